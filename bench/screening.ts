@@ -1,7 +1,7 @@
 // What a content policy adds to ingest, in processor time for each span of the benchmark's workload.
-import { type ContentPolicy, PolicySettings, type PolicyStore } from "../src/keeping/policy.ts";
-import { screenSpans } from "../src/keeping/screen.ts";
-import { decodeProtobuf } from "../src/otlp/protobuf.ts";
+import { type ContentPolicy, PolicySettings } from "../src/keeping/policy.ts";
+import { Screen } from "../src/keeping/screen.ts";
+import { decodeByTrace, decodeProtobuf } from "../src/otlp/protobuf.ts";
 import { Workload } from "./workload.ts";
 
 const SPANS = 10_000;
@@ -37,8 +37,8 @@ await report("decoding, for comparison", (body) => () => decodeProtobuf(body));
 for (const [name, policies] of Object.entries(CASES)) {
   const ruleSet = { generation: 1, rules: [], activations: new Map(), policies };
   await report(name, (body) => {
-    const { spans } = decodeProtobuf(body);
-    // No policy here names an agent of the workload, so the store is never asked to remember a service.
-    return () => screenSpans({} as PolicyStore, ruleSet, spans, null);
+    const traces = [...decodeByTrace(body).traces];
+    const screen = new Screen(ruleSet, null);
+    return () => traces.map((trace) => screen.pass(trace));
   });
 }

@@ -68,4 +68,6 @@ export const releaseBlock = (digest: string, text: string): string =>
 
 /** The last marker counts: a release is appended, after any workspace file that quotes an older one. */
 export const digestInPrompt = (systemPrompt: string): string | undefined =>
-  [...systemPrompt.matchAll(/<!-- spanwheel:release (v\d+:[0-9a-f]{64}) -->/g)].at(-1)?.[1];
+  systemPrompt.includes("<!--")
+    ? [...systemPrompt.matchAll(/<!-- spanwheel:release (v\d+:[0-9a-f]{64}) -->/g)].at(-1)?.[1]
+    : undefined;

@@ -1,5 +1,7 @@
 // Edits spans in their wire form, which keeps the type of every value that stays.
+
 import type protobuf from "protobufjs";
+import { remembering } from "../domain/remembering.ts";
 import { isSecretName, MASK, maskSecrets, mayHoldSecret } from "../domain/secrets.ts";
 import { attributesFrom, eventFrom } from "../otlp/attributes.ts";
 import {
@@ -45,14 +47,6 @@ export const DROP: Edit = {
 };
 
 const anyOf = <Item>(items: Item[], change: (item: Item) => boolean): boolean => items.filter(change).length > 0;
-
-function remembering<T>(compute: (text: string) => T): (text: string) => T {
-  const known = new Map<string, T>();
-  return (text) => {
-    if (!known.has(text)) known.set(text, compute(text));
-    return known.get(text) as T;
-  };
-}
 
 /** Remembers what it has seen, since keys, names and system prompts repeat from span to span. */
 export function masking(): Edit {

@@ -4,7 +4,7 @@ import { type RuleDefinition, rulesFor } from "../trajectories/rules.ts";
 import type { RuleSet } from "../trajectories/stores.ts";
 import { type Claim, claimsOn } from "./claimants.ts";
 import { distil } from "./distil.ts";
-import { MAX_SERVICES, type PolicyStore } from "./policy.ts";
+import { type ContentPolicy, MAX_SERVICES, type PolicyStore } from "./policy.ts";
 import { DROP, masking, rewriter } from "./rewrite.ts";
 
 function treatment(rules: RuleDefinition[]): (claim: Claim) => Span[] {
@@ -18,28 +18,33 @@ function treatment(rules: RuleDefinition[]): (claim: Claim) => Span[] {
   };
 }
 
-async function rememberServices(store: PolicyStore, claims: Claim[]): Promise<void> {
-  const unseen = claims.flatMap(({ sighting }) =>
-    (sighting?.policies ?? [])
-      .filter(({ services }) => services.length < MAX_SERVICES && !services.includes(sighting?.service ?? ""))
-      .map(({ agent }) => ({ agent, service: sighting?.service ?? "" })),
-  );
-  for (const [agent, sightings] of Map.groupBy(unseen, ({ agent }) => agent)) {
-    await store.addServices(agent, [...new Set(sightings.map(({ service }) => service))]);
-  }
-}
+/** Screens the traces of one request. `owner` is the agent that the sender's key is bound to. */
+export class Screen {
+  readonly #byAgent: Map<string, ContentPolicy>;
+  readonly #owner: string | null;
+  readonly #treat: (claim: Claim) => Span[];
+  readonly #newServices = new Map<string, Set<string>>();
 
-/** `owner` is the agent that the sender's key is bound to. */
-export async function screenSpans(
-  store: PolicyStore,
-  { policies, rules }: RuleSet,
-  spans: Span[],
-  owner: string | null,
-): Promise<Span[]> {
-  if (policies.length === 0) return spans;
-  const byAgent = new Map(policies.map((policy) => [policy.agent, policy]));
-  const traces = [...Map.groupBy(spans, ({ traceId }) => traceId).values()];
-  const claims = traces.flatMap((trace) => claimsOn(trace, owner, byAgent));
-  await rememberServices(store, claims);
-  return claims.flatMap(treatment(rules));
+  constructor({ policies, rules }: RuleSet, owner: string | null) {
+    this.#byAgent = new Map(policies.map((policy) => [policy.agent, policy]));
+    this.#owner = owner;
+    this.#treat = treatment(rules);
+  }
+
+  pass(trace: Span[]): Span[] {
+    if (this.#byAgent.size === 0) return trace;
+    const claims = claimsOn(trace, this.#owner, this.#byAgent);
+    for (const { service, policies } of claims.flatMap(({ sighting }) => sighting ?? [])) {
+      for (const { agent, services } of policies) {
+        if (services.length >= MAX_SERVICES || services.includes(service)) continue;
+        this.#newServices.set(agent, (this.#newServices.get(agent) ?? new Set<string>()).add(service));
+      }
+    }
+    return claims.flatMap(this.#treat);
+  }
+
+  /** Adds to each policy the services in which its agent was seen for the first time. */
+  async rememberServices(store: PolicyStore): Promise<void> {
+    for (const [agent, services] of this.#newServices) await store.addServices(agent, [...services]);
+  }
 }

@@ -1,5 +1,6 @@
 // How texts are compared. The database's index finds and orders matches; these rules decide which are close enough.
 import { stemmer } from "stemmer";
+import { remembering } from "../domain/remembering.ts";
 import type { LessonText } from "./lesson.ts";
 
 const listOf = (words: string): Set<string> => new Set(words.split(/\s+/));
@@ -46,18 +47,9 @@ function allWords(text: string): string[] {
 }
 
 const MAX_KNOWN_STEMS = 50_000;
-const knownStems = new Map<string, string>();
 
 /** Remembered, since stemming is the dearest part of weighing a match and most words recur. */
-export function stemOf(word: string): string {
-  let stem = knownStems.get(word);
-  if (stem === undefined) {
-    if (knownStems.size >= MAX_KNOWN_STEMS) knownStems.clear();
-    stem = stemmer(word);
-    knownStems.set(word, stem);
-  }
-  return stem;
-}
+export const stemOf: (word: string) => string = remembering(stemmer, MAX_KNOWN_STEMS);
 
 /** The words that say what a text is about. */
 export const keywordsOf = (text: string): string[] => allWords(text).filter((word) => !COMMON.has(word));

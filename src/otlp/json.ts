@@ -5,7 +5,7 @@ import { messageOf } from "../domain/text.ts";
 import { refuseCrowdedJson } from "./crowding.ts";
 import { jsonFromMessage, listOf, member, messageFromJson, objectOf } from "./json-fields.ts";
 import { MAX_SPANS_PER_REQUEST, tooMany } from "./limits.ts";
-import { type DecodedRequest, decodeProtobuf, envelopeOf } from "./protobuf.ts";
+import { type DecodedRequest, decodeByTrace, decodeProtobuf, envelopeOf, type RequestByTrace } from "./protobuf.ts";
 import { encode, RequestType, ResourceType, ScopeType, SpanType, type WireRequest } from "./schema.ts";
 import type { Span } from "./span.ts";
 
@@ -43,18 +43,26 @@ function envelopeFromJson(json: unknown, rejected: string[]): WireRequest {
 }
 
 /** JSON is turned into protobuf first, so that both encodings are checked and stored by the same code. */
-export function decodeJson(body: Uint8Array): DecodedRequest {
+function protobufFromJson(body: Uint8Array, rejected: string[]): Buffer {
   refuseCrowdedJson(body);
-  const rejected: string[] = [];
-  let envelope: WireRequest;
   try {
-    envelope = envelopeFromJson(body.length === 0 ? {} : parseExactly(new TextDecoder().decode(body)), rejected);
+    const json = body.length === 0 ? {} : parseExactly(new TextDecoder().decode(body));
+    return encode(RequestType, envelopeFromJson(json, rejected));
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal("invalid", `the body is not an OTLP trace request in JSON: ${messageOf(error)}`);
   }
-  const decoded = decodeProtobuf(encode(RequestType, envelope));
+}
+
+export function decodeJson(body: Uint8Array): DecodedRequest {
+  const rejected: string[] = [];
+  const decoded = decodeProtobuf(protobufFromJson(body, rejected));
   return { spans: decoded.spans, rejected: rejected.concat(decoded.rejected) };
+}
+
+export function decodeJsonByTrace(body: Uint8Array): RequestByTrace {
+  const rejected: string[] = [];
+  return decodeByTrace(protobufFromJson(body, rejected), rejected);
 }
 
 const jsonOf = (type: protobuf.Type, bytes: Uint8Array): JsonObject =>

@@ -1,14 +1,15 @@
-import protobuf from "protobufjs";
 import { Refusal } from "../domain/errors.ts";
 import { messageOf } from "../domain/text.ts";
 import { attributesFrom, eventFrom, unsignedOf } from "./attributes.ts";
 import { refuseCrowdedProtobuf } from "./crowding.ts";
-import { MAX_FIELDS_PER_REQUEST, MAX_SPANS_PER_REQUEST, TOO_DEEP, tooMany } from "./limits.ts";
+import { MAX_SPANS_PER_REQUEST, TOO_DEEP, tooMany } from "./limits.ts";
+import { RequestReader } from "./reader.ts";
 import {
   encode,
   RequestType,
   ResourceType,
   ScopeType,
+  SpanHeadType,
   SpanType,
   type WireAttribute,
   type WireRequest,
@@ -24,26 +25,21 @@ export interface DecodedRequest {
   rejected: string[];
 }
 
-/** Reads every message of one request, counting fields across all of them. */
-class RequestReader extends protobuf.BufferReader {
-  #fields = 0;
-
-  override tag(): number {
-    if (++this.#fields > MAX_FIELDS_PER_REQUEST) throw tooMany("fields", MAX_FIELDS_PER_REQUEST);
-    return super.tag();
-  }
-
-  read<T>(type: protobuf.Type, bytes: Uint8Array): T {
-    this.buf = bytes.length === 0 ? EMPTY : bytes;
-    this.pos = 0;
-    this.len = bytes.length;
-    return type.decode(this) as T;
-  }
+/** A request whose traces are decoded one at a time, as they are asked for, since decoded spans take much more room. */
+export interface RequestByTrace {
+  traces: Iterable<Span[]>;
+  /** Complete once `traces` has been run through. */
+  rejected: string[];
 }
 
-const EMPTY = Buffer.alloc(0);
+interface PackedSpan {
+  bytes: Uint8Array;
+  resource: Resource;
+  scope: Scope;
+}
+
 const STATUSES = ["unset", "ok", "error"] as const;
-const isZero = (id: Uint8Array): boolean => id.every((byte) => byte === 0);
+const isZero = (id: Uint8Array): boolean => !id[0] && id.every((byte) => byte === 0);
 const reasonOf = (error: unknown): string => (messageOf(error) === "max depth exceeded" ? TOO_DEEP : messageOf(error));
 
 function idFrom(id: Buffer, length: number, name: string): string {
@@ -52,7 +48,7 @@ function idFrom(id: Buffer, length: number, name: string): string {
   return id.toString("hex");
 }
 
-function readSpan(reader: RequestReader, bytes: Uint8Array, resource: Resource, scope: Scope): Span {
+function readSpan(reader: RequestReader, { bytes, resource, scope }: PackedSpan): Span {
   const wire = reader.read<WireSpan>(SpanType, bytes);
   return {
     traceId: idFrom(wire.traceId, 16, "the trace id"),
@@ -83,37 +79,61 @@ function readScope(reader: RequestReader, { scope: bytes, schemaUrl }: WireScope
   return { bytes, schemaUrl, name, version };
 }
 
-function readRequest(body: Buffer): DecodedRequest {
-  refuseCrowdedProtobuf(body);
-  const reader = new RequestReader(body);
-  const decoded: DecodedRequest = { spans: [], rejected: [] };
-  for (const resourceGroup of reader.read<WireRequest>(RequestType, body).resourceSpans) {
-    const resource = readResource(reader, resourceGroup);
-    for (const scopeGroup of resourceGroup.scopeSpans) {
-      const scope = readScope(reader, scopeGroup);
-      if (decoded.spans.length + decoded.rejected.length + scopeGroup.spans.length > MAX_SPANS_PER_REQUEST) {
-        throw tooMany("spans", MAX_SPANS_PER_REQUEST);
-      }
-      for (const bytes of scopeGroup.spans) {
-        try {
-          decoded.spans.push(readSpan(reader, bytes, resource, scope));
-        } catch (error) {
-          if (error instanceof Refusal) throw error;
-          decoded.rejected.push(reasonOf(error));
-        }
+function readEnvelope(reader: RequestReader, bytes: Uint8Array): PackedSpan[] {
+  const body = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  const packed: PackedSpan[] = [];
+  try {
+    refuseCrowdedProtobuf(body);
+    for (const resourceGroup of reader.read<WireRequest>(RequestType, body).resourceSpans) {
+      const resource = readResource(reader, resourceGroup);
+      for (const scopeGroup of resourceGroup.scopeSpans) {
+        const scope = readScope(reader, scopeGroup);
+        if (packed.length + scopeGroup.spans.length > MAX_SPANS_PER_REQUEST)
+          throw tooMany("spans", MAX_SPANS_PER_REQUEST);
+        for (const bytes of scopeGroup.spans) packed.push({ bytes, resource, scope });
       }
     }
-  }
-  return decoded;
-}
-
-export function decodeProtobuf(body: Uint8Array): DecodedRequest {
-  try {
-    return readRequest(Buffer.from(body.buffer, body.byteOffset, body.byteLength));
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal("invalid", `the body is not an OTLP trace request in protobuf: ${reasonOf(error)}`);
   }
+  return packed;
+}
+
+function readSpans(reader: RequestReader, packed: PackedSpan[], rejected: string[]): Span[] {
+  const spans: Span[] = [];
+  for (const span of packed) {
+    try {
+      spans.push(readSpan(reader, span));
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      rejected.push(reasonOf(error));
+    }
+  }
+  return spans;
+}
+
+export function decodeProtobuf(body: Uint8Array): DecodedRequest {
+  const reader = new RequestReader();
+  const rejected: string[] = [];
+  return { spans: readSpans(reader, readEnvelope(reader, body), rejected), rejected };
+}
+
+/** Undefined for a damaged span, whose fault is told when it is read in full. */
+function traceIdOf(reader: RequestReader, { bytes }: PackedSpan): string | undefined {
+  try {
+    return reader.read<Pick<WireSpan, "traceId">>(SpanHeadType, bytes).traceId.toString("hex");
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    return undefined;
+  }
+}
+
+export function decodeByTrace(body: Uint8Array, rejected: string[] = []): RequestByTrace {
+  const [reader, headReader] = [new RequestReader(), new RequestReader()];
+  const groups = Map.groupBy(readEnvelope(reader, body), (span) => traceIdOf(headReader, span));
+  const traces = groups.values().map((packed) => readSpans(reader, packed, rejected));
+  return { traces: traces.filter((spans) => spans.length > 0), rejected };
 }
 
 /** The envelope around spans, with each under the resource and scope that it came with. */

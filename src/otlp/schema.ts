@@ -12,6 +12,7 @@ export const RequestType = messageType("Request");
 export const ResourceType = messageType("Resource");
 export const ScopeType = messageType("Scope");
 export const SpanType = messageType("Span");
+export const SpanHeadType = messageType("SpanHead");
 
 export function encode(type: protobuf.Type, message: object): Buffer {
   return type.encode(message).finish() as Buffer;

@@ -1,8 +1,8 @@
 import type { Caller } from "../access/gate.ts";
 import { Refusal } from "../domain/errors.ts";
 import type { Log } from "../domain/log.ts";
-import { decodeJson } from "../otlp/json.ts";
-import { decodeProtobuf } from "../otlp/protobuf.ts";
+import { decodeJsonByTrace } from "../otlp/json.ts";
+import { decodeByTrace } from "../otlp/protobuf.ts";
 import { type Encoding, explainRejections, exportReply } from "../otlp/replies.ts";
 import type { Context } from "./context.ts";
 import { refusalOf } from "./errors.ts";
@@ -14,7 +14,7 @@ export interface Export {
   readBody(): Promise<Buffer>;
 }
 
-const DECODERS = { protobuf: decodeProtobuf, json: decodeJson };
+const DECODERS = { protobuf: decodeByTrace, json: decodeJsonByTrace };
 /** Bytes of exports that may wait to be stored. Past this, senders are told to retry instead of the queue growing. */
 const MAX_WAITING_BYTES = 16 * 1024 * 1024;
 const LOG_INTERVAL_MS = 10_000;

@@ -1,8 +1,9 @@
 // An agent's pointer is its newest activation, so history and pointer cannot disagree.
 import { providerOf } from "../domain/release.ts";
+import { isoOf } from "../domain/time.ts";
 import type { Pointer, StoredRelease } from "../releases/release.ts";
 import type { Activation, Activations } from "../trajectories/release-of.ts";
-import { type Db, isoOf } from "./engine.ts";
+import type { Db } from "./engine.ts";
 import { advance } from "./state.ts";
 
 export async function readPointer(db: Db, agent: string): Promise<Pointer> {

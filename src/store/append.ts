@@ -1,7 +1,8 @@
 import { type Arrival, type ArrivalResult, type Derived, MAX_TRACE_BYTES } from "../trajectories/stores.ts";
-import { packChunk } from "./chunks.ts";
+import { blankExtents, type Extent, packBlocks, writeBlocks } from "./blocks.ts";
+import { type Chunk, traceSizes, writeFirstChunks, writeLaterChunks } from "./chunks.ts";
 import { writeDerived } from "./derived.ts";
-import { changeTraces, type Db, type Engine, inBatches } from "./engine.ts";
+import { changeTraces, type Db, type Engine } from "./engine.ts";
 
 interface TraceRow {
   key: number;
@@ -34,20 +35,9 @@ function touchTraces(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<Trace
   );
 }
 
-export async function traceSizes(db: Db, keys: number[]): Promise<Map<number, number>> {
-  const rows = await inBatches(keys, (batch) =>
-    db
-      .selectFrom("span_chunks")
-      .select((eb) => ["trace_key", eb.fn.sum<number>("size").as("size")])
-      .where("trace_key", "in", batch)
-      .groupBy("trace_key")
-      .execute(),
-  );
-  return new Map(rows.map(({ trace_key, size }) => [trace_key, Number(size)]));
-}
-
 export function appendArrivals(engine: Engine, arrivals: Arrival[]): Promise<ArrivalResult[]> {
-  const packed = arrivals.map((arrival) => ({ arrival, chunk: packChunk(arrival) }));
+  // Packed before the lock is taken. The few arrivals that turn out not to be kept are blanked afterwards.
+  const blocks = packBlocks(arrivals.map(({ body }) => body));
   return changeTraces(engine, async (tx) => {
     const touched = await touchTraces(engine, tx, arrivals);
     const traces = new Map(touched.map((trace) => [trace.trace_id, trace]));
@@ -55,26 +45,24 @@ export function appendArrivals(engine: Engine, arrivals: Arrival[]): Promise<Arr
       tx,
       touched.filter(({ revision }) => revision > 1).map(({ key }) => key),
     );
+    const extents = await writeBlocks(engine, tx, blocks);
 
-    const chunks: (ReturnType<typeof packChunk> & { trace_key: number })[] = [];
+    const chunks: Record<ArrivalResult, Chunk[]> = { derived: [], stale: [], trace_too_large: [] };
     const derived = new Map<number, Derived>();
-    const results = packed.map(({ arrival, chunk }): ArrivalResult => {
+    const results = arrivals.map((arrival, index): ArrivalResult => {
       const { key, revision } = traces.get(arrival.traceId) as TraceRow;
-      const size = sizes.get(key) ?? 0;
-      if (size >= MAX_TRACE_BYTES) return "trace_too_large";
-      sizes.set(key, size + chunk.size);
-      chunks.push({ ...chunk, trace_key: key });
-      if (revision > 1) return "stale";
-      derived.set(key, arrival);
-      return "derived";
+      const { block_key, start, size } = extents[index] as Extent;
+      const held = sizes.get(key) ?? 0;
+      sizes.set(key, held + size);
+      if (revision === 1) derived.set(key, arrival);
+      const result = revision === 1 ? "derived" : held < MAX_TRACE_BYTES ? "stale" : "trace_too_large";
+      chunks[result].push({ trace_key: key, digest: arrival.digest, owner: arrival.owner, block_key, start, size });
+      return result;
     });
 
-    await engine.insertAll(tx, chunks, (batch) =>
-      tx
-        .insertInto("span_chunks")
-        .values(batch)
-        .onConflict((conflict) => conflict.doNothing()),
-    );
+    await writeFirstChunks(engine, tx, chunks.derived);
+    const repeated = await writeLaterChunks(engine, tx, chunks.stale);
+    await blankExtents(tx, [...repeated, ...chunks.trace_too_large]);
     await writeDerived(engine, tx, derived, []);
     return results;
   });

@@ -1,5 +1,6 @@
 import type { AuditEntry, AuditStore } from "../access/audit.ts";
-import { type Db, type Engine, isoOf } from "./engine.ts";
+import { isoOf } from "../domain/time.ts";
+import type { Db, Engine } from "./engine.ts";
 
 export async function writeAudit(db: Db, { details = {}, ...entry }: AuditEntry): Promise<void> {
   await db

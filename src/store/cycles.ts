@@ -1,8 +1,9 @@
 import type { Selectable, Updateable } from "kysely";
 import { Refusal } from "../domain/errors.ts";
+import { isoOf } from "../domain/time.ts";
 import type { LoopStorage } from "../loop/campaigns/storage.ts";
 import type { Cycle, CyclePlan, CycleStore } from "../loop/cycles/cycle.ts";
-import { type Db, type Engine, inBatches, isoOf } from "./engine.ts";
+import { type Db, type Engine, inBatches } from "./engine.ts";
 import { changeRollouts } from "./rollout-leases.ts";
 import { deleteRollouts } from "./rollouts.ts";
 import type { Tables } from "./tables.ts";

@@ -5,8 +5,11 @@ import {
   type CreateTableBuilder,
   type DatabaseConnection,
   type Expression,
+  type Insertable,
+  type InsertObject,
   type Kysely,
   type SqlBool,
+  sql,
 } from "kysely";
 import type { Tables } from "./tables.ts";
 
@@ -77,9 +80,9 @@ export const changeTraces = <T>(engine: Engine, change: (tx: Db) => Promise<T>):
   engine.exclusively("traces", change);
 
 export const statement =
-  (sql: string) =>
+  (text: string) =>
   async (connection: DatabaseConnection): Promise<void> => {
-    await connection.executeQuery(CompiledQuery.raw(sql));
+    await connection.executeQuery(CompiledQuery.raw(text));
   };
 
 export const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
@@ -95,4 +98,19 @@ export async function inBatches<Item, Row>(items: Item[], run: (batch: Item[]) =
   return results.flat();
 }
 
-export const isoOf = (milliseconds: number): string => new Date(milliseconds).toISOString();
+/** Inserts rows and gives their new keys, in the rows' order. */
+export async function insertKeyed<Table extends "turns" | "span_blocks">(
+  engine: Engine,
+  tx: Db,
+  table: Table,
+  rows: Insertable<Tables[Table]>[],
+): Promise<number[]> {
+  const inserted = await engine.insertAll(tx, rows, (batch) =>
+    tx
+      .insertInto(table)
+      .values(batch as InsertObject<Tables, Table>[])
+      .returning(sql<number>`key`.as("key")),
+  );
+  // Keys ascend in the order of insertion, while the order of returned rows is not promised.
+  return inserted.map(({ key }) => key).sort((a, b) => a - b);
+}

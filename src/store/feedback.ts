@@ -1,6 +1,7 @@
 import { type RawBuilder, type Selectable, type SqlBool, sql } from "kysely";
+import { isoOf } from "../domain/time.ts";
 import type { Feedback, FeedbackStore, Source, TargetType } from "../loop/feedback/feedback.ts";
-import { type Engine, inBatches, isoOf } from "./engine.ts";
+import { type Engine, inBatches } from "./engine.ts";
 import type { Tables } from "./tables.ts";
 
 const isForAgent = sql`(feedback.agent is null or turns.agent || '' = feedback.agent)`;

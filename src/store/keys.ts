@@ -1,7 +1,8 @@
 import type { ApiKey, KeyStore, Scope } from "../access/keys.ts";
 import { localActor } from "../access/local-actor.ts";
+import { isoOf } from "../domain/time.ts";
 import { writeAudit } from "./audit.ts";
-import { type Engine, isoOf } from "./engine.ts";
+import type { Engine } from "./engine.ts";
 import type { Tables } from "./tables.ts";
 
 const keyOf = ({ id, name, scopes, agent, created_at, revoked_at }: Tables["api_keys"]): ApiKey => ({

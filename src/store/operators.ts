@@ -1,7 +1,8 @@
 import { type OperatorStore, spentLink } from "../access/operators.ts";
 import { Refusal } from "../domain/errors.ts";
+import { isoOf } from "../domain/time.ts";
 import { writeAudit } from "./audit.ts";
-import { type Db, type Engine, isoOf } from "./engine.ts";
+import type { Db, Engine } from "./engine.ts";
 
 const hasLink = async (db: Db, hash: string): Promise<boolean> =>
   (

@@ -15,15 +15,16 @@ export interface Tables extends MemoryTables, KeepingTables {
     /** The generation of rules behind the trace's turns; 0 while spans have come since. */
     generation: number;
   };
+  /** `parts` counts the chunks that the block still holds. */
+  span_blocks: { key: Generated<number>; parts: number; format: number; body: Uint8Array };
   span_chunks: {
-    key: Generated<number>;
     trace_key: number;
     digest: Uint8Array;
     owner: string | null;
-    /** Before compression. */
+    block_key: number;
+    /** In the inflated block, as is the size. */
+    start: number;
     size: number;
-    format: number;
-    body: Uint8Array;
   };
   turns: {
     key: Generated<number>;

@@ -1,7 +1,6 @@
-import type { Delivery } from "../trajectories/derive.ts";
 import type { Derivation, TraceStore } from "../trajectories/stores.ts";
-import { appendArrivals, traceSizes } from "./append.ts";
-import { unpackChunk } from "./chunks.ts";
+import { appendArrivals } from "./append.ts";
+import { readChunks, traceSizes } from "./chunks.ts";
 import { writeDerived } from "./derived.ts";
 import { changeTraces, type Db, type Engine, inBatches } from "./engine.ts";
 
@@ -42,23 +41,7 @@ export function traceStore(engine: Engine): TraceStore {
   return {
     append: (arrivals) => appendArrivals(engine, arrivals),
 
-    async read(traceIds) {
-      const rows = await inBatches(traceIds, (batch) =>
-        reader
-          .selectFrom("traces")
-          .innerJoin("span_chunks", "span_chunks.trace_key", "traces.key")
-          .select(["trace_id", "owner", "format", "body"])
-          .where("trace_id", "in", batch)
-          .execute(),
-      );
-      const traces = [...Map.groupBy(rows, ({ trace_id }) => trace_id)];
-      return new Map<string, Delivery[]>(
-        traces.map(([traceId, chunks]) => [
-          traceId,
-          chunks.map((chunk) => ({ owner: chunk.owner, spans: unpackChunk(chunk) })),
-        ]),
-      );
-    },
+    read: (traceIds) => readChunks(reader, traceIds),
 
     async stale(generation) {
       const rows = await reader

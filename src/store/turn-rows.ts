@@ -1,7 +1,8 @@
 import type { Insertable, Selectable } from "kysely";
+import { isoOf } from "../domain/time.ts";
 import { counterChanges } from "../trajectories/counters.ts";
 import type { IndexedTurn, TurnSummary } from "../trajectories/summary.ts";
-import { type Db, type Engine, inBatches, isoOf } from "./engine.ts";
+import { type Db, type Engine, inBatches, insertKeyed } from "./engine.ts";
 import type { Tables } from "./tables.ts";
 
 type TurnRow = Tables["turns"];
@@ -81,12 +82,10 @@ export async function writeTurns(
 
   const added = [...turnsByTrace].flatMap(([traceKey, turns]) => turns.map((turn) => ({ traceKey, turn })));
   const rows = added.map(({ traceKey, turn }) => rowOf(traceKey, turn));
-  const inserted = await engine.insertAll(tx, rows, (batch) => tx.insertInto("turns").values(batch).returning("key"));
-  // Keys ascend in the order of insertion, while the order of returned rows is not promised.
-  inserted.sort((a, b) => a.key - b.key);
+  const keys = await insertKeyed(engine, tx, "turns", rows);
   await search.add(
     tx,
-    inserted.map(({ key }, index) => ({ key, text: added[index]?.turn.search_text ?? "" })),
+    keys.map((key, index) => ({ key, text: added[index]?.turn.search_text ?? "" })),
   );
   await updateCounters(
     engine,

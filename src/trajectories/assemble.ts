@@ -3,8 +3,9 @@ import { asArray, asInteger, asObject, asText } from "../domain/json.ts";
 import { unknown } from "../domain/outcome.ts";
 import { digestInPrompt } from "../domain/release.ts";
 import { storable, truncate } from "../domain/text.ts";
-import { millisecondsBetween } from "../otlp/span.ts";
-import { isoOf, TurnCalls } from "./calls.ts";
+import { isoOf } from "../domain/time.ts";
+import { millisecondsBetween, millisecondsOf } from "../otlp/span.ts";
+import { TurnCalls } from "./calls.ts";
 import { withoutLearned } from "./content/learned.ts";
 import { systemText } from "./content/messages.ts";
 import type { RuleDefinition } from "./rules.ts";
@@ -98,7 +99,7 @@ export function assemble(turn: Turn, rules: readonly RuleDefinition[], owner: st
     evidence,
     error: hasRoot ? (run.error ?? null) : null,
     attempts: Math.max(1, agents.length, asInteger(last.span.attributes.get(SPANWHEEL.attempts)) ?? 1),
-    started_at: isoOf(startNs),
+    started_at: isoOf(millisecondsOf(startNs)),
     duration_ms: millisecondsBetween(startNs, endNs),
     input: run.input ?? null,
     output: hasRoot ? (run.output ?? null) : null,
@@ -114,7 +115,7 @@ export function assemble(turn: Turn, rules: readonly RuleDefinition[], owner: st
     tools: toolNames(last, toolDefinitions) ?? null,
     tool_definitions: toolDefinitions ?? null,
     model_calls: calls.modelCalls(),
-    tool_calls: calls.toolCalls(agent, rules).map(withoutLearned),
+    tool_calls: calls.toolCalls(agent, rules),
     sub_agents: calls.subAgents(),
   };
 }

@@ -1,5 +1,7 @@
 import type { Verdict } from "../domain/outcome.ts";
+import { isoOf } from "../domain/time.ts";
 import { byStart, millisecondsBetween, millisecondsOf } from "../otlp/span.ts";
+import { withoutLearned } from "./content/learned.ts";
 import { assistantText, closingText, requestsIn, userText } from "./content/messages.ts";
 import { traceRequests } from "./requests.ts";
 import { type RuleDefinition, rulesFor } from "./rules.ts";
@@ -17,8 +19,6 @@ export interface Run extends Verdict {
   output?: string;
   error?: string;
 }
-
-export const isoOf = (nanoseconds: bigint): string => new Date(millisecondsOf(nanoseconds)).toISOString();
 
 const errorOf = ({ span, step }: Node, { outcome }: Verdict): string | undefined =>
   outcome === "failed" ? (errorMessageOf(span, step) ?? errorTypeOf(span)) : undefined;
@@ -105,10 +105,10 @@ export class TurnCalls {
       return {
         name: step.name,
         call_id: step.callId ?? null,
-        arguments: step.arguments ?? null,
-        result: step.result ?? null,
+        arguments: withoutLearned(step.arguments) ?? null,
+        result: withoutLearned(step.result) ?? null,
         exit_code: judgement.exitCode ?? null,
-        ...this.#call(node, judgement, judgement.error),
+        ...this.#call(node, judgement, withoutLearned(judgement.error)),
       };
     });
   }
@@ -138,7 +138,7 @@ export class TurnCalls {
       error: error ?? null,
       span_id: hasSpan ? spanId : null,
       sub_agent: this.#subAgentOf.get(node)?.span.spanId ?? null,
-      started_at: isoOf(startNs),
+      started_at: isoOf(millisecondsOf(startNs)),
       duration_ms: hasSpan ? millisecondsBetween(startNs, endNs) : null,
     };
   }

@@ -2,7 +2,7 @@ import type { Span } from "../otlp/span.ts";
 import { readSpan } from "./dialects/index.ts";
 import { foldFrames } from "./frames.ts";
 import type { Dialect } from "./step.ts";
-import { type Node, subtree } from "./tree.ts";
+import { type Node, subtree, subtrees } from "./tree.ts";
 import { mergeTwins } from "./twins.ts";
 
 /** Spans that are their own ancestors have no top; the loop is cut at the first span found to be on it. */
@@ -25,7 +25,9 @@ function link(nodes: Node[]): Node[] {
     node.parent = byId.get(node.span.parentSpanId ?? "");
     (node.parent?.children ?? tops).push(node);
   }
-  const reached = new Set(tops.flatMap((top) => subtree(top)));
+  const belowTops = subtrees(tops);
+  if (belowTops.length === nodes.length) return tops;
+  const reached = new Set(belowTops);
   for (const node of nodes) {
     if (reached.has(node)) continue;
     const top = cutLoop(node);
@@ -55,7 +57,7 @@ export function buildForest(spans: Span[]): Node[] {
   const tops = link(nodes);
   for (const { name, arrange } of dialects) arrange?.(nodes.filter(({ dialect }) => dialect === name));
 
-  const parentsFirst = tops.flatMap((top) => subtree(top));
+  const parentsFirst = subtrees(tops);
   foldFrames(parentsFirst);
   mergeTwins(parentsFirst);
   for (const { step } of nodes) {

@@ -1,7 +1,8 @@
 import { Refusal } from "../domain/errors.ts";
-import { screenSpans } from "../keeping/screen.ts";
-import { type DecodedRequest, encodeProtobuf } from "../otlp/protobuf.ts";
+import { Screen } from "../keeping/screen.ts";
+import type { RequestByTrace } from "../otlp/protobuf.ts";
 import { explainRejections } from "../otlp/replies.ts";
+import { arrivalOf } from "./arrival.ts";
 import { statedAgent } from "./derive.ts";
 import { LoopShare } from "./loop-share.ts";
 import type { Projector } from "./projector.ts";
@@ -18,7 +19,6 @@ export interface IngestResult {
 /** An export, ready to be stored. It holds no decoded span, which take several times the room. */
 interface Prepared {
   arrivals: Arrival[];
-  spanCounts: number[];
   rejected: string[];
 }
 
@@ -27,6 +27,7 @@ interface Waiter extends PromiseWithResolvers<ArrivalResult[]> {
 }
 
 const ignore = (): void => {};
+const spansIn = (arrivals: Arrival[]): number => arrivals.reduce((sum, { spanCount }) => sum + spanCount, 0);
 
 /** The one way in for spans, whatever the transport. Requests that wait together share one synced commit. */
 export class Ingest {
@@ -42,37 +43,33 @@ export class Ingest {
   }
 
   /** Resolves once the spans are on disk. `owner` is the agent that the sender's key is bound to. */
-  async accept(decode: () => DecodedRequest, owner: string | null): Promise<IngestResult> {
+  async accept(decode: () => RequestByTrace, owner: string | null): Promise<IngestResult> {
     const ruleSet = await this.#projector.refresh();
-    // One at a time, so that only one export is ever held decoded.
+    // One export at a time, so that the first can be committed while the next is prepared.
     const prepared = this.#preparing.then(() => this.#prepare(decode(), owner, ruleSet));
     this.#preparing = prepared.then(ignore, ignore);
-    const { arrivals, spanCounts, rejected } = await prepared;
+    const { arrivals, rejected } = await prepared;
     const results = await this.#commit(arrivals);
-    let [accepted, overflow] = [0, 0];
-    for (const [index, count] of spanCounts.entries()) {
-      if (results[index] === "trace_too_large") overflow += count;
-      else accepted += count;
-    }
-    return { accepted, rejected: rejected.concat(Array(overflow).fill(TRACE_TOO_LARGE)) };
+    const overflow = spansIn(arrivals.filter((_, index) => results[index] === "trace_too_large"));
+    return { accepted: spansIn(arrivals) - overflow, rejected: rejected.concat(Array(overflow).fill(TRACE_TOO_LARGE)) };
   }
 
-  async #prepare({ spans, rejected }: DecodedRequest, owner: string | null, ruleSet: RuleSet): Promise<Prepared> {
-    if (spans.length === 0 && rejected.length > 0) throw new Refusal("invalid", explainRejections(rejected));
-    if (owner !== null && spans.some((span) => (statedAgent(span) ?? owner) !== owner)) {
-      throw new Refusal("forbidden", `this key is bound to the agent "${owner}", and the spans name another`);
-    }
-    const screened = await screenSpans(this.#stores.policies, ruleSet, spans, owner);
-    const prepared: Prepared = { arrivals: [], spanCounts: [], rejected };
+  async #prepare({ traces, rejected }: RequestByTrace, owner: string | null, ruleSet: RuleSet): Promise<Prepared> {
+    const arrivals: Arrival[] = [];
+    const screen = new Screen(ruleSet, owner);
     const share = new LoopShare();
-    for (const [traceId, ofTrace] of Map.groupBy(screened, (span) => span.traceId)) {
+    for (const sent of traces) {
+      if (owner !== null && sent.some((span) => (statedAgent(span) ?? owner) !== owner)) {
+        throw new Refusal("forbidden", `this key is bound to the agent "${owner}", and the spans name another`);
+      }
+      const delivery = { owner, spans: screen.pass(sent) };
+      arrivals.push(arrivalOf(delivery, this.#projector.index([delivery])));
       // A commit takes several exchanges with the database. Answered meanwhile, it runs beside this work.
       if (share.isSpent) await share.giveWay();
-      const derived = this.#projector.index([{ owner, spans: ofTrace }]);
-      prepared.arrivals.push({ traceId, owner, body: encodeProtobuf(ofTrace), ...derived });
-      prepared.spanCounts.push(ofTrace.length);
     }
-    return prepared;
+    if (arrivals.length === 0 && rejected.length > 0) throw new Refusal("invalid", explainRejections(rejected));
+    await screen.rememberServices(this.#stores.policies);
+    return { arrivals, rejected };
   }
 
   async #commit(arrivals: Arrival[]): Promise<ArrivalResult[]> {

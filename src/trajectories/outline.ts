@@ -36,12 +36,13 @@ export const serviceOf = ({ resource }: Span): string =>
 export function verdictsOf(turns: DerivedTurn[]): Map<Span, Verdict> {
   const verdicts = new Map<Span, Verdict>();
   for (const { trajectory, spans } of turns) {
-    const calls = [...trajectory.sub_agents, ...trajectory.model_calls, ...trajectory.tool_calls];
-    const callsBySpan = new Map(calls.map((call) => [call.span_id, call]));
+    const bySpanId = new Map<string | null, Verdict>();
+    for (const calls of [trajectory.sub_agents, trajectory.model_calls, trajectory.tool_calls])
+      for (const call of calls) bySpanId.set(call.span_id, call);
     for (const span of spans) {
-      const isTop = trajectory.id === trajectoryId(span.traceId, span.spanId);
-      const verdict = callsBySpan.get(span.spanId) ?? (isTop ? trajectory : undefined);
+      const verdict = bySpanId.get(span.spanId);
       if (verdict) verdicts.set(span, verdict);
+      else if (trajectory.id === trajectoryId(span.traceId, span.spanId)) verdicts.set(span, trajectory);
     }
   }
   return verdicts;

@@ -1,4 +1,5 @@
 import { Refusal } from "../domain/errors.ts";
+import { isoOf } from "../domain/time.ts";
 import { DAY, HOUR, type Metric, type Tally } from "./counters.ts";
 import { type Latency, latencyOf, type OutcomeCounts, ofMetric, outcomeCounts } from "./statistics.ts";
 import type { StatsFilter, StatsStore, TrajectoryStores } from "./stores.ts";
@@ -47,8 +48,6 @@ function figuresOf(tallies: Tally[]): Figures {
   };
 }
 
-const iso = (time: number): string => new Date(time).toISOString();
-
 /** The whole hours that the filter touches; without `from`, since the day of the first turn. */
 async function hoursOf(stats: StatsStore, filter: StatsFilter): Promise<[from: number, to: number]> {
   const to = Math.ceil((filter.to?.getTime() ?? Date.now()) / HOUR) * HOUR;
@@ -75,7 +74,7 @@ export async function overview({ stats, rules }: TrajectoryStores, filter: Stats
   const byStart = Map.groupBy(series, ({ start }) => start);
   const periods: Period[] = [];
   for (let start = from - (from % grain); start < to; start += grain) {
-    const bounds = { from: iso(Math.max(start, from)), to: iso(Math.min(start + grain, to)) };
+    const bounds = { from: isoOf(Math.max(start, from)), to: isoOf(Math.min(start + grain, to)) };
     periods.push({ ...bounds, ...figuresOf(byStart.get(start) ?? []) });
   }
   const release_changes = [...activations]
@@ -83,6 +82,6 @@ export async function overview({ stats, rules }: TrajectoryStores, filter: Stats
     .flatMap(([agent, moves]) => moves.map((move) => ({ agent, ...move })))
     .filter(({ at }) => at >= from && at < to)
     .sort((a, b) => a.at - b.at)
-    .map(({ agent, at, release }) => ({ agent, at: iso(at), release_id: release?.id ?? null }));
-  return { from: iso(from), to: iso(to), ...figuresOf(totals), period_ms: grain, periods, release_changes };
+    .map(({ agent, at, release }) => ({ agent, at: isoOf(at), release_id: release?.id ?? null }));
+  return { from: isoOf(from), to: isoOf(to), ...figuresOf(totals), period_ms: grain, periods, release_changes };
 }

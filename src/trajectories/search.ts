@@ -1,6 +1,7 @@
 // One full-text index serves both search and the filters on tool calls, which are indexed as made-up words.
 import { hash } from "node:crypto";
 import type { Outcome } from "../domain/outcome.ts";
+import { remembering } from "../domain/remembering.ts";
 import { storable } from "../domain/text.ts";
 import type { CallSummary } from "./summary.ts";
 import type { Trajectory } from "./trajectory.ts";
@@ -20,20 +21,19 @@ export interface CallFilter {
   error_kind?: string;
 }
 
-const MAX_REMEMBERED_WORDS = 10_000;
-const callWords = new Map<string, string>();
+const MAX_REMEMBERED_TOOLS = 2_000;
 
 /** The word that marks turns holding a call like this. */
 export function callWord({ tool = "", tool_outcome, error_kind = "" }: CallFilter): string {
   const description = `${tool}\n${error_kind ? "failed" : (tool_outcome ?? "")}\n${error_kind}`;
-  let word = callWords.get(description);
-  if (word === undefined) {
-    if (callWords.size >= MAX_REMEMBERED_WORDS) callWords.clear();
-    word = `zz${hash("sha256", description).slice(0, 16)}`;
-    callWords.set(description, word);
-  }
-  return word;
+  return `zz${hash("sha256", description).slice(0, 16)}`;
 }
+
+const wordsByOutcome = remembering((tool): Record<Outcome, string> => {
+  const words = (tool_outcome: Outcome): string =>
+    [{ tool }, { tool_outcome }, { tool, tool_outcome }].map(callWord).join(" ");
+  return { ok: words("ok"), failed: words("failed"), unknown: words("unknown") };
+}, MAX_REMEMBERED_TOOLS);
 
 function leavesOf(value: unknown): string {
   if (typeof value !== "object" || value === null) return String(value ?? "").slice(0, MAX_CALL_CHARACTERS);
@@ -48,7 +48,7 @@ function leavesOf(value: unknown): string {
 export function searchTextOf(trajectory: Trajectory, calls: CallSummary[]): string {
   const marks = new Set<string>();
   for (const [tool, tool_outcome, , error_kind] of calls) {
-    marks.add(callWord({ tool })).add(callWord({ tool_outcome })).add(callWord({ tool, tool_outcome }));
+    marks.add(wordsByOutcome(tool)[tool_outcome]);
     if (error_kind) marks.add(callWord({ error_kind })).add(callWord({ tool, error_kind }));
   }
   let text = [trajectory.input, trajectory.output, trajectory.error]

@@ -25,6 +25,9 @@ export interface Arrival extends Derived {
   owner: string | null;
   /** An OTLP request in protobuf. */
   body: Buffer;
+  /** The same for an arrival that is sent again. */
+  digest: Uint8Array;
+  spanCount: number;
   /** The generation of the rules that gave `turns`. */
   generation: number;
 }

@@ -26,6 +26,9 @@ export function subtree(top: Node, descendsInto: (node: Node) => boolean = () =>
   return nodes;
 }
 
+export const subtrees = (tops: Node[]): Node[] =>
+  tops.length === 1 ? subtree(tops[0] as Node) : tops.flatMap((top) => subtree(top));
+
 /** Each of `nodes`, which come parents first, with the nearest span above it that is a step by then. */
 export function* withStepAbove(nodes: Node[]): Generator<[Node, Node | undefined]> {
   const aboveOf = new Map<Node | undefined, Node | undefined>();

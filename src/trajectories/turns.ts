@@ -1,7 +1,7 @@
 import { SPANWHEEL } from "../domain/attributes.ts";
 import { asText } from "../domain/json.ts";
 import { byStart } from "../otlp/span.ts";
-import { hasRole, type Node, type NodeOf, subtree } from "./tree.ts";
+import { hasRole, type Node, type NodeOf, subtree, subtrees } from "./tree.ts";
 
 /** The spans of one turn. */
 export interface Turn {
@@ -26,7 +26,7 @@ const isRoot = ({ span }: Node): boolean =>
 function turnOf(group: Node[], hasRoot: boolean): Turn {
   const tops = group.sort((a, b) => byStart(a.span, b.span)) as Turn["tops"];
   const { spanId, parentSpanId } = tops[0].span;
-  const nodes = tops.flatMap((top) => subtree(top));
+  const nodes = subtrees(tops);
   return { spanId: hasRoot ? spanId : (parentSpanId ?? spanId), tops, nodes, hasRoot };
 }
 

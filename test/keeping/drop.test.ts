@@ -1,23 +1,16 @@
 import { describe, expect, it } from "vitest";
-import { screenSpans } from "../../src/keeping/screen.ts";
 import { decodeProtobuf, encodeProtobuf } from "../../src/otlp/protobuf.ts";
 import { deriveTurns } from "../../src/trajectories/derive.ts";
 import { RuleDefinition } from "../../src/trajectories/rules.ts";
 import { capturesIn, loadCapture, turnsOf } from "../dialects/captures.ts";
 import { attributes, decoded, ERROR, messages, OK, result, trace } from "../support/spans.ts";
+import { screened } from "./support.ts";
 
 const DROP_ALL = { agent: "*", content: "drop", mask_secrets: false, services: [] };
 
 /** The spans as they would be read back from the store. */
-async function dropped(spans, rules = [], policy = DROP_ALL) {
-  const screened = await screenSpans(
-    { addServices() {} } as never,
-    { policies: [policy], rules } as never,
-    spans,
-    null,
-  );
-  return decodeProtobuf(encodeProtobuf(screened)).spans;
-}
+const dropped = async (spans, rules = [], policy = DROP_ALL) =>
+  decodeProtobuf(encodeProtobuf(screened(spans, policy, rules))).spans;
 
 const pick = (keys: string) => (object) => Object.fromEntries(keys.split(" ").map((key) => [key, object[key]]));
 const judged = (turn) => ({

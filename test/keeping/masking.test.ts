@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { screenSpans } from "../../src/keeping/screen.ts";
 import { encodeJson } from "../../src/otlp/json.ts";
 import { encodeProtobuf } from "../../src/otlp/protobuf.ts";
 import { capturesIn, loadCapture, outcomesOf, turnsOf } from "../dialects/captures.ts";
 import { attributes, decoded, ERROR, result, spansIn, trace } from "../support/spans.ts";
+import { screened } from "./support.ts";
 
 const POLICY = { agent: "*", content: "keep", mask_secrets: true, services: [] };
-const masked = (spans) => screenSpans({} as never, { policies: [POLICY], rules: [] } as never, spans, null);
+const masked = (spans) => screened(spans, POLICY);
 const BODY = "Zq7".repeat(12);
 const KEY = `sk-${BODY}`;
 const { agent, tool, span } = trace();

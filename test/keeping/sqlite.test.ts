@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { zstdDecompressSync } from "node:zlib";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { mineTasks } from "../../src/loop/tasks/mine.ts";
 import { databaseFile } from "../../src/store/sqlite/engine.ts";
@@ -32,10 +33,10 @@ describe("the files of a store that is still open", () => {
       readdirSync(data).map((file) => join(data, file)),
       { maxBuffer: 2 ** 30 },
     );
-  const chunks = () => {
+  const blocks = () => {
     using database = new DatabaseSync(databaseFile(data), { readOnly: true });
     return database
-      .prepare("select body from span_chunks")
+      .prepare("select body from span_blocks")
       .all()
       .map(({ body }) => Buffer.from(body as Uint8Array));
   };
@@ -99,19 +100,22 @@ describe("the files of a store that is still open", () => {
             .flatMap(({ words }) => words.map((text) => text.slice(-16))),
         ),
       ];
-      const [filesBefore, chunksBefore] = [bytes(), chunks()];
+      const [filesBefore, blocksBefore] = [bytes(), blocks()];
       const present = (ends: string[]) => ends.filter((end) => filesBefore.includes(end));
       const [theirs, others] = [present(endsOf(true)), present(endsOf(false))];
       expect(theirs.length).toBeGreaterThan(TURNS);
 
       await erase(store, { type: "user", id: word("ann") });
       const files = bytes();
-      const kept = new Set(chunks().map((body) => body.toString("hex")));
-      const erasedChunks = chunksBefore
+      const kept = new Set(blocks().map((body) => body.toString("hex")));
+      const erasedBlocks = blocksBefore
         .filter((body) => !kept.has(body.toString("hex")))
         .map((body) => body.subarray(-24));
-      expect(erasedChunks.filter((end) => filesBefore.includes(end)).length).toBeGreaterThan(TURNS / 3);
-      expect([...theirs, ...erasedChunks].filter((end) => files.includes(end))).toEqual([]);
+      expect(erasedBlocks.filter((end) => filesBefore.includes(end)).length).toBeGreaterThan(TURNS / 50);
+      expect([...theirs, ...erasedBlocks].filter((end) => files.includes(end))).toEqual([]);
+      const inflated = Buffer.concat(blocks().map((body) => zstdDecompressSync(body)));
+      expect(endsOf(true).filter((end) => inflated.includes(end))).toEqual([]);
+      expect(inflated.includes(word("bob"))).toBe(true);
       expect(others.filter((end) => !files.includes(end))).toEqual([]);
 
       // So small a share of the search index does not set off a merge by itself.

@@ -1,4 +1,5 @@
 import { eraseSubject, Subject } from "../../src/keeping/erasure.ts";
+import { Screen } from "../../src/keeping/screen.ts";
 import { Ingest } from "../../src/trajectories/ingest.ts";
 import { Projector } from "../../src/trajectories/projector.ts";
 import { silentLog } from "../support/service.ts";
@@ -11,7 +12,7 @@ export async function ingest(
   { resource = undefined as object | undefined, owner = null as string | null } = {},
 ) {
   await new Ingest(store, await Projector.open(store, silentLog)).accept(
-    () => ({ spans: decoded(spans, resource), rejected: [] }),
+    () => ({ traces: Map.groupBy(decoded(spans, resource), ({ traceId }) => traceId).values(), rejected: [] }),
     owner,
   );
 }
@@ -29,3 +30,9 @@ export async function record(store, ...turns) {
 
 export const erase = (store, subject: object, dryRun = false) =>
   eraseSubject(store, Subject.parse(subject), { actor: "cli:test", dryRun, log: silentLog });
+
+/** The spans of any number of traces, as they would be stored under the policy. */
+export function screened(spans, policy: object, rules = []) {
+  const screen = new Screen({ policies: [policy], rules } as never, null);
+  return [...Map.groupBy(spans, ({ traceId }) => traceId).values()].flatMap((trace) => screen.pass(trace));
+}

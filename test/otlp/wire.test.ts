@@ -2,10 +2,11 @@ import { SpanKind, SpanStatusCode } from "@opentelemetry/api";
 import { JsonTraceSerializer, ProtobufTraceSerializer } from "@opentelemetry/otlp-transformer";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decodeJson, encodeJson } from "../../src/otlp/json.ts";
 import { MAX_FIELDS_PER_REQUEST, MAX_NESTING, MAX_SPANS_PER_REQUEST } from "../../src/otlp/limits.ts";
-import { decodeProtobuf, encodeProtobuf } from "../../src/otlp/protobuf.ts";
+import { decodeByTrace, decodeProtobuf, encodeProtobuf } from "../../src/otlp/protobuf.ts";
 import { exportReply } from "../../src/otlp/replies.ts";
 import { encode, RequestType } from "../../src/otlp/schema.ts";
 import { decoded, otlpJson, spansIn, trace } from "../support/spans.ts";
@@ -171,4 +172,27 @@ describe("protobuf", () => {
     expect(() => decodeProtobuf(envelope([Buffer.alloc(MAX_FIELDS_PER_REQUEST * 2, kindField)]))).toThrow(tooLarge);
     expect(() => fromJson(`[${"0,".repeat(MAX_FIELDS_PER_REQUEST)}0]`)).toThrow(tooLarge);
   });
+});
+
+test("traces come whole from a request that interleaves them, and a damaged span costs only itself", () => {
+  const [a, b] = [trace(), trace()];
+  const spans = decoded([a.span(1, null, "a1"), b.span(1, null, "b1"), a.span(2, 1, "a2"), b.span(2, 1, "b2")]);
+  const packed = spans.map(({ bytes }) => Buffer.from(bytes));
+  const { traces, rejected } = decodeByTrace(envelope(packed.toSpliced(2, 0, Buffer.from([0x0a, 0x10, 1]))));
+  expect([...traces].map((trace) => trace.map(({ name }) => name))).toEqual([
+    ["a1", "a2"],
+    ["b1", "b2"],
+  ]);
+  expect(rejected).toHaveLength(1);
+});
+
+test("short strings that are alike, in any script, are never taken for each other", () => {
+  const name = fc.string({ unit: fc.constantFrom("a", "b", "é", "Ã", "©", "😀"), minLength: 1, maxLength: 6 });
+  const { span } = trace();
+  fc.assert(
+    fc.property(fc.array(name, { minLength: 50, maxLength: 50 }), (names) => {
+      expect(decoded(names.map((name, index) => span(index + 1, null, name))).map(({ name }) => name)).toEqual(names);
+    }),
+    { seed: 1, numRuns: 40 },
+  );
 });

@@ -5,6 +5,7 @@ import { createKey } from "../../src/access/keys.ts";
 import { hashSecret } from "../../src/access/secrets.ts";
 import { encodeProtobuf } from "../../src/otlp/protobuf.ts";
 import type { Store } from "../../src/store/store.ts";
+import { arrivalOf as packArrival } from "../../src/trajectories/arrival.ts";
 import { DAY, HOUR } from "../../src/trajectories/counters.ts";
 import { deriveTurns } from "../../src/trajectories/derive.ts";
 import { RuleDefinition } from "../../src/trajectories/rules.ts";
@@ -17,7 +18,7 @@ export type OpenEmptyStore = () => Promise<{ store: Store; dispose(): Promise<vo
 export function arrivalOf(json: object[], generation = 1) {
   const spans = decoded(json);
   const turns = deriveTurns([{ owner: null, spans }], []).map(({ trajectory }) => indexTurn(trajectory));
-  return { traceId: spans[0].traceId, owner: null, body: encodeProtobuf(spans), turns, outline: [], generation };
+  return packArrival({ owner: null, spans }, { turns, outline: [], generation });
 }
 
 function turn({
@@ -86,6 +87,15 @@ export function storeContract(openEmpty: OpenEmptyStore) {
         await store.traces.append([arrivalOf(spans)]);
       }
       expect((await store.traces.stale(1)).batch.map(({ traceId }) => traceId)).toEqual([small.traceId, large.traceId]);
+    });
+
+    test("erasing some traces of a commit leaves the others whole", async () => {
+      const arrivals = ["one", "two", "three", "four"].map((text) => turn({ text }));
+      const ids = arrivals.map(({ traceId }) => traceId);
+      await store.traces.append(arrivals);
+      for (const id of [ids[0], ids[2]]) await store.erasure.erase({ type: "trace", id }, "test");
+      const held = [...(await store.traces.read(ids))].map(([id, [{ spans }]]) => [id, encodeProtobuf(spans)]);
+      expect(held).toEqual([1, 3].map((index) => [ids[index], arrivals[index].body]));
     });
 
     test("a failed append leaves nothing behind", async () => {

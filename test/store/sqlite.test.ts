@@ -6,7 +6,8 @@ import { databaseFile, openSqlite } from "../../src/store/sqlite/engine.ts";
 import { openStore } from "../../src/store/store.ts";
 import { spanwheel } from "../support/cli.ts";
 import { removeFolder, temporaryFolder } from "../support/service.ts";
-import { storeContract } from "./contract.ts";
+import { trace } from "../support/spans.ts";
+import { arrivalOf, storeContract } from "./contract.ts";
 
 let data: string;
 beforeEach(() => {
@@ -27,6 +28,28 @@ test("commits are synced, and the file is private", async () => {
   await engine.close();
   expect(rows).toEqual([{ synchronous: 2, journal_mode: "wal" }]);
   expect(statSync(databaseFile(data)).mode & 0o077).toBe(0);
+});
+
+test("a transaction that outlives the store fails, and starts no thread that would keep the process alive", async () => {
+  const engine = await openSqlite(data);
+  await sql`create table notes (text)`.execute(engine.writer);
+  const late = engine.exclusively("notes", async (tx) => {
+    await sql`insert into notes values ('before')`.execute(tx);
+    await engine.close();
+    await sql`insert into notes values ('after')`.execute(tx);
+  });
+  await expect(late).rejects.toThrow("the store is closed");
+  await using reopened = await openSqlite(data);
+  expect((await sql`select * from notes`.execute(reopened.reader)).rows).toEqual([]);
+});
+
+test("arrivals of one commit share a block, and one that is sent again adds none", async () => {
+  const store = await openStore({ data });
+  const arrivals = Array.from({ length: 3 }, () => arrivalOf([trace().agent(1, null)]));
+  for (const _ of [1, 2]) await store.traces.append(arrivals);
+  await store.close();
+  using database = new DatabaseSync(databaseFile(data), { readOnly: true });
+  expect(database.prepare("select parts from span_blocks").all()).toEqual([{ parts: 3 }]);
 });
 
 test("a store from a newer version is refused untouched", async () => {

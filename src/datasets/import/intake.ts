@@ -56,7 +56,8 @@ export class Intake {
       if (fresh.length > 0) parcel.onNew(fresh.length);
       return fresh;
     });
-    const { rejected } = await this.#ingest.accept(() => ({ spans, rejected: [] }), null);
+    const traces = Map.groupBy(spans, ({ traceId }) => traceId).values();
+    const { rejected } = await this.#ingest.accept(() => ({ traces, rejected: [] }), null);
     if (rejected.length > 0) this.#onRejected(rejected);
   }
 }

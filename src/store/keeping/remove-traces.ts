@@ -1,4 +1,5 @@
 import type { TurnSummary } from "../../trajectories/summary.ts";
+import { removeChunks } from "../chunks.ts";
 import { writeDerived } from "../derived.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";
 import { feedbackStore } from "../feedback.ts";
@@ -46,5 +47,5 @@ export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): 
   const removed = await tx.deleteFrom("traces").where("trace_id", "in", traceIds).returning("key").execute();
   const keys = removed.map(({ key }) => key);
   await writeDerived(engine, tx, new Map(), keys);
-  await inBatches(keys, (batch) => tx.deleteFrom("span_chunks").where("trace_key", "in", batch).execute());
+  await removeChunks(tx, keys);
 }

@@ -1,6 +1,7 @@
+import { isoOf } from "../../domain/time.ts";
 import { LESSON_STATUSES, type Lesson, type LessonStatus } from "../../memory/lesson.ts";
 import type { LessonReader } from "../../memory/stores.ts";
-import { type Db, type Engine, inBatches, isoOf } from "../engine.ts";
+import { type Db, type Engine, inBatches } from "../engine.ts";
 import { matchesOf, pageOf } from "./rows.ts";
 import { type LessonRow, lessonScope } from "./search.ts";
 import { LESSON_SEARCH } from "./tables.ts";

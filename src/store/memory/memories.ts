@@ -1,9 +1,10 @@
 import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
 import type { Memory } from "../../domain/memory.ts";
+import { isoOf } from "../../domain/time.ts";
 import { hashOf } from "../../loop/hash.ts";
 import type { MemoryStore, Owner } from "../../memory/stores.ts";
 import { writeAudit } from "../audit.ts";
-import { type Db, type Engine, isoOf } from "../engine.ts";
+import type { Db, Engine } from "../engine.ts";
 import type { Tables } from "../tables.ts";
 import { keysOf, matchesOf, pageOf } from "./rows.ts";
 import { indexMemories, type MemoryRow, memoryScope, wordsOfUser } from "./search.ts";

@@ -1,10 +1,11 @@
 import { type RawBuilder, type Selectable, sql } from "kysely";
+import { isoOf } from "../../domain/time.ts";
 import { countChanges } from "../../memory/credit.ts";
 import type { Draw, RecallStore, Settlement, TiedRecall } from "../../memory/stores.ts";
 import { DAY } from "../../trajectories/counters.ts";
 import type { TurnSummary } from "../../trajectories/summary.ts";
 import { traceIdOf } from "../../trajectories/trajectory.ts";
-import { type Db, type Engine, inBatches, isoOf } from "../engine.ts";
+import { type Db, type Engine, inBatches } from "../engine.ts";
 import { summaryOf } from "../turn-rows.ts";
 import { pageOf } from "./rows.ts";
 import type { MemoryTables } from "./tables.ts";

@@ -14,6 +14,7 @@ import { createRolloutTables } from "./009-rollouts.ts";
 import { createCycleTables } from "./010-cycles.ts";
 import { createMemoryTables } from "./011-memory.ts";
 import { createKeepingTables } from "./012-keeping.ts";
+import { moveChunksToBlocks } from "./013-blocks.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -29,6 +30,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "010-cycles": createCycleTables,
   "011-memory": createMemoryTables,
   "012-keeping": createKeepingTables,
+  "013-blocks": moveChunksToBlocks,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

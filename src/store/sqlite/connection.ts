@@ -24,6 +24,7 @@ export class ThreadConnection implements DatabaseConnection {
   /** The thread answers in the order it was asked. */
   readonly #awaiting: ((reply: WorkerReply) => void)[] = [];
   #worker: Worker | undefined;
+  #isClosed = false;
 
   constructor(options: WorkerOptions) {
     this.#options = options;
@@ -44,12 +45,15 @@ export class ThreadConnection implements DatabaseConnection {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     if (!this.#worker) return;
     this.#worker.postMessage("close" satisfies WorkerRequest);
     await once(this.#worker, "exit");
   }
 
   async #ask<R>(query: WorkerQuery): Promise<QueryResult<R>> {
+    // A transaction can outlive the store. Started again for it, the thread would keep the process from ending.
+    if (this.#isClosed) throw new Refusal("unavailable", "the store is closed");
     this.#worker ??= this.#start();
     this.#worker.postMessage(query);
     const reply = await new Promise<WorkerReply>((resolve) => this.#awaiting.push(resolve));

@@ -1,7 +1,7 @@
 // Moves a whole store between SQLite and PostgreSQL, whose tables and columns have the same names.
 import { type Kysely, sql } from "kysely";
 import { Refusal } from "../../domain/errors.ts";
-import type { Db, Engine } from "../engine.ts";
+import { changeTraces, type Db, type Engine } from "../engine.ts";
 import { reindexMemory } from "../memory/index.ts";
 import { advance } from "../state.ts";
 
@@ -44,7 +44,7 @@ async function copyTable(source: AnyDb, target: AnyDb, table: string): Promise<n
 
 /** Copies all or nothing into an unused store. `source` must be a transaction that sees one moment. */
 export function copyStore(source: Db, target: Engine, tables: string[]): Promise<Copied> {
-  return target.exclusively("traces", async (tx) => {
+  return changeTraces(target, async (tx) => {
     const [from, to] = [source, tx] as unknown as [AnyDb, AnyDb];
     for (const table of tables) await makeRoom(to, table);
     const copied: Copied = {};

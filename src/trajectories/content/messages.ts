@@ -34,12 +34,13 @@ function chatMessage(fields: JsonObject): Message {
     return { role, parts: [readReply(fields)] };
   }
   // LangChain lists a call again that is already among the content blocks.
-  const calls = parts.some(({ type }) => type === "request") ? [] : asArray(fields.tool_calls);
-  return { role, parts: parts.concat(calls.flatMap((call) => readRequest(call) ?? [])) };
+  if (!fields.tool_calls || parts.some(({ type }) => type === "request")) return { role, parts };
+  return { role, parts: parts.concat(asArray(fields.tool_calls).flatMap((call) => readRequest(call) ?? [])) };
 }
 
 function messagesIn(value: unknown): Message[] {
   if (Array.isArray(value)) {
+    if (value.length === 1) return messagesIn(value[0]);
     const [role, content] = value;
     const isPair = value.length === 2 && /^(user|human|assistant|ai|system)$/.test(asText(role) ?? "");
     return isPair ? [chatMessage({ role, content })] : value.flatMap(messagesIn);
@@ -68,17 +69,29 @@ export function answerFrom(text: unknown, toolCalls?: unknown): Message[] | unde
   return [chatMessage({ role: "assistant", content: text, tool_calls: parseEmbedded(toolCalls) })];
 }
 
-const textOf = (parts: Part[] = []): string | undefined =>
-  asText(parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n"));
+function textOf(parts: Part[] = []): string | undefined {
+  let text: string | undefined;
+  for (const part of parts) if (part.type === "text") text = text === undefined ? part.text : `${text}\n${part.text}`;
+  return asText(text);
+}
+
+/** An agent sends the same long instructions with every turn. */
+let latest: { value: unknown; text: string | undefined } | undefined;
 
 /** System instructions: a list of parts, or bare text. */
 export function readInstructions(value: unknown): string | undefined {
-  const parsed = parseEmbedded(value);
-  return textOf(partsOf(Array.isArray(parsed) ? parsed : value));
+  if (!latest || latest.value !== value) {
+    const parsed = parseEmbedded(value);
+    latest = { value, text: textOf(partsOf(Array.isArray(parsed) ? parsed : value)) };
+  }
+  return latest.text;
 }
 
-const partsFrom = (messages: Message[] | undefined, role: string): Part[] =>
-  messages?.flatMap((message) => (message.role === role ? message.parts : [])) ?? [];
+function partsFrom(messages: Message[] | undefined, role: string): Part[] {
+  const found: Part[] = [];
+  for (const message of messages ?? []) if (message.role === role) for (const part of message.parts) found.push(part);
+  return found;
+}
 
 export const systemText = (messages: Message[] | undefined): string | undefined =>
   textOf(partsFrom(messages, "system"));
