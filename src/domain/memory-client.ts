@@ -1,9 +1,11 @@
 // The agent's side of the memory routes, for the plugin and the SDK alike.
+
+import { type Declined, declined, declineError, declineStatus, TIMED_OUT } from "./declined.ts";
 import { asObject, asText, isObject, type JsonObject, parseEmbedded } from "./json.ts";
+import { learnedContext, withoutLearnedContext } from "./learned-context.ts";
 import {
   type ForgetAnswer,
   type ForgetRequest,
-  learnedContext,
   MAX_QUERY_LENGTH,
   MEMORY_ROUTES,
   type Memory,
@@ -17,17 +19,8 @@ import {
   type ServedLesson,
   type SkillRequest,
   type UserRequest,
-  withoutLearnedContext,
 } from "./memory.ts";
-import {
-  type Declined,
-  declined,
-  declineError,
-  declineStatus,
-  type Reply,
-  readUpTo,
-  TIMED_OUT,
-} from "./release-answer.ts";
+import { type Reply, readUpTo } from "./reply.ts";
 import { routeUrl } from "./route-url.ts";
 import { maskSecrets } from "./secrets.ts";
 import { truncate } from "./text.ts";

@@ -1,5 +1,7 @@
 // The lessons of a release that need not be active: for replays, and for rollouts, which get them in the prompt.
-import { learnedContext, type Recalled } from "../domain/memory.ts";
+
+import { learnedContext } from "../domain/learned-context.ts";
+import type { Recalled } from "../domain/memory.ts";
 import { messageOf } from "../domain/text.ts";
 import type { StoredTask } from "../loop/tasks/stores.ts";
 import type { Dispatch, Task } from "../loop/types.ts";

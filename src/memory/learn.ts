@@ -1,7 +1,7 @@
 // Adds lessons, none of which is served until a person approves a release that holds it.
 import { Refusal } from "../domain/errors.ts";
 import { newId } from "../domain/ids.ts";
-import { withoutLearnedContext } from "../domain/memory.ts";
+import { withoutLearnedContext } from "../domain/learned-context.ts";
 import { maskSecrets } from "../domain/secrets.ts";
 import { storable, truncate } from "../domain/text.ts";
 import { type Evidence, type Lesson, type LessonText, MAX_LESSON_LENGTH, MAX_SITUATION_LENGTH } from "./lesson.ts";

@@ -1,6 +1,6 @@
 // Asks a model what a turn that went wrong should teach.
 import { z } from "zod";
-import { withoutLearnedContext } from "../domain/memory.ts";
+import { withoutLearnedContext } from "../domain/learned-context.ts";
 import { maskSecrets } from "../domain/secrets.ts";
 import { truncate } from "../domain/text.ts";
 import type { Feedback } from "../loop/feedback/feedback.ts";

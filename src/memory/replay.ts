@@ -1,7 +1,8 @@
 // Puts recorded turns' requests to no release, the active one and a candidate.
 import { Refusal } from "../domain/errors.ts";
 import { newId } from "../domain/ids.ts";
-import { type Recalled, userIdOf } from "../domain/memory.ts";
+import type { Recalled } from "../domain/memory.ts";
+import { userIdOf } from "../domain/users.ts";
 import { armOf } from "../loop/campaigns/campaign.ts";
 import { withRewards } from "../loop/feedback/reward.ts";
 import { hashOf, seedOf } from "../loop/hash.ts";

@@ -1,7 +1,8 @@
 // The bodies that agents send, as domain/memory.ts describes them.
 import { z } from "zod";
 import { AgentName } from "../access/keys.ts";
-import { MAX_MEMORY_LENGTH, MAX_QUERY_LENGTH, MEMORY_KINDS, withoutLearnedContext } from "../domain/memory.ts";
+import { withoutLearnedContext } from "../domain/learned-context.ts";
+import { MAX_MEMORY_LENGTH, MAX_QUERY_LENGTH, MEMORY_KINDS } from "../domain/memory.ts";
 import { storable } from "../domain/text.ts";
 import { FeedbackInput } from "../loop/feedback/give.ts";
 

@@ -1,5 +1,7 @@
 // Chooses what a query is told. Recalls, replays and rollouts all choose here.
-import { learnedContext, lessonLine, type Memory, memoryLine, type Recalled } from "../domain/memory.ts";
+
+import { learnedContext, lessonLine, memoryLine } from "../domain/learned-context.ts";
+import type { Memory, Recalled } from "../domain/memory.ts";
 import { NO_COUNTS, weightOf } from "./credit.ts";
 import { type Lesson, servedForm } from "./lesson.ts";
 import type { MemoryScope } from "./settings.ts";

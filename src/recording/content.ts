@@ -1,5 +1,5 @@
 import { isObject } from "../domain/json.ts";
-import { withoutLearnedContext } from "../domain/memory.ts";
+import { withoutLearnedContext } from "../domain/learned-context.ts";
 import { isSecretName, MASK, maskSecrets } from "../domain/secrets.ts";
 import { truncate } from "../domain/text.ts";
 

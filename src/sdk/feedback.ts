@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SPANWHEEL } from "../domain/attributes.ts";
+import { causeOf } from "../domain/declined.ts";
 import { asObject, asText, parseEmbedded } from "../domain/json.ts";
-import { causeOf } from "../domain/release-answer.ts";
 import { maskSecrets } from "../domain/secrets.ts";
 import type { Config } from "./settings.ts";
 import type { FeedbackDetails } from "./types.ts";

@@ -1,4 +1,5 @@
 import { SPANWHEEL } from "../domain/attributes.ts";
+import { NOT_CONFIGURED } from "../domain/declined.ts";
 import {
   type EndpointModel,
   type HostModel,
@@ -62,7 +63,7 @@ async function ask(source: Source, { settings, warn }: Omit<Config, "clock">, ti
   const answer =
     agent && settings.url
       ? await requestAnswer(get, { url: releaseUrl(settings.url, agent), agent }, source.answer)
-      : { reason: "not_configured", message: "set agent, and endpoint to an http or https URL" };
+      : NOT_CONFIGURED;
   if (!("reason" in answer)) source.answer = answer;
   else if (answer.reason !== source.fault) warn(`cannot get the current release: ${answer.message} [${answer.reason}]`);
   source.fault = "reason" in answer ? answer.reason : undefined;

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { SINGLE_USER } from "../../src/domain/memory.ts";
+import { SINGLE_USER } from "../../src/domain/users.ts";
 import { MemorySettings } from "../../src/memory/settings.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { startTestService } from "../support/service.ts";

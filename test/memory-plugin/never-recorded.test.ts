@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { isObject, parseEmbedded } from "../../src/domain/json.ts";
-import { withoutLearnedContext } from "../../src/domain/memory.ts";
+import { withoutLearnedContext } from "../../src/domain/learned-context.ts";
 import { blockOf } from "../../src/domain/memory-client.ts";
 import { capturesIn, loadCapture, turnsOf } from "../dialects/captures.ts";
 import { captured, loadRecorder } from "../recorder/support/host.ts";

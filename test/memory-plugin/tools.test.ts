@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { MAX_MEMORY_LENGTH, withoutLearnedContext } from "../../src/domain/memory.ts";
+import { withoutLearnedContext } from "../../src/domain/learned-context.ts";
+import { MAX_MEMORY_LENGTH } from "../../src/domain/memory.ts";
 import { agentsOfService, direct, loadMemory } from "./support.ts";
 
 const newAgent = agentsOfService();

@@ -1,6 +1,6 @@
 // What lessons and memories must do on every engine. Each engine's test file runs this suite.
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { learnedContext } from "../../src/domain/memory.ts";
+import { learnedContext } from "../../src/domain/learned-context.ts";
 import { recallerFor } from "../../src/memory/arms.ts";
 import { curate, lessonsToRetire, viewLesson } from "../../src/memory/catalogue.ts";
 import { liftReport } from "../../src/memory/lift.ts";

@@ -1,6 +1,6 @@
 // The model is scripted here, so these tests show what is done with a reply and not how good one is.
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { learnedContext } from "../../src/domain/memory.ts";
+import { learnedContext } from "../../src/domain/learned-context.ts";
 import { viewLesson } from "../../src/memory/catalogue.ts";
 import { MAX_WAITING } from "../../src/memory/learn.ts";
 import { rate } from "../../src/memory/rating.ts";

@@ -1,5 +1,5 @@
 import { asText } from "../../domain/json.ts";
-import { targetAgent } from "../../domain/target-agent.ts";
+import { targetAgent } from "../../domain/openclaw/target-agent.ts";
 import type { Connection } from "./connection.ts";
 import { APPLY } from "./plugins.ts";
 

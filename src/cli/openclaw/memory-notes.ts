@@ -1,5 +1,5 @@
 import { asArray, asObject, asText } from "../../domain/json.ts";
-import { targetAgent } from "../../domain/target-agent.ts";
+import { targetAgent } from "../../domain/openclaw/target-agent.ts";
 import type { HostConfig } from "./config.ts";
 import type { Connection } from "./connection.ts";
 import { MEMORY, ROLLOUT } from "./plugins.ts";

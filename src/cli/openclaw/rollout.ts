@@ -1,6 +1,6 @@
 import { Refusal } from "../../domain/errors.ts";
 import { asText } from "../../domain/json.ts";
-import { targetAgent } from "../../domain/target-agent.ts";
+import { targetAgent } from "../../domain/openclaw/target-agent.ts";
 import type { HostConfig } from "./config.ts";
 import type { Connection } from "./connection.ts";
 import { APPLY, type Plugin, ROLLOUT } from "./plugins.ts";

@@ -1,6 +1,7 @@
 // How a prompt and a model reach an OpenClaw turn. Rollouts measure what apply ships only while both go through here.
+
+import { type Declined, declined } from "../declined.ts";
 import { ENDPOINT_PROVIDER, type ReleaseContent, type ReleasePrompt, releaseBlock } from "../release.ts";
-import { type Declined, declined } from "../release-answer.ts";
 import type { HookContext, HostConfig } from "./host.ts";
 
 export const runsOn = ({ modelProviderId, modelId }: HookContext, provider: string, name: string): boolean =>

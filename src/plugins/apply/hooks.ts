@@ -1,9 +1,9 @@
+import { declined } from "../../domain/declined.ts";
 import type { HookContext, HookEvent, HostConfig, PluginApi } from "../../domain/openclaw/host.ts";
+import { targetAgent } from "../../domain/openclaw/target-agent.ts";
 import { hasSubagentModel, hostObstacle, promptChange, runsOn } from "../../domain/openclaw/turn-changes.ts";
 import { foreignTurn } from "../../domain/openclaw/turn-scope.ts";
 import { ENDPOINT_PROVIDER, providerOf, type ServedRelease } from "../../domain/release.ts";
-import { declined } from "../../domain/release-answer.ts";
-import { targetAgent } from "../../domain/target-agent.ts";
 import { ID } from "./settings.ts";
 import { shared } from "./shared.ts";
 

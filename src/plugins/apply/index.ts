@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { type Declined, declined } from "../../domain/declined.ts";
 import { endpointProvider, NO_KEY } from "../../domain/openclaw/endpoints.ts";
 import type { PluginApi } from "../../domain/openclaw/host.ts";
-import { type Declined, declined } from "../../domain/release-answer.ts";
 import { addPrompt, chooseModel } from "./hooks.ts";
 import { keyFor } from "./network.ts";
 import { ID, readSettings, type Settings } from "./settings.ts";

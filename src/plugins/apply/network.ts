@@ -1,5 +1,6 @@
+import { causeOf, type Declined, declined } from "../../domain/declined.ts";
 import type { EndpointModel } from "../../domain/release.ts";
-import { causeOf, type Declined, declined, type Get } from "../../domain/release-answer.ts";
+import type { Get } from "../../domain/release-answer.ts";
 import type { Settings } from "./settings.ts";
 import { fetch } from "./vendor.ts";
 

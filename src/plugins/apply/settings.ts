@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { type Declined, declined, NOT_CONFIGURED } from "../../domain/declined.ts";
 import { asText, type JsonObject } from "../../domain/json.ts";
 import { httpUrl, keysByOrigin } from "../../domain/openclaw/endpoints.ts";
-import { type Declined, declined, releaseUrl } from "../../domain/release-answer.ts";
+import { releaseUrl } from "../../domain/release-answer.ts";
 
 export const ID = "spanwheel-apply";
 
@@ -22,7 +23,7 @@ export interface Settings {
 /** The host has checked the types against the manifest. The environment plays no part: an agent's shell can read it. */
 export function readSettings(config: JsonObject, stateDir: string): Settings | Declined {
   const [endpoint, agent] = [httpUrl(String(config.endpoint)), asText(config.agent)];
-  if (!endpoint || !agent) return declined("not_configured", "set agent, and endpoint to an http or https URL");
+  if (!endpoint || !agent) return NOT_CONFIGURED;
   const modelKeys = keysByOrigin(config.modelKeys);
   if (!modelKeys) return declined("not_configured", "each name in modelKeys must be an http or https origin");
   return {

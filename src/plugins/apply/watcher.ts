@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Declined, declined } from "../../domain/declined.ts";
 import type { Logger } from "../../domain/openclaw/host.ts";
 import type { ServedRelease } from "../../domain/release.ts";
-import { checkAnswer, type Declined, declined, requestAnswer, type TaggedAnswer } from "../../domain/release-answer.ts";
+import { checkAnswer, requestAnswer, type TaggedAnswer } from "../../domain/release-answer.ts";
 import { messageOf } from "../../domain/text.ts";
 import { getWith, probe } from "./network.ts";
 import { ID, type Settings } from "./settings.ts";

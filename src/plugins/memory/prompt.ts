@@ -1,5 +1,6 @@
 import { asArray, asObject, isObject } from "../../domain/json.ts";
-import { learnedContext, MAX_QUERY_LENGTH } from "../../domain/memory.ts";
+import { learnedContext } from "../../domain/learned-context.ts";
+import { MAX_QUERY_LENGTH } from "../../domain/memory.ts";
 import type { Logger } from "../../domain/openclaw/host.ts";
 import { foreignTurn } from "../../domain/openclaw/turn-scope.ts";
 import { truncate } from "../../domain/text.ts";

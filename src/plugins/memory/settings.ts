@@ -1,9 +1,9 @@
+import { type Declined, declined, NOT_CONFIGURED } from "../../domain/declined.ts";
 import { asText, type JsonObject } from "../../domain/json.ts";
 import { DEFAULT_DEADLINE_MS } from "../../domain/memory-client.ts";
 import { httpUrl } from "../../domain/openclaw/endpoints.ts";
 import type { HostConfig } from "../../domain/openclaw/host.ts";
-import { type Declined, declined } from "../../domain/release-answer.ts";
-import { targetAgent } from "../../domain/target-agent.ts";
+import { targetAgent } from "../../domain/openclaw/target-agent.ts";
 
 export const ID = "spanwheel-memory";
 
@@ -19,7 +19,7 @@ export interface Settings {
 /** The host has checked the types against the manifest. The environment plays no part: an agent's shell can read it. */
 export function readSettings(config: JsonObject, host: HostConfig): Settings | Declined {
   const [endpoint, agent] = [httpUrl(String(config.endpoint)), asText(config.agent)];
-  if (!endpoint || !agent) return declined("not_configured", "set agent, and endpoint to an http or https URL");
+  if (!endpoint || !agent) return NOT_CONFIGURED;
   const [hooks, path] = [host.plugins?.entries?.[ID]?.hooks, `plugins.entries.${ID}.hooks`];
   if (hooks?.allowConversationAccess !== true)
     return declined("conversation_access_missing", `${path}.allowConversationAccess is not true`);

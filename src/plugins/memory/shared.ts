@@ -1,5 +1,5 @@
+import type { Declined } from "../../domain/declined.ts";
 import type { Logger } from "../../domain/openclaw/host.ts";
-import type { Declined } from "../../domain/release-answer.ts";
 import { ID } from "./settings.ts";
 import type { Turn } from "./turn.ts";
 

@@ -1,5 +1,5 @@
-import { memoryUserOf, userIdOf } from "../../domain/memory.ts";
-import { type Declined, declined } from "../../domain/release-answer.ts";
+import { type Declined, declined } from "../../domain/declined.ts";
+import { memoryUserOf, userIdOf } from "../../domain/users.ts";
 
 /** The key that the host gives one sender's direct messages: agent, channel, perhaps an account, and then the peer. */
 const OWN_SESSION = /^agent:[^:]+:(?:(?!(?:group|channel|direct):)[^:]+:){1,2}direct:/;

@@ -1,5 +1,5 @@
+import { causeOf } from "../../domain/declined.ts";
 import { asObject, asText, type JsonObject, parseEmbedded } from "../../domain/json.ts";
-import { causeOf } from "../../domain/release-answer.ts";
 import type { Settings } from "./settings.ts";
 import { fetch } from "./vendor.ts";
 

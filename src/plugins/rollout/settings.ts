@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import { type Declined, declined, NOT_CONFIGURED } from "../../domain/declined.ts";
 import { asArray, asText, type JsonObject } from "../../domain/json.ts";
 import { httpUrl, keysByOrigin } from "../../domain/openclaw/endpoints.ts";
 import type { HostConfig } from "../../domain/openclaw/host.ts";
-import { type Declined, declined } from "../../domain/release-answer.ts";
-import { targetAgent } from "../../domain/target-agent.ts";
+import { targetAgent } from "../../domain/openclaw/target-agent.ts";
 
 export const ID = "spanwheel-rollout";
 const [APPLY, RECORDER] = ["spanwheel-apply", "spanwheel-recorder"];
@@ -39,7 +39,7 @@ export function readSettings(config: JsonObject, host: HostConfig, stateDir: str
       `tasks run real tools; on a training install, set plugins.entries.${ID}.config.training to true`,
     );
   const [endpoint, agent] = [httpUrl(String(config.endpoint)), asText(config.agent)];
-  if (!endpoint || !agent) return declined("not_configured", "set agent, and endpoint to an http or https URL");
+  if (!endpoint || !agent) return NOT_CONFIGURED;
   const modelOrigins = asArray(config.modelOrigins).map((address) => httpUrl(String(address))?.origin ?? "");
   const modelKeys = keysByOrigin(config.modelKeys);
   if (!modelKeys || modelOrigins.includes(""))

@@ -1,5 +1,5 @@
 import { asArray, asInteger, asObject, asText, isObject, type JsonObject } from "../../domain/json.ts";
-import { withoutLearnedContext } from "../../domain/memory.ts";
+import { withoutLearnedContext } from "../../domain/learned-context.ts";
 import type { MessagePart, ModelFacts, Usage } from "../steps.ts";
 
 const TIMESTAMP = /^\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}] */;

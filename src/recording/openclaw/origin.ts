@@ -1,6 +1,6 @@
 import type { TurnKind } from "../../domain/attributes.ts";
 import { asObject, asText, type JsonObject } from "../../domain/json.ts";
-import { CLIENT_ID } from "../../domain/memory.ts";
+import { CLIENT_ID } from "../../domain/users.ts";
 import type { TurnFacts } from "../steps.ts";
 
 const CONTEXT_FIELDS = ["agentId", "sessionKey", "trigger", "channel", "senderId"] as const;

@@ -1,6 +1,6 @@
 // Finds what is held of a trace, a conversation or a user.
 import { sql } from "kysely";
-import { userIdOf } from "../../domain/memory.ts";
+import { userIdOf } from "../../domain/users.ts";
 import type { Subject } from "../../keeping/erasure.ts";
 import type { TurnSummary } from "../../trajectories/summary.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";

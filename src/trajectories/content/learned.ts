@@ -1,4 +1,4 @@
-import { withoutLearnedContext } from "../../domain/memory.ts";
+import { withoutLearnedContext } from "../../domain/learned-context.ts";
 
 function holdsBlock(value: unknown): boolean {
   if (typeof value === "string") return withoutLearnedContext(value).length < value.length;

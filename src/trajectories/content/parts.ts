@@ -1,6 +1,6 @@
 // The parts of a message, as the GenAI conventions, OpenAI, Anthropic, Bedrock, Vercel and OpenClaw write them.
 import { asObject, asText, type JsonObject } from "../../domain/json.ts";
-import { withoutLearnedContext } from "../../domain/memory.ts";
+import { withoutLearnedContext } from "../../domain/learned-context.ts";
 import type { ResultFacts } from "../residue.ts";
 import { readBlocks, readValue } from "./values.ts";
 

@@ -1,5 +1,5 @@
-import type { JsonObject } from "./json.ts";
-import { type Declined, declined } from "./release-answer.ts";
+import { type Declined, declined } from "../declined.ts";
+import type { JsonObject } from "../json.ts";
 
 const asHostId = (name: string): string =>
   name
