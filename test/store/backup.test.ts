@@ -75,7 +75,7 @@ const change = (statement: string) => () => {
 test.each([
   ["cut short", () => writeFileSync(file, readFileSync(file).subarray(0, 20_000)), /cannot be restored.*malformed/],
   ["empty", () => writeFileSync(file, ""), /holds no Spanwheel store/],
-  ["text", () => writeFileSync(file, "notes ".repeat(100)), /cannot be restored.*not a database/],
+  ["text", () => writeFileSync(file, "notes ".repeat(100)), /cannot be restored: file is not a database/],
   ["another program's", change("drop table span_chunks"), /holds no Spanwheel store/],
   ["from a newer version", change("insert into migrations values ('999-future', '2030')"), /newer Spanwheel/],
 ])("a backup that is %s is refused, and no store is left", async (_, spoil, message) => {

@@ -1,13 +1,15 @@
 // A backup is one SQLite file, whichever database it came from or goes to.
+
 import { existsSync } from "node:fs";
 import { chmod, copyFile, link, mkdir, mkdtempDisposable, rename } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { sql } from "kysely";
 import { Refusal } from "../../domain/errors.ts";
 import { messageOf } from "../../domain/text.ts";
 import type { Engine } from "../engine.ts";
-import { databaseFile, openSqlite } from "../sqlite/engine.ts";
+import { databaseFile } from "../sqlite/engine.ts";
 import { openEngine, type StoreLocation } from "../store.ts";
 import { type Copied, copyStore, plainTables } from "./copy.ts";
 
@@ -35,11 +37,17 @@ export async function backUp(location: StoreLocation, file: string): Promise<voi
   await rename(databaseFile(scratch.path), file);
 }
 
-async function assertWhole(folder: string): Promise<void> {
-  await using engine = await openSqlite(folder);
-  if (!(await engine.hasTable("span_chunks"))) throw new Error("it holds no Spanwheel store");
-  const { rows } = await sql<{ quick_check: string }>`pragma quick_check(1)`.execute(engine.writer);
-  if (rows[0]?.quick_check !== "ok") throw new Error(`it is damaged (${rows[0]?.quick_check})`);
+/** Why a SQLite file is no whole store, if it is not. */
+function flawIn(path: string): string | undefined {
+  try {
+    using database = new DatabaseSync(path);
+    if (!database.prepare("select 1 from sqlite_schema where name = 'span_chunks'").get())
+      return "it holds no Spanwheel store";
+    const finding = database.prepare("pragma quick_check(1)").get()?.quick_check;
+    return finding === "ok" ? undefined : `it is damaged (${finding})`;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 /** Fills a new data folder or an unused database from a backup, which is left as it is. */
@@ -56,9 +64,8 @@ export async function restore(file: string, location: StoreLocation): Promise<vo
   await using scratch = await scratchIn(databaseUrl ? tmpdir() : data);
   await copyFile(file, databaseFile(scratch.path));
   await chmod(databaseFile(scratch.path), 0o600);
-  await assertWhole(scratch.path).catch((error) => {
-    throw new Refusal("invalid", `${file} cannot be restored: ${messageOf(error).replace(/^the store.*?: /, "")}`);
-  });
+  const flaw = flawIn(databaseFile(scratch.path));
+  if (flaw) throw new Refusal("invalid", `${file} cannot be restored: ${flaw}`);
   if (databaseUrl) {
     await moveToPostgres({ data: scratch.path, databaseUrl });
   } else {
