@@ -6,8 +6,10 @@ import { DEFAULT_HISTORY, MAX_HISTORY } from "../datasets/export/history.ts";
 import { type ExportOptions, FORMAT_NAMES, type FormatName, startExport } from "../datasets/export/index.ts";
 import type { Manifest } from "../datasets/export/manifest.ts";
 import { Time } from "../server/routes/fields.ts";
+import type { Store } from "../store/store.ts";
 import { integerBetween } from "./arguments.ts";
 import { type DataOptions, withDataOptions, withExistingStore } from "./data.ts";
+import { stopSignal } from "./listen.ts";
 import { print, printable, table } from "./output.ts";
 import { deriveStale } from "./rebuild.ts";
 
@@ -54,6 +56,17 @@ function describe(manifest: Manifest, path: string): string {
   ].join("\n");
 }
 
+async function exportTo(path: string, store: Store, format: FormatName, options: Options): Promise<Manifest> {
+  await deriveStale(store);
+  // Stopping this way removes the unfinished file.
+  const signal = stopSignal();
+  const started = await startExport(store, format, { ...options, signal });
+  await writeExport(started, path).catch((error) => {
+    throw signal.aborted ? new Error("interrupted; nothing was written") : error;
+  });
+  return started.manifest;
+}
+
 export function exportCommand(): Command {
   return withDataOptions(new Command("export"))
     .description("write turns as training data, with a manifest of what was left out")
@@ -71,15 +84,7 @@ export function exportCommand(): Command {
     .option("--history <turns>", "earlier turns to put in each prompt", integerBetween(0, MAX_HISTORY), DEFAULT_HISTORY)
     .action(async (format: FormatName, options: Options) => {
       const path = resolve(options.out ?? (format === "atif" ? format : `${format}.jsonl`));
-      // Stopping this way removes the unfinished file.
-      const interrupt = new AbortController();
-      const manifest = await withExistingStore(options, async (store) => {
-        await deriveStale(store);
-        process.once("SIGINT", () => interrupt.abort(new Error("interrupted; nothing was written")));
-        const started = await startExport(store, format, { ...options, signal: interrupt.signal });
-        await writeExport(started, path);
-        return started.manifest;
-      });
+      const manifest = await withExistingStore(options, (store) => exportTo(path, store, format, options));
       const isEmpty = manifest.examples === 0;
       const files = { path: isEmpty ? null : path, manifest_path: isEmpty ? null : manifestPath(path) };
       print(options, { ...files, ...manifest }, () => describe(manifest, path));

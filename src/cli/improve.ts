@@ -11,6 +11,7 @@ import { mineTasks } from "../loop/tasks/mine.ts";
 import type { Store } from "../store/store.ts";
 import { describeCycle, describePullRequest } from "./cycle-text.ts";
 import { type DataOptions, withDataOptions, withExistingStore } from "./data.ts";
+import { stopSignal } from "./listen.ts";
 import { print } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
 import { ProgressBar } from "./progress.ts";
@@ -76,9 +77,7 @@ async function improve(store: Store, agent: string, options: ImproveOptions): Pr
       `No worker has asked for this agent's rollouts yet. Start one on a training install: ${ownCommand("connect openclaw --rollout")}`,
     );
   }
-  const interrupted = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupted.abort());
-  return follow(store, cycle, lock.holder, interrupted.signal);
+  return follow(store, cycle, lock.holder, stopSignal());
 }
 
 function pullRequestFor(

@@ -4,6 +4,7 @@ import { type Replay, type ReplayedTurn, replay } from "../memory/replay.ts";
 import { integerBetween } from "./arguments.ts";
 import { type DataOptions, withDataOptions, withExistingStore } from "./data.ts";
 import { lessonSummary } from "./lesson-text.ts";
+import { stopSignal } from "./listen.ts";
 import { dim, oneLine, paintOutcome, print } from "./output.ts";
 
 interface ReplayOptions extends DataOptions {
@@ -65,9 +66,7 @@ export function replayCommand(): Command {
     .option("--run", "also have a rollout worker run each turn under each release, tools and all")
     .action(async (agent: string, trajectories: string[], options: ReplayOptions) => {
       // Stopped outright, it would leave its rollouts queued for a worker to run later.
-      const stopping = new AbortController();
-      if (options.run) process.once("SIGINT", () => stopping.abort());
-      const request = { ...options, agent, trajectories, signal: stopping.signal };
+      const request = { ...options, agent, trajectories, signal: options.run ? stopSignal() : undefined };
       print(options, await withExistingStore(options, (store) => replay(store, request)), describeReplay);
     });
 }

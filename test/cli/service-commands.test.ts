@@ -1,7 +1,9 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { spanwheel, spanwheelJson } from "../support/cli.ts";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { CLI, spanwheel, spanwheelJson } from "../support/cli.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 import { messages, result, trace } from "../support/spans.ts";
 
@@ -40,6 +42,18 @@ test("a turn is listed and drawn as a tree, with recorded escapes shown as text"
   expect(stdout).toMatch(/└─ sub-agent child.*\n {3}└─ tool lookup {2}unknown/);
   expect((await spanwheel(["trajectories", "list", ...data])).stdout).not.toContain("\x1b");
 });
+
+test.each(["SIGINT", "SIGTERM", "SIGHUP"] as const)(
+  "a replay that gets %s leaves no rollout queued",
+  async (signal) => {
+    const child = spawn(process.execPath, [CLI, "replay", "test", "--run", ...data], { stdio: "ignore" });
+    onTestFinished(() => void child.kill("SIGKILL"));
+    const { rollout } = await service.call("/v1/agents/test/rollouts/claim", { wait_ms: 30_000 });
+    child.kill(signal);
+    await once(child, "exit");
+    expect(await service.store.rollouts.get(rollout.id)).toBeUndefined();
+  },
+);
 
 test("a rule is previewed, applied to stored turns, and undone", async () => {
   const toolCalls = async () => (await spanwheelJson(["status", ...data])).agents[0].tool_calls;
