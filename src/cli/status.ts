@@ -8,6 +8,10 @@ import { print } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
 import { describeAgent } from "./status-text.ts";
 
+interface Options extends DataOptions {
+  home?: string;
+}
+
 interface Status {
   data: string;
   last_span_at: string | null;
@@ -16,13 +20,13 @@ interface Status {
   warnings: string[];
 }
 
-async function readStatus(options: DataOptions): Promise<Omit<Status, "recorders">> {
+async function readStatus(options: Options): Promise<Omit<Status, "recorders">> {
   if (!hasStore(options)) return { data: options.data, last_span_at: null, agents: [], warnings: [] };
   return withStore(options, async (store) => ({
     data: placeOf(options),
     last_span_at: (await store.traces.lastArrival())?.toISOString() ?? null,
     agents: await Promise.all((await knownAgents(store)).map((agent) => agentStatus(store, agent))),
-    warnings: options.databaseUrl ? [] : exposureWarnings(options.data),
+    warnings: options.databaseUrl ? [] : exposureWarnings(options.data, options.home),
   }));
 }
 
@@ -50,7 +54,7 @@ export function statusCommand(): Command {
   return withDataOptions(new Command("status"))
     .description("show what has been recorded, for each agent")
     .addOption(homeOption())
-    .action(async (options: DataOptions & { home?: string }) =>
+    .action(async (options: Options) =>
       print(options, { ...(await readStatus(options)), recorders: describeRecorder(options.home) }, describeStatus),
     );
 }

@@ -47,6 +47,8 @@ test("a release goes from a file through sign-in and approval to rollback", asyn
   const { stdout } = await spanwheel(["status", ...data], { env: { HOME: folder } });
   expect(stdout).toMatch(/Active +rel_\w+ prompt \(append\); approved by lead despite unevaluated: urgent/);
   expect(stdout).toMatch(/Warning: The OpenClaw in .* can write the data folder/);
+  const named = ["status", "--home", join(folder, ".openclaw"), ...data];
+  expect((await spanwheelJson(named, { env: { HOME: join(folder, "elsewhere") } })).warnings).toHaveLength(1);
 
   const rollback = ["release", "rollback", "main", "--url", service.url, ...lead];
   expect((await spanwheel([...rollback, "--dry-run"], typed)).stdout).toBe(
