@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { Refusal } from "../domain/errors.ts";
 import { asText } from "../domain/json.ts";
 import { AGENT_NAME_RULE, isAgentName } from "../domain/names.ts";
+import { baseUrl } from "./arguments.ts";
 import { ask } from "./ask.ts";
 import { type DataOptions, withDataOptions } from "./data.ts";
 import { type ChangeReport, describeChanges, makeChanges } from "./openclaw/changes.ts";
@@ -38,12 +39,7 @@ function name(text: string): string {
   return text;
 }
 
-function serviceUrl(text: string): string {
-  const url = URL.parse(text);
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.search || url.hash)
-    throw new InvalidArgumentError("Give an address such as http://127.0.0.1:4318, without a user or a query.");
-  return url.href.replace(/(\/v1\/traces)?\/?$/, "");
-}
+const serviceUrl = (text: string): string => baseUrl(text).replace(/\/v1\/traces$/, "");
 
 const askAboutContent = async (): Promise<boolean> =>
   process.stdin.isTTY === true && /^\s*y/i.test(await ask(CONTENT_QUESTION, "--content or --no-content"));

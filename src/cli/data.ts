@@ -33,8 +33,11 @@ export const withDataOptions = (command: Command): Command =>
     .hook("preAction", chooseOneStore);
 
 /** Where the data is, fit to print: a password may stand before the host or in the query. */
-export const placeOf = ({ data, databaseUrl }: StoreLocation): string =>
-  databaseUrl ? databaseUrl.replace(/\/\/.*@/s, "//").replace(/\?.*/s, "") : data;
+export function placeOf({ data, databaseUrl }: StoreLocation): string {
+  if (!databaseUrl) return data;
+  const url = URL.parse(databaseUrl);
+  return url ? `${url.protocol}//${url.host}${url.pathname}` : "PostgreSQL";
+}
 
 export const hasStore = ({ data, databaseUrl }: StoreLocation): boolean =>
   Boolean(databaseUrl) || existsSync(databaseFile(data));

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { placeOf } from "../../src/cli/data.ts";
 import { CLI, spanwheel, spanwheelJson } from "../support/cli.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 import { messages, result, trace } from "../support/spans.ts";
@@ -94,8 +95,17 @@ test.each([
   [["serve", "--port", "http"], /whole number/],
   [["serve", "--max-request-bytes", "lots"], /16MiB/],
   [["rule", "add", "t"], /--exit-codes/],
+  [["connect", "openclaw", "--dry-run", "--url", "http://:secret@127.0.0.1:1"], /without a user/],
 ])("%j is refused in a line", async (args, message) => {
   expect(await spanwheel([...args, ...data])).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
+});
+
+test.each([
+  ["postgres://app:p@ss@db:5432/spans", "postgres://db:5432/spans"],
+  ["postgres://db/spans?password=p@ss", "postgres://db/spans"],
+  ["postgres://app:p?ss@db/spans", "PostgreSQL"],
+])("%s is printed without any part of its password", (databaseUrl, printed) => {
+  expect(placeOf({ data: "unused", databaseUrl })).toBe(printed);
 });
 
 test("a port in use is named", async () => {
