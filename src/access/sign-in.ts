@@ -28,7 +28,13 @@ export async function startSession({ sessions, audit }: AccessStores, operator: 
   return { operator, token, csrf_token, expires_at: new Date(expires_at).toISOString() };
 }
 
-export async function signIn(stores: AccessStores, name: string, password: string, address: string): Promise<SignIn> {
+/** Refuses a wrong password, and any once there have been too many for the name or from the address. */
+export async function checkPassword(
+  stores: AccessStores,
+  name: string,
+  password: string,
+  address: string,
+): Promise<void> {
   const [ofName, ofAddress] = [`name:${name}`, `address:${address}`];
   const limits = [
     { subject: ofName, limit: ATTEMPTS_PER_NAME },
@@ -42,5 +48,4 @@ export async function signIn(stores: AccessStores, name: string, password: strin
     throw new Refusal("unauthenticated", "the name or the password is wrong");
   }
   await stores.sessions.forgetAttempts([ofName, ofAddress]);
-  return startSession(stores, name);
 }

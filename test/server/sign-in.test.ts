@@ -55,6 +55,13 @@ test("guesses are limited, also when sent at once, until the window has passed",
   expect((await signIn(PASSWORD)).status).toBe(200);
 });
 
+test("changing a password is not audited as a sign-in", async () => {
+  const op = await signedInOperator(service.url, service.store);
+  await op.post("/v1/session/password", { current: PASSWORD, password: `new ${PASSWORD}` });
+  const actions = (await service.store.audit.list({ limit: 9 })).map(({ action }) => action);
+  expect(actions).toEqual(["operator.password", "operator.sign_in", "operator.create"]);
+});
+
 test.each([
   ["time", () => skipAhead(SESSION_MS + 1)],
   ["signing out", (op) => op.request("/v1/session", { method: "DELETE" })],

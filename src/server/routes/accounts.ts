@@ -3,7 +3,7 @@ import { agentFor } from "../../access/gate.ts";
 import { createKey, KeyRequest } from "../../access/keys.ts";
 import { createOperator, NewOperator, OperatorName, Password } from "../../access/operators.ts";
 import { hashPassword } from "../../access/passwords.ts";
-import { signIn } from "../../access/sign-in.ts";
+import { checkPassword } from "../../access/sign-in.ts";
 import { Refusal } from "../../domain/errors.ts";
 import type { App, Context } from "../context.ts";
 import { IdParams, Label, Limit, query } from "./fields.ts";
@@ -56,7 +56,7 @@ export function accountRoutes(app: App, { store }: Context): void {
 
   const changing = { tags, summary: "Change your password, which ends all your sign-ins", body: PasswordChange };
   app.post("/v1/session/password", { config, schema: changing }, async ({ body, caller, ip }, reply) => {
-    await signIn(store, caller.name, body.current, ip);
+    await checkPassword(store, caller.name, body.current, ip);
     await store.operators.setPassword(caller.name, await hashPassword(body.password), caller.name);
     return reply.code(204).send();
   });

@@ -2,7 +2,7 @@ import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import { createOperator, NewOperator, OperatorName } from "../../access/operators.ts";
 import { hashSecret } from "../../access/secrets.ts";
-import { signIn, startSession } from "../../access/sign-in.ts";
+import { checkPassword, startSession } from "../../access/sign-in.ts";
 import { Refusal } from "../../domain/errors.ts";
 import type { App, Context } from "../context.ts";
 import { clearSessionCookie, sessionClaim, setSessionCookie } from "../session-cookie.ts";
@@ -51,9 +51,10 @@ export function sessionRoutes(app: App, { store, gate, publicUrl, ui }: Context)
     summary: "Sign in: sets a cookie and returns the token that changes need",
     body: Credentials,
   };
-  app.post("/v1/session", { config, onRequest, schema: signingIn }, async ({ body, ip }, reply) =>
-    setSessionCookie(reply, await signIn(store, body.name, body.password, ip), publicUrl),
-  );
+  app.post("/v1/session", { config, onRequest, schema: signingIn }, async ({ body, ip }, reply) => {
+    await checkPassword(store, body.name, body.password, ip);
+    return setSessionCookie(reply, await startSession(store, body.name), publicUrl);
+  });
 
   app.delete("/v1/session", { config, onRequest, schema: { tags, summary: "Sign out" } }, async (request, reply) => {
     const claim = sessionClaim(request);
