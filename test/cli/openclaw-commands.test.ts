@@ -13,7 +13,13 @@ const CONFIG =
   "// My setup\n{\n  plugins: {\n    allow: ['telegram'], // keep this short\n    entries: {\n      telegram: {},\n    },\n  },\n}\n";
 
 beforeAll(
-  () => void execFileSync(process.execPath, [join(import.meta.dirname, "../../scripts/build-plugins.ts"), "recorder"]),
+  () =>
+    void execFileSync(process.execPath, [
+      join(import.meta.dirname, "../../scripts/build-plugins.ts"),
+      "recorder",
+      "rollout",
+      "memory",
+    ]),
 );
 
 /** A user's folder with one OpenClaw home, and commands that run as that user. */
@@ -115,6 +121,14 @@ describe("connect openclaw", () => {
     });
     expect(me.settings().key).toBe("swk_wrong");
     expect(existsSync(me.data)).toBe(false);
+  });
+
+  test("a given key is asked for once, with the scopes of every plugin", async () => {
+    const flags = ["--rollout", "--memory", "--key", "swk_given", "--dry-run"];
+    const { notes } = await user().json("connect", "openclaw", ...flags);
+    expect(notes.filter((note) => note.includes("key create"))).toEqual([
+      expect.stringContaining("--scope ingest,agent,worker "),
+    ]);
   });
 
   test("--dry-run writes nothing", async () => {

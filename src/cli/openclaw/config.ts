@@ -1,6 +1,8 @@
 import { accessSync, chownSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
 import { Refusal } from "../../domain/errors.ts";
-import { asArray, asObject, isObject, type JsonObject } from "../../domain/json.ts";
+import { asArray, asObject, asText, isObject, type JsonObject } from "../../domain/json.ts";
+import type { Declined } from "../../domain/release-answer.ts";
+import { targetAgent } from "../../domain/target-agent.ts";
 import { messageOf } from "../../domain/text.ts";
 import { writeAtomically } from "../../recording/files.ts";
 import type { Change } from "./changes.ts";
@@ -34,10 +36,6 @@ export class HostConfig {
     return asObject(this.#root.plugins) ?? {};
   }
 
-  get agents(): JsonObject | undefined {
-    return asObject(this.#root.agents);
-  }
-
   get session(): JsonObject {
     return asObject(this.#root.session) ?? {};
   }
@@ -48,6 +46,19 @@ export class HostConfig {
 
   entry(id: string): JsonObject | undefined {
     return asObject(asObject(this.#plugins.entries)?.[id]);
+  }
+
+  isOn(id: string): boolean {
+    const entry = this.entry(id);
+    return entry !== undefined && entry.enabled !== false;
+  }
+
+  /** Which of OpenClaw's agents a plugin acts for, when the install is connected as `agent`. */
+  targetOf(id: string, agent: string): string | Declined {
+    return targetAgent(
+      { agents: asObject(this.#root.agents) },
+      { agent, hostAgent: asText(this.settings(id).hostAgent) },
+    );
   }
 
   settings(id: string): JsonObject {

@@ -1,11 +1,12 @@
 import { fetch } from "undici";
+import { SCOPES } from "../../access/keys.ts";
 import { tracesUrl } from "../../recording/settings.ts";
 import { ownCommand } from "../own-command.ts";
 import { applyNotes } from "./apply-notes.ts";
 import type { Connection } from "./connection.ts";
 import { memoryNotes } from "./memory-notes.ts";
 import { findKey } from "./plugin-keys.ts";
-import { RECORDER } from "./plugins.ts";
+import { PLUGINS, RECORDER } from "./plugins.ts";
 import { rolloutNotes } from "./rollout.ts";
 import { EXPORTER, exporterSettings } from "./zero-code.ts";
 
@@ -26,6 +27,18 @@ async function probe(url: string, key: unknown, hasSpool: boolean): Promise<stri
   return response.ok ? undefined : `${url} answers HTTP ${response.status} to an export. Check --url.`;
 }
 
+/** One --key serves every plugin, so it needs the scopes of them all. */
+function sharedKeyNote({ config, url, key }: Connection): string | false {
+  const others = PLUGINS.filter((plugin) => plugin !== RECORDER && config.isOn(plugin.id));
+  const dependsOnFlag = others.some(({ id }) => key !== undefined || config.settings(id).key === undefined);
+  const scopes = SCOPES.filter((scope) => [RECORDER, ...others].some((plugin) => plugin.scope === scope));
+  return (
+    url !== undefined &&
+    dependsOnFlag &&
+    `Every plugin gets the same --key, so make it with: spanwheel key create --scope ${scopes.join(",")} --agent NAME`
+  );
+}
+
 /** What the owner should know about a connection, besides what changed. */
 export async function connectionNotes(connection: Connection, isDryRun: boolean): Promise<string[]> {
   const { home, config, choices, url, data, zeroCode } = connection;
@@ -40,6 +53,7 @@ export async function connectionNotes(connection: Connection, isDryRun: boolean)
     isLive && (await probe(url, key, !zeroCode)),
     config.includesPlugins && `If a file that ${config.path} includes has plugins.allow, add ${id} to it.`,
     zeroCode && `Unless OpenClaw has its exporter already, run: openclaw plugins install clawhub:@openclaw/${id}`,
+    sharedKeyNote(connection),
     ...applyNotes(connection),
     ...rolloutNotes(connection),
     ...memoryNotes(connection),

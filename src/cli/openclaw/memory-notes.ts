@@ -1,8 +1,7 @@
-import { asArray, asObject, asText } from "../../domain/json.ts";
-import { targetAgent } from "../../domain/openclaw/target-agent.ts";
+import { asArray, asObject } from "../../domain/json.ts";
 import type { HostConfig } from "./config.ts";
 import type { Connection } from "./connection.ts";
-import { MEMORY, ROLLOUT } from "./plugins.ts";
+import { MEMORY } from "./plugins.ts";
 
 const SCOPES_BY_SENDER = new Set<unknown>(["per-channel-peer", "per-account-channel-peer"]);
 
@@ -26,21 +25,16 @@ function hidesTools({ tools: { allow, profile, alsoAllow } }: HostConfig): strin
 }
 
 /** What a connected memory plugin will and will not do. Otherwise only the gateway's log would say. */
-export function memoryNotes({ config, choices, url, key: givenKey }: Connection): string[] {
-  const entry = config.entry(MEMORY.id);
-  if (!entry || entry.enabled === false) return [];
+export function memoryNotes({ config, choices, url }: Connection): string[] {
+  if (!config.isOn(MEMORY.id)) return [];
   if (url === undefined) return [`${MEMORY.id} recalls nothing until you give it a service with --url.`];
-  const { key, hostAgent } = config.settings(MEMORY.id);
-  const target = targetAgent({ agents: config.agents }, { agent: choices.agent, hostAgent: asText(hostAgent) });
+  const target = config.targetOf(MEMORY.id, choices.agent);
   const [path, toolList] = [`plugins.entries.${MEMORY.id}`, hidesTools(config)];
-  const scopes = config.entry(ROLLOUT.id) ? "ingest,agent,worker" : "ingest,agent";
   return [
-    (key === undefined || givenKey !== undefined) &&
-      `The memory plugin gets the same --key, so make it with: spanwheel key create --scope ${scopes} --agent NAME`,
     typeof target === "string"
       ? whoIsRemembered(config)
       : `${target.message}. Nothing is recalled until ${path}.config.hostAgent names one.`,
-    asObject(entry.hooks)?.allowPromptInjection === false &&
+    asObject(config.entry(MEMORY.id)?.hooks)?.allowPromptInjection === false &&
       `Nothing is recalled while ${path}.hooks.allowPromptInjection is false.`,
     toolList && `The agent gets the memory tools once ${toolList} lists ${MEMORY.id}.`,
     !choices.content && "Even with content off, each message goes to the service as the query of a recall.",
