@@ -1,8 +1,7 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import { Refusal } from "../domain/errors.ts";
 import { asText } from "../domain/json.ts";
-import { AGENT_NAME_RULE, isAgentName } from "../domain/names.ts";
-import { baseUrl } from "./arguments.ts";
+import { agentName, baseUrl } from "./arguments.ts";
 import { ask } from "./ask.ts";
 import { type DataOptions, withDataOptions } from "./data.ts";
 import { type ChangeReport, describeChanges, makeChanges } from "./openclaw/changes.ts";
@@ -33,11 +32,6 @@ interface Connected extends ChangeReport, Pick<Choices, "agent" | "content"> {
 const CONTENT_QUESTION =
   "Record messages, tool arguments and results too, with secrets masked?\n" +
   "Outcomes are recorded either way, but tasks and exports need this content. [y/N] ";
-
-function name(text: string): string {
-  if (!isAgentName(text)) throw new InvalidArgumentError(`Give ${AGENT_NAME_RULE}.`);
-  return text;
-}
 
 const serviceUrl = (text: string): string => baseUrl(text).replace(/\/v1\/traces$/, "");
 
@@ -116,8 +110,8 @@ export function connectCommand(): Command {
   const openclaw = withDataOptions(command.command("openclaw"))
     .description("install and configure the recorder in an OpenClaw home")
     .addOption(homeOption())
-    .option("--agent <name>", "this install's name in Spanwheel (default: its profile, or main)", name)
-    .option("--environment <name>", "such as staging (default: production, or training with --rollout)", name)
+    .option("--agent <name>", "this install's name in Spanwheel (default: its profile, or main)", agentName)
+    .option("--environment <name>", "such as staging (default: production, or training with --rollout)", agentName)
     .option("--content", "record messages, arguments and results, which tasks and exports need")
     .option("--no-content", "record outcomes only (the default when there is no terminal to ask on)")
     .option("--url <url>", "the service, or any OTLP/HTTP endpoint (default: http://127.0.0.1:4318)", serviceUrl)

@@ -6,7 +6,7 @@ import { type DataOptions, withDataOptions } from "./data.ts";
 import { type Change, type ChangeReport, describeChanges, makeChanges } from "./openclaw/changes.ts";
 import { HostConfig } from "./openclaw/config.ts";
 import { type Home, homeOption } from "./openclaw/home.ts";
-import { findKey, isOursToRevoke, revokeKey } from "./openclaw/plugin-keys.ts";
+import { findKey, revocation } from "./openclaw/plugin-keys.ts";
 import { installedFolder, PLUGINS, type Plugin, uninstall } from "./openclaw/plugins.ts";
 import { connectedHome, recorderSettings } from "./openclaw/recorder.ts";
 import { planExporterRemoval } from "./openclaw/zero-code.ts";
@@ -22,12 +22,9 @@ interface Options extends DataOptions {
 async function planRemoval(options: Options, home: Home, config: HostConfig, plugin: Plugin): Promise<Change[]> {
   const key = await findKey(options, config.settings(plugin.id).key);
   config.removeEntry(plugin.id);
-  const changes: Change[] = [];
   const folder = installedFolder(home, plugin);
-  if (existsSync(folder)) changes.push({ what: `remove ${folder}`, make: () => uninstall(home, plugin) });
-  if (isOursToRevoke(key, plugin))
-    changes.push({ what: `revoke the key ${key.id}`, make: () => revokeKey(options, key) });
-  return changes;
+  const removal = existsSync(folder) ? [{ what: `remove ${folder}`, make: () => uninstall(home, plugin) }] : [];
+  return [...removal, ...revocation(options, key, plugin)];
 }
 
 async function disconnect(options: Options): Promise<ChangeReport> {

@@ -7,7 +7,7 @@ import { type ExportOptions, FORMAT_NAMES, type FormatName, startExport } from "
 import type { Manifest } from "../datasets/export/manifest.ts";
 import { Time } from "../server/routes/fields.ts";
 import type { Store } from "../store/store.ts";
-import { integerBetween } from "./arguments.ts";
+import { fraction, integerBetween } from "./arguments.ts";
 import { type DataOptions, withDataOptions, withExistingStore } from "./data.ts";
 import { stopSignal } from "./listen.ts";
 import { print, printable, table } from "./output.ts";
@@ -24,12 +24,6 @@ function time(text: string): Date {
   const { data } = Time.safeParse(text);
   if (!data) throw new InvalidArgumentError("Give a date such as 2026-03-01, or a time such as 2026-03-01T12:00:00Z.");
   return data;
-}
-
-function reward(text: string): number {
-  if (!/^\d*\.?\d+$/.test(text) || Number(text) > 1)
-    throw new InvalidArgumentError("Give a number from 0 to 1, such as 0.8.");
-  return Number(text);
 }
 
 function noteOn({ format, turns_read, examples, holdout_tasks }: Manifest): string[] {
@@ -78,7 +72,7 @@ export function exportCommand(): Command {
     .option(
       "--min-reward <reward>",
       `the least reward of a positive example (default: ${GOOD_REWARD}; none for atif)`,
-      reward,
+      fraction,
     )
     .option("--rollouts", "include rollouts, with their campaign scores as rewards")
     .option("--history <turns>", "earlier turns to put in each prompt", integerBetween(0, MAX_HISTORY), DEFAULT_HISTORY)

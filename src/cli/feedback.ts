@@ -1,38 +1,31 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import { localActor } from "../access/local-actor.ts";
 import { truncate } from "../domain/text.ts";
 import { type Feedback, SOURCES, type Source } from "../loop/feedback/feedback.ts";
 import { FeedbackInput, giveFeedback } from "../loop/feedback/give.ts";
-import { integerBetween } from "./arguments.ts";
+import { fraction, integerBetween } from "./arguments.ts";
 import { type DataOptions, withDataOptions, withExistingStore } from "./data.ts";
 import { oneLine, print, table } from "./output.ts";
 
-type AddOptions = DataOptions & { score?: number } & Partial<
-    Record<
-      | "agent"
-      | "trace"
-      | "run"
-      | "conversation"
-      | "source"
-      | "comment"
-      | "correction"
-      | "name"
-      | "givenAt"
-      | "idempotencyId",
-      string
-    >
-  >;
+interface AddOptions extends DataOptions {
+  agent?: string;
+  trace?: string;
+  run?: string;
+  conversation?: string;
+  source: Source;
+  score?: number;
+  comment?: string;
+  correction?: string;
+  name?: string;
+  givenAt?: string;
+  idempotencyId?: string;
+}
 
 interface ListOptions extends DataOptions {
   agent?: string;
   source?: Source;
   limit: number;
   cursor?: number;
-}
-
-function score(text: string): number {
-  if (!/^(0?\.\d+|0|1(\.0+)?)$/.test(text)) throw new InvalidArgumentError("Give a number from 0 to 1, such as 0.5.");
-  return Number(text);
 }
 
 const describeGiven = ({ id, trajectory_id }: Feedback): string =>
@@ -62,7 +55,7 @@ export function feedbackCommand(): Command {
     .option("--run <id>", "the turn of this run")
     .option("--conversation <id>", "with --agent: the latest turn of this conversation")
     .option("--agent <name>", "only a turn of this agent")
-    .option("--score <number>", "from 0 to 1", score)
+    .option("--score <number>", "from 0 to 1", fraction)
     .option("--comment <text>", "a remark")
     .option("--correction <text>", "what the answer should have been")
     .addOption(

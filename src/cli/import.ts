@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { Command, InvalidArgumentError } from "commander";
+import { resolve } from "node:path";
+import { Command } from "commander";
 import type { DescribeHome } from "../datasets/import/discover.ts";
 import { importPaths, type Target } from "../datasets/import/index.ts";
 import type { Summary } from "../datasets/import/report.ts";
 import type { Format } from "../datasets/import/source.ts";
 import { SPANWHEEL } from "../domain/attributes.ts";
-import { AGENT_NAME_RULE, isAgentName } from "../domain/names.ts";
 import { resolveSettings } from "../recording/settings.ts";
+import { agentName } from "./arguments.ts";
 import { type DataOptions, withDataOptions, withStore } from "./data.ts";
 import { terminalLog } from "./log.ts";
 import { HostConfig } from "./openclaw/config.ts";
-import { defaultAgentName } from "./openclaw/home.ts";
+import { defaultAgentName, homeAt } from "./openclaw/home.ts";
 import { RECORDER } from "./openclaw/plugins.ts";
 import { recorderSettings } from "./openclaw/recorder.ts";
 import { oneLine, print, table } from "./output.ts";
@@ -32,19 +32,13 @@ const TITLES: Record<Format, string> = {
   flywheel: "Agent Flywheel turns",
 };
 
-function agentName(name: string): string {
-  if (!isAgentName(name)) throw new InvalidArgumentError(`Give ${AGENT_NAME_RULE}.`);
-  return name;
-}
-
 /** History goes under the name that `connect` gave the install or will give it, so that both meet in one agent. */
 const describeHome: DescribeHome = (path) => {
-  const folder = resolve(path);
-  const home = { folder, configPath: join(folder, "openclaw.json") };
+  const home = homeAt(resolve(path));
   const { resource, spoolDir } =
     existsSync(home.configPath) && HostConfig.mentions(home, RECORDER.id)
       ? recorderSettings(home, new HostConfig(home))
-      : resolveSettings({}, {}, { name: "openclaw", stateDir: folder }).settings;
+      : resolveSettings({}, {}, { name: "openclaw", stateDir: home.folder }).settings;
   return { agent: resource[SPANWHEEL.agent] ?? defaultAgentName(home), spoolDir };
 };
 

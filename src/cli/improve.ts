@@ -68,9 +68,9 @@ async function improve(store: Store, agent: string, options: ImproveOptions): Pr
   if (open && options.candidate)
     throw new Error(`cycle ${open.id} is still open; let it end, or stop it with --cancel`);
   if (!open && options.mine) await mineTasks(store, agent);
-  const plan = open ? undefined : await planCycle(store, agent, options.candidate);
   const lock = newLock();
-  const cycle = plan ? await openCycle(store, agent, plan, localActor(), { lock }) : (open as Cycle);
+  const cycle =
+    open ?? (await openCycle(store, agent, await planCycle(store, agent, options.candidate), localActor(), { lock }));
   console.error(open ? `Following the open cycle ${cycle.id}.` : `Cycle ${cycle.id} started.`);
   if (!(await store.rollouts.lastWorkerAt(agent))) {
     console.error(

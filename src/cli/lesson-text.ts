@@ -3,9 +3,7 @@ import { truncate } from "../domain/text.ts";
 import type { LessonDetail, LessonView } from "../memory/catalogue.ts";
 import type { SetDifference } from "../memory/sets.ts";
 import type { Page } from "../memory/stores.ts";
-import { oneLine, printable, table } from "./output.ts";
-
-export const quoted = (text: string): string => printable(text).replace(/^/gm, "  │ ");
+import { type Fact, factLines, oneLine, quoted, table } from "./output.ts";
 
 export const lessonSummary = ({ name, content }: ServedLesson): string =>
   name ? `skill ${name}: ${content}` : content;
@@ -26,24 +24,27 @@ export function describeLessons({ items, next_cursor }: Page<LessonView>): strin
 }
 
 export function describeLesson(lesson: LessonDetail): string {
-  const facts = [
+  const facts: Fact[] = [
     [lesson.name ? "Skill" : "Lesson", `${lesson.id} for ${lesson.agent}, ${lesson.status}`],
     ["Name", lesson.name],
     ["For", lesson.situation],
     ["Proposed", `${lesson.created_at} by ${lesson.created_by} (${lesson.source})`],
     ["Successor", lesson.replaced_by],
-    ...lesson.by_agent.map(({ agent, turns, helpful, harmful }) => [
-      "Turns",
-      `${turns} of ${agent}: ${helpful} helpful, ${harmful} harmful`,
-    ]),
+    ...lesson.by_agent.map(
+      ({ agent, turns, helpful, harmful }): Fact => [
+        "Turns",
+        `${turns} of ${agent}: ${helpful} helpful, ${harmful} harmful`,
+      ],
+    ),
     ["Advice", lesson.should_retire ? "retire it: its turns go badly clearly more often than well" : null],
-    ...lesson.evidence.map(({ type, at, trajectory_id }) => [
-      "Evidence",
-      `${type} at ${at}, ${trajectory_id ? `turn ${trajectory_id}` : "turn not recorded"}`,
-    ]),
+    ...lesson.evidence.map(
+      ({ type, at, trajectory_id }): Fact => [
+        "Evidence",
+        `${type} at ${at}, ${trajectory_id ? `turn ${trajectory_id}` : "turn not recorded"}`,
+      ],
+    ),
   ];
-  const lines = facts.flatMap(([name, value]) => (value ? `${name?.padEnd(9)} ${oneLine(value)}` : []));
-  return [...lines, "", quoted(lesson.content)].join("\n");
+  return [...factLines(facts), "", quoted(lesson.content)].join("\n");
 }
 
 /** What is added is shown whole, since this is what a person approves. */

@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import type { Outcome } from "../domain/outcome.ts";
+import { OUTCOMES, type Outcome } from "../domain/outcome.ts";
 
 /** Recorded text may hold escape sequences; shown as symbols, they cannot drive the terminal. */
 export const printable = (text: string): string =>
@@ -14,6 +14,17 @@ export const oneLine = (text: string): string => printable(text.replace(/\s+/g, 
 const OUTCOME_COLOURS = { ok: "green", failed: "red", unknown: "yellow" } as const;
 export const paintOutcome = (outcome: Outcome): string => styleText(OUTCOME_COLOURS[outcome], outcome);
 export const dim = (text: string): string => styleText("dim", text);
+
+export const quoted = (text: string): string => printable(text).replace(/^/gm, "  │ ");
+
+export const describeCounts = (counts: Record<Outcome, number>): string =>
+  OUTCOMES.map((outcome) => `${counts[outcome]} ${outcome}`).join(", ");
+
+export type Fact = [name: string, value: string | null | undefined];
+
+/** A line for each fact that has a value. */
+export const factLines = (facts: Fact[], nameWidth = 9): string[] =>
+  facts.flatMap(([name, value]) => (value ? `${name.padEnd(nameWidth)} ${oneLine(value)}` : []));
 
 export type Cell = string | number | null | undefined;
 

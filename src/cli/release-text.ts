@@ -3,8 +3,8 @@ import type { VerdictEvidence } from "../loop/cycles/conclude.ts";
 import { CONCERNS } from "../releases/release.ts";
 import type { ReleaseDetail, ReleaseView } from "../releases/view.ts";
 import { describeGates } from "./cycle-text.ts";
-import { describeDifference, quoted } from "./lesson-text.ts";
-import { oneLine } from "./output.ts";
+import { describeDifference } from "./lesson-text.ts";
+import { type Fact, factLines, quoted } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
 
 export function summariseContent({ prompt, model, lessons_digest }: ReleaseContent): string {
@@ -25,7 +25,7 @@ export function summariseDecision({ decision, status }: ReleaseView): string | n
 
 /** All that an operator should see before approving. The prompt is shown whole. */
 export function describeRelease(release: ReleaseDetail): string {
-  const facts = [
+  const facts: Fact[] = [
     ["Release", `${release.id} for ${release.agent}, ${release.status}`],
     ["Digest", release.digest],
     ["Changes", summariseContent(release)],
@@ -35,13 +35,12 @@ export function describeRelease(release: ReleaseDetail): string {
     ["Verdict", release.verdict?.verdict ?? "not evaluated"],
     ["Baseline", `${release.baseline.state}: ${release.baseline.reason}`],
     ["Decision", summariseDecision(release)],
-    ...release.concerns.map((concern) => ["Concern", `${concern}: ${CONCERNS[concern]}`]),
+    ...release.concerns.map((concern): Fact => ["Concern", `${concern}: ${CONCERNS[concern]}`]),
   ];
-  const lines = facts.flatMap(([name, value]) => (value ? `${name?.padEnd(9)} ${oneLine(value)}` : []));
   const prompt = release.prompt ? ["", quoted(release.prompt.text)] : [];
   const gates = (release.verdict?.evidence as VerdictEvidence | undefined)?.gates;
   return [
-    ...lines,
+    ...factLines(facts),
     ...(gates ? ["", describeGates(gates)] : []),
     ...prompt,
     ...describeDifference(release.lessons),

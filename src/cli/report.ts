@@ -10,7 +10,7 @@ import { withDataOptions } from "./data.ts";
 import { HostConfig } from "./openclaw/config.ts";
 import { homeOption } from "./openclaw/home.ts";
 import { connectedHome, recorderSettings } from "./openclaw/recorder.ts";
-import { oneLine, print, table } from "./output.ts";
+import { describeCounts, oneLine, print, table } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
 
 interface Options {
@@ -67,9 +67,9 @@ function summarise(spool: string, withRollouts: boolean): Report {
     for (const { traceId, spanId, parentSpanId, end, attributes, status } of spans) {
       const [operation, outcome] = [attributes[GEN_AI.operation], attributes[SPANWHEEL.outcome]];
       if (attributes[SPANWHEEL.kind] === "rollout" && !withRollouts) rolloutTraces.add(traceId);
-      const counts = operation === OPERATION.tool || (operation === OPERATION.agent && !parentSpanId);
+      const isCounted = operation === OPERATION.tool || (operation === OPERATION.agent && !parentSpanId);
       // As in the service, the later of two copies of a span stands.
-      if (!counts || !isOutcome(outcome) || end < (rows.get(spanId)?.end ?? 0)) continue;
+      if (!isCounted || !isOutcome(outcome) || end < (rows.get(spanId)?.end ?? 0)) continue;
       rows.set(spanId, {
         traceId,
         end,
@@ -97,7 +97,6 @@ function summarise(spool: string, withRollouts: boolean): Report {
 }
 
 const percent = (rate: number | null): string | null => (rate === null ? null : `${(rate * 100).toFixed(1)}%`);
-const counts = ({ ok, failed, unknown }: Tally): string => `${ok} ok, ${failed} failed, ${unknown} unknown`;
 
 function describe({ spool, turns, tool_calls, tools, dropped_spans, damaged_files, last_export_at }: Report): string {
   const rate = percent(tool_calls.failure_rate);
@@ -113,7 +112,7 @@ function describe({ spool, turns, tool_calls, tools, dropped_spans, damaged_file
   return [
     isEmpty
       ? `${oneLine(spool)} holds no turns.${last_export_at ? "" : " Restart the agent's host and run one."}`
-      : `Turns: ${counts(turns)}\nTool calls: ${counts(tool_calls)}${rate ? `; ${rate} of those with a known outcome failed` : ""}`,
+      : `Turns: ${describeCounts(turns)}\nTool calls: ${describeCounts(tool_calls)}${rate ? `; ${rate} of those with a known outcome failed` : ""}`,
     rows.length > 0 && table(["TOOL", "OK", "FAILED", "UNKNOWN", "FAILURE RATE", "COMMONEST ERROR"], rows),
     last_export_at && `Spans leave the spool once delivered. For those, run: ${ownCommand("trajectories list")}`,
     dropped_spans > 0 && `${dropped_spans} spans were dropped and are not counted.`,

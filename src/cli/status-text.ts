@@ -1,13 +1,10 @@
-import { OUTCOMES } from "../domain/outcome.ts";
 import type { AgentStatus, Outcomes } from "../releases/status.ts";
 import type { ReleaseView } from "../releases/view.ts";
-import type { OutcomeCounts } from "../trajectories/statistics.ts";
-import { oneLine } from "./output.ts";
+import { describeCounts, type Fact, factLines, oneLine } from "./output.ts";
 import { summariseContent, summariseDecision } from "./release-text.ts";
 
-const counts = (of: OutcomeCounts): string => OUTCOMES.map((outcome) => `${of[outcome]} ${outcome}`).join(", ");
 const outcomes = ({ turns, tool_calls }: Outcomes): string =>
-  `turns ${counts(turns)}; tool calls ${counts(tool_calls)}`;
+  `turns ${describeCounts(turns)}; tool calls ${describeCounts(tool_calls)}`;
 
 const brief = (release: ReleaseView): string =>
   [`${release.id}  ${summariseContent(release)}`, summariseDecision(release) ?? release.concerns.join(", ")]
@@ -16,15 +13,15 @@ const brief = (release: ReleaseView): string =>
 
 export function describeAgent(status: AgentStatus): string {
   const { active, previous, candidates, activation } = status;
-  const facts: [string, string | null | undefined][] = [
+  const facts: Fact[] = [
     ["Last span", status.last_span_at ?? "never"],
     [
       "Last fetch",
       status.last_fetch_at ??
         (active?.prompt || active?.model ? "never: nothing has asked for the active release" : null),
     ],
-    ["Turns", counts(status.turns)],
-    ["Tool calls", counts(status.tool_calls)],
+    ["Turns", describeCounts(status.turns)],
+    ["Tool calls", describeCounts(status.tool_calls)],
     ["Active", active ? brief(active) : "no release"],
     [
       "Running",
@@ -35,10 +32,7 @@ export function describeAgent(status: AgentStatus): string {
     ["Advice", activation?.rollback_advice],
     ["Baseline", active && `${active.baseline.state}: ${active.baseline.reason}`],
     ["Previous", previous && brief(previous)],
-    ...candidates.map((candidate): [string, string] => ["Candidate", brief(candidate)]),
+    ...candidates.map((candidate): Fact => ["Candidate", brief(candidate)]),
   ];
-  return [
-    oneLine(status.agent),
-    ...facts.flatMap(([name, value]) => (value ? `  ${name.padEnd(11)} ${oneLine(value)}` : [])),
-  ].join("\n");
+  return [oneLine(status.agent), ...factLines(facts, 11).map((line) => `  ${line}`)].join("\n");
 }

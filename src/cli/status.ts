@@ -3,7 +3,7 @@ import { type AgentStatus, agentStatus, knownAgents } from "../releases/status.t
 import { type DataOptions, hasStore, placeOf, withDataOptions, withStore } from "./data.ts";
 import { exposureWarnings } from "./exposure.ts";
 import { homeOption } from "./openclaw/home.ts";
-import { describeRecorder, formatRecorder, type RecorderStatus } from "./openclaw/recorder.ts";
+import { describeRecorder, type RecorderStatus, recorderStatuses } from "./openclaw/recorder.ts";
 import { print } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
 import { describeAgent } from "./status-text.ts";
@@ -43,7 +43,7 @@ function describeStatus({ data, last_span_at, agents, recorders, warnings }: Sta
   const sections = [
     last_span_at ? `Data       ${data}\nLast span  ${last_span_at}` : waiting(data),
     ...agents.map(describeAgent),
-    ...recorders.map(formatRecorder),
+    ...recorders.map(describeRecorder),
   ];
   if (last_span_at && agents.length === 0)
     sections.push("Spans have arrived, but none is an agent, model or tool span.");
@@ -55,6 +55,6 @@ export function statusCommand(): Command {
     .description("show what has been recorded, for each agent")
     .addOption(homeOption())
     .action(async (options: Options) =>
-      print(options, { ...(await readStatus(options)), recorders: describeRecorder(options.home) }, describeStatus),
+      print(options, { ...(await readStatus(options)), recorders: recorderStatuses(options.home) }, describeStatus),
     );
 }

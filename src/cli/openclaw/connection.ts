@@ -6,7 +6,7 @@ import { type DataOptions, placeOf } from "../data.ts";
 import type { Change } from "./changes.ts";
 import type { HostConfig } from "./config.ts";
 import type { Home } from "./home.ts";
-import { findKey, isOursToRevoke, type KeyHolder, makeKey, revokeKey } from "./plugin-keys.ts";
+import { findKey, type KeyHolder, makeKey, revocation } from "./plugin-keys.ts";
 import { builtFolder, type Choices, install, installedFolder, isUpToDate, type Plugin } from "./plugins.ts";
 
 export interface Connection extends DataOptions {
@@ -57,8 +57,7 @@ export async function planKey(
       make: async () => setKey(await makeKey(connection, plugin, agent)),
     });
   }
-  if (key !== present.key && isOursToRevoke(known, plugin))
-    plan.afterSaving.push({ what: `revoke the old key ${known.id}`, make: () => revokeKey(connection, known) });
+  if (key !== present.key) plan.afterSaving.push(...revocation(connection, known, plugin));
   return plan;
 }
 
@@ -95,7 +94,7 @@ export async function planPlugin(connection: Connection, plugin: Plugin, switchO
     config.setEntry(plugin.id, {
       ...entry,
       ...(switchOn && { enabled: true }),
-      hooks: { ...asObject(entry.hooks), ...plugin.hooks },
+      hooks: { ...asObject(entry.hooks), allowConversationAccess: true },
       config: Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)),
     });
   };

@@ -13,7 +13,7 @@ export interface Home {
 }
 
 const expand = (path: string): string => resolve(path.replace(/^~(?=$|[/\\])/, homedir()));
-const homeAt = (folder: string): Home => ({ folder, configPath: join(folder, CONFIG_FILE) });
+export const homeAt = (folder: string): Home => ({ folder, configPath: join(folder, CONFIG_FILE) });
 
 /** People name the state folder, its config file, or the user folder above it. */
 function namedHome(path: string): Home {

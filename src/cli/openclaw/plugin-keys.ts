@@ -1,6 +1,7 @@
 import { type ApiKey, createKey } from "../../access/keys.ts";
 import { hashSecret } from "../../access/secrets.ts";
 import { type DataOptions, hasStore, withStore } from "../data.ts";
+import type { Change } from "./changes.ts";
 import type { Plugin } from "./plugins.ts";
 
 export type KeyHolder = Pick<Plugin, "id" | "scope">;
@@ -14,9 +15,8 @@ export async function findKey(options: DataOptions, secret: unknown): Promise<Ap
 export const makeKey = async (options: DataOptions, { id, scope }: KeyHolder, agent: string): Promise<string> =>
   (await withStore(options, ({ keys }) => createKey(keys, { scopes: [scope], agent, name: id }))).key;
 
-/** Whether `connect` made the key and it still works. One that the owner made may be in use elsewhere. */
-export const isOursToRevoke = (key: ApiKey | undefined, { id }: KeyHolder): key is ApiKey =>
-  key?.name === id && key.revoked_at === null;
-
-export const revokeKey = (options: DataOptions, { id }: ApiKey): Promise<boolean> =>
-  withStore(options, ({ keys }) => keys.revoke(id));
+/** Revokes the key if `connect` made it and it still works. One that the owner made may be in use elsewhere. */
+export function revocation(options: DataOptions, key: ApiKey | undefined, { id }: KeyHolder): Change[] {
+  if (key?.name !== id || key.revoked_at !== null) return [];
+  return [{ what: `revoke the key ${key.id}`, make: () => withStore(options, ({ keys }) => keys.revoke(key.id)) }];
+}

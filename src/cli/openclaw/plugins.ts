@@ -23,8 +23,6 @@ export interface Plugin {
   flag?: { name: string; description: string };
   /** The scope of the key it gets. */
   scope: Scope;
-  /** The hook grants it needs. */
-  hooks: JsonObject;
   /** Its settings, besides `endpoint` and `key`. */
   settings(choices: Choices): JsonObject;
   /** Settings that only its flag sets, so that connecting again does not undo the owner's change. */
@@ -35,7 +33,6 @@ export const RECORDER: Plugin = {
   id: "spanwheel-recorder",
   build: "recorder",
   scope: "ingest",
-  hooks: { allowConversationAccess: true },
   settings: ({ agent, environment, content }) => ({ agent, environment, content }),
 };
 
@@ -44,7 +41,6 @@ export const APPLY: Plugin = {
   build: "apply",
   flag: { name: "apply", description: "also install the plugin that applies approved releases" },
   scope: "agent",
-  hooks: { allowConversationAccess: true },
   settings: ({ agent }) => ({ agent }),
 };
 
@@ -53,7 +49,6 @@ export const ROLLOUT: Plugin = {
   build: "rollout",
   flag: { name: "rollout", description: "make this a training install, which runs tasks with its real tools" },
   scope: "worker",
-  hooks: { allowConversationAccess: true },
   settings: ({ agent }) => ({ agent }),
   consent: { training: true },
 };
@@ -63,7 +58,6 @@ export const MEMORY: Plugin = {
   build: "memory",
   flag: { name: "memory", description: "also install the plugin that recalls approved lessons and users' memories" },
   scope: "agent",
-  hooks: { allowConversationAccess: true },
   settings: ({ agent, singleUser }) => ({ agent, ...(singleUser !== undefined && { singleUser }) }),
 };
 

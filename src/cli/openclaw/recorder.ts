@@ -34,7 +34,7 @@ export function connectedHome(named?: string): Home {
 }
 
 /** The recorder's health in the named home, or in every home that has it. */
-export function describeRecorder(named?: string): RecorderStatus[] {
+export function recorderStatuses(named?: string): RecorderStatus[] {
   return findHomes(named).flatMap((home) => {
     if (!HostConfig.mentions(home, RECORDER.id)) return [];
     const config = new HostConfig(home);
@@ -44,7 +44,7 @@ export function describeRecorder(named?: string): RecorderStatus[] {
     return {
       home: home.folder,
       agent: settings.resource[SPANWHEEL.agent] ?? null,
-      enabled: entry.enabled !== false && settings.enabled,
+      enabled: config.isOn(RECORDER.id) && settings.enabled,
       endpoint: settings.url ?? null,
       content: settings.content,
       conversation_access: asObject(entry.hooks)?.allowConversationAccess === true,
@@ -53,7 +53,7 @@ export function describeRecorder(named?: string): RecorderStatus[] {
   });
 }
 
-export function formatRecorder(status: RecorderStatus): string {
+export function describeRecorder(status: RecorderStatus): string {
   const { last_hook, last_export_at, last_error, spool, dropped_spans } = status;
   const warn = (text: string): string => styleText("yellow", oneLine(text));
   const isCurrent = last_error && last_error.at >= (last_export_at ?? "");

@@ -9,7 +9,7 @@ import type { Change } from "./changes.ts";
 import type { HostConfig } from "./config.ts";
 import { type Connection, type Plan, planKey } from "./connection.ts";
 import type { Home } from "./home.ts";
-import { findKey, isOursToRevoke, revokeKey } from "./plugin-keys.ts";
+import { findKey, revocation } from "./plugin-keys.ts";
 
 export const EXPORTER = { id: "diagnostics-otel", scope: "ingest" } as const;
 
@@ -91,8 +91,8 @@ export async function planExporterRemoval(options: DataOptions, home: Home, conf
   const restored = Object.entries({ ...config.diagnostics, enabled, otel });
   config.diagnostics = Object.fromEntries(restored.filter(([, value]) => value !== undefined));
 
-  const changes: Change[] = [{ what: `remove ${undoFile(home)}`, make: () => rmSync(undoFile(home)) }];
-  if (isOursToRevoke(key, EXPORTER))
-    changes.push({ what: `revoke the key ${key.id}`, make: () => revokeKey(options, key) });
-  return changes;
+  return [
+    { what: `remove ${undoFile(home)}`, make: () => rmSync(undoFile(home)) },
+    ...revocation(options, key, EXPORTER),
+  ];
 }
