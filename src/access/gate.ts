@@ -100,6 +100,20 @@ export function agentFor<Named extends string | undefined>(caller: Caller, named
   return caller.agent ?? named;
 }
 
+/** `confinedTo` is a caller's agent, or null for all. */
+export const maySee = (confinedTo: string | null, agent: string | null): boolean =>
+  confinedTo === null || confinedTo === agent;
+
+/** What belongs to another agent is as absent as what does not exist. */
+export function requireVisible<T extends { agent: string | null }>(
+  found: T | undefined,
+  confinedTo: string | null,
+  noun: string,
+): T {
+  if (!found || !maySee(confinedTo, found.agent)) throw new Refusal("not_found", `there is no such ${noun}`);
+  return found;
+}
+
 export function refuseBound(caller: Caller): void {
   if (caller.agent !== null) throw new Refusal("forbidden", "this concerns every agent, and the key is bound to one");
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { AuditEntry } from "../access/audit.ts";
+import type { SettingsStore } from "../access/settings.ts";
 import type { ReleaseStores } from "../releases/stores.ts";
 
 export const ALERT_EVENTS = [
@@ -42,12 +42,6 @@ export interface DeliveryResult {
 export interface LastDelivery extends DeliveryResult {
   at: string;
   event: string;
-}
-
-/** Small named values that operators set. */
-export interface SettingsStore {
-  get<T>(name: string): Promise<T | undefined>;
-  set(name: string, value: unknown, audit?: AuditEntry): Promise<void>;
 }
 
 /** Alerts wait here until they are delivered, across restarts. */

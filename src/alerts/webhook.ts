@@ -2,17 +2,11 @@ import { createHmac } from "node:crypto";
 import { request } from "undici";
 import type { z } from "zod";
 import { newSecret } from "../access/secrets.ts";
+import type { SettingsStore } from "../access/settings.ts";
 import { Refusal } from "../domain/errors.ts";
 import { newId } from "../domain/ids.ts";
 import { messageOf } from "../domain/text.ts";
-import {
-  type Alert,
-  type DeliveryResult,
-  type LastDelivery,
-  type SettingsStore,
-  type Webhook,
-  WebhookSettings,
-} from "./alert.ts";
+import { type Alert, type DeliveryResult, type LastDelivery, type Webhook, WebhookSettings } from "./alert.ts";
 
 const TIMEOUT_MS = 5000;
 const [SETTING, LAST_DELIVERY] = ["webhook", "webhook.last_delivery"];

@@ -5,7 +5,7 @@ import { GOOD_REWARD } from "../datasets/export/format.ts";
 import { DEFAULT_HISTORY, MAX_HISTORY } from "../datasets/export/history.ts";
 import { type ExportOptions, FORMAT_NAMES, type FormatName, startExport } from "../datasets/export/index.ts";
 import type { Manifest } from "../datasets/export/manifest.ts";
-import { Time } from "../server/routes/fields.ts";
+import { Time } from "../domain/fields.ts";
 import type { Store } from "../store/store.ts";
 import { fraction, integerBetween } from "./arguments.ts";
 import { type DataOptions, withDataOptions, withExistingStore } from "./data.ts";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AgentName } from "../access/keys.ts";
+import { plainText, TraceId } from "../domain/fields.ts";
 import type { Log } from "../domain/log.ts";
 import { indexedName } from "../trajectories/outline.ts";
 import { Projector } from "../trajectories/projector.ts";
@@ -12,14 +13,10 @@ const MAX_ID_LENGTH = 4096;
 export const Subject = z
   .strictObject({
     type: z.enum(SUBJECT_TYPES),
-    id: z
-      .string()
-      .min(1)
-      .max(MAX_ID_LENGTH)
-      .regex(/^[^\0]*$/, "must not hold NUL"),
+    id: plainText(MAX_ID_LENGTH).min(1),
     agent: AgentName.optional().describe("Looks for the conversation or user under this agent alone"),
   })
-  .refine(({ type, id }) => type !== "trace" || /^[0-9a-f]{32}$/i.test(id), {
+  .refine(({ type, id }) => type !== "trace" || TraceId.safeParse(id).success, {
     path: ["id"],
     error: "a trace's id is 32 hex digits",
   })

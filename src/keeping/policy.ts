@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { AuditEntry } from "../access/audit.ts";
+import { Label } from "../domain/fields.ts";
 
 /** Stands for every agent without a policy of its own. */
 export const EVERY_AGENT = "*";
@@ -10,13 +10,7 @@ export const PolicySettings = z.strictObject({
   content: z.enum(["keep", "drop"]).default("keep"),
   mask_secrets: z.boolean().default(false),
   services: z
-    .array(
-      z
-        .string()
-        .min(1)
-        .max(256)
-        .regex(/^[^\0]*$/, "must not hold NUL"),
-    )
+    .array(Label.min(1))
     .max(MAX_SERVICES)
     .default([])
     .describe("Values of service.name under which the agent runs. Those seen in its traces are added"),
@@ -32,7 +26,7 @@ export interface PolicyStore {
   /** By agent. */
   list(): Promise<ContentPolicy[]>;
   /** Adds the services of the agent's stored traces to those named. */
-  set(policy: ContentPolicy, actor: AuditEntry["actor"]): Promise<ContentPolicy>;
-  remove(agent: string, actor: AuditEntry["actor"]): Promise<boolean>;
+  set(policy: ContentPolicy, actor: string): Promise<ContentPolicy>;
+  remove(agent: string, actor: string): Promise<boolean>;
   addServices(agent: string, services: string[]): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { SettingsStore } from "../alerts/alert.ts";
+import type { SettingsStore } from "../access/settings.ts";
 import { DAY } from "../trajectories/counters.ts";
 import type { ErasureStore } from "./erasure.ts";
 

@@ -1,7 +1,7 @@
 // What lessons and memories need of a store. test/memory/contract.ts holds every engine to it.
 
 import type { AuditEntry } from "../access/audit.ts";
-import type { SettingsStore } from "../alerts/alert.ts";
+import type { SettingsStore } from "../access/settings.ts";
 import type { LessonKind, Memory } from "../domain/memory.ts";
 import type { Outcome } from "../domain/outcome.ts";
 import type { FeedbackStores } from "../loop/feedback/feedback.ts";

@@ -4,7 +4,7 @@ import type { OperatorCaller } from "../access/gate.ts";
 import { Refusal } from "../domain/errors.ts";
 import { hostPrompts } from "./baseline.ts";
 import { prose } from "./proposal.ts";
-import { CONCERNS, type Concern, type Decision, type Pointer } from "./release.ts";
+import { CONCERNS, type Concern, type Decision, type Pointer, type StoredRelease } from "./release.ts";
 import type { ReleaseStores, ReleaseWriter } from "./stores.ts";
 import { activeOf, type ReleaseView, requireRelease, viewOf, viewRelease } from "./view.ts";
 
@@ -53,7 +53,7 @@ function requireGeneration(pointer: Pointer, expected: number | undefined): void
   throw new Refusal("conflict", `${problem}: look at it, then send expected_generation ${pointer.generation}`);
 }
 
-async function requireCandidate(releases: ReleaseWriter, id: string): ReturnType<typeof requireRelease> {
+async function requireCandidate(releases: ReleaseWriter, id: string): Promise<StoredRelease> {
   const release = await requireRelease(releases, id);
   if (release.state !== "candidate") throw new Refusal("conflict", `this release was already ${release.state}`);
   return release;

@@ -1,4 +1,4 @@
-import { Refusal } from "../domain/errors.ts";
+import { requireVisible } from "../access/gate.ts";
 import type { ReleaseAnswer } from "../domain/release.ts";
 import { differenceOf, type SetDifference } from "../memory/sets.ts";
 import { type Freshness, freshnessOf, type HostPrompts, hostPrompts } from "./baseline.ts";
@@ -70,16 +70,12 @@ export async function detailOf(
   return { ...(await viewOf(releases, release, prompts)), lessons };
 }
 
-/** With `agent`, another agent's release is as absent as one that does not exist. */
 export async function requireRelease(
   releases: ReleaseReader,
   id: string,
   agent: string | null = null,
 ): Promise<StoredRelease> {
-  const release = await releases.get(id);
-  if (!release || (agent ?? release.agent) !== release.agent)
-    throw new Refusal("not_found", "there is no such release");
-  return release;
+  return requireVisible(await releases.get(id), agent, "release");
 }
 
 export async function viewRelease(

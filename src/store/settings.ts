@@ -1,4 +1,4 @@
-import type { SettingsStore } from "../alerts/alert.ts";
+import type { SettingsStore } from "../access/settings.ts";
 import { writeAudit } from "./audit.ts";
 import type { Engine } from "./engine.ts";
 

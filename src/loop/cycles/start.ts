@@ -1,3 +1,4 @@
+import { requireVisible } from "../../access/gate.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { newId } from "../../domain/ids.ts";
 import { withoutSourcesOf } from "../../memory/arms.ts";
@@ -74,9 +75,7 @@ export async function openCycle(
 }
 
 export async function requireCycle({ cycles }: CycleStores, id: string, agent: string | null = null): Promise<Cycle> {
-  const cycle = await cycles.get(id);
-  if (!cycle || (agent ?? cycle.agent) !== cycle.agent) throw new Refusal("not_found", "there is no such cycle");
-  return cycle;
+  return requireVisible(await cycles.get(id), agent, "cycle");
 }
 
 /** Whoever runs the cycle notices when it next renews its lock. */

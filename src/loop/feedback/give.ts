@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { AgentName } from "../../access/keys.ts";
 import { Refusal } from "../../domain/errors.ts";
+import { Label, TraceId } from "../../domain/fields.ts";
 import { newId } from "../../domain/ids.ts";
 import { hashOf } from "../hash.ts";
 import { MAX_TEXT_LENGTH } from "../tasks/limits.ts";
@@ -10,11 +11,7 @@ import { type Feedback, type FeedbackStores, type StoredFeedback, TARGETS } from
 /** Far more than clocks differ by. Feedback from the future would overrule all that is given until then. */
 const MAX_CLOCK_LEAD_MS = 3_600_000;
 
-const Id = z
-  .string()
-  .min(1)
-  .max(256)
-  .regex(/^[^\0]*$/, "must not hold NUL");
+const Id = Label.min(1);
 const Text = z
   .string()
   .max(MAX_TEXT_LENGTH)
@@ -28,11 +25,7 @@ export const FeedbackInput = z.strictObject({
     .regex(/^[0-9a-f]{32}-[0-9a-f]{16}$/i, "must be 32 hex digits, a dash and 16 more")
     .toLowerCase()
     .nullish(),
-  trace_id: z
-    .string()
-    .regex(/^[0-9a-f]{32}$/i, "must be 32 hex digits")
-    .toLowerCase()
-    .nullish(),
+  trace_id: TraceId.nullish(),
   run_id: Id.nullish(),
   conversation_id: Id.nullish().describe("The conversation's latest turn at given_at"),
   source: z.enum(["user", "verification", "outcome"]).default("user"),

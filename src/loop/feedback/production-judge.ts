@@ -1,4 +1,4 @@
-import type { SettingsStore } from "../../alerts/alert.ts";
+import type { SettingsStore } from "../../access/settings.ts";
 import type { Log } from "../../domain/log.ts";
 import { repeat } from "../../domain/repeat.ts";
 import { messageOf, truncate } from "../../domain/text.ts";

@@ -1,11 +1,8 @@
 import { z } from "zod";
+import { Label } from "../../domain/fields.ts";
 import { OUTCOMES } from "../../domain/outcome.ts";
 
-const Name = z
-  .string()
-  .min(1)
-  .max(256)
-  .regex(/^[^\0]*$/, "must not hold NUL");
+const Name = Label.min(1);
 const Tokens = z.int().min(0).nullable();
 
 const ToolCall = z.strictObject({

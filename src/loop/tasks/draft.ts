@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { SettingsStore } from "../../alerts/alert.ts";
+import type { SettingsStore } from "../../access/settings.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { messageOf, truncate } from "../../domain/text.ts";
 import type { TrajectoryStores } from "../../trajectories/stores.ts";

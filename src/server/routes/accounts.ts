@@ -5,11 +5,12 @@ import { createOperator, NewOperator, OperatorName, Password } from "../../acces
 import { hashPassword } from "../../access/passwords.ts";
 import { checkPassword } from "../../access/sign-in.ts";
 import { Refusal } from "../../domain/errors.ts";
+import { Label } from "../../domain/fields.ts";
 import type { App, Context } from "../context.ts";
-import { IdParams, Label, Limit, query } from "./fields.ts";
+import { IdParams, KeyCursor, Limit, query } from "./fields.ts";
 
 const PasswordChange = z.strictObject({ current: z.string().max(1024), password: Password });
-const AuditQuery = query({ agent: Label.optional(), limit: Limit, cursor: z.coerce.number().int().optional() });
+const AuditQuery = query({ agent: Label.optional(), limit: Limit, cursor: KeyCursor });
 
 export function accountRoutes(app: App, { store }: Context): void {
   const tags = ["accounts"];

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { agentFor } from "../../access/gate.ts";
+import { Label } from "../../domain/fields.ts";
 import { scheduleOf } from "../../loop/cycles/schedule.ts";
 import { LoopSettings, readLoopSettings, saveLoopSettings } from "../../loop/cycles/settings.ts";
 import { cancelCycle, openCycle, planCycle, requireCycle } from "../../loop/cycles/start.ts";
 import type { App, Context } from "../context.ts";
-import { AgentParams, IdParams, Label, Limit, query } from "./fields.ts";
+import { AgentParams, IdParams, Limit, query } from "./fields.ts";
 
 const Start = z.strictObject({
   candidate: Label.optional().describe("A release to measure, instead of searching for a prompt"),

@@ -5,8 +5,9 @@ import { z } from "zod";
 import { agentFor, type Caller } from "../../access/gate.ts";
 import { MAX_HISTORY } from "../../datasets/export/history.ts";
 import { type Export, FORMAT_NAMES, startExport } from "../../datasets/export/index.ts";
+import { Label, Time } from "../../domain/fields.ts";
 import type { App, Context } from "../context.ts";
-import { Label, query, Time } from "./fields.ts";
+import { query } from "./fields.ts";
 
 const params = z.object({ format: z.enum(FORMAT_NAMES) });
 const querystring = query({

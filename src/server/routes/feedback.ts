@@ -1,16 +1,16 @@
 import { z } from "zod";
-import { agentFor } from "../../access/gate.ts";
-import { Refusal } from "../../domain/errors.ts";
+import { agentFor, requireVisible } from "../../access/gate.ts";
+import { Label } from "../../domain/fields.ts";
 import { SOURCES } from "../../loop/feedback/feedback.ts";
 import { FeedbackInput, giveFeedback } from "../../loop/feedback/give.ts";
 import type { App, Context } from "../context.ts";
-import { IdParams, Label, Limit, query } from "./fields.ts";
+import { IdParams, KeyCursor, Limit, query } from "./fields.ts";
 
 const ListQuery = query({
   agent: Label.optional(),
   source: z.enum(SOURCES).optional(),
   limit: Limit,
-  cursor: z.coerce.number().int().min(0).optional(),
+  cursor: KeyCursor,
 });
 
 export function feedbackRoutes(app: App, { store }: Context): void {
@@ -37,10 +37,7 @@ export function feedbackRoutes(app: App, { store }: Context): void {
     "/v1/feedback/:id",
     { config: { access: "manage" }, schema: removing },
     async ({ caller, params }, reply) => {
-      const feedback = await store.feedback.get(params.id);
-      if (!feedback || (caller.agent ?? feedback.agent) !== feedback.agent) {
-        throw new Refusal("not_found", "there is no such feedback");
-      }
+      const feedback = requireVisible(await store.feedback.get(params.id), caller.agent, "feedback");
       await store.feedback.remove([feedback.id]);
       return reply.code(204).send();
     },

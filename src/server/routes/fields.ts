@@ -1,20 +1,8 @@
 // Request fields that several routes share.
+
 import { z } from "zod";
 import { AgentName } from "../../access/keys.ts";
-
-export const Label = z
-  .string()
-  .max(256)
-  .regex(/^[^\0]*$/, "must not hold NUL");
-
-export const TraceId = z
-  .string()
-  .regex(/^[0-9a-f]{32}$/i, "must be 32 hex digits")
-  .toLowerCase();
-
-export const Time = z
-  .union([z.iso.datetime({ offset: true }), z.iso.date()], "must be an ISO 8601 date, or a time with its zone")
-  .transform((text) => new Date(text));
+import { Label } from "../../domain/fields.ts";
 
 export const Limit = z.coerce.number().int().min(1).max(1000).default(50);
 export const KeyCursor = z.coerce.number().int().min(0).optional();

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { Label } from "../../domain/fields.ts";
 import { Duration, ShortTraceId, Tags } from "../../jaeger/parameters.ts";
 import { listDependencies, listOperations, listServices } from "../../jaeger/services.ts";
 import { readTrace, searchTraces } from "../../jaeger/traces.ts";
 import { DAY } from "../../trajectories/counters.ts";
 import type { App, Context } from "../context.ts";
 import { refusalOf, STATUSES, setRefusalStatus } from "../errors.ts";
-import { Label, query } from "./fields.ts";
+import { query } from "./fields.ts";
 
 const DEFAULT_LIMIT = 100;
 const Whole = z.coerce.number().int().min(0);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { refuseBound } from "../../access/gate.ts";
+import { maySee, refuseBound } from "../../access/gate.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { eraseSubject, Subject } from "../../keeping/erasure.ts";
 import { EVERY_AGENT, PolicySettings } from "../../keeping/policy.ts";
@@ -16,12 +16,9 @@ export function keepingRoutes(app: App, { store }: Context): void {
   app.get(
     "/v1/content-policies",
     { config: read, schema: { tags, summary: "Whose content is dropped or masked at ingest" } },
-    async ({ caller }) => {
-      const visible = [caller.agent, EVERY_AGENT];
-      return {
-        items: (await store.policies.list()).filter(({ agent }) => caller.agent === null || visible.includes(agent)),
-      };
-    },
+    async ({ caller }) => ({
+      items: (await store.policies.list()).filter(({ agent }) => agent === EVERY_AGENT || maySee(caller.agent, agent)),
+    }),
   );
 
   const setting = {

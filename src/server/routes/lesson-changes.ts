@@ -1,8 +1,9 @@
 import { agentFor } from "../../access/gate.ts";
+import { Label } from "../../domain/fields.ts";
 import { differenceOf } from "../../memory/sets.ts";
 import { requireRelease } from "../../releases/view.ts";
 import type { App, Context } from "../context.ts";
-import { AgentParams, Label, query } from "./fields.ts";
+import { AgentParams, query } from "./fields.ts";
 
 const ReleaseId = Label.optional().describe("A release's id; left out for the agent without a release");
 

@@ -1,7 +1,9 @@
 // The routes of memories, recalls and their reports that an operator calls.
+
 import { z } from "zod";
 import { agentFor } from "../../access/gate.ts";
 import { Refusal } from "../../domain/errors.ts";
+import { Label } from "../../domain/fields.ts";
 import { MEMORY_KINDS } from "../../domain/memory.ts";
 import { judgeReport } from "../../memory/judge-report.ts";
 import { DEFAULT_LIFT_DAYS, liftReport } from "../../memory/lift.ts";
@@ -9,7 +11,7 @@ import { eraseMemories } from "../../memory/memories.ts";
 import { Id } from "../../memory/requests.ts";
 import { MemorySettings } from "../../memory/settings.ts";
 import type { App, Context } from "../context.ts";
-import { AgentParams, IdParams, KeyCursor, Label, Limit, query } from "./fields.ts";
+import { AgentParams, IdParams, KeyCursor, Limit, query } from "./fields.ts";
 import { lessonRoutes } from "./lessons.ts";
 import { recallRoutes } from "./recall.ts";
 

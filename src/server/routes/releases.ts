@@ -1,4 +1,4 @@
-import { agentFor, operatorOf } from "../../access/gate.ts";
+import { agentFor, maySee, operatorOf } from "../../access/gate.ts";
 import { Approval, approve, Rejection, Rollback, reject, rollBack } from "../../releases/decide.ts";
 import { Proposal } from "../../releases/proposal.ts";
 import { propose } from "../../releases/propose.ts";
@@ -54,9 +54,7 @@ export function releaseRoutes(app: App, { store }: Context): void {
     "/v1/agents",
     { config: read, schema: { tags, summary: "Agents with turns or releases" } },
     async ({ caller }) => ({
-      items: (await knownAgents(store))
-        .filter((agent) => (caller.agent ?? agent) === agent)
-        .map((agent) => ({ agent })),
+      items: (await knownAgents(store)).filter((agent) => maySee(caller.agent, agent)).map((agent) => ({ agent })),
     }),
   );
 

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { agentFor, type Caller } from "../../access/gate.ts";
+import { agentFor, type Caller, requireVisible } from "../../access/gate.ts";
 import { Refusal } from "../../domain/errors.ts";
+import { Label } from "../../domain/fields.ts";
 import { Claim, claimRollout } from "../../loop/rollouts/claim.ts";
 import { Report } from "../../loop/rollouts/report.ts";
 import type { App, Context } from "../context.ts";
-import { AgentParams, IdParams, Label } from "./fields.ts";
+import { AgentParams, IdParams } from "./fields.ts";
 
 const Held = z.strictObject({ lease: Label });
 const Abandonment = Held.extend({
@@ -18,9 +19,7 @@ export function rolloutRoutes(app: App, { store: { rollouts } }: Context): void 
   app.addHook("preClose", async () => closing.abort());
 
   async function underLease(caller: Caller, id: string, act: () => Promise<boolean>): Promise<{ id: string }> {
-    const rollout = await rollouts.get(id);
-    if (!rollout || (caller.agent ?? rollout.agent) !== rollout.agent)
-      throw new Refusal("not_found", "there is no such rollout");
+    requireVisible(await rollouts.get(id), caller.agent, "rollout");
     if (!(await act())) throw new Refusal("conflict", "the lease is lost: stop the run and report nothing");
     return { id };
   }

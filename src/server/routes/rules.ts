@@ -1,4 +1,4 @@
-import { agentFor, type Caller, refuseBound } from "../../access/gate.ts";
+import { agentFor, type Caller, maySee, refuseBound } from "../../access/gate.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { previewRule } from "../../trajectories/rule-preview.ts";
 import { RuleDefinition } from "../../trajectories/rules.ts";
@@ -22,7 +22,7 @@ export function ruleRoutes(app: App, { store }: Context): void {
     { config: read, schema: { tags, summary: "Outcome rules, oldest first" } },
     async ({ caller }) => {
       const { rules } = await store.rules.current();
-      return { items: rules.filter(({ agent }) => agent === null || (caller.agent ?? agent) === agent) };
+      return { items: rules.filter(({ agent }) => agent === null || maySee(caller.agent, agent)) };
     },
   );
 

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { agentFor } from "../../access/gate.ts";
+import { Label, Time } from "../../domain/fields.ts";
 import { overview } from "../../trajectories/overview.ts";
 import { toolStatistics } from "../../trajectories/statistics.ts";
 import type { App, Context } from "../context.ts";
-import { Label, query, Time } from "./fields.ts";
+import { query } from "./fields.ts";
 
 const StatsQuery = query({
   agent: Label.optional(),

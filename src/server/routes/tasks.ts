@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { agentFor } from "../../access/gate.ts";
+import { Label } from "../../domain/fields.ts";
 import { DEFAULT_DRAFTED, draftTasks } from "../../loop/tasks/draft.ts";
 import { FORMATS } from "../../loop/tasks/format-names.ts";
 import { readRecords } from "../../loop/tasks/formats.ts";
@@ -9,7 +10,7 @@ import { DEFAULT_MINED, mineTasks } from "../../loop/tasks/mine.ts";
 import { listTasks, removeTasks } from "../../loop/tasks/tasks.ts";
 import { SPLITS } from "../../loop/types.ts";
 import type { App, Context } from "../context.ts";
-import { AgentParams, Label, Limit, query } from "./fields.ts";
+import { AgentParams, Limit, query } from "./fields.ts";
 
 const ListQuery = query({ split: z.enum(SPLITS).optional(), limit: Limit, cursor: Label.optional() });
 const Tasks = z.strictObject({ tasks: z.array(z.unknown()).describe("Each as a line of a JSON Lines file") });

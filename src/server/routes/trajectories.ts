@@ -2,12 +2,13 @@ import { z } from "zod";
 import { agentFor } from "../../access/gate.ts";
 import { TURN_KINDS } from "../../domain/attributes.ts";
 import { Refusal } from "../../domain/errors.ts";
+import { Label, Time, TraceId } from "../../domain/fields.ts";
 import { OUTCOMES } from "../../domain/outcome.ts";
 import { findRewardedTurn, listRewardedTurns } from "../../loop/feedback/queries.ts";
 import { encodeJson } from "../../otlp/json.ts";
 import { traceSpans } from "../../trajectories/queries.ts";
 import type { App, Context } from "../context.ts";
-import { IdParams, Label, Limit, query, Time, TraceId } from "./fields.ts";
+import { IdParams, Limit, query } from "./fields.ts";
 
 const ListQuery = query({
   trace_id: TraceId.optional(),
