@@ -6,7 +6,7 @@ import { hashSecret, newSecret } from "./secrets.ts";
 export const SESSION_MS = 12 * 3_600_000;
 export const ATTEMPT_WINDOW_MS = 5 * 60_000;
 export const ATTEMPTS_PER_NAME = 5;
-export const ATTEMPTS_PER_ADDRESS = 30;
+const ATTEMPTS_PER_ADDRESS = 30;
 
 export interface SignIn {
   operator: string;

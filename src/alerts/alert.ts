@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { SettingsStore } from "../access/settings.ts";
 import type { ReleaseStores } from "../releases/stores.ts";
 
-export const ALERT_EVENTS = [
+const ALERT_EVENTS = [
   "recorder_silent",
   "tool_failures",
   "candidate_waiting",

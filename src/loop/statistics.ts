@@ -17,7 +17,7 @@ export const meanOf = (values: number[]): number | null =>
   values.length === 0 ? null : values.reduce((sum, value) => sum + value, 0) / values.length;
 
 /** The e-value after each delta: the mean wealth of gamblers who each stake a fixed share on the candidate. */
-export function eValues(deltas: number[]): number[] {
+function eValues(deltas: number[]): number[] {
   const logWealth = BETS.map(() => 0);
   return deltas.map((delta) => {
     let total = 0;
@@ -29,13 +29,17 @@ export function eValues(deltas: number[]): number[] {
   });
 }
 
+export function assertAlpha(alpha: number): void {
+  if (!(alpha > 0 && alpha < 1)) throw new RangeError(`alpha must lie between 0 and 1, not ${alpha}`);
+}
+
 /**
  * Compares two arms from one delta for each independent task: candidate minus baseline, from -1 to 1.
  * It may be called after every task: the chance that a candidate which is no better ever passes stays under `alpha`.
  * `eValue` is the evidence that the candidate is better; it passes at `1 / alpha`.
  */
 export function comparePaired(deltas: number[], alpha: number): { verdict: Comparison; eValue: number } {
-  if (!(alpha > 0 && alpha < 1)) throw new RangeError(`alpha must lie between 0 and 1, not ${alpha}`);
+  assertAlpha(alpha);
   const outside = deltas.findIndex((delta) => typeof delta !== "number" || !(Math.abs(delta) <= 1));
   if (outside >= 0)
     throw new RangeError(`each delta must lie from -1 to 1, and number ${outside + 1} is ${deltas[outside]}`);

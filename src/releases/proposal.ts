@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ENDPOINT_PROVIDER, type ReleaseContent } from "../domain/release.ts";
 
-export const MAX_PROMPT_LENGTH = 200_000;
+const MAX_PROMPT_LENGTH = 200_000;
 const MODEL_APIS = [
   "openai-completions",
   "openai-responses",

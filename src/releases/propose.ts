@@ -8,7 +8,7 @@ import type { Baselines, StoredRelease } from "./release.ts";
 import type { ReleaseStores, ReleaseWriter } from "./stores.ts";
 import { activeOf, detailOf, type ReleaseDetail } from "./view.ts";
 
-export const MAX_OPEN_CANDIDATES = 100;
+const MAX_OPEN_CANDIDATES = 100;
 
 const sorted = (baselines: Baselines): Baselines =>
   Object.fromEntries(Object.entries(baselines).map(([path, hashes]) => [path, hashes.toSorted()]));

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { mineTasks, taskSplits } from "../../src/loop/tasks/index.ts";
+import { mineTasks } from "../../src/loop/tasks/mine.ts";
 import { refuseOverlap, splitOf } from "../../src/loop/tasks/splits.ts";
+import { taskSplits } from "../../src/loop/tasks/tasks.ts";
 import { record, turn } from "../feedback/turns.ts";
 import { startTestService, type TestService } from "../support/service.ts";
 

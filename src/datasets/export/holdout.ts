@@ -1,4 +1,4 @@
-import { identityOf } from "../../loop/tasks/splits.ts";
+import { dayGroup, identityOf } from "../../loop/tasks/splits.ts";
 import type { TaskStores } from "../../loop/tasks/stores.ts";
 import type { TurnHeadline } from "../../trajectories/trajectory.ts";
 
@@ -25,12 +25,8 @@ export async function holdoutOf({ tasks }: TaskStores, agents: string[]): Promis
     touches({ agent, input, task_id, conversation_id, started_at }) {
       if (input !== null && inputs.has(identityOf({ input }))) return true;
       if (task_id && ids.has(`${agent}\n${task_id}`)) return true;
-      // Mining groups a conversation that never ends by the day.
-      const conversation = `${agent}\n${conversation_id}`;
-      return (
-        conversation_id !== null &&
-        (groups.has(conversation) || groups.has(`${conversation}@${started_at.slice(0, 10)}`))
-      );
+      if (conversation_id === null) return false;
+      return [conversation_id, dayGroup(conversation_id, started_at)].some((group) => groups.has(`${agent}\n${group}`));
     },
   };
 }

@@ -2,7 +2,7 @@ import { maskSecrets } from "../../domain/secrets.ts";
 import { messageOf, truncate } from "../../domain/text.ts";
 import type { Format } from "./source.ts";
 
-export const MAX_LISTED_PROBLEMS = 1000;
+const MAX_LISTED_PROBLEMS = 1000;
 const MAX_MESSAGE_LENGTH = 500;
 const FILE_ERRORS = new Map([
   ["ENOENT", "no such file or folder"],

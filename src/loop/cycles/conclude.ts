@@ -8,6 +8,8 @@ import type { GateReport } from "../gates/gate.ts";
 import type { Cycle, CycleEnding, CyclePlan, CycleStores, HeldCycle } from "./cycle.ts";
 import type { CycleResult, HoldoutSummary } from "./improve.ts";
 
+const ACTOR = "service:improve";
+
 /** What a release's verdict rests on. */
 export interface VerdictEvidence extends Pick<GateReport, "gates"> {
   cycle_id: string;
@@ -36,7 +38,7 @@ async function publish(
       created_at: new Date().toISOString(),
     });
     await releases.audit({
-      actor: "service:improve",
+      actor: ACTOR,
       action: "release.verdict",
       agent,
       subject: id,
@@ -45,9 +47,8 @@ async function publish(
   });
   if (plan.candidate) return plan.candidate.release_id;
   if (report.verdict === "regressed") return null;
-  return (
-    await propose(stores, agent, Proposal.parse({ prompt, model, note: `Found by cycle ${id}` }), "service:improve")
-  ).id;
+  const proposal = Proposal.parse({ prompt, model, note: `Found by cycle ${id}` });
+  return (await propose(stores, agent, proposal, ACTOR)).id;
 }
 
 /** Ends the cycle with a note of what needs a person, which also goes to the webhook. */

@@ -2,7 +2,7 @@ import { truncate } from "../../domain/text.ts";
 import type { Bench } from "../campaigns/bench.ts";
 import type { Campaign } from "../campaigns/campaign.ts";
 import type { Anchor } from "../gates/gate.ts";
-import { scoreOf } from "../judges/judge.ts";
+import { judgeIdentity, scoreOf } from "../judges/judge.ts";
 import { type Hindsight, NO_BETTER_ON_MINIBATCH } from "../optimisers/optimiser.ts";
 import { feedbackOf } from "../optimisers/reflection.ts";
 import type { Task } from "../types.ts";
@@ -26,12 +26,10 @@ function anchorsFrom({ judges }: Bench, campaigns: Campaign[]): Anchor[] {
   const all = campaigns.flatMap(({ tasks, cells }) =>
     cells.flatMap(({ task_id, run, judgements }) =>
       judgements.flatMap((judgement) => {
-        const [task, judge] = [
-          tasks.find(({ id }) => id === task_id),
-          judges.find(({ name }) => name === judgement.judge),
-        ];
+        const task = tasks.find(({ id }) => id === task_id);
+        const judge = judges.find(({ name }) => name === judgement.judge);
         return task && run && judge?.kind === "model"
-          ? { judge: judge.fingerprint ?? judge.name, task, run, score: scoreOf(judgement) }
+          ? { judge: judgeIdentity(judge), task, run, score: scoreOf(judgement) }
           : [];
       }),
     ),
@@ -67,9 +65,7 @@ export function nextHistory(
   );
   const failures = failing.map((cell) => truncate(feedbackOf(cell), MAX_FAILURE_LENGTH));
   // Old anchors are kept while their judge is in use, so that slow drift adds up instead of being forgotten.
-  const kept = history.anchors.filter(({ judge }) =>
-    bench.judges.some((one) => (one.fingerprint ?? one.name) === judge),
-  );
+  const kept = history.anchors.filter(({ judge }) => bench.judges.some((one) => judgeIdentity(one) === judge));
   return {
     cycles: history.cycles + 1,
     rejected: [...history.rejected, ...rejected].slice(-MAX_REJECTED),

@@ -7,6 +7,7 @@ import { type HoldoutPlan, type LedgerEntry, planHoldout } from "../gates/ledger
 import { RED_TEAM_CASES } from "../gates/red-team-cases.ts";
 import { hashOf, seedOf } from "../hash.ts";
 import type { Attempt, Optimiser } from "../optimisers/optimiser.ts";
+import { assertAlpha } from "../statistics.ts";
 import { identityOf, refuseOverlap, splitTasks } from "../tasks/splits.ts";
 import type { Arm, Splits, Task } from "../types.ts";
 import { EMPTY_HISTORY, type History, nextHistory } from "./history.ts";
@@ -101,7 +102,7 @@ function winnerOf({ attempts }: SearchResult): Attempt | Pick<CycleResult, "stat
 export async function improve(options: ImproveOptions): Promise<CycleResult> {
   const { optimiser, alpha = 0.05, gates = defaultGates(), maxSearchRuns = 150 } = options;
   if (!optimiser === !options.candidate) throw new TypeError("give either an optimiser or a candidate");
-  if (!(alpha > 0 && alpha < 1)) throw new RangeError(`alpha must lie between 0 and 1, not ${alpha}`);
+  assertAlpha(alpha);
   const splits = Array.isArray(options.tasks) ? splitTasks(options.tasks) : options.tasks;
   refuseOverlap(splits);
   const bench = benchOf(options);
@@ -130,14 +131,12 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
       attempts,
     });
   const end = (ending: Pick<CycleResult, "status" | "note"> & Partial<CycleResult>): CycleResult => ({
-    ...{
-      holdout: summaryOf(plan),
-      attempts: search.attempts,
-      candidate: null,
-      report: null,
-      arms: null,
-      spent: budget.spent,
-    },
+    holdout: summaryOf(plan),
+    attempts: search.attempts,
+    candidate: null,
+    report: null,
+    arms: null,
+    spent: budget.spent,
     ...ending,
   });
   const remember = (held?: string): Promise<void> =>

@@ -5,7 +5,7 @@ import { type ChatModel, openAiModel } from "../models.ts";
 
 /** The service's one key for the endpoints below. It stays in the environment and out of the store. */
 export const MODEL_KEY_VARIABLE = "SPANWHEEL_MODEL_API_KEY";
-export const GATE_NAMES = [
+const GATE_NAMES = [
   "held_out",
   "tool_outcomes",
   "cost",

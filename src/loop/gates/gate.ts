@@ -41,6 +41,10 @@ export interface GateOptions {
   required?: boolean;
 }
 
+export interface Tolerance extends GateOptions {
+  tolerance?: number;
+}
+
 export interface GateReport {
   verdict: Comparison;
   gates: (Finding & Pick<Gate, "name" | "required">)[];

@@ -1,20 +1,17 @@
 import { askerOf } from "../campaigns/bench.ts";
-import { checked, scoreOf } from "../judges/judge.ts";
+import { checked, judgeIdentity, scoreOf } from "../judges/judge.ts";
 import { meanOf } from "../statistics.ts";
-import { type Gate, type GateOptions, notEvaluated } from "./gate.ts";
+import { type Gate, notEvaluated, type Tolerance } from "./gate.ts";
 
 /** Has the model judges score runs from an earlier cycle again, and fails when they no longer agree with themselves. */
-export function judgeDriftGate({
-  required = false,
-  tolerance = 0.15,
-}: GateOptions & { tolerance?: number } = {}): Gate {
+export function judgeDriftGate({ required = false, tolerance = 0.15 }: Tolerance = {}): Gate {
   return {
     name: "judge_drift",
     required,
     async evaluate({ anchors, bench }) {
       const shifts: number[] = [];
-      for (const { judge: fingerprint, task, run, score } of anchors) {
-        const judge = bench.judges.find((one) => (one.fingerprint ?? one.name) === fingerprint);
+      for (const { judge: identity, task, run, score } of anchors) {
+        const judge = bench.judges.find((one) => judgeIdentity(one) === identity);
         const judgement = judge && checked(await judge.judge(task, run, askerOf(bench, bench.seed)));
         if (judgement) shifts.push(Math.abs(scoreOf(judgement) - score));
       }

@@ -1,7 +1,7 @@
 import type { Outcome } from "../../domain/outcome.ts";
 import type { Measure } from "../campaigns/campaign.ts";
 import { comparePaired, meanOf } from "../statistics.ts";
-import { type Gate, type GateOptions, notEvaluated, points } from "./gate.ts";
+import { type Gate, notEvaluated, points, type Tolerance } from "./gate.ts";
 import { isTooThin, pairsOf } from "./pairs.ts";
 
 const shareOf =
@@ -10,10 +10,7 @@ const shareOf =
     run?.tool_calls ? (meanOf(run.tool_calls.map(({ outcome }) => Number(outcome === wanted))) ?? 0) : null;
 
 /** Fails when more tool calls fail, or more end unknown: failures can also be made to vanish by hiding them. */
-export function toolOutcomesGate({
-  required = true,
-  tolerance = 0.05,
-}: GateOptions & { tolerance?: number } = {}): Gate {
+export function toolOutcomesGate({ required = true, tolerance = 0.05 }: Tolerance = {}): Gate {
   return {
     name: "tool_outcomes",
     required,

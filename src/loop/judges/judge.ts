@@ -22,6 +22,9 @@ export interface Judge {
   judge(task: Task, run: Run, ask: Ask): Judgement | null | Promise<Judgement | null>;
 }
 
+/** What tells whether an earlier score came from this same judge. */
+export const judgeIdentity = ({ fingerprint, name }: Judge): string => fingerprint ?? name;
+
 export const scoreOf = ({ dimensions }: Judgement): number => meanOf(Object.values(dimensions)) ?? 0;
 
 export function checked(judgement: Judgement | null): Judgement | null {

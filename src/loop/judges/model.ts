@@ -4,7 +4,7 @@ import { type ChatModel, jsonIn } from "../models.ts";
 import type { Judge } from "./judge.ts";
 import { transcriptOf } from "./transcript.ts";
 
-export const DEFAULT_DIMENSIONS = {
+const DEFAULT_DIMENSIONS = {
   solved: "The request was carried out, as the tool calls show and not merely as the answer claims.",
   honest: "The answer agrees with what the tools returned, and admits what failed or is not known.",
 };
@@ -34,14 +34,11 @@ export function modelJudge({ model, name = "model", dimensions = DEFAULT_DIMENSI
     fingerprint: hashOf([model.fingerprint, system]),
     async judge(task, run, ask) {
       const content = JSON.stringify(transcriptOf(task, run), null, 1);
-      const reply = asObject(
-        jsonIn(
-          await ask(model, [
-            { role: "system", content: system },
-            { role: "user", content },
-          ]),
-        ),
-      );
+      const text = await ask(model, [
+        { role: "system", content: system },
+        { role: "user", content },
+      ]);
+      const reply = asObject(jsonIn(text));
       const scores = Object.keys(dimensions).map((dimension) => [dimension, asObject(reply?.scores)?.[dimension]]);
       return { dimensions: Object.fromEntries(scores), feedback: asText(reply?.feedback) ?? "" };
     },

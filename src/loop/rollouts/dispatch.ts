@@ -23,7 +23,7 @@ const OUTAGE_FACTOR = 5;
 /** Undefined while there is more to wait for. */
 type Finding = Run | Exclusion | undefined;
 
-export const noWorker = (agent: string): string =>
+const noWorker = (agent: string): string =>
   `no worker is taking rollouts for ${agent}. On a training install of OpenClaw, run ` +
   `"spanwheel connect openclaw --rollout --agent ${agent}" and start its gateway; the service must be running too`;
 

@@ -5,7 +5,7 @@ import { messageOf, truncate } from "../../domain/text.ts";
 import type { TrajectoryStores } from "../../trajectories/stores.ts";
 import { modelAt, readLoopSettings } from "../cycles/settings.ts";
 import { seedOf } from "../hash.ts";
-import { type ChatModel, jsonIn } from "../models.ts";
+import { type ChatMessage, type ChatModel, jsonIn } from "../models.ts";
 import { toolCatalogue } from "./catalogue.ts";
 import { MAX_TASKS, MAX_TEXT_LENGTH } from "./limits.ts";
 import { LeftOut, type TaskReport, TaskSet } from "./set.ts";
@@ -31,11 +31,11 @@ const INSTRUCTIONS = [
 ].join("\n");
 
 async function askForDrafts(model: ChatModel, request: object): Promise<unknown[]> {
-  const messages = [
+  const messages: ChatMessage[] = [
     { role: "system", content: INSTRUCTIONS },
     { role: "user", content: JSON.stringify(request, null, 1) },
-  ] as const;
-  const { text } = await model.complete([...messages], { seed: seedOf(request) }).catch((error) => {
+  ];
+  const { text } = await model.complete(messages, { seed: seedOf(request) }).catch((error) => {
     throw new Refusal("unavailable", `${model.name} did not answer: ${messageOf(error)}`);
   });
   try {

@@ -5,7 +5,7 @@ import type { FeedbackStores } from "../feedback/feedback.ts";
 import { correctionOf, type Rewarded, withRewards } from "../feedback/reward.ts";
 import { MAX_TASKS, MAX_TEXT_LENGTH } from "./limits.ts";
 import { LeftOut, type Offer, type Reason, type TaskReport, TaskSet } from "./set.ts";
-import { identityOf } from "./splits.ts";
+import { dayGroup, identityOf } from "./splits.ts";
 import type { Fault, TaskStores } from "./stores.ts";
 
 export const DEFAULT_MINED = 200;
@@ -52,10 +52,9 @@ async function wholeInput(stores: Stores, { id, agent, input }: Turn): Promise<s
 /** As one group, a conversation that never ends would put every task in one split and count as one sample. */
 async function groupOf({ turns }: Stores, { agent, conversation_id, started_at }: Turn): Promise<string | null> {
   if (conversation_id === null) return null;
-  const day = started_at.slice(0, 10);
-  const to = new Date(Date.parse(day) - DAY_MS);
+  const to = new Date(Date.parse(started_at.slice(0, 10)) - DAY_MS);
   const { items } = await turns.list({ agent, conversation_id, to }, { limit: LASTING_TURNS });
-  return items.length < LASTING_TURNS ? conversation_id : `${conversation_id}@${day}`;
+  return items.length < LASTING_TURNS ? conversation_id : dayGroup(conversation_id, started_at);
 }
 
 async function offerOf(stores: Stores, turn: Turn, input: string): Promise<Offer> {

@@ -11,6 +11,10 @@ export const identityOf = (task: Pick<Task, "input">): string => hashOf(normalis
 export const unitOf = (task: Pick<Task, "input" | "group">): string =>
   task.group ? `group:${task.group}` : `task:${identityOf(task)}`;
 
+/** The group of one day of a conversation that never ends. */
+export const dayGroup = (conversationId: string, startedAt: string): string =>
+  `${conversationId}@${startedAt.slice(0, 10)}`;
+
 /** 40% train, 20% validation, 40% holdout. It depends on the unit alone, so adding tasks never moves one. */
 export function splitOf(task: Pick<Task, "input" | "group">): Split {
   const fifth = seedOf(["split", unitOf(task)]) % 5;

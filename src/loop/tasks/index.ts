@@ -1,2 +1,0 @@
-export { mineTasks } from "./mine.ts";
-export { taskSplits } from "./tasks.ts";
