@@ -1,13 +1,12 @@
-import { once } from "node:events";
-import { createServer, type Server } from "node:http";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { createKey } from "../../src/access/keys.ts";
 import { WebhookSettings } from "../../src/alerts/alert.ts";
 import { saveWebhook } from "../../src/alerts/webhook.ts";
 import { LOCK_MS, newLock, runCycle } from "../../src/loop/cycles/run.ts";
 import { openIfDue, scheduleOf } from "../../src/loop/cycles/schedule.ts";
-import { LoopSettings, saveLoopSettings } from "../../src/loop/cycles/settings.ts";
 import { openCycle, planCycle } from "../../src/loop/cycles/start.ts";
+import { configure as configureLoop, scriptedEndpoint } from "../feedback/turns.ts";
+import { skipAhead } from "../rollouts/support.ts";
 import { spanwheel } from "../support/cli.ts";
 import { signedInOperator } from "../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
@@ -18,17 +17,12 @@ const AGENT = "main";
 const MINUTE = 60_000;
 let service: TestService;
 let op: Awaited<ReturnType<typeof signedInOperator>>;
-let reflector: Server;
-let reflectorUrl: string;
+let reflector: Awaited<ReturnType<typeof scriptedEndpoint>>;
 let stopWorker: (() => Promise<unknown>) | undefined;
 
 const configure = (settings = {}) =>
-  saveLoopSettings(
-    service.store.settings,
-    AGENT,
-    LoopSettings.parse({ model: { name: "scripted", base_url: reflectorUrl }, concurrency: 16, ...settings }),
-    "cli:test",
-  );
+  configureLoop(service, AGENT, { model: reflector.endpoint, concurrency: 16, ...settings });
+
 const addTasks = (bySplit: object) =>
   service.store.tasks.change(AGENT, (tasks) =>
     tasks.put(
@@ -76,31 +70,24 @@ async function ended({ id }: { id: string }) {
   await expect.poll(async () => (await service.store.cycles.get(id))?.ending, { timeout: 50_000 }).not.toBeNull();
   return op.get(`/v1/cycles/${id}`);
 }
-const skipAhead = (milliseconds: number) =>
-  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + milliseconds, shouldAdvanceTime: true });
 const endAs = (id: string, status: string) =>
   service.store.cycles.end(id, { status, note: "", release_id: null, result: null } as never);
 
 beforeEach(async () => {
-  reflector = createServer((_, response) => {
-    const choices = [{ message: { content: "<instructions>Be careful.</instructions>" } }];
-    response.setHeader("content-type", "application/json").end(JSON.stringify({ choices }));
-  }).listen(0, "127.0.0.1");
-  await once(reflector, "listening");
-  reflectorUrl = `http://127.0.0.1:${reflector.address().port}/v1`;
+  reflector = await scriptedEndpoint(() => "<instructions>Be careful.</instructions>");
 });
 afterEach(async () => {
   await stopWorker?.();
   stopWorker = undefined;
   vi.useRealTimers();
-  reflector.close();
+  reflector[Symbol.dispose]();
   await service.close();
 });
 
 test("spanwheel improve leaves a passed candidate waiting, never active, and queues its note for the webhook", async () => {
   await start({ background: false });
   await addTasks({ holdout: tasksOf("unchecked", 5, { expect: null }) });
-  await saveWebhook(service.store.settings, WebhookSettings.parse({ url: reflectorUrl }), "cli:test");
+  await saveWebhook(service.store.settings, WebhookSettings.parse({ url: reflector.endpoint.base_url }), "cli:test");
   await startWorker();
   const { code, stdout, stderr } = await spanwheel([
     "improve",
@@ -134,16 +121,8 @@ test("spanwheel improve leaves a passed candidate waiting, never active, and que
     event: "cycle_finished",
     text: expect.stringContaining("The candidate passed"),
   });
-  expect(
-    (
-      await clientOf(
-        service.url,
-        (
-          await createKey(service.store.keys, { scopes: ["read"], agent: "other" })
-        ).key,
-      ).request(`/v1/cycles/${cycle.id}`)
-    ).status,
-  ).toBe(404);
+  const { key } = await createKey(service.store.keys, { scopes: ["read"], agent: "other" });
+  expect((await clientOf(service.url, key).request(`/v1/cycles/${cycle.id}`)).status).toBe(404);
 });
 
 test("a release that regresses when the service measures it can no longer be approved", async () => {
