@@ -1,8 +1,8 @@
 import { accessSync, chownSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
+import type { Declined } from "../../domain/declined.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../domain/json.ts";
-import type { Declined } from "../../domain/release-answer.ts";
-import { targetAgent } from "../../domain/target-agent.ts";
+import { targetAgent } from "../../domain/openclaw/target-agent.ts";
 import { messageOf } from "../../domain/text.ts";
 import { writeAtomically } from "../../recording/files.ts";
 import type { Change } from "./changes.ts";
