@@ -1,5 +1,4 @@
 // Request fields that several routes share.
-
 import { z } from "zod";
 import { AgentName } from "../../access/keys.ts";
 import { Label } from "../../domain/fields.ts";

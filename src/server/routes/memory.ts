@@ -1,5 +1,4 @@
 // The routes of memories, recalls and their reports that an operator calls.
-
 import { z } from "zod";
 import { agentFor } from "../../access/gate.ts";
 import { Refusal } from "../../domain/errors.ts";
