@@ -1,8 +1,8 @@
 import { type Arrival, type ArrivalResult, type Derived, MAX_TRACE_BYTES } from "../trajectories/stores.ts";
-import { blankExtents, type Extent, packBlocks, writeBlocks } from "./blocks.ts";
+import { blankExtents, type Extent, type PackedBlock, packBlocks, writeBlocks } from "./blocks.ts";
 import { type Chunk, traceSizes, writeFirstChunks, writeLaterChunks } from "./chunks.ts";
 import { writeDerived } from "./derived.ts";
-import { changeTraces, type Db, type Engine } from "./engine.ts";
+import { changeTraces, type Db, type Engine, together } from "./engine.ts";
 
 interface TraceRow {
   key: number;
@@ -35,35 +35,54 @@ function touchTraces(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<Trace
   );
 }
 
-export function appendArrivals(engine: Engine, arrivals: Arrival[]): Promise<ArrivalResult[]> {
-  // Packed before the lock is taken. The few arrivals that turn out not to be kept are blanked afterwards.
-  const blocks = packBlocks(arrivals.map(({ body }) => body));
-  return changeTraces(engine, async (tx) => {
-    const touched = await touchTraces(engine, tx, arrivals);
-    const traces = new Map(touched.map((trace) => [trace.trace_id, trace]));
-    const sizes = await traceSizes(
-      tx,
-      touched.filter(({ revision }) => revision > 1).map(({ key }) => key),
-    );
-    const extents = await writeBlocks(engine, tx, blocks);
+interface Placed {
+  arrival: Arrival;
+  traceKey: number;
+  result: ArrivalResult;
+}
 
-    const chunks: Record<ArrivalResult, Chunk[]> = { derived: [], stale: [], trace_too_large: [] };
-    const derived = new Map<number, Derived>();
-    const results = arrivals.map((arrival, index): ArrivalResult => {
-      const { key, revision } = traces.get(arrival.traceId) as TraceRow;
-      const { block_key, start, size } = extents[index] as Extent;
-      const held = sizes.get(key) ?? 0;
-      sizes.set(key, held + size);
-      if (revision === 1) derived.set(key, arrival);
-      const result = revision === 1 ? "derived" : held < MAX_TRACE_BYTES ? "stale" : "trace_too_large";
-      chunks[result].push({ trace_key: key, digest: arrival.digest, owner: arrival.owner, block_key, start, size });
-      return result;
-    });
-
-    await writeFirstChunks(engine, tx, chunks.derived);
-    const repeated = await writeLaterChunks(engine, tx, chunks.stale);
-    await blankExtents(tx, [...repeated, ...chunks.trace_too_large]);
-    await writeDerived(engine, tx, derived, []);
-    return results;
+async function place(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<Placed[]> {
+  const touched = await touchTraces(engine, tx, arrivals);
+  const traces = new Map(touched.map((trace) => [trace.trace_id, trace]));
+  const sizes = await traceSizes(
+    tx,
+    touched.filter(({ revision }) => revision > 1).map(({ key }) => key),
+  );
+  return arrivals.map((arrival) => {
+    const { key, revision } = traces.get(arrival.traceId) as TraceRow;
+    const held = sizes.get(key) ?? 0;
+    sizes.set(key, held + arrival.body.length);
+    const result = revision === 1 ? "derived" : held < MAX_TRACE_BYTES ? "stale" : "trace_too_large";
+    return { arrival, traceKey: key, result };
   });
+}
+
+/** The blocks hold every arrival. The few that turn out not to be kept are blanked. */
+async function writeSpans(engine: Engine, tx: Db, placed: Placed[], blocks: PackedBlock[]): Promise<void> {
+  const extents = await writeBlocks(engine, tx, blocks);
+  const chunks: Record<ArrivalResult, Chunk[]> = { derived: [], stale: [], trace_too_large: [] };
+  for (const [index, { arrival, traceKey, result }] of placed.entries()) {
+    const { block_key, start, size } = extents[index] as Extent;
+    chunks[result].push({ trace_key: traceKey, digest: arrival.digest, owner: arrival.owner, block_key, start, size });
+  }
+  await writeFirstChunks(engine, tx, chunks.derived);
+  const repeated = await writeLaterChunks(engine, tx, chunks.stale);
+  await blankExtents(tx, [...repeated, ...chunks.trace_too_large]);
+}
+
+export async function appendArrivals(engine: Engine, arrivals: Arrival[]): Promise<ArrivalResult[]> {
+  // Compressed on other threads, while the lock is taken and the turns are written.
+  const packing = packBlocks(arrivals.map(({ body }) => body));
+  const storing = changeTraces(engine, async (tx) => {
+    const placed = await place(engine, tx, arrivals);
+    const derived = new Map<number, Derived>();
+    for (const { arrival, traceKey, result } of placed) if (result === "derived") derived.set(traceKey, arrival);
+    await together(
+      writeDerived(engine, tx, derived, []),
+      packing.then((blocks) => writeSpans(engine, tx, placed, blocks)),
+    );
+    return placed.map(({ result }) => result);
+  });
+  await together(packing, storing);
+  return storing;
 }

@@ -1,5 +1,6 @@
 // Spans rest in compressed blocks. Arrivals of one commit share a block, so a prompt that they repeat is stored once.
-import { constants, zstdCompressSync, zstdDecompressSync } from "node:zlib";
+import { promisify } from "node:util";
+import { constants, zstdCompress, zstdDecompressSync } from "node:zlib";
 import { type Db, type Engine, inBatches, insertKeyed } from "./engine.ts";
 
 const ZSTD_PROTOBUF = 1;
@@ -24,15 +25,15 @@ export interface PackedBlock extends Block {
 }
 
 // Told the size, zstd sets up tables to match instead of those for a stream of any length.
-const deflate = (bytes: Buffer): Buffer =>
-  zstdCompressSync(bytes, { params: COMPRESSION, pledgedSrcSize: bytes.length, chunkSize: SHARED_BLOCK_BYTES / 2 });
+const deflate = (bytes: Buffer): Promise<Buffer> =>
+  promisify(zstdCompress)(bytes, { params: COMPRESSION, pledgedSrcSize: bytes.length, chunkSize: SHARED_BLOCK_BYTES / 2 });
 
 export function inflate({ format, body }: Block): Buffer {
   if (format !== ZSTD_PROTOBUF) throw new Error(`stored spans have the unknown format ${format}`);
   return zstdDecompressSync(body);
 }
 
-export function packBlocks(parts: Buffer[]): PackedBlock[] {
+export function packBlocks(parts: Buffer[]): Promise<PackedBlock[]> {
   const groups: Buffer[][] = [];
   let room = 0;
   for (const part of parts) {
@@ -43,11 +44,12 @@ export function packBlocks(parts: Buffer[]): PackedBlock[] {
     groups.at(-1)?.push(part);
     room -= part.length;
   }
-  return groups.map((group) => ({
+  const pack = async (group: Buffer[]): Promise<PackedBlock> => ({
     format: ZSTD_PROTOBUF,
-    body: deflate(group.length === 1 ? (group[0] as Buffer) : Buffer.concat(group)),
+    body: await deflate(group.length === 1 ? (group[0] as Buffer) : Buffer.concat(group)),
     sizes: group.map(({ length }) => length),
-  }));
+  });
+  return Promise.all(groups.map(pack));
 }
 
 /** Gives the extent of each part, in the order in which they were packed. */
@@ -79,7 +81,7 @@ export async function blankExtents(tx: Db, extents: Extent[]): Promise<void> {
     const block = tx.selectFrom("span_blocks").select(["format", "body"]).where("key", "=", key);
     const bytes = inflate(await block.executeTakeFirstOrThrow());
     for (const { start, size } of blanked) bytes.fill(0, start, start + size);
-    const changes = { parts: parts - blanked.length, body: deflate(bytes) };
+    const changes = { parts: parts - blanked.length, body: await deflate(bytes) };
     await tx.updateTable("span_blocks").set(changes).where("key", "=", key).execute();
   }
   await inBatches(emptied, (keys) => tx.deleteFrom("span_blocks").where("key", "in", keys).execute());

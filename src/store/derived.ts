@@ -1,5 +1,5 @@
 import type { Derived } from "../trajectories/stores.ts";
-import type { Db, Engine } from "./engine.ts";
+import { type Db, type Engine, together } from "./engine.ts";
 import { writeOutlines } from "./outlines.ts";
 import { writeTurns } from "./turn-rows.ts";
 
@@ -11,6 +11,8 @@ export async function writeDerived(
   cleared: number[],
 ): Promise<void> {
   const traces = [...byTrace];
-  await writeTurns(engine, tx, new Map(traces.map(([key, { turns }]) => [key, turns])), cleared);
-  await writeOutlines(engine, tx, new Map(traces.map(([key, { outline }]) => [key, outline])), cleared);
+  await together(
+    writeTurns(engine, tx, new Map(traces.map(([key, { turns }]) => [key, turns])), cleared),
+    writeOutlines(engine, tx, new Map(traces.map(([key, { outline }]) => [key, outline])), cleared),
+  );
 }

@@ -79,6 +79,13 @@ export interface Engine extends AsyncDisposable {
 export const changeTraces = <T>(engine: Engine, change: (tx: Db) => Promise<T>): Promise<T> =>
   engine.exclusively("traces", change);
 
+/** Steps of a transaction that need nothing of each other. If one fails the rest still end first, so none outlives it. */
+export async function together(...steps: Promise<unknown>[]): Promise<void> {
+  const all = Promise.all(steps);
+  await Promise.allSettled([all, ...steps]);
+  await all;
+}
+
 export const statement =
   (text: string) =>
   async (connection: DatabaseConnection): Promise<void> => {

@@ -2,7 +2,7 @@ import type { Insertable, Selectable } from "kysely";
 import { isoOf } from "../domain/time.ts";
 import { counterChanges } from "../trajectories/counters.ts";
 import type { IndexedTurn, TurnSummary } from "../trajectories/summary.ts";
-import { type Db, type Engine, inBatches, insertKeyed } from "./engine.ts";
+import { type Db, type Engine, inBatches, insertKeyed, together } from "./engine.ts";
 import type { Tables } from "./tables.ts";
 
 type TurnRow = Tables["turns"];
@@ -82,15 +82,18 @@ export async function writeTurns(
 
   const added = [...turnsByTrace].flatMap(([traceKey, turns]) => turns.map((turn) => ({ traceKey, turn })));
   const rows = added.map(({ traceKey, turn }) => rowOf(traceKey, turn));
-  const keys = await insertKeyed(engine, tx, "turns", rows);
-  await search.add(
-    tx,
-    keys.map((key, index) => ({ key, text: added[index]?.turn.search_text ?? "" })),
-  );
-  await updateCounters(
-    engine,
-    tx,
-    added.map(({ turn }) => turn),
-    removed.map(summaryOf),
+  const index = (keys: number[]): Promise<void> =>
+    search.add(
+      tx,
+      keys.map((key, place) => ({ key, text: added[place]?.turn.search_text ?? "" })),
+    );
+  await together(
+    insertKeyed(engine, tx, "turns", rows).then(index),
+    updateCounters(
+      engine,
+      tx,
+      added.map(({ turn }) => turn),
+      removed.map(summaryOf),
+    ),
   );
 }

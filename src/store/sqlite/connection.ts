@@ -4,7 +4,7 @@ import type { SQLInputValue } from "node:sqlite";
 import { Worker } from "node:worker_threads";
 import type { CompiledQuery, DatabaseConnection, QueryResult } from "kysely";
 import { Refusal } from "../../domain/errors.ts";
-import type { WorkerOptions, WorkerQuery, WorkerReply, WorkerRequest } from "./worker.ts";
+import type { StatementOptions, WorkerOptions, WorkerQuery, WorkerReply, WorkerRequest } from "./worker.ts";
 
 const WORKER_FILE = new URL(`./worker${extname(import.meta.url)}`, import.meta.url);
 /** SQLite's codes for a mistake in a statement. Any other failure is the database's state, and may pass. */
@@ -16,8 +16,7 @@ const portable = (value: unknown): SQLInputValue =>
     ? new Uint8Array(value)
     : (value as SQLInputValue);
 
-/** With a `width`, the statement runs once for each that many parameters. */
-export type RepeatedQuery<R = unknown> = CompiledQuery<R> & { width?: number };
+export type ThreadQuery<R = unknown> = CompiledQuery<R> & StatementOptions;
 
 export class ThreadConnection implements DatabaseConnection {
   readonly #options: WorkerOptions;
@@ -34,8 +33,8 @@ export class ThreadConnection implements DatabaseConnection {
     return this.#awaiting.length;
   }
 
-  executeQuery<R>({ sql, parameters, width }: RepeatedQuery): Promise<QueryResult<R>> {
-    return this.#ask({ sql, parameters: parameters.map(portable), width });
+  executeQuery<R>({ sql, parameters, width, needsTransaction }: ThreadQuery): Promise<QueryResult<R>> {
+    return this.#ask({ sql, parameters: parameters.map(portable), width, needsTransaction });
   }
 
   /** One at a time. */

@@ -1,10 +1,9 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { Kysely, sql } from "kysely";
+import { sql } from "kysely";
 import { Refusal } from "../../domain/errors.ts";
 import type { Engine } from "../engine.ts";
-import type { Tables } from "../tables.ts";
-import { threadDialect } from "./dialect.ts";
+import { openReader, openWriter } from "./dialect.ts";
 import { insertEach } from "./insert-each.ts";
 import { sqliteRankedIndex } from "./ranked-index.ts";
 import { sqliteTextIndex } from "./text-index.ts";
@@ -15,8 +14,8 @@ export async function openSqlite(folder: string): Promise<Engine> {
   const path = databaseFile(folder);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   createPrivately(path);
-  const writer = new Kysely<Tables>({ dialect: threadDialect({ path, readOnly: false }) });
-  const reader = new Kysely<Tables>({ dialect: threadDialect({ path, readOnly: true }) });
+  const { writer, pipeline } = openWriter(path);
+  const reader = openReader(path);
   const engine: Engine = {
     writer,
     reader,
@@ -25,7 +24,7 @@ export async function openSqlite(folder: string): Promise<Engine> {
     resumeKeys: async () => {},
     clustered: (table) => table.modifyEnd(sql`without rowid`),
     // SQLite has one writer at a time, whatever the lock.
-    exclusively: (_lock, run) => writer.transaction().execute(run),
+    exclusively: (_lock, run) => writer.transaction().execute(() => run(pipeline)),
     insertAll: insertEach,
     async makeAppendOnly(db, table) {
       for (const change of ["update", "delete"]) {

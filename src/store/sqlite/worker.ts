@@ -6,9 +6,14 @@ export interface WorkerOptions {
   path: string;
   readOnly: boolean;
 }
+export interface StatementOptions {
+  /** The statement runs once for each that many parameters. */
+  width?: number;
+  needsTransaction?: boolean;
+}
 /** With `pageRows`, the answer is one page; a request without `sql` asks for the next. */
 export type WorkerQuery =
-  { sql: string; parameters: SQLInputValue[]; width?: number; pageRows?: number } | { pageRows: number };
+  ({ sql: string; parameters: SQLInputValue[]; pageRows?: number } & StatementOptions) | { pageRows: number };
 export type WorkerRequest = WorkerQuery | "close";
 export type WorkerReply = { rows: unknown[]; changes?: number } | { error: string; code?: number };
 
@@ -54,13 +59,14 @@ function repeat(statement: StatementSync, parameters: SQLInputValue[], width: nu
 
 function execute(query: WorkerQuery): WorkerReply {
   if (!("sql" in query)) return nextPage(query.pageRows);
-  const { sql, parameters, width, pageRows } = query;
+  const { sql, parameters, width, needsTransaction, pageRows } = query;
   database ??= connect();
   if (pageRows) {
     cursor = database.prepare(sql).iterate(...parameters);
     return nextPage(pageRows);
   }
-  // After a full disk or an I/O error SQLite has rolled back by itself.
+  // After a full disk or an I/O error SQLite has rolled back by itself, and would commit what was queued behind.
+  if (needsTransaction && !database.isTransaction) throw new Error("the transaction was rolled back");
   if (sql === "rollback" && !database.isTransaction) return { rows: [] };
   // This frees one page at each step, and only `exec` takes them all.
   if (sql === "pragma incremental_vacuum") return { rows: database.exec(sql) ?? [] };
