@@ -10,7 +10,7 @@ function Connect(): ReactNode {
   const { origin } = location;
   const ways = {
     OpenClaw: `spanwheel connect openclaw --url ${origin}`,
-    "Your own Node agent": `import { startSpanwheel } from "spanwheel/sdk";\nconst spanwheel = startSpanwheel({ agent: "my-agent", endpoint: "${origin}" });`,
+    "Your own Node agent": `import { startSpanwheel } from "spanwheel/sdk";\nconst spanwheel = startSpanwheel({\n  agent: "my-agent",\n  endpoint: "${origin}",\n});`,
     "Any framework that exports OpenTelemetry": `export OTEL_EXPORTER_OTLP_ENDPOINT=${origin}`,
     "No agent at hand? See these pages with scripted ones": "spanwheel demo --port 0 --grpc-port 0",
   };
