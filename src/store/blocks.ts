@@ -26,7 +26,11 @@ export interface PackedBlock extends Block {
 
 // Told the size, zstd sets up tables to match instead of those for a stream of any length.
 const deflate = (bytes: Buffer): Promise<Buffer> =>
-  promisify(zstdCompress)(bytes, { params: COMPRESSION, pledgedSrcSize: bytes.length, chunkSize: SHARED_BLOCK_BYTES / 2 });
+  promisify(zstdCompress)(bytes, {
+    params: COMPRESSION,
+    pledgedSrcSize: bytes.length,
+    chunkSize: SHARED_BLOCK_BYTES / 2,
+  });
 
 export function inflate({ format, body }: Block): Buffer {
   if (format !== ZSTD_PROTOBUF) throw new Error(`stored spans have the unknown format ${format}`);

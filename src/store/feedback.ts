@@ -2,6 +2,7 @@ import { type RawBuilder, type Selectable, type SqlBool, sql } from "kysely";
 import { isoOf } from "../domain/time.ts";
 import type { Feedback, FeedbackStore, Source, TargetType } from "../loop/feedback/feedback.ts";
 import { type Engine, inBatches } from "./engine.ts";
+import { pageOf } from "./pages.ts";
 import type { Tables } from "./tables.ts";
 
 const isForAgent = sql`(feedback.agent is null or turns.agent || '' = feedback.agent)`;
@@ -81,16 +82,13 @@ export function feedbackStore(engine: Engine): FeedbackStore {
       });
       return Map.groupBy(found.map(feedbackOf), ({ trajectory_id }) => trajectory_id as string);
     },
-    async list({ agent, source }, { limit, cursor }) {
-      let query = rows.orderBy("key", "desc").limit(limit + 1);
+    list({ agent, source }, page) {
+      let query = rows;
       if (agent !== undefined) {
         query = query.where((eb) => eb("agent", "=", agent).or(eb("agent", "is", null).and(reachedAgent(agent))));
       }
       if (source !== undefined) query = query.where("source", "=", source);
-      if (cursor !== undefined) query = query.where("key", "<", cursor);
-      const found = await query.execute();
-      const last = found.length > limit ? found[limit - 1] : undefined;
-      return { items: found.slice(0, limit).map(feedbackOf), next_cursor: last ? String(last.key) : null };
+      return pageOf(query, page, feedbackOf);
     },
     async remove(ids) {
       await inBatches(ids, (batch) =>

@@ -106,6 +106,15 @@ export function storeContract(openEmpty: OpenEmptyStore) {
       expect(await store.traces.append([good])).toEqual(["derived"]);
     });
 
+    test("an append that fails early leaves no part of itself in the next", async () => {
+      const [bad, good] = [turn(), turn({ agent: "b" })];
+      bad.turns[0].outcome = null as never;
+      const ends = await Promise.allSettled([store.traces.append([bad]), store.traces.append([good])]);
+      expect(ends.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
+      expect([...(await store.traces.read([bad.traceId, good.traceId])).keys()]).toEqual([good.traceId]);
+      expect(await toolStatistics(store.stats, {})).toMatchObject([{ calls: 1 }]);
+    });
+
     test("thousands of traces go into one commit and come back stale in batches", async () => {
       await store.traces.append(Array.from({ length: 2500 }, (_, start) => turn({ start })));
       expect(await toolStatistics(store.stats, {})).toMatchObject([{ ok: 2500 }]);

@@ -2,6 +2,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { sql } from "kysely";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { together } from "../../src/store/engine.ts";
 import { databaseFile, openSqlite } from "../../src/store/sqlite/engine.ts";
 import { openStore } from "../../src/store/store.ts";
 import { spanwheel } from "../support/cli.ts";
@@ -41,6 +42,16 @@ test("a transaction that outlives the store fails, and starts no thread that wou
   await expect(late).rejects.toThrow("the store is closed");
   await using reopened = await openSqlite(data);
   expect((await sql`select * from notes`.execute(reopened.reader)).rows).toEqual([]);
+});
+
+test("statements queued behind SQLite's own rollback are not committed alone", async () => {
+  await using engine = await openSqlite(data);
+  await sql`create table notes (text unique on conflict rollback)`.execute(engine.writer);
+  const write = engine.exclusively("notes", (tx) =>
+    together(...["a", "a", "b"].map((text) => sql`insert into notes values (${text})`.execute(tx))),
+  );
+  await expect(write).rejects.toThrow("UNIQUE");
+  expect((await sql`select * from notes`.execute(engine.reader)).rows).toEqual([]);
 });
 
 test("arrivals of one commit share a block, and one that is sent again adds none", async () => {

@@ -80,11 +80,10 @@ export async function eraseMemory(engine: Engine, tx: Db, subject: MemorySubject
 }
 
 /** For retention by age. Lessons keep their counts, and memories outlive the turns that they were made in. */
-export async function expireRecalls(tx: Db, before: Date, agent?: string): Promise<number> {
+export async function expireRecalls(tx: Db, before: Date): Promise<number> {
   const { numDeletedRows } = await tx
     .deleteFrom("recalls")
     .where("at", "<", before.getTime())
-    .where((eb) => eb.and({ agent }))
     .executeTakeFirstOrThrow();
   return Number(numDeletedRows);
 }

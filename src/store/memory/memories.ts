@@ -5,8 +5,9 @@ import { hashOf } from "../../loop/hash.ts";
 import type { MemoryStore, Owner } from "../../memory/stores.ts";
 import { writeAudit } from "../audit.ts";
 import type { Db, Engine } from "../engine.ts";
+import { pageOf } from "../pages.ts";
 import type { Tables } from "../tables.ts";
-import { keysOf, matchesOf, pageOf } from "./rows.ts";
+import { keysOf, matchesOf } from "./rows.ts";
 import { indexMemories, type MemoryRow, memoryScope, wordsOfUser } from "./search.ts";
 import { MEMORY_SEARCH } from "./tables.ts";
 

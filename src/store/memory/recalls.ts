@@ -6,8 +6,8 @@ import { DAY } from "../../trajectories/counters.ts";
 import type { TurnSummary } from "../../trajectories/summary.ts";
 import { traceIdOf } from "../../trajectories/trajectory.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";
+import { pageOf } from "../pages.ts";
 import { summaryOf } from "../turn-rows.ts";
-import { pageOf } from "./rows.ts";
 import type { MemoryTables } from "./tables.ts";
 
 /** A recall is made as its turn begins. The margin is for hosts that ask first, and for clocks that differ. */
