@@ -53,6 +53,13 @@ export const mayHoldSecret = (text: string): boolean => NAME_CLUE.test(text) || 
 /** Whether a field of this name holds a secret, whatever its value looks like. */
 export const isSecretName = (name: string): boolean => NAMES_A_SECRET.test(name.slice(-32));
 
+/** What to keep of a field that `isSecretName`. A short number is a count or a flag. */
+export function maskedField(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(maskedField);
+  const isSecret = typeof value === "number" ? String(value).length > 5 : typeof value === "string" && value !== "";
+  return isSecret ? MASK : value;
+}
+
 const maskProse = (text: string): string =>
   text
     .replace(PRIVATE_KEY, MASK)
@@ -68,12 +75,17 @@ const maskProse = (text: string): string =>
 
 /** Works token by token, which leaves the layout and the digits of long numbers as they were. */
 function maskJson(json: string): string {
-  let secretAt = -1;
+  let [previousEnd, followsSecretName, inSecretList] = [0, false, false];
   return json.replace(JSON_TOKEN, (token, literal: string | undefined, colon: string | undefined, at: number) => {
-    if (at === secretAt && token !== '""') return JSON.stringify(MASK);
+    const between = json.slice(previousEnd, at);
+    const isSecretValue = followsSecretName && between === "";
+    inSecretList = (inSecretList || (followsSecretName && between.startsWith("["))) && !/[\]{]/.test(between);
+    [previousEnd, followsSecretName] = [at + token.length, false];
+
+    if ((isSecretValue || inSecretList) && token !== '""') return JSON.stringify(MASK);
     if (literal === undefined) return token;
     const text: string = JSON.parse(literal);
-    if (colon && isSecretName(text)) secretAt = at + token.length;
+    followsSecretName = colon !== undefined && isSecretName(text);
     const masked = maskSecrets(text);
     return masked === text ? token : JSON.stringify(masked) + (colon ?? "");
   });

@@ -1,6 +1,6 @@
 import { isObject } from "../domain/json.ts";
 import { withoutLearnedContext } from "../domain/learned-context.ts";
-import { isSecretName, MASK, maskSecrets } from "../domain/secrets.ts";
+import { isSecretName, maskedField, maskSecrets } from "../domain/secrets.ts";
 import { truncate } from "../domain/text.ts";
 
 const MAX_NODES = 20_000;
@@ -72,8 +72,8 @@ function shrink(value: unknown, longest: number): unknown {
 export function captureJson({ value, cut }: Snapshot, limit: number): { json: string; cut: boolean } {
   let shortened = false;
   const json = JSON.stringify(value ?? null, (name, field: unknown) => {
-    if (typeof field !== "string" || field === "") return field;
-    if (isSecretName(name)) return MASK;
+    if (isSecretName(name)) return maskedField(field);
+    if (typeof field !== "string") return field;
     shortened ||= field.length > limit && withoutLearnedContext(field).length > limit;
     return captureText(field, limit);
   });

@@ -25,6 +25,10 @@ const MASKED = [
   ['{"password":"it\'s \\"odd\\""}', '{"password":"[masked]"}'],
   ['sent {"password": "a \\"b\\"", "n": 1} and', 'sent {"password": "[masked]", "n": 1} and'],
   ['{"password": 123456789}', '{"password": "[masked]"}'],
+  [
+    '{"set-cookie": [ "a=hunter2", 1, "b=2" ], "n": ["x"]}',
+    '{"set-cookie": [ "[masked]", 1, "[masked]" ], "n": ["x"]}',
+  ],
 ];
 
 test.each(MASKED)("masks %s", (text, masked) => {
@@ -34,6 +38,7 @@ test.each(MASKED)("masks %s", (text, masked) => {
 
 test.each([
   '{"max_tokens": 4096, "next_page_token": "abc", "token": null}',
+  '{"token": [], "a": ["x"], "secret": 1, "b": ["y"], "credentials": [{"user": "ada"}, "z"]}',
   "task-list-for-the-quarterly-report",
   "function login(password: string) { return token === other }",
   "TOKEN=$GITHUB_TOKEN",

@@ -37,6 +37,12 @@ describe("captured content", () => {
     expect(capture(`${"x".repeat(980)} ${token} ${"y".repeat(99)}`).value).not.toContain("ghp_");
   });
 
+  test("masks numbers and lists under a secret's name, as it would in JSON text", () => {
+    const given = { password: 123456789, "set-cookie": ["sid=1", ""], token: 7, credentials: [{ user: "ada" }] };
+    const masked = { ...given, password: "[masked]", "set-cookie": ["[masked]", ""] };
+    expect([capture(given).value, JSON.parse(capture(JSON.stringify(given)).value)]).toEqual([masked, masked]);
+  });
+
   test("leaves out what cannot be text", () => {
     const odd = { big: 2n ** 64n, image: { mimeType: "image/png", data: "AAAA" }, bytes: Buffer.from("x"), run() {} };
     expect(capture(Object.assign(odd, { self: odd }))).toEqual({
