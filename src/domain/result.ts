@@ -9,7 +9,6 @@ export interface ResultReading {
 }
 
 const PENDING_STATUSES = new Set(["running", "accepted", "approval-pending"]);
-const ABORTED_STATUSES = new Set(["aborted"]);
 const FAILED_STATUSES = new Set(["error", "failed", "failure"]);
 const OK_STATUSES = new Set(["ok", "success", "succeeded"]);
 
@@ -30,7 +29,7 @@ function judge(result: JsonObject, exitCode: number | undefined, error: string |
   const httpStatus = httpStatusOf(result) ?? 0;
   const flags = [result.success, result.ok];
 
-  if (result.aborted === true || ABORTED_STATUSES.has(status)) return unknown("aborted");
+  if (result.aborted === true || status === "aborted") return unknown("aborted");
   if (status === "blocked") return failed("blocked");
   if (result.timedOut === true || result.timed_out === true) return failed("timed_out");
   if (exitCode !== undefined && exitCode !== 0) return failed("exit_code");
@@ -64,11 +63,6 @@ export function readResult(result: unknown): ResultReading {
   const exitCode = asInteger(top.exitCode ?? top.exit_code ?? top.returncode);
   const error = errorText(top.error);
   const verdict = judge(top, exitCode, error);
-  return {
-    verdict,
-    exitCode,
-    error:
-      error ??
-      (verdict.evidence === "http_status" && verdict.outcome === "failed" ? `HTTP ${httpStatusOf(top)}` : undefined),
-  };
+  const isHttpError = verdict.evidence === "http_status" && verdict.outcome === "failed";
+  return { verdict, exitCode, error: error ?? (isHttpError ? `HTTP ${httpStatusOf(top)}` : undefined) };
 }

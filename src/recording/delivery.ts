@@ -59,10 +59,8 @@ export class Delivery {
   }
 
   #pauseMs(): number {
-    if (this.#again && this.#failures === 0) return FIRST_RETRY_MS;
-    return this.#failures === 0
-      ? LONGEST_PAUSE_MS
-      : Math.min(FIRST_RETRY_MS * 2 ** (this.#failures - 1), LONGEST_PAUSE_MS);
+    if (this.#failures === 0) return this.#again ? FIRST_RETRY_MS : LONGEST_PAUSE_MS;
+    return Math.min(FIRST_RETRY_MS * 2 ** (this.#failures - 1), LONGEST_PAUSE_MS);
   }
 
   async #drain(): Promise<void> {

@@ -49,3 +49,7 @@ export interface PluginApi {
   registerService(service: { id: string; start(): void; stop(): void | Promise<void> }): void;
   registerProvider(provider: object): void;
 }
+
+/** In these modes the host only reads a plugin's description. */
+export const onlyDescribes = ({ registrationMode }: Pick<PluginApi, "registrationMode">): boolean =>
+  registrationMode === "cli-metadata" || registrationMode === "setup-only";

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Declined, declined } from "../../domain/declined.ts";
 import { endpointProvider, NO_KEY } from "../../domain/openclaw/endpoints.ts";
 import type { PluginApi } from "../../domain/openclaw/host.ts";
+import { onlyDescribes } from "../../domain/openclaw/host.ts";
 import { addPrompt, chooseModel } from "./hooks.ts";
 import { keyFor } from "./network.ts";
 import { ID, readSettings, type Settings } from "./settings.ts";
@@ -21,8 +22,7 @@ function warningsAbout({ config }: PluginApi, settings: Settings | Declined): De
 }
 
 function register(api: PluginApi): void {
-  // In these modes the host only reads a plugin's description.
-  if (api.registrationMode === "cli-metadata" || api.registrationMode === "setup-only") return;
+  if (onlyDescribes(api)) return;
   const settings = readSettings(api.pluginConfig ?? {}, api.runtime.state.resolveStateDir());
   const warnings = warningsAbout(api, settings).map(logLine);
   for (const warning of warnings) if (!shared.warnings.includes(warning)) api.logger.warn(warning);

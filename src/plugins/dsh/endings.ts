@@ -2,10 +2,8 @@ import { asInteger, asObject, asText, type JsonObject } from "../../domain/json.
 import { type Evidence, failed, ok, unknown } from "../../domain/outcome.ts";
 import { readResult } from "../../domain/result.ts";
 import type { Ending } from "../../recording/steps.ts";
+import { ABORTED, CUT_OFF } from "../../recording/steps.ts";
 import { textOf } from "./messages.ts";
-
-export const CUT_OFF: Ending = { verdict: unknown("cut_off") };
-export const ABORTED: Ending = { verdict: unknown("aborted") };
 
 /** These built-in tools throw on every failure, and dsh checks what they return against their schema. */
 const RETURNS_ONLY_ON_SUCCESS = new Set([

@@ -1,3 +1,4 @@
+import { onlyDescribes } from "../../domain/openclaw/host.ts";
 import type { MemoryApi } from "./host.ts";
 import { offer } from "./offer.ts";
 import { addLearnedContext } from "./prompt.ts";
@@ -6,8 +7,7 @@ import { warn } from "./shared.ts";
 import { TOOLS } from "./tools.ts";
 
 function register(api: MemoryApi): void {
-  // In these modes the host only reads a plugin's description.
-  if (api.registrationMode === "cli-metadata" || api.registrationMode === "setup-only") return;
+  if (onlyDescribes(api)) return;
   const settings = readSettings(api.pluginConfig ?? {}, api.config);
   if ("reason" in settings) {
     warn(api.logger, settings);

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { onlyDescribes } from "../../domain/openclaw/host.ts";
 import { messageOf } from "../../domain/text.ts";
 import { resolveSettings } from "../../recording/settings.ts";
 import type { HookHandler, PluginApi } from "./host.ts";
@@ -8,8 +9,6 @@ import type { Runs } from "./runs.ts";
 import { configure, shared } from "./shared.ts";
 
 const ID = "spanwheel-recorder";
-/** In these modes the host only reads a plugin's description. */
-const MODES_WITHOUT_TURNS = new Set(["cli-metadata", "setup-only"]);
 const MISSING_GRANT =
   "without conversation access, turns lack their prompt hash, tool catalogue, input and answer. To grant it, run: " +
   `openclaw config set plugins.entries.${ID}.hooks.allowConversationAccess true`;
@@ -61,7 +60,7 @@ function followProcess(api: PluginApi): void {
 }
 
 function register(api: PluginApi): void {
-  if (MODES_WITHOUT_TURNS.has(api.registrationMode ?? "")) return;
+  if (onlyDescribes(api)) return;
   const stateDir =
     api.runtime?.state?.resolveStateDir?.() ?? process.env.OPENCLAW_STATE_DIR ?? join(homedir(), ".openclaw");
   const { settings, problems } = resolveSettings(api.pluginConfig ?? {}, process.env, { name: "openclaw", stateDir });

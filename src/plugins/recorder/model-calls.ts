@@ -1,8 +1,8 @@
 import { asText, type JsonObject } from "../../domain/json.ts";
 import { snapshot } from "../../recording/content.ts";
-import { CUT_OFF, modelEnding } from "../../recording/openclaw/endings.ts";
+import { modelEnding } from "../../recording/openclaw/endings.ts";
 import { partsOf, responseOf } from "../../recording/openclaw/messages.ts";
-import { type ModelFacts, now } from "../../recording/steps.ts";
+import { CUT_OFF, type ModelFacts, now } from "../../recording/steps.ts";
 import { type Call, type CallSink, newCall } from "./sink.ts";
 
 interface OpenCall extends Call {

@@ -1,8 +1,8 @@
 import { asObject, asText, type JsonObject } from "../../domain/json.ts";
-import { CUT_OFF, NEVER_STARTED, runEnding } from "../../recording/openclaw/endings.ts";
+import { NEVER_STARTED, runEnding } from "../../recording/openclaw/endings.ts";
 import { Origin } from "../../recording/openclaw/origin.ts";
 import type { Recorder } from "../../recording/recorder.ts";
-import { type Ending, now } from "../../recording/steps.ts";
+import { CUT_OFF, type Ending, now } from "../../recording/steps.ts";
 import type { HookHandler } from "./host.ts";
 import { type Spawn, Turn } from "./turn.ts";
 
@@ -43,7 +43,7 @@ export class Runs {
     this.#taskId = taskId;
   }
 
-  /** What each hook does. The first three could alter a run, and are the only ones that show what they show. */
+  /** What each hook does. The first three could alter a run, but no other hook shows the same facts. */
   readonly hooks = {
     before_model_resolve: (event, context) => this.#resume(event, context)?.turn.notePrompt(asText(event.prompt)),
     before_tool_call: (event, context) => this.#touch(event, context)?.turn.tools.start(event, context),

@@ -85,7 +85,7 @@ export class Turn implements CallSink {
     );
   }
 
-  endAttempt(event: JsonObject): Ending {
+  endAttempt(event: JsonObject): void {
     const messages = asArray(event.messages);
     const last = lastMessage(messages, "user", "assistant", "toolResult");
     this.models.offer(last);
@@ -96,7 +96,6 @@ export class Turn implements CallSink {
     if (this.#attempts === 1 && this.#facts.input === undefined) {
       this.notePrompt(textOf(lastMessage(messages, "user") ?? {}));
     }
-    return this.attempt;
   }
 
   /** An attempt's total, which stands in where the runner shows no model calls. */

@@ -1,4 +1,5 @@
 import { endpointProvider, NO_KEY } from "../../domain/openclaw/endpoints.ts";
+import { onlyDescribes } from "../../domain/openclaw/host.ts";
 import { hooksOf } from "./hooks.ts";
 import type { RolloutApi } from "./host.ts";
 import { ID, readSettings } from "./settings.ts";
@@ -6,8 +7,7 @@ import { shared } from "./shared.ts";
 import { Worker } from "./worker.ts";
 
 function register(api: RolloutApi): void {
-  // In these modes the host only reads a plugin's description.
-  if (api.registrationMode === "cli-metadata" || api.registrationMode === "setup-only") return;
+  if (onlyDescribes(api)) return;
   const settings = readSettings(api.pluginConfig ?? {}, api.config, api.runtime.state.resolveStateDir());
   const refusal = "reason" in settings ? `${ID}: running nothing: ${settings.message} [${settings.reason}]` : undefined;
   if (refusal && refusal !== shared.lastRefusal) api.logger.warn(refusal);

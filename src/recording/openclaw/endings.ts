@@ -2,10 +2,9 @@ import { asObject, asText, type JsonObject } from "../../domain/json.ts";
 import { failed, ok, unknown } from "../../domain/outcome.ts";
 import { readResult } from "../../domain/result.ts";
 import type { Ending } from "../steps.ts";
+import { ABORTED } from "../steps.ts";
 import { lastMessage, textOf } from "./messages.ts";
 
-const ABORTED: Ending = { verdict: unknown("aborted") };
-export const CUT_OFF: Ending = { verdict: unknown("cut_off") };
 export const NEVER_STARTED: Ending = { verdict: failed("never_started") };
 
 /** Built-in tools throw on failure and state no success. These are the details they return only when they worked. */

@@ -1,5 +1,6 @@
 import type { TurnKind } from "../../domain/attributes.ts";
 import { asObject, asText, type JsonObject } from "../../domain/json.ts";
+import { ROLLOUT_SESSION } from "../../domain/rollout.ts";
 import { CLIENT_ID } from "../../domain/users.ts";
 import type { TurnFacts } from "../steps.ts";
 
@@ -69,7 +70,7 @@ export class Origin {
   #kind(): TurnKind {
     const session = this.#context.sessionKey?.replace(/^agent:[^:]+:/, "") ?? "";
     // Whatever else wakes a rollout's session must stay out of the statistics too.
-    if (session.startsWith("rollout-")) return "rollout";
+    if (session.startsWith(ROLLOUT_SESSION)) return "rollout";
     if (session.startsWith("subagent:") || this.#isReport()) return "subagent";
     if (this.#isHousekeeping()) return "heartbeat";
     return this.#context.trigger === "cron" || session.startsWith("cron:") ? "cron" : "user";

@@ -1,5 +1,5 @@
 // Content that the GenAI conventions put in span events: one event a message, or one that stands in for attributes.
-import { asObject, asText, parseEmbedded } from "../../domain/json.ts";
+import { asObject, asText, isObject, parseEmbedded } from "../../domain/json.ts";
 import type { Span, SpanEvent } from "../../otlp/span.ts";
 import { type Message, readMessages } from "../content/messages.ts";
 
@@ -16,7 +16,7 @@ export const choiceEvent = ({ events }: Span): SpanEvent | undefined =>
 /** Content is a list of blocks as JSON, or text, which may well be other JSON. */
 function blocksOrText(content: unknown): unknown {
   const parsed = parseEmbedded(content);
-  return Array.isArray(parsed) && parsed.every(asObject) ? parsed : content;
+  return Array.isArray(parsed) && parsed.every(isObject) ? parsed : content;
 }
 
 function messageOf({ attributes }: SpanEvent, role: string): object {

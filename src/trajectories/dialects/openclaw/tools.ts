@@ -19,20 +19,20 @@ function wraps(outer: Tool, inner: Tool): boolean {
 
 /** Tool Search reports a call as a wrapper and its target. The wrapper counts only for a failure of its own. */
 function dismissWrappers(tools: Tool[]): void {
-  const targets = new Map<Tool, Tool[]>();
+  const hasFailedTarget = new Map<Tool, boolean>();
   const link = (wrapper: Tool, target: Tool): void => {
     target.step.wrapperCallId = wrapper.step.callId;
-    targets.set(wrapper, (targets.get(wrapper) ?? []).concat(hasError(target) ? target : []));
+    hasFailedTarget.set(wrapper, hasFailedTarget.get(wrapper) || hasError(target));
   };
   for (const [tool, open] of withOpenSpans(tools)) {
     const around = open.filter((other) => wraps(other, tool));
-    const wrapper = around.find((other) => !targets.has(other)) ?? around[0];
+    const wrapper = around.find((other) => !hasFailedTarget.has(other)) ?? around[0];
     if (wrapper) link(wrapper, tool);
     // Starting in the same millisecond, the target sorts first.
     const early = open.findLast((other) => other.span.startNs === tool.span.startNs && wraps(tool, other));
     if (early) link(tool, early);
   }
-  for (const [wrapper, failures] of targets) if (!hasError(wrapper) || failures.length > 0) dismiss(wrapper);
+  for (const [wrapper, isExplained] of hasFailedTarget) if (!hasError(wrapper) || isExplained) dismiss(wrapper);
 }
 
 function joinProcess({ span, step }: Tool, process: Span): void {
