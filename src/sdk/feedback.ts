@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SPANWHEEL } from "../domain/attributes.ts";
 import { causeOf } from "../domain/declined.ts";
 import { asObject, asText, parseEmbedded } from "../domain/json.ts";
+import { routeUrl } from "../domain/route-url.ts";
 import { maskSecrets } from "../domain/secrets.ts";
 import type { Config } from "./settings.ts";
 import type { FeedbackDetails } from "./types.ts";
@@ -32,7 +33,7 @@ function bodyOf(details: FeedbackDetails, { settings, clock }: Config): string {
 }
 
 /** Repeating is safe, since every body has an idempotency id. */
-async function deliver(url: URL, headers: Record<string, string>, body: string): Promise<void> {
+async function deliver(url: string, headers: Record<string, string>, body: string): Promise<void> {
   let failure: unknown;
   for (const pause of PAUSES_MS) {
     await sleep(pause);
@@ -59,7 +60,7 @@ export async function sendFeedback(config: Config, details: FeedbackDetails): Pr
   const { enabled, url, headers } = config.settings;
   if (!enabled || !url) return false;
   try {
-    await deliver(new URL("feedback", url), headers, bodyOf(details, config));
+    await deliver(routeUrl(url, "/v1/feedback"), headers, bodyOf(details, config));
     return true;
   } catch (error) {
     config.warn(`feedback was not delivered: ${causeOf(error)}`);

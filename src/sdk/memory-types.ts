@@ -1,8 +1,8 @@
 // Everything in this file is public.
-import type { LessonKind, MemoryKind } from "../domain/memory.ts";
+import type { ServedLesson as Lesson, LessonKind, MemoryKind } from "../domain/memory.ts";
 import type { SpanwheelOptions } from "./types.ts";
 
-export type { LessonKind, MemoryKind };
+export type { Lesson, LessonKind, MemoryKind };
 
 export interface MemoryOptions extends Pick<SpanwheelOptions, "agent" | "endpoint" | "key" | "headers" | "onWarning"> {
   /** The longest that a call waits for the service. 2,000 by default. */
@@ -16,17 +16,6 @@ export interface UserMemory {
   kind: MemoryKind;
   content: string;
   createdAt: Date;
-}
-
-export interface Lesson {
-  id: string;
-  agent: string;
-  kind: LessonKind;
-  /** Only skills have one. */
-  name: string | null;
-  /** When it applies. */
-  situation: string | null;
-  content: string;
 }
 
 /** The turn that a call is made in. */

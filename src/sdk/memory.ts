@@ -11,7 +11,7 @@ import {
 } from "../domain/memory-client.ts";
 import { activeContext } from "./globals.ts";
 import type { AgentMemory, MemoryOptions, MemoryResult, MemoryTurn, Recall, UserMemory } from "./memory-types.ts";
-import { createWarn, resolveOptions } from "./settings.ts";
+import { resolveQuietly } from "./settings.ts";
 
 function turnContext({ conversationId, runId, traceId }: MemoryTurn): TurnContext {
   const span = trace.getSpanContext(activeContext());
@@ -50,9 +50,8 @@ function presentRecall(answer?: RecallAnswer): Recall {
  */
 export function createMemory(options: MemoryOptions = {}): AgentMemory {
   const { timeoutMs = DEFAULT_DEADLINE_MS } = options;
-  // Problems with the options are left unsaid: most concern recording, and the others show at the first call.
-  const { url, headers, resource } = resolveOptions({ ...options, onWarning: () => {} }, process.env).settings;
-  const warn = createWarn(options.onWarning);
+  const { settings, warn } = resolveQuietly(options);
+  const { url, headers, resource } = settings;
 
   async function ask<R extends Route, T>(
     route: R,

@@ -9,7 +9,7 @@ import {
   type ServedRelease,
 } from "../domain/release.ts";
 import { type Get, releaseUrl, requestAnswer, type TaggedAnswer } from "../domain/release-answer.ts";
-import { type Config, createWarn, resolveOptions } from "./settings.ts";
+import { type Config, resolveQuietly } from "./settings.ts";
 import type { SpanwheelOptions } from "./types.ts";
 
 export interface ReleaseOptions extends Pick<SpanwheelOptions, "agent" | "endpoint" | "key" | "headers" | "onWarning"> {
@@ -51,7 +51,7 @@ const present = ({ id, digest, prompt, model }: ServedRelease): CurrentRelease =
   },
 });
 
-async function ask(source: Source, { settings, warn }: Omit<Config, "clock">, timeoutMs: number): Promise<void> {
+async function ask(source: Source, { settings, warn }: Config, timeoutMs: number): Promise<void> {
   const agent = settings.resource[SPANWHEEL.agent];
   // Node's own fetch, since loading undici would replace the dispatcher, and so the proxy, of the application.
   const get: Get = (url, headers) =>
@@ -79,13 +79,13 @@ async function ask(source: Source, { settings, warn }: Omit<Config, "clock">, ti
  */
 export async function currentRelease(options: ReleaseOptions = {}): Promise<CurrentRelease | null> {
   const { maxAgeMs = 15_000, timeoutMs = 2000 } = options;
-  // Problems with the options are left unsaid: most concern recording, and the others end in not_configured.
-  const { settings } = resolveOptions({ ...options, onWarning: () => {} }, process.env);
+  const config = resolveQuietly(options);
+  const { settings } = config;
   const name = JSON.stringify([settings.url, settings.headers, settings.resource[SPANWHEEL.agent]]);
   const source = sources.get(name) ?? { askedAt: Number.NEGATIVE_INFINITY };
   sources.set(name, source);
   if (!source.asking && performance.now() - source.askedAt >= maxAgeMs) {
-    source.asking = ask(source, { settings, warn: createWarn(options.onWarning) }, timeoutMs).then(() => {
+    source.asking = ask(source, config, timeoutMs).then(() => {
       Object.assign(source, { asking: undefined, askedAt: performance.now() });
     });
   }

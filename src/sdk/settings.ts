@@ -15,9 +15,7 @@ export interface Config {
   warn(message: string): void;
 }
 
-export function createWarn(
-  onWarning = (message: string): void => console.warn(`spanwheel: ${message}`),
-): Config["warn"] {
+function createWarn(onWarning = (message: string): void => console.warn(`spanwheel: ${message}`)): Config["warn"] {
   const said = new Set<string>();
   return (message) => {
     if (said.has(message)) return;
@@ -41,3 +39,9 @@ export function resolveOptions(options: SpanwheelOptions, env: NodeJS.ProcessEnv
   problems.forEach(warn);
   return { settings, clock: options.clock ?? now, warn };
 }
+
+/** For what only asks the service. Problems go unsaid: most concern recording, and the others show at the first call. */
+export const resolveQuietly = (options: SpanwheelOptions): Config => ({
+  ...resolveOptions({ ...options, onWarning: () => {} }, process.env),
+  warn: createWarn(options.onWarning),
+});

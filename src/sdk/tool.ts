@@ -21,6 +21,7 @@ export function recordTool<T>(scopes: Scopes, details: ToolDetails, run: (call: 
 
   return scopes.record({
     thrownEvidence: "error_type",
+    // The span that comes second is not for the application.
     run: (step) => run(step),
     judge(value) {
       const parsed = parseEmbedded(value);
