@@ -101,12 +101,10 @@ export function addLesson(
   });
 }
 
-export const LESSON_ACTIONS = ["dismiss", "restore", "remove"] as const;
-
 /** None of these touches a served lesson, so none changes a production agent. */
 export async function curate(
   { lessons: store }: MemoryStores,
-  action: (typeof LESSON_ACTIONS)[number],
+  action: "dismiss" | "restore" | "remove",
   id: string,
   caller: { name: string; agent: string | null },
 ): Promise<void> {

@@ -4,7 +4,7 @@ import { type Estimate, meanOf } from "../loop/statistics.ts";
 import { SOLVED } from "./credit.ts";
 import type { MemoryStores } from "./stores.ts";
 
-export const LEAST_TURNS = 20;
+const LEAST_TURNS = 20;
 const READ_FEEDBACK = 10_000;
 
 type Pair = [judged: number, real: number];

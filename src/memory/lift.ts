@@ -6,7 +6,7 @@ import type { Draw, MemoryStores } from "./stores.ts";
 export const MEASURES = ["reward", "answered", "no_failed_call"] as const;
 export const DEFAULT_LIFT_DAYS = 30;
 /** On each side. With fewer the interval spans nearly everything. */
-export const LEAST_CONVERSATIONS = 20;
+const LEAST_CONVERSATIONS = 20;
 
 export interface Lift {
   measure: (typeof MEASURES)[number];

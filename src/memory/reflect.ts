@@ -61,10 +61,10 @@ function textOf(item: Item): LessonText {
   };
 }
 
-/** The `recall` and `list_memories` tools return one user's memories, which must reach no lesson. */
+/** These carry one user's memories, which must reach no lesson. */
 const PERSONAL_TOOLS = new Set(["remember", "recall", "forget", "list_memories"]);
 
-function messageOf({ turn, feedback }: Case, known: Lesson[]): string {
+function describeCase({ turn, feedback }: Case, known: Lesson[]): string {
   const remark = (said?: string | null): string | undefined =>
     said ? truncate(withoutLearnedContext(said), MAX_REMARK_LENGTH) : undefined;
   const tool_calls = turn.tool_calls.filter(({ name }) => !PERSONAL_TOOLS.has(name));
@@ -99,7 +99,7 @@ export async function reflect(
   const reply = await model.complete(
     [
       { role: "system", content: INSTRUCTIONS },
-      { role: "user", content: messageOf(found, [...known.values()]) },
+      { role: "user", content: describeCase(found, [...known.values()]) },
     ],
     { seed: seedOf(evidence.id), signal },
   );

@@ -59,13 +59,10 @@ async function releasesOf(
     candidate === undefined
       ? (await releases.list(agent)).find(({ state }) => state === "candidate")
       : await requireRelease(releases, candidate, agent);
-  const present = (
-    [
-      ["active", active],
-      ["candidate", other],
-    ] as const
-  ).flatMap(([arm, release]) => (release ? [[arm, release] as [ReplayArm["arm"], StoredRelease]] : []));
-  return [["none", null], ...present];
+  const arms: [ReplayArm["arm"], StoredRelease | null][] = [["none", null]];
+  if (active) arms.push(["active", active]);
+  if (other) arms.push(["candidate", other]);
+  return arms;
 }
 
 async function turnsOf(
@@ -88,11 +85,8 @@ async function turnsOf(
 /** The turn's own recall knows best: only the plugin can tell a group, or an install with a single user. */
 async function userOf({ recalls }: Stores, turn: Trajectory): Promise<string | null> {
   const [made] = (await recalls.list({ agent: turn.agent, trajectory_id: turn.id }, { limit: 1 })).items;
-  return made
-    ? made.user_id
-    : turn.channel
-      ? (userIdOf(turn.channel, turn.user_id ?? undefined) ?? null)
-      : turn.user_id;
+  if (made) return made.user_id;
+  return turn.channel ? (userIdOf(turn.channel, turn.user_id ?? undefined) ?? null) : turn.user_id;
 }
 
 /** Changes nothing and leaves no recall. Memories are today's, and a run gets none, as a rollout has no user. */

@@ -10,12 +10,16 @@ import type { LessonReader, LessonWriter } from "./stores.ts";
 
 export const MAX_SET_SIZE = 50_000;
 
-const digestOf = (lessons: Lesson[]): string =>
-  `v1:${hash("sha256", `spanwheel lessons v1\n${canonicalJson(lessons.map(servedForm).sort((a, b) => (a.id < b.id ? -1 : 1)))}`)}`;
+const idsOf = (lessons: Lesson[]): Set<string | null> => new Set(lessons.map(({ id }) => id));
+
+function digestOf(lessons: Lesson[]): string {
+  const content = canonicalJson(lessons.map(servedForm).sort((a, b) => (a.id < b.id ? -1 : 1)));
+  return `v1:${hash("sha256", `spanwheel lessons v1\n${content}`)}`;
+}
 
 async function named(lessons: LessonReader, agent: string, ids: string[]): Promise<Lesson[]> {
   const found = (await lessons.get(ids)).filter((lesson) => lesson.agent === agent);
-  const [missing] = new Set(ids).difference(new Set(found.map(({ id }) => id)));
+  const [missing] = new Set(ids).difference(idsOf(found));
   if (missing) throw new Refusal("not_found", `${agent} has no lesson ${missing}`);
   return found;
 }
@@ -32,8 +36,8 @@ export async function changedSet(
       ? (await lessons.list({ agent, status: "proposed" }, { limit: MAX_SET_SIZE + 1 })).items.reverse()
       : await named(lessons, agent, add);
   const retired = retire === "harmful" ? await lessonsToRetire(lessons, agent) : await named(lessons, agent, retire);
-  const [addedIds, retiredIds] = [added, retired].map((some) => new Set<string | null>(some.map(({ id }) => id)));
-  const stays = ({ id, replaced_by }: Lesson): boolean => !retiredIds?.has(id) && !addedIds?.has(replaced_by);
+  const [addedIds, retiredIds] = [idsOf(added), idsOf(retired)];
+  const stays = ({ id, replaced_by }: Lesson): boolean => !retiredIds.has(id) && !addedIds.has(replaced_by);
   const all = [...(await lessons.get(await lessons.set(base))), ...added].filter(stays);
   // A skill gives way to a later one of the same name.
   const members = [...new Map(all.map((lesson) => [lesson.name ?? lesson.id, lesson])).values()];

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { AgentName } from "../access/keys.ts";
 import { DEFAULT_MIN_RELEVANCE } from "./words.ts";
 
-export const MAX_RECALL_TOKENS = 32_000;
+const MAX_RECALL_TOKENS = 32_000;
 export const MAX_MEMORIES_CAP = 10_000;
 
 /** Only an operator sets these: a namespace decides whose lessons and memories an agent gets. */
