@@ -44,6 +44,6 @@ export function entriesOf({ all }: Values, what: string, names: string[]): [name
     .map((name, row): [string, ...string[]] => [name, ...others.map((column) => column[row] ?? "")])
     .filter((cells) => cells.some(Boolean));
   if (rows.some((cells) => cells.includes(""))) throw new Error(`fill in or clear each row of the ${what}`);
-  if (new Map(rows.map(([name]) => [name, null])).size < rows.length) throw new Error(`the ${what} repeat a name`);
+  if (new Set(rows.map(([name]) => name)).size < rows.length) throw new Error(`the ${what} repeat a name`);
   return rows;
 }

@@ -1,8 +1,11 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
+import { truncate } from "../../domain/text.ts";
 import { formatCount, sentence } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
+
+export const TITLE_LENGTH = 90;
 
 interface PageProps {
   title: string;
@@ -12,7 +15,8 @@ interface PageProps {
   children: ReactNode;
 }
 
-export function Page({ title, parent, lead, actions, children }: PageProps): ReactNode {
+export function Page({ title: whole, parent, lead, actions, children }: PageProps): ReactNode {
+  const title = truncate(whole, TITLE_LENGTH);
   return (
     <div className="page">
       <title>{`${title} · Spanwheel`}</title>

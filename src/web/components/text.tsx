@@ -14,7 +14,13 @@ export const Time = ({ at }: { at: string }): ReactNode => (
   </time>
 );
 
-export function CopyButton({ text, label }: { text: string; label: string }): ReactNode {
+export const TimeBy = ({ at, by }: { at: string; by: string }): ReactNode => (
+  <>
+    <Time at={at} /> by {by}
+  </>
+);
+
+function CopyButton({ text, label }: { text: string; label: string }): ReactNode {
   const [isCopied, setCopied] = useState(false);
   // Browsers offer the clipboard on HTTPS and loopback only.
   if (!isSecureContext) return null;

@@ -17,6 +17,10 @@ export const formatCompact = (count: number | null): string => (count === null ?
 export const formatLatency = (milliseconds: number | null | undefined): string =>
   typeof milliseconds === "number" ? formatDuration(milliseconds) : NONE;
 export const formatScore = (score: number | null | undefined): string => score?.toFixed(2) ?? NONE;
+export const formatDimensions = (scores: Record<string, number>): string =>
+  Object.entries(scores)
+    .map(([name, score]) => `${name} ${formatScore(score)}`)
+    .join(", ");
 export const formatPoints = (share: number): string => signed.format(share * 100);
 export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

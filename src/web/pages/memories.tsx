@@ -33,7 +33,7 @@ const COLUMNS: Column<Memory>[] = [
   {
     header: "User",
     cell: ({ user_id }) => (
-      <span className="origin">
+      <span className="inline">
         <span className="cut">
           <UserLink id={user_id}>{user_id}</UserLink>
         </span>

@@ -8,7 +8,7 @@ import { TurnLink } from "../../components/links.tsx";
 import { OutcomeIcon } from "../../components/outcomes.tsx";
 import { Notice } from "../../components/states.tsx";
 import { LongText } from "../../components/text.tsx";
-import { asDisplayText, formatScore, sentence } from "../../lib/format.ts";
+import { asDisplayText, formatDimensions, formatScore, sentence } from "../../lib/format.ts";
 
 const GIST_LENGTH = 300;
 
@@ -59,10 +59,7 @@ export function ArmRun({ name, cell }: { name: string; cell: CellResult }): Reac
       {judgements.map(({ judge, dimensions, feedback }) => (
         <div key={judge}>
           <span className="label">
-            {sentence(judge)}:{" "}
-            {Object.entries(dimensions)
-              .map(([dimension, value]) => `${dimension} ${formatScore(value)}`)
-              .join(", ")}
+            {sentence(judge)}: {formatDimensions(dimensions)}
           </span>
           <LongText text={feedback} />
         </div>

@@ -7,7 +7,7 @@ import { ConfirmButton } from "../../components/dialog.tsx";
 import { Card, Facts, Page } from "../../components/layout.tsx";
 import { PageLink } from "../../components/links.tsx";
 import { Loaded, Notice } from "../../components/states.tsx";
-import { Id, Time } from "../../components/text.tsx";
+import { Id, TimeBy } from "../../components/text.tsx";
 import { formatCount, formatLatency } from "../../lib/format.ts";
 import { withParams } from "../../lib/url.ts";
 import { ContentDiff } from "../releases/content-diff.tsx";
@@ -45,11 +45,7 @@ function CycleFacts({ id, started_at, started_by, ended_at, ending, progress }: 
       <Facts
         of={{
           Id: <Id value={id} name="id" />,
-          Started: (
-            <>
-              <Time at={started_at} /> by {started_by}
-            </>
-          ),
+          Started: <TimeBy at={started_at} by={started_by} />,
           Took: ended_at && formatLatency(Date.parse(ended_at) - Date.parse(started_at)),
           Calls: spent && formatCount(spent.calls),
           Cost: spent && describeCost(spent),

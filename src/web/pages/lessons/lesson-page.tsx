@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import { useLocation, useNavigate, useParams } from "react-router";
-import { truncate } from "../../../domain/text.ts";
 import type { LessonDetail } from "../../../memory/catalogue.ts";
 import type { EvidenceLink } from "../../../memory/lesson.ts";
 import { send } from "../../api/client.ts";
@@ -10,14 +9,12 @@ import { Card, Facts, Page } from "../../components/layout.tsx";
 import { PageLink, TurnLink } from "../../components/links.tsx";
 import { Loaded, Notice } from "../../components/states.tsx";
 import { type Column, Table } from "../../components/table.tsx";
-import { Id, Time } from "../../components/text.tsx";
+import { Id, Time, TimeBy } from "../../components/text.tsx";
 import { formatCount, NONE, revealed } from "../../lib/format.ts";
 import { withParams } from "../../lib/url.ts";
 import { headlineOf, LessonBadges } from "./lesson-parts.tsx";
 import { ReleaseChange } from "./release-lessons.tsx";
 import { WriteLesson } from "./write-lesson.tsx";
-
-const TITLE_LENGTH = 90;
 
 const SIGNS: Record<EvidenceLink["type"], string> = {
   correction: "A correction",
@@ -132,11 +129,7 @@ function Lesson({ lesson }: { lesson: LessonDetail }): ReactNode {
           of={{
             Id: <Id value={id} name="id" />,
             From: lesson.source,
-            Proposed: (
-              <>
-                <Time at={lesson.created_at} /> by {lesson.created_by}
-              </>
-            ),
+            Proposed: <TimeBy at={lesson.created_at} by={lesson.created_by} />,
             Reworded: replaced_by && <PageLink to={`/lessons/${replaced_by}`}>Its successor</PageLink>,
           }}
         />
@@ -151,7 +144,7 @@ export function LessonPage(): ReactNode {
   const list = withParams("/lessons", { agent: lesson?.agent });
   return (
     <Page
-      title={lesson ? truncate(headlineOf(lesson), TITLE_LENGTH) : "Lesson"}
+      title={lesson ? headlineOf(lesson) : "Lesson"}
       parent={{ label: "Lessons", to: list }}
       lead={
         lesson && (

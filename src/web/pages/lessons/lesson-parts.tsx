@@ -13,7 +13,7 @@ const TONES: Record<LessonStatus, Tone> = {
 };
 
 export const LessonBadges = ({ status, should_retire }: LessonView): ReactNode => (
-  <span className="origin">
+  <span className="inline">
     <Badge tone={TONES[status]}>{status}</Badge>
     {should_retire && <Badge tone="failed">does harm</Badge>}
   </span>

@@ -34,7 +34,7 @@ function Statuses({ agents }: { agents: string[] }): ReactNode {
       header: "Active release",
       cell: ({ active, activation }) =>
         active ? (
-          <span className="origin">
+          <span className="inline">
             <ReleaseLink id={active.id} />
             {activation?.rollback_advice && <Badge tone="failed">outcomes fell</Badge>}
           </span>

@@ -1,20 +1,17 @@
 import type { ReactNode } from "react";
 import { useParams } from "react-router";
-import { truncate } from "../../../domain/text.ts";
 import { CONCERNS } from "../../../releases/release.ts";
 import type { ReleaseView } from "../../../releases/view.ts";
 import { useApi, useReleases } from "../../api/queries.ts";
 import { OperatorOnly } from "../../components/access.tsx";
-import { Card, Facts, Page } from "../../components/layout.tsx";
+import { Card, Facts, Page, TITLE_LENGTH } from "../../components/layout.tsx";
 import { Loaded } from "../../components/states.tsx";
-import { Id, Time } from "../../components/text.tsx";
+import { Id, TimeBy } from "../../components/text.tsx";
 import { useUrlState, withParams } from "../../lib/url.ts";
 import { Approve, Reject, RollBack } from "./decisions.tsx";
 import { ReleaseDiff } from "./release-diff.tsx";
 import { InProduction, ReleaseEvidence } from "./release-evidence.tsx";
 import { ReleaseLink, StatusBadge } from "./release-parts.tsx";
-
-const TITLE_LENGTH = 90;
 
 interface Standing {
   release: ReleaseView;
@@ -56,15 +53,9 @@ function History({ release: { decision, ...release } }: { release: ReleaseView }
           Id: <Id value={release.id} name="id" />,
           Digest: <Id value={release.digest} name="digest" />,
           Note: release.note !== null && release.note.length > TITLE_LENGTH && release.note,
-          Proposed: (
-            <>
-              <Time at={release.created_at} /> by {release.created_by}
-            </>
-          ),
+          Proposed: <TimeBy at={release.created_at} by={release.created_by} />,
           [release.status === "rejected" ? "Rejected" : "Approved"]: decision && (
-            <>
-              <Time at={decision.at} /> by {decision.by}
-            </>
+            <TimeBy at={decision.at} by={decision.by} />
           ),
           Reason: decision?.reason,
           Although: decision?.acknowledged.map((concern) => CONCERNS[concern]).join("; ") || null,
@@ -101,7 +92,7 @@ export function ReleasePage(): ReactNode {
   const release = standing?.release;
   return (
     <Page
-      title={truncate(release?.note ?? id, TITLE_LENGTH)}
+      title={release?.note ?? id}
       parent={{ label: "Releases", to: withParams("/releases", { agent }) }}
       lead={
         release && (

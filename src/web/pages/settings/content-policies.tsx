@@ -69,7 +69,7 @@ function PolicyForm({ policy, close }: { policy?: ContentPolicy; close(): void }
 }
 
 const Actions = ({ policy }: { policy: ContentPolicy }): ReactNode => (
-  <span className="origin">
+  <span className="inline">
     <DialogButton label="Change" title={`The policy for ${nameOf(policy.agent)}`} className="small">
       {(close) => <PolicyForm policy={policy} close={close} />}
     </DialogButton>

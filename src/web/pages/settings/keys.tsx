@@ -25,7 +25,7 @@ const COLUMNS: Column<ApiKey>[] = [
   {
     header: "Scopes",
     cell: ({ scopes }) => (
-      <span className="origin">
+      <span className="inline">
         {scopes.map((scope) => (
           <Badge key={scope}>{scope}</Badge>
         ))}

@@ -37,7 +37,7 @@ const written = ({ text }: Values): object => ({
   ],
 });
 
-const Outcome = ({ added, updated, unchanged, left_out, ignored_fields = [] }: Report): ReactNode => (
+const Added = ({ added, updated, unchanged, left_out, ignored_fields = [] }: Report): ReactNode => (
   <>
     <Notice tone={added + updated > 0 ? "ok" : "info"}>
       {formatCount(added)} added, {formatCount(updated)} updated, {formatCount(unchanged)} unchanged.
@@ -65,7 +65,7 @@ function Adding({ path, submit, body, close, children }: Way & { close(): void }
   const add = async (values: Values): Promise<void> => setReport(await send("POST", path, await body(values)));
   return report ? (
     <Done close={close}>
-      <Outcome {...report} />
+      <Added {...report} />
     </Done>
   ) : (
     <Form submit={submit} action={add} onCancel={close}>

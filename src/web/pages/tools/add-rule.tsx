@@ -28,16 +28,8 @@ function draftOf({ text }: Values): RuleDraft | undefined {
     return path && equals
       ? { ...target, path, equals, outcome: text("outcome"), otherwise: text("otherwise") }
       : undefined;
-  return codes
-    ? {
-        ...target,
-        codes: codes
-          .split(/[,;\s]+/)
-          .filter(Boolean)
-          .map(Number),
-        command: typed("command"),
-      }
-    : undefined;
+  const numbers = codes?.split(/[,;\s]+/).filter(Boolean);
+  return numbers && { ...target, codes: numbers.map(Number), command: typed("command") };
 }
 
 const FIELDS: Record<string, ReactNode> = {

@@ -25,7 +25,7 @@ function Exchange({ turn }: { turn: TurnListItem }): ReactNode {
 }
 
 const Origin = ({ agent, kind, complete }: TurnListItem): ReactNode => (
-  <span className="origin">
+  <span className="inline">
     <span className="cut">{agent}</span>
     {kind !== "user" && <Badge>{kind}</Badge>}
     {!complete && <Badge tone="unknown">incomplete</Badge>}

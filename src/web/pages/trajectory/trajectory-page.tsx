@@ -1,7 +1,6 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { useLocation, useParams } from "react-router";
 import { EVIDENCE } from "../../../domain/outcome.ts";
-import { truncate } from "../../../domain/text.ts";
 import type { Rewarded } from "../../../loop/feedback/reward.ts";
 import type { Trajectory } from "../../../trajectories/trajectory.ts";
 import { useApi } from "../../api/queries.ts";
@@ -22,7 +21,6 @@ import { TurnFeedback } from "./turn-feedback.tsx";
 import { TurnRecalls } from "./turn-recalls.tsx";
 
 const VIEWS = { Conversation: undefined, Waterfall: "waterfall", "Raw spans": "raw" };
-const TITLE_LENGTH = 90;
 
 function Verdict({ turn }: { turn: Trajectory }): ReactNode {
   return (
@@ -106,7 +104,7 @@ export function TrajectoryPage(): ReactNode {
   const turn = query.data;
   return (
     <Page
-      title={turn ? truncate(turn.input || `A turn of ${turn.agent}`, TITLE_LENGTH) : "Trajectory"}
+      title={turn ? turn.input || `A turn of ${turn.agent}` : "Trajectory"}
       parent={{ label: "Trajectories", to: list }}
       lead={turn && <Verdict turn={turn} />}
       actions={turn && <TraceLinks traceId={turn.trace_id} />}

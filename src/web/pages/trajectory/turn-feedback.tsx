@@ -9,8 +9,8 @@ import { InBatches } from "../../components/batches.tsx";
 import { ConfirmButton, DialogButton } from "../../components/dialog.tsx";
 import { type Choices, Form, Select, TextArea, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/layout.tsx";
-import { LongText, Time } from "../../components/text.tsx";
-import { formatScore } from "../../lib/format.ts";
+import { LongText, TimeBy } from "../../components/text.tsx";
+import { formatDimensions, formatScore } from "../../lib/format.ts";
 
 const GIVERS: Record<Source, string> = {
   verification: "a verification",
@@ -59,14 +59,14 @@ function GiveFeedback({ id, agent }: Pick<Trajectory, "id" | "agent">): ReactNod
 }
 
 function Given({ id, source, name, score, dimensions, comment, correction, given_at, given_by }: Feedback): ReactNode {
-  const scores = Object.entries(dimensions ?? {}).map(([dimension, value]) => `${dimension} ${formatScore(value)}`);
+  const scores = formatDimensions(dimensions ?? {});
   return (
     <li className="feedback">
       <div className="row">
         {score !== null && <RewardBadge reward={score} />}
         <b>{name ? `${source}: ${name}` : source}</b>
         <small className="grow">
-          <Time at={given_at} /> by {given_by}
+          <TimeBy at={given_at} by={given_by} />
         </small>
         <ConfirmButton
           label="Withdraw"
@@ -76,7 +76,7 @@ function Given({ id, source, name, score, dimensions, comment, correction, given
           It is deleted, and the turn's reward follows from what is left.
         </ConfirmButton>
       </div>
-      {scores.length > 0 && <small>{scores.join(", ")}</small>}
+      {scores && <small>{scores}</small>}
       {comment && (
         <p className="as-typed">
           <LongText text={comment} />

@@ -103,7 +103,7 @@ export function Waterfall({ rows, steps }: Props): ReactNode {
                   }}
                 >
                   <span className="span-name" style={{ paddingLeft: Math.min(depth, MAX_INDENTS) * INDENT }}>
-                    <span className="fold">{row.hasChildren && <ChevronRight className="chevron" />}</span>
+                    <span className="span-toggle">{row.hasChildren && <ChevronRight className="chevron" />}</span>
                     <RoleIcon of={step?.role ?? "other"} />
                     <span className="cut" title={name}>
                       {step?.title ?? name}
