@@ -132,6 +132,12 @@ test("the set-up link makes the first operator, who manages keys, the webhook, o
   await confirm(page, "Remove");
   await expect.poll(() => rows(page).count()).toBe(1);
 
+  const other = await signedInOperator(service.url, service.store, "lin");
+  const body = JSON.stringify({ url: null, events, silent_after_minutes: 77 });
+  await other.request("/v1/webhook", { method: "PUT", headers: { "content-type": "application/json" }, body });
+  await link(page, "Webhook").click();
+  expect(await page.getByLabel("Minutes without a turn").inputValue()).toBe("77");
+
   await link(page, "Password").click();
   await page.getByLabel("Current password").fill(PASSWORD);
   await page.getByLabel("New password").fill("another long password");

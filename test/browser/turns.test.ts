@@ -174,6 +174,29 @@ test("a turn of 10,000 spans keeps the page small, and its one failure can be fo
   await shows(page, "Failed because the span's status says so.");
 });
 
+test("the waterfall of a running turn keeps its selection, and gets the turn's last spans", async () => {
+  const { agent, tool, traceId } = trace();
+  const send = (span: object) => service.send([span], { "service.name": "running" });
+  for (const number of [2, 3]) await send(tool(number, 1, `step_${number}`));
+  await service.settled();
+  const [{ id }] = await service.trajectories(`trace_id=${traceId}`);
+  const { page } = await open(`${service.url}/trajectories/${id}`);
+  // Opened later, the waterfall polls after the turn does.
+  await link(page, "Waterfall").click();
+  await page.getByRole("treeitem", { name: /step_3/ }).click();
+
+  await send(agent(1, null));
+  await shows(page, "3 spans");
+  expect(await page.getByRole("treeitem", { selected: true }).innerText()).toContain("step_3");
+});
+
+test("choosing an agent on a turn's page leads to its list, without the search within that turn", async () => {
+  const id = await sendTurn("kitchen", "boil an egg", "stove", { ok: true });
+  const { page } = await open(`${service.url}/trajectories/${id}?view=waterfall&q=stove&only=failed`);
+  await page.getByLabel("Agent", { exact: true }).selectOption("kitchen");
+  await page.waitForURL(`${service.url}/trajectories?agent=kitchen`);
+});
+
 test("a wrong address is explained", async () => {
   const { page } = await open(`${service.url}/trajectories/nothing`);
   await shows(page, "There is no such trajectory");

@@ -40,6 +40,9 @@ export const queryClient: QueryClient = new QueryClient({
 /** For figures that move: asked for again now and then, and kept on the page while a filter changes. */
 export const FOLLOWING = { refetchInterval: 10_000, placeholderData: keepPreviousData };
 
+/** For a form: its fields keep their first values, so those must not come from a cache. */
+export const UNCACHED = { gcTime: 0 };
+
 export const useApi = <T>(
   path: string,
   params: Params = {},

@@ -50,16 +50,16 @@ function AgentPicker(): ReactNode {
   const { params, linkWith } = useUrlState();
   const [{ pathname }, navigate] = [useLocation(), useNavigate()];
   const agents = new Set([...(useAgents() ?? []), ...(params.agent ? [params.agent] : [])]);
+  const { id } = useParams();
   // One turn, cycle, release or lesson belongs to one agent, so another agent means its list.
-  const section = useParams().id ? `/${pathname.split("/")[1]}` : pathname;
+  const linkFor = (agent: string): string =>
+    id ? withParams(`/${pathname.split("/")[1]}`, { agent }) : pathname + linkWith({ agent, release_id: null });
   return (
     <Select
       label="Agent"
       choices={[["", "All agents"], ...choicesOf([...agents])]}
       value={params.agent ?? ""}
-      onChange={({ target }) =>
-        navigate(section + linkWith({ agent: target.value, release_id: null, view: null, result: null }))
-      }
+      onChange={({ target }) => navigate(linkFor(target.value))}
     />
   );
 }

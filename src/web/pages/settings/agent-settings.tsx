@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { agentPath, send } from "../../api/client.ts";
-import { useApi } from "../../api/queries.ts";
+import { UNCACHED, useApi } from "../../api/queries.ts";
 import { Form, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/layout.tsx";
 import { OneAgent } from "../../components/one-agent.tsx";
@@ -21,8 +21,7 @@ function SettingsForm<Settings extends object>({
   children,
 }: Props<Settings> & { agent: string }): ReactNode {
   const path = agentPath(agent, route);
-  // The fields keep their first values, so those must not come from a cache.
-  const query = useApi<Settings>(path, {}, { gcTime: 0 });
+  const query = useApi<Settings>(path, {}, UNCACHED);
   return (
     <Loaded query={query}>
       {(settings) => (

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { AlertEvent } from "../../../alerts/alert.ts";
 import type { WebhookView } from "../../../alerts/webhook.ts";
 import { send } from "../../api/client.ts";
-import { useApi } from "../../api/queries.ts";
+import { UNCACHED, useApi } from "../../api/queries.ts";
 import { Checkbox, Form, Input, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/layout.tsx";
 import { Failure, Loaded, Notice } from "../../components/states.tsx";
@@ -84,7 +84,7 @@ function Deliveries({ secret, last_delivery: last }: WebhookView): ReactNode {
 }
 
 export const Webhook = (): ReactNode => (
-  <Loaded query={useApi<WebhookView>("/v1/webhook")}>
+  <Loaded query={useApi<WebhookView>("/v1/webhook", {}, UNCACHED)}>
     {(webhook) => (
       <div className="narrow stack">
         <Settings {...webhook} />

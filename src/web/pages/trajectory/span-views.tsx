@@ -1,6 +1,7 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useMemo } from "react";
 import type { Trajectory } from "../../../trajectories/trajectory.ts";
-import { useApi } from "../../api/queries.ts";
+import { get } from "../../api/client.ts";
 import { Card } from "../../components/layout.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { useUrlState } from "../../lib/url.ts";
@@ -53,10 +54,14 @@ function Spans({ turn, steps, raw, trace }: Props & { trace: OtlpTrace }): React
 
 /** The waterfall and the raw spans, which both need the stored trace. */
 export function SpanViews(props: Props): ReactNode {
-  const trace = useApi<OtlpTrace>(
-    `/v1/traces/${props.turn.trace_id}`,
-    {},
-    { refetchOnWindowFocus: false, refetchInterval: pollWhileIncomplete(props.turn) },
-  );
+  const path = `/v1/traces/${props.turn.trace_id}`;
+  const trace = useQuery({
+    // Polling ends with the turn, whose last spans must still be fetched.
+    queryKey: [path, props.turn.complete],
+    queryFn: () => get<OtlpTrace>(path),
+    placeholderData: keepPreviousData,
+    refetchOnWindowFocus: false,
+    refetchInterval: pollWhileIncomplete(props.turn),
+  });
   return <Loaded query={trace}>{(data) => <Spans {...props} trace={data} />}</Loaded>;
 }

@@ -28,10 +28,14 @@ function extentOf(rows: SpanRow[]): { origin: number; total: number } {
 /** Only the rows in sight are in the page. Arrow keys move and fold, as in any tree. */
 export function Waterfall({ rows, steps }: Props): ReactNode {
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
-  const [chosen, setChosen] = useState<SpanRow>();
+  // By id, since the rows are made anew whenever more spans arrive.
+  const [chosenId, setChosenId] = useState<string>();
   const visible = useMemo(() => unfolded(rows, folded), [rows, folded]);
   const { origin, total } = useMemo(() => extentOf(rows), [rows]);
-  const index = Math.max(0, chosen ? visible.indexOf(chosen) : 0);
+  const index = Math.max(
+    0,
+    visible.findIndex(({ span }) => span.spanId === chosenId),
+  );
   const selected = visible[index] as SpanRow;
   const topDepth = rows[0]?.depth ?? 0;
 
@@ -44,17 +48,18 @@ export function Waterfall({ rows, steps }: Props): ReactNode {
   });
   useEffect(() => list.scrollToIndex(index), [list, index]);
 
+  const choose = ({ span }: SpanRow): void => setChosenId(span.spanId);
   const toggle = ({ span }: SpanRow): void => setFolded(folded.symmetricDifference(new Set([span.spanId])));
   function onKeyDown(event: KeyboardEvent): void {
     const isFolded = folded.has(selected.span.spanId);
-    const moveTo = (target: number): void => setChosen(visible[target] ?? selected);
+    const moveTo = (target: number): void => choose(visible[target] ?? selected);
     const actions: Record<string, () => void> = {
       ArrowDown: () => moveTo(index + 1),
       ArrowUp: () => moveTo(index - 1),
       Home: () => moveTo(0),
       End: () => moveTo(visible.length - 1),
       ArrowRight: () => (isFolded ? toggle(selected) : moveTo(selected.hasChildren ? index + 1 : index)),
-      ArrowLeft: () => (selected.hasChildren && !isFolded ? toggle(selected) : setChosen(selected.parent ?? selected)),
+      ArrowLeft: () => (selected.hasChildren && !isFolded ? toggle(selected) : choose(selected.parent ?? selected)),
     };
     if (!actions[event.key]) return;
     event.preventDefault();
@@ -98,7 +103,7 @@ export function Waterfall({ rows, steps }: Props): ReactNode {
                   aria-expanded={row.hasChildren ? !folded.has(spanId) : undefined}
                   style={{ top: item.start, height: ROW_HEIGHT }}
                   onClick={({ target }) => {
-                    setChosen(row);
+                    choose(row);
                     if ((target as Element).closest(".chevron")) toggle(row);
                   }}
                 >
