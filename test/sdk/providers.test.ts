@@ -135,3 +135,11 @@ test("the default address is the local service, and never stands in for a mistyp
   const { settings } = resolveOptions({ endpoint: "spanwheel:4318", onWarning: (text) => warnings.push(text) }, {});
   expect([settings.url, warnings]).toEqual([undefined, [expect.stringMatching(/^endpoint .*http or https URL/)]]);
 });
+
+test("feedback finds its route beside a traces endpoint that ends in a slash", async () => {
+  const run = await script(`console.log(await startSpanwheel({ agent: "a" }).feedback({ runId: "r", score: 1 }))`, {
+    SPANWHEEL_ENDPOINT: "",
+    OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: `${harness.service.url}/v1/traces/`,
+  });
+  expect(run).toEqual({ code: 0, stdout: "true\n", stderr: "" });
+});
