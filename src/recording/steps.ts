@@ -1,6 +1,6 @@
 import { RandomIdGenerator } from "@opentelemetry/sdk-trace";
 import type { TurnKind } from "../domain/attributes.ts";
-import { unknown, type Verdict } from "../domain/outcome.ts";
+import type { Verdict } from "../domain/outcome.ts";
 import type { Snapshot } from "./content.ts";
 
 /** How a step ended. */
@@ -13,9 +13,6 @@ export interface Ending {
   exitCode?: number;
   httpStatus?: number;
 }
-
-export const ABORTED: Ending = { verdict: unknown("aborted") };
-export const CUT_OFF: Ending = { verdict: unknown("cut_off") };
 
 export interface Usage {
   /** Includes cached tokens. */

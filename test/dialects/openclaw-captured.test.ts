@@ -40,7 +40,6 @@ async function serviceWith(name: string) {
   return { service, expected };
 }
 
-// Reported in https://github.com/openclaw/openclaw/issues/148869
 test("a liveness warning with error status is kept, but is in no list of turns and no failure count", async () => {
   const { service, expected } = await serviceWith("v2026.4-no-tool");
   const { trace_id } = expected.other_traces.find(({ spans }) => spans.includes("openclaw.liveness.warning"));
@@ -49,7 +48,6 @@ test("a liveness warning with error status is kept, but is in no list of turns a
   expect(await service.store.stats.totals(["turn"], {})).toMatchObject([{ label: "unknown", count: 1 }]);
 });
 
-// Reported in https://github.com/openclaw/openclaw/issues/77391
 test("spans without content read as not captured, rather than as empty", async () => {
   const { service } = await serviceWith("v2026.9-tools");
   expect(await service.trajectories()).toMatchObject([

@@ -1,8 +1,8 @@
 import { asInteger, asObject, asText, type JsonObject } from "../../domain/json.ts";
 import { type Evidence, failed, ok, unknown } from "../../domain/outcome.ts";
 import { readResult } from "../../domain/result.ts";
+import { ABORTED, CUT_OFF } from "../../recording/endings.ts";
 import type { Ending } from "../../recording/steps.ts";
-import { ABORTED, CUT_OFF } from "../../recording/steps.ts";
 import { textOf } from "./messages.ts";
 
 /** These built-in tools throw on every failure, and dsh checks what they return against their schema. */

@@ -1,6 +1,6 @@
 import { asObject, type JsonObject } from "../../domain/json.ts";
+import { CUT_OFF } from "../../recording/endings.ts";
 import type { Recorder } from "../../recording/recorder.ts";
-import { CUT_OFF } from "../../recording/steps.ts";
 import type { HostEvents, HostSession, SessionEvent } from "./host.ts";
 import { type Spawn, Turn } from "./turn.ts";
 

@@ -1,8 +1,9 @@
 import { asText, type JsonObject } from "../../domain/json.ts";
 import { snapshot } from "../../recording/content.ts";
+import { CUT_OFF } from "../../recording/endings.ts";
 import { modelEnding } from "../../recording/openclaw/endings.ts";
 import { partsOf, responseOf } from "../../recording/openclaw/messages.ts";
-import { CUT_OFF, type ModelFacts, now } from "../../recording/steps.ts";
+import { type ModelFacts, now } from "../../recording/steps.ts";
 import { type Call, type CallSink, newCall } from "./sink.ts";
 
 interface OpenCall extends Call {

@@ -1,8 +1,9 @@
 import { asObject, asText, type JsonObject } from "../../domain/json.ts";
+import { CUT_OFF } from "../../recording/endings.ts";
 import { NEVER_STARTED, runEnding } from "../../recording/openclaw/endings.ts";
 import { Origin } from "../../recording/openclaw/origin.ts";
 import type { Recorder } from "../../recording/recorder.ts";
-import { CUT_OFF, type Ending, now } from "../../recording/steps.ts";
+import { type Ending, now } from "../../recording/steps.ts";
 import type { HookHandler } from "./host.ts";
 import { type Spawn, Turn } from "./turn.ts";
 

@@ -1,9 +1,9 @@
 import { asObject, asText, type JsonObject } from "../../domain/json.ts";
 import { type Snapshot, snapshot } from "../../recording/content.ts";
+import { CUT_OFF } from "../../recording/endings.ts";
 import { toolEnding } from "../../recording/openclaw/endings.ts";
 import { isCalledInside } from "../../recording/openclaw/tool-search.ts";
 import type { Ending } from "../../recording/steps.ts";
-import { CUT_OFF } from "../../recording/steps.ts";
 import { type Call, type CallSink, newCall } from "./sink.ts";
 
 interface OpenCall extends Call {

@@ -1,8 +1,8 @@
 import { asObject, asText, type JsonObject } from "../../domain/json.ts";
 import { failed, ok, unknown } from "../../domain/outcome.ts";
 import { readResult } from "../../domain/result.ts";
+import { ABORTED } from "../endings.ts";
 import type { Ending } from "../steps.ts";
-import { ABORTED } from "../steps.ts";
 import { lastMessage, textOf } from "./messages.ts";
 
 export const NEVER_STARTED: Ending = { verdict: failed("never_started") };

@@ -1,9 +1,9 @@
 import { asArray, asObject, asText, type JsonObject, parseEmbedded } from "../../../domain/json.ts";
 import { snapshot } from "../../../recording/content.ts";
+import { CUT_OFF } from "../../../recording/endings.ts";
 import { modelEnding, toolEnding } from "../../../recording/openclaw/endings.ts";
 import { partsOf, responseOf, textOf } from "../../../recording/openclaw/messages.ts";
 import type { Ending, ModelFacts } from "../../../recording/steps.ts";
-import { CUT_OFF } from "../../../recording/steps.ts";
 import { type CallDraft, spanIdFrom, TICK } from "../build.ts";
 import { type Entry, NESTED_TOOL, timeOf } from "./runs.ts";
 

@@ -1,9 +1,9 @@
 import { asObject, asText, type JsonObject } from "../../../domain/json.ts";
+import { CUT_OFF } from "../../../recording/endings.ts";
 import { attemptEnding } from "../../../recording/openclaw/endings.ts";
 import { lastMessage, ownText, textOf } from "../../../recording/openclaw/messages.ts";
 import { Origin } from "../../../recording/openclaw/origin.ts";
 import type { Ending, TurnFacts } from "../../../recording/steps.ts";
-import { CUT_OFF } from "../../../recording/steps.ts";
 import type { ToolUse } from "./calls.ts";
 import type { Run } from "./runs.ts";
 import type { Transcript } from "./transcripts.ts";
