@@ -11,7 +11,8 @@ const YOUNG_HEAP = "--max-semi-space-size";
 const isSized = [...process.execArgv, process.env.NODE_OPTIONS].join(" ").includes(YOUNG_HEAP);
 // A process manager's channel to this process would not outlive the restart.
 if (process.argv[2] === "serve" && !isSized && !process.channel && process.platform !== "win32") {
-  const flags = [`${YOUNG_HEAP}=16`, ...process.execArgv];
+  // Each of V8's helper threads holds memory of its own; 0 sizes their pool by the machine.
+  const flags = [`${YOUNG_HEAP}=16`, "--v8-pool-size=0", ...process.execArgv];
   process.execve?.(process.execPath, [process.execPath, ...flags, import.meta.filename, ...process.argv.slice(2)]);
 }
 await import("./main.ts");

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
 import { isLoopbackName } from "../access/loopback.ts";
 import { issueSetupToken } from "../access/operators.ts";
@@ -34,7 +35,11 @@ async function greeting(
   return lines.join("\n");
 }
 
+/** Spans outlive a young collection and then die. Left alone, V8 would let them fill four times the live heap. */
+const HEAP_FLAGS = ["--heap-growing-percent=60", "--no-allocation-site-pretenuring"];
+
 async function serve(store: Store, options: ServeOptions): Promise<void> {
+  HEAP_FLAGS.forEach(setFlagsFromString);
   const stopped = once(stopSignal(), "abort");
   const service = await listen(store, options);
   const token = await issueSetupToken(store.operators);

@@ -14,8 +14,16 @@ export const ScopeType = messageType("Scope");
 export const SpanType = messageType("Span");
 export const SpanHeadType = messageType("SpanHead");
 
+/** A new writer would grow its buffer several times for each message. One that has grown large is not kept. */
+const MAX_KEPT_WRITER_BYTES = 1024 * 1024;
+let spareWriter: protobuf.Writer | undefined;
+
 export function encode(type: protobuf.Type, message: object): Buffer {
-  return type.encode(message).finish() as Buffer;
+  const writer = spareWriter ?? protobuf.Writer.create();
+  spareWriter = undefined;
+  const bytes = type.encode(message, writer).finish() as Buffer;
+  if (bytes.length <= MAX_KEPT_WRITER_BYTES) spareWriter = writer.reset();
+  return bytes;
 }
 
 /** The decoded shapes. An absent field reads as its default, and absent bytes as an empty array. */

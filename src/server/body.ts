@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { finished, type Transform } from "node:stream";
 import { createGunzip, createInflate, createZstdDecompress } from "node:zlib";
+import { discard } from "../domain/discard.ts";
 import { Refusal } from "../domain/errors.ts";
 import { messageOf } from "../domain/text.ts";
 
@@ -11,7 +12,7 @@ const INFLATERS = new Map<string, (() => Transform) | null>([
   ["zstd", createZstdDecompress],
 ]);
 /** What bodies being read may hold beside the largest of them. That one is never turned away, so one always gets in. */
-const SHARED_HEADROOM_BYTES = 16 * 1024 * 1024;
+const SHARED_HEADROOM_BYTES = 8 * 1024 * 1024;
 
 /** Reads request bodies under two limits, both on inflated bytes: one for each body, one for all being read at once. */
 export class BodyReader {
@@ -54,6 +55,7 @@ export class BodyReader {
     } finally {
       this.#heldBytes -= size;
       this.#sizes.delete(request);
+      chunks.forEach(discard);
     }
   }
 

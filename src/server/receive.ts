@@ -1,9 +1,11 @@
 import type { Caller } from "../access/gate.ts";
+import { discard } from "../domain/discard.ts";
 import { Refusal } from "../domain/errors.ts";
 import type { Log } from "../domain/log.ts";
 import { decodeJsonByTrace } from "../otlp/json.ts";
 import { decodeByTrace } from "../otlp/protobuf.ts";
 import { type Encoding, explainRejections, exportReply } from "../otlp/replies.ts";
+import type { IngestResult } from "../trajectories/ingest.ts";
 import type { Context } from "./context.ts";
 import { refusalOf } from "./errors.ts";
 
@@ -16,7 +18,7 @@ export interface Export {
 
 const DECODERS = { protobuf: decodeByTrace, json: decodeJsonByTrace };
 /** Bytes of exports that may wait to be stored. Past this, senders are told to retry instead of the queue growing. */
-const MAX_WAITING_BYTES = 16 * 1024 * 1024;
+const MAX_WAITING_BYTES = 8 * 1024 * 1024;
 const LOG_INTERVAL_MS = 10_000;
 
 export const notKeptWarning = (signal: string): string => `Spanwheel keeps traces only; these ${signal} were not kept`;
@@ -35,18 +37,12 @@ export class Receiver {
 
   /** Resolves to the encoded reply once the spans are on disk. */
   async receive({ transport, encoding, caller, readBody }: Export): Promise<Buffer> {
-    const { ingest, metrics } = this.#context;
+    const { metrics } = this.#context;
     const stopTimer = metrics.requests.startTimer({ transport });
     try {
       this.#refuseIfBehind();
       const body = await readBody();
-      this.#refuseIfBehind();
-      this.#waitingBytes += body.length;
-      const { accepted, rejected } = await ingest
-        .accept(() => DECODERS[encoding](body), caller.agent)
-        .finally(() => {
-          this.#waitingBytes -= body.length;
-        });
+      const { accepted, rejected } = await this.#store(body, encoding, caller).finally(() => discard(body));
       metrics.spans.inc({ result: "stored" }, accepted);
       metrics.spans.inc({ result: "rejected" }, rejected.length);
       stopTimer({ result: "ok" });
@@ -65,6 +61,16 @@ export class Receiver {
       refusalOf(error) ?? new Refusal("unavailable", "the export failed; retry shortly", { cause: error });
     this.#warn(refusal.kind, { reason: refusal.message, err: refusal.cause }, "refused an export");
     return refusal;
+  }
+
+  async #store(body: Buffer, encoding: Encoding, { agent }: Caller): Promise<IngestResult> {
+    this.#refuseIfBehind();
+    this.#waitingBytes += body.length;
+    try {
+      return await this.#context.ingest.accept(() => DECODERS[encoding](body), agent);
+    } finally {
+      this.#waitingBytes -= body.length;
+    }
   }
 
   #refuseIfBehind(): void {

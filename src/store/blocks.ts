@@ -1,6 +1,7 @@
 // Spans rest in compressed blocks. Arrivals of one commit share a block, so a prompt that they repeat is stored once.
 import { promisify } from "node:util";
 import { constants, zstdCompress, zstdDecompressSync } from "node:zlib";
+import { discard } from "../domain/discard.ts";
 import { type Db, type Engine, inBatches, insertKeyed } from "./engine.ts";
 
 const ZSTD_PROTOBUF = 1;
@@ -37,7 +38,7 @@ export function inflate({ format, body }: Block): Buffer {
   return zstdDecompressSync(body);
 }
 
-export function packBlocks(parts: Buffer[]): Promise<PackedBlock[]> {
+export async function packBlocks(parts: Buffer[]): Promise<PackedBlock[]> {
   const groups: Buffer[][] = [];
   let room = 0;
   for (const part of parts) {
@@ -48,12 +49,14 @@ export function packBlocks(parts: Buffer[]): Promise<PackedBlock[]> {
     groups.at(-1)?.push(part);
     room -= part.length;
   }
-  const pack = async (group: Buffer[]): Promise<PackedBlock> => ({
-    format: ZSTD_PROTOBUF,
-    body: await deflate(group.length === 1 ? (group[0] as Buffer) : Buffer.concat(group)),
-    sizes: group.map(({ length }) => length),
-  });
-  return Promise.all(groups.map(pack));
+  const blocks: PackedBlock[] = [];
+  // One after another, since each compressor takes several times its block in memory.
+  for (const group of groups) {
+    const joined = Buffer.concat(group);
+    blocks.push({ format: ZSTD_PROTOBUF, body: await deflate(joined), sizes: group.map(({ length }) => length) });
+    discard(joined);
+  }
+  return blocks;
 }
 
 /** Gives the extent of each part, in the order in which they were packed. */

@@ -1,3 +1,4 @@
+import { discard } from "../domain/discard.ts";
 import { Refusal } from "../domain/errors.ts";
 import { Screen } from "../keeping/screen.ts";
 import type { RequestByTrace } from "../otlp/protobuf.ts";
@@ -50,6 +51,7 @@ export class Ingest {
     this.#preparing = prepared.then(ignore, ignore);
     const { arrivals, rejected } = await prepared;
     const results = await this.#commit(arrivals);
+    for (const { body } of arrivals) discard(body);
     const overflow = spansIn(arrivals.filter((_, index) => results[index] === "trace_too_large"));
     return { accepted: spansIn(arrivals) - overflow, rejected: rejected.concat(Array(overflow).fill(TRACE_TOO_LARGE)) };
   }

@@ -1,4 +1,5 @@
 import type { FastifyRequest } from "fastify";
+import { discard } from "../../domain/discard.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { CONTENT_TYPES, type Encoding, exportReply, failureReply } from "../../otlp/replies.ts";
 import { BodyReader } from "../body.ts";
@@ -27,6 +28,7 @@ export function otlpRoutes(app: App, context: Context, receiver: Receiver): void
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", (_request, _payload, done) => done(null));
   app.setErrorHandler((error, request, reply) => {
+    request.raw.on("data", discard);
     const refusal = receiver.refusalFor(error);
     const encoding = encodingOf(request) ?? "json";
     return setRefusalStatus(reply, refusal)
