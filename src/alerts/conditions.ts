@@ -1,7 +1,7 @@
 import { hasRisen, percent, type Rate } from "../domain/rates.ts";
+import { DAY, HOUR } from "../domain/time.ts";
 import { agentStatus } from "../releases/status.ts";
 import type { ReleaseStores } from "../releases/stores.ts";
-import { DAY, HOUR } from "../trajectories/counters.ts";
 import { type ToolStatistics, toolStatistics } from "../trajectories/statistics.ts";
 import type { Alert, AlertEvent, Webhook } from "./alert.ts";
 

@@ -7,8 +7,9 @@ import { createKey } from "../access/keys.ts";
 import { createOperator } from "../access/operators.ts";
 import type { Store } from "../store/store.ts";
 import { withStore } from "./data.ts";
-import { listen, type ServeOptions, stopSignal, withServeOptions } from "./listen.ts";
+import { listen, type ServeOptions, withServeOptions } from "./listen.ts";
 import { signedIn } from "./operator-client.ts";
+import { stopSignal } from "./stop-signal.ts";
 
 const ACTOR = "service:demo";
 

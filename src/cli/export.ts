@@ -9,9 +9,9 @@ import { Time } from "../domain/fields.ts";
 import type { Store } from "../store/store.ts";
 import { fraction, integerBetween } from "./arguments.ts";
 import { type DataOptions, withDataOptions, withExistingStore } from "./data.ts";
-import { stopSignal } from "./listen.ts";
 import { print, printable, table } from "./output.ts";
 import { deriveStale } from "./rebuild.ts";
+import { stopSignal } from "./stop-signal.ts";
 
 interface Options extends DataOptions, ExportOptions {
   out?: string;

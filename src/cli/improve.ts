@@ -11,10 +11,10 @@ import { mineTasks } from "../loop/tasks/mine.ts";
 import type { Store } from "../store/store.ts";
 import { describeCycle, describePullRequest } from "./cycle-text.ts";
 import { type DataOptions, withDataOptions, withExistingStore } from "./data.ts";
-import { stopSignal } from "./listen.ts";
 import { print } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
 import { ProgressBar } from "./progress.ts";
+import { stopSignal } from "./stop-signal.ts";
 
 interface ImproveOptions extends DataOptions {
   candidate?: string;

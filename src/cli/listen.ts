@@ -9,13 +9,6 @@ export interface ServeOptions extends DataOptions, ServiceOptions {
   logLevel: string;
 }
 
-/** The listeners stay, because a wrapper such as npm passes on a Ctrl-C that the terminal has already delivered. */
-export function stopSignal(): AbortSignal {
-  const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
-  return stop.signal;
-}
-
 export async function listen(store: Store, options: ServeOptions): Promise<Service> {
   // Loaded here, so that other commands do not pay for the server's start-up.
   const [{ pino }, { startService }] = await Promise.all([import("pino"), import("../server/service.ts")]);

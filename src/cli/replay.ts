@@ -4,8 +4,8 @@ import { type Replay, type ReplayedTurn, replay } from "../memory/replay.ts";
 import { integerBetween } from "./arguments.ts";
 import { type DataOptions, withDataOptions, withExistingStore } from "./data.ts";
 import { lessonSummary } from "./lesson-text.ts";
-import { stopSignal } from "./listen.ts";
 import { dim, oneLine, paintOutcome, print } from "./output.ts";
+import { stopSignal } from "./stop-signal.ts";
 
 interface ReplayOptions extends DataOptions {
   candidate?: string;

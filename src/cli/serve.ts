@@ -7,8 +7,9 @@ import type { Service } from "../server/service.ts";
 import type { Store } from "../store/store.ts";
 import { placeOf, withStore } from "./data.ts";
 import { serveDemo } from "./demo.ts";
-import { listen, type ServeOptions, stopSignal, withServeOptions } from "./listen.ts";
+import { listen, type ServeOptions, withServeOptions } from "./listen.ts";
 import { ownCommand } from "./own-command.ts";
+import { stopSignal } from "./stop-signal.ts";
 
 async function greeting(
   store: Store,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../domain/text.ts";
+import { DAY, HOUR } from "../domain/time.ts";
 import { type AgentMemory, createMemory, currentRelease, type Spanwheel, startSpanwheel } from "../sdk/index.ts";
-import { DAY, HOUR } from "../trajectories/counters.ts";
 import { BUILD_AGENT, checkBuild } from "./build-agent.ts";
 import { poster } from "./client.ts";
 import { serveCustomer } from "./customers.ts";

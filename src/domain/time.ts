@@ -1,4 +1,7 @@
 const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
 let [knownMinute, knownPrefix] = [Number.NaN, ""];
 
 /** As `toISOString`, which is slow enough to show in ingest. Times come in runs, so the latest minute's text is kept. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { SettingsStore } from "../access/settings.ts";
-import { DAY } from "../trajectories/counters.ts";
+import { DAY } from "../domain/time.ts";
 import type { ErasureStore } from "./erasure.ts";
 
 export const MAX_RETENTION_DAYS = 36_500;

@@ -1,6 +1,6 @@
 import type { Log } from "../domain/log.ts";
 import { repeat } from "../domain/repeat.ts";
-import { DAY } from "../trajectories/counters.ts";
+import { DAY } from "../domain/time.ts";
 import { noteFailures, noteFeedback, studyNext } from "./occasions.ts";
 import { settleRecalls } from "./settle.ts";
 import type { MemoryStores } from "./stores.ts";

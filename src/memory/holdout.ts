@@ -1,5 +1,5 @@
+import { DAY } from "../domain/time.ts";
 import { seedOf } from "../loop/hash.ts";
-import { DAY } from "../trajectories/counters.ts";
 import type { Recall, RecallStore } from "./stores.ts";
 
 type Drawn = Pick<Recall, "holdout" | "drawn_at">;

@@ -1,6 +1,7 @@
 // How conversations that were told lessons and memories did against those that were not.
+
+import { DAY } from "../domain/time.ts";
 import { type Estimate, estimate } from "../loop/statistics.ts";
-import { DAY } from "../trajectories/counters.ts";
 import type { Draw, MemoryStores } from "./stores.ts";
 
 export const MEASURES = ["reward", "answered", "no_failed_call"] as const;

@@ -1,10 +1,10 @@
 // Finds the feedback and the failures that may hold a lesson, and works through them from a queue in the store.
 import type { Log } from "../domain/log.ts";
 import { messageOf } from "../domain/text.ts";
+import { DAY } from "../domain/time.ts";
 import { modelAt, readLoopSettings } from "../loop/cycles/settings.ts";
 import type { Feedback } from "../loop/feedback/feedback.ts";
 import type { ChatModel } from "../loop/models.ts";
-import { DAY } from "../trajectories/counters.ts";
 import { findTurn } from "../trajectories/queries.ts";
 import type { TurnSummary } from "../trajectories/summary.ts";
 import { SOLVED } from "./credit.ts";

@@ -1,6 +1,7 @@
 // Ties each recall to its turn. Spans, rules and feedback can all change later, so each is looked at more than once.
+
+import { DAY } from "../domain/time.ts";
 import { withRewards } from "../loop/feedback/reward.ts";
-import { DAY } from "../trajectories/counters.ts";
 import type { MemoryStores, TurnResult } from "./stores.ts";
 
 const BATCH = 200;

@@ -1,8 +1,9 @@
 // How the agents are doing. Late spans, new rules and erasure change stored turns, so no count here only grows:
 // all are gauges over recent hours, read from the store at each scrape and therefore alike on every replica.
 import { Gauge, Registry } from "prom-client";
+import { HOUR } from "../domain/time.ts";
 import type { JaegerStores } from "../jaeger/stores.ts";
-import { HOUR, type Metric, type Tally } from "../trajectories/counters.ts";
+import type { Metric, Tally } from "../trajectories/counters.ts";
 import { latencyOf, ofMetric, outcomeCounts } from "../trajectories/statistics.ts";
 
 export const MAX_AGENTS = 50;

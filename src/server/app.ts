@@ -19,7 +19,6 @@ import { exportRoutes } from "./routes/exports.ts";
 import { feedbackRoutes } from "./routes/feedback.ts";
 import { jaegerRoutes } from "./routes/jaeger.ts";
 import { keepingRoutes } from "./routes/keeping.ts";
-import { lessonChangeRoutes } from "./routes/lesson-changes.ts";
 import { memoryRoutes } from "./routes/memory.ts";
 import { otlpRoutes } from "./routes/otlp.ts";
 import { releaseRoutes } from "./routes/releases.ts";
@@ -84,7 +83,6 @@ export async function buildApp(context: Context, receiver: Receiver, log: Fastif
   webhookRoutes(app, context);
   cycleRoutes(app, context);
   memoryRoutes(app, context);
-  lessonChangeRoutes(app, context);
   keepingRoutes(app, context);
   await webRoutes(app, context);
   return app;

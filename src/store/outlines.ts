@@ -1,6 +1,6 @@
 import { type Expression, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
+import { HOUR } from "../domain/time.ts";
 import type { OutlineFilter, OutlineStore, Period } from "../jaeger/stores.ts";
-import { HOUR } from "../trajectories/counters.ts";
 import type { Section } from "../trajectories/outline.ts";
 import { type Db, type Engine, inBatches } from "./engine.ts";
 import type { Tables } from "./tables.ts";

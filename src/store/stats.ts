@@ -1,5 +1,6 @@
 import type { SelectQueryBuilder } from "kysely";
-import { DAY, HOUR, type Metric, type Tally } from "../trajectories/counters.ts";
+import { DAY, HOUR } from "../domain/time.ts";
+import type { Metric, Tally } from "../trajectories/counters.ts";
 import type { StatsFilter, StatsStore } from "../trajectories/stores.ts";
 import type { Engine } from "./engine.ts";
 import type { Tables } from "./tables.ts";

@@ -1,8 +1,6 @@
 // Statistics are running sums, added to when a turn is stored and taken from when it is replaced.
+import { DAY, HOUR } from "../domain/time.ts";
 import type { TurnSummary } from "./summary.ts";
-
-export const HOUR = 3_600_000;
-export const DAY = 24 * HOUR;
 
 /**
  * | metric       | name    | label          | total    |

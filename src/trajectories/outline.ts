@@ -3,9 +3,9 @@ import { OTEL, SPANWHEEL } from "../domain/attributes.ts";
 import { asText } from "../domain/json.ts";
 import type { Verdict } from "../domain/outcome.ts";
 import { storable, truncate } from "../domain/text.ts";
+import { HOUR } from "../domain/time.ts";
 import { millisecondsBetween, millisecondsOf, type Span } from "../otlp/span.ts";
 import { distinctSpans } from "./copies.ts";
-import { HOUR } from "./counters.ts";
 import { type Delivery, type DerivedTurn, spansByOwner } from "./derive.ts";
 import { trajectoryId } from "./trajectory.ts";
 

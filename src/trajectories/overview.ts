@@ -1,6 +1,6 @@
 import { Refusal } from "../domain/errors.ts";
-import { isoOf } from "../domain/time.ts";
-import { DAY, HOUR, type Metric, type Tally } from "./counters.ts";
+import { DAY, HOUR, isoOf } from "../domain/time.ts";
+import type { Metric, Tally } from "./counters.ts";
 import { type Latency, latencyOf, type OutcomeCounts, ofMetric, outcomeCounts } from "./statistics.ts";
 import type { StatsFilter, StatsStore, TrajectoryStores } from "./stores.ts";
 import type { Usage } from "./trajectory.ts";

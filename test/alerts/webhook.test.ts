@@ -4,7 +4,7 @@ import { createServer, type Server } from "node:http";
 import { text } from "node:stream/consumers";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { checkAlerts } from "../../src/alerts/watch.ts";
-import { DAY } from "../../src/trajectories/counters.ts";
+import { DAY } from "../../src/domain/time.ts";
 import { signedInOperator } from "../support/operator.ts";
 import { startTestService, type TestService } from "../support/service.ts";
 import { ERROR, OK, START_MS, trace } from "../support/spans.ts";

@@ -1,5 +1,6 @@
 // What every store must do to drop, expire and erase data. Each engine's test file runs this suite.
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { DAY, HOUR } from "../../src/domain/time.ts";
 import { PolicySettings } from "../../src/keeping/policy.ts";
 import { saveRetention, sweep, viewRetention } from "../../src/keeping/retention.ts";
 import { HISTORY } from "../../src/loop/cycles/improve.ts";
@@ -9,7 +10,6 @@ import { taskSplits } from "../../src/loop/tasks/tasks.ts";
 import { rate } from "../../src/memory/rating.ts";
 import { encodeProtobuf } from "../../src/otlp/protobuf.ts";
 import type { Store } from "../../src/store/store.ts";
-import { DAY, HOUR } from "../../src/trajectories/counters.ts";
 import { at, turn } from "../feedback/turns.ts";
 import { agentOn } from "../memory/support.ts";
 import type { OpenEmptyStore } from "../store/contract.ts";

@@ -1,7 +1,7 @@
 // The routes and the commands, against a running service.
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { createKey } from "../../src/access/keys.ts";
-import { DAY } from "../../src/trajectories/counters.ts";
+import { DAY } from "../../src/domain/time.ts";
 import { record, turn } from "../feedback/turns.ts";
 import { spanwheel, spanwheelJson } from "../support/cli.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";

@@ -1,6 +1,7 @@
 // What lessons and memories must do on every engine. Each engine's test file runs this suite.
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { learnedContext } from "../../src/domain/learned-context.ts";
+import { DAY, HOUR } from "../../src/domain/time.ts";
 import { recallerFor } from "../../src/memory/arms.ts";
 import { curate, lessonsToRetire, viewLesson } from "../../src/memory/catalogue.ts";
 import { liftReport } from "../../src/memory/lift.ts";
@@ -11,7 +12,6 @@ import { agentStatus } from "../../src/releases/status.ts";
 import type { Engine } from "../../src/store/engine.ts";
 import { eraseMemory, expireRecalls, reindexMemory } from "../../src/store/memory/index.ts";
 import type { Store } from "../../src/store/store.ts";
-import { DAY, HOUR } from "../../src/trajectories/counters.ts";
 import { agentOn, work } from "./support.ts";
 
 export type OpenEmptyStore = () => Promise<{ store: Store; engine: Engine; dispose(): Promise<void> }>;

@@ -1,11 +1,11 @@
 // The model is scripted here, so these tests show what is done with a reply and not how good one is.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { learnedContext } from "../../src/domain/learned-context.ts";
+import { HOUR } from "../../src/domain/time.ts";
 import { viewLesson } from "../../src/memory/catalogue.ts";
 import { MAX_WAITING } from "../../src/memory/learn.ts";
 import { rate } from "../../src/memory/rating.ts";
 import { openStore, type Store } from "../../src/store/store.ts";
-import { HOUR } from "../../src/trajectories/counters.ts";
 import { configure, scriptedEndpoint } from "../feedback/turns.ts";
 import { locationOf } from "../support/location.ts";
 import { removeFolder, temporaryFolder } from "../support/service.ts";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createKey } from "../../src/access/keys.ts";
-import { HOUR } from "../../src/trajectories/counters.ts";
+import { HOUR } from "../../src/domain/time.ts";
 import { signedInOperator } from "../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 import { ERROR, OK, result, trace, usage } from "../support/spans.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { Label } from "../../domain/fields.ts";
+import { DAY } from "../../domain/time.ts";
 import { Duration, ShortTraceId, Tags } from "../../jaeger/parameters.ts";
 import { listDependencies, listOperations, listServices } from "../../jaeger/services.ts";
 import { readTrace, searchTraces } from "../../jaeger/traces.ts";
-import { DAY } from "../../trajectories/counters.ts";
 import type { App, Context } from "../context.ts";
 import { refusalOf, STATUSES, setRefusalStatus } from "../errors.ts";
 import { query } from "./fields.ts";

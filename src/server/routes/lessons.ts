@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { agentFor } from "../../access/gate.ts";
+import { Label } from "../../domain/fields.ts";
 import { LESSON_KINDS } from "../../domain/memory.ts";
 import { addLesson, curate, LessonInput, lessonsToRetire, listLessons, viewLesson } from "../../memory/catalogue.ts";
 import { LESSON_STATUSES } from "../../memory/lesson.ts";
+import { differenceOf } from "../../memory/sets.ts";
+import { requireRelease } from "../../releases/view.ts";
 import type { App, Context } from "../context.ts";
 import { AgentParams, IdParams, KeyCursor, Limit, query } from "./fields.ts";
 
@@ -12,6 +15,8 @@ const ListQuery = query({
   limit: Limit,
   cursor: KeyCursor,
 });
+
+const ReleaseId = Label.optional().describe("A release's id; left out for the agent without a release");
 
 export function lessonRoutes(app: App, { store }: Context): void {
   const tags = ["memory"];
@@ -30,6 +35,22 @@ export function lessonRoutes(app: App, { store }: Context): void {
   app.get("/v1/agents/:agent/lessons/harmful", { config: read, schema: doubting }, async ({ caller, params }) => ({
     items: await lessonsToRetire(store.lessons, agentFor(caller, params.agent)),
   }));
+
+  const comparing = {
+    ...ofAgent,
+    summary: "The lessons that a move from one release to another adds and removes",
+    querystring: query({ from: ReleaseId, to: ReleaseId }),
+  };
+  app.get(
+    "/v1/agents/:agent/lessons/changes",
+    { config: read, schema: comparing },
+    async ({ caller, params, query }) => {
+      const agent = agentFor(caller, params.agent);
+      const digestOf = async (id: string | undefined): Promise<string | null> =>
+        id === undefined ? null : (await requireRelease(store.releases, id, agent)).lessons_digest;
+      return differenceOf(store.lessons, await digestOf(query.from), await digestOf(query.to));
+    },
+  );
 
   const adding = { ...ofAgent, summary: "Propose a lesson or skill, or a rewording of one", body: LessonInput };
   app.post("/v1/agents/:agent/lessons", { config: manage, schema: adding }, async ({ caller, params, body }, reply) => {

@@ -1,8 +1,7 @@
 import { type RawBuilder, type Selectable, sql } from "kysely";
-import { isoOf } from "../../domain/time.ts";
+import { DAY, isoOf } from "../../domain/time.ts";
 import { countChanges } from "../../memory/credit.ts";
 import type { Draw, RecallStore, Settlement, TiedRecall } from "../../memory/stores.ts";
-import { DAY } from "../../trajectories/counters.ts";
 import type { TurnSummary } from "../../trajectories/summary.ts";
 import { traceIdOf } from "../../trajectories/trajectory.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";

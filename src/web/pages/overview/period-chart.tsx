@@ -2,7 +2,7 @@ import { Rocket } from "lucide-react";
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
-import { DAY, HOUR } from "../../../trajectories/counters.ts";
+import { DAY, HOUR } from "../../../domain/time.ts";
 import type { Overview, Period, ReleaseChange } from "../../../trajectories/overview.ts";
 import { Card } from "../../components/layout.tsx";
 import { AXIS } from "../../lib/chart.ts";
