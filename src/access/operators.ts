@@ -51,7 +51,8 @@ export interface SessionStore {
   remove(hash: string): Promise<void>;
   /** Counts an attempt against each subject, unless one already has its `limit` since `since`; then returns false. */
   takeAttempt(limits: { subject: string; limit: number }[], since: number): Promise<boolean>;
-  forgetAttempts(subjects: string[]): Promise<void>;
+  /** Forgets the name's attempts but only the address's latest, or one account would buy guesses at the others. */
+  forgive(name: string, address: string): Promise<void>;
 }
 
 export async function createOperator(

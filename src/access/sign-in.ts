@@ -6,7 +6,7 @@ import { hashSecret, newSecret } from "./secrets.ts";
 export const SESSION_MS = 12 * 3_600_000;
 export const ATTEMPT_WINDOW_MS = 5 * 60_000;
 export const ATTEMPTS_PER_NAME = 5;
-const ATTEMPTS_PER_ADDRESS = 30;
+export const ATTEMPTS_PER_ADDRESS = 30;
 
 export interface SignIn {
   operator: string;
@@ -47,5 +47,5 @@ export async function checkPassword(
   if (!(await verifyPassword(password, await stores.operators.passwordHash(name)))) {
     throw new Refusal("unauthenticated", "the name or the password is wrong");
   }
-  await stores.sessions.forgetAttempts([ofName, ofAddress]);
+  await stores.sessions.forgive(ofName, ofAddress);
 }

@@ -40,8 +40,15 @@ export function sessionStore(engine: Engine): SessionStore {
           .execute();
         return true;
       }),
-    async forgetAttempts(subjects) {
-      await writer.deleteFrom("sign_in_attempts").where("subject", "in", subjects).execute();
+    async forgive(name, address) {
+      const latest = writer
+        .selectFrom("sign_in_attempts")
+        .select(({ fn }) => fn.max("at").as("at"))
+        .where("subject", "=", address);
+      await writer
+        .deleteFrom("sign_in_attempts")
+        .where((eb) => eb("subject", "=", name).or(eb("subject", "=", address).and("at", "=", latest)))
+        .execute();
     },
   };
 }

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { issueSetupToken } from "../../src/access/operators.ts";
-import { ATTEMPT_WINDOW_MS, ATTEMPTS_PER_NAME, SESSION_MS } from "../../src/access/sign-in.ts";
+import { ATTEMPT_WINDOW_MS, ATTEMPTS_PER_ADDRESS, ATTEMPTS_PER_NAME, SESSION_MS } from "../../src/access/sign-in.ts";
 import { PASSWORD, signedInOperator } from "../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 
@@ -53,6 +53,15 @@ test("guesses are limited, also when sent at once, until the window has passed",
   expect((await signIn(PASSWORD)).status).toBe(429);
   skipAhead(ATTEMPT_WINDOW_MS + 1);
   expect((await signIn(PASSWORD)).status).toBe(200);
+});
+
+test("signing in neither counts against an address nor clears its failures", async () => {
+  await signedInOperator(service.url, service.store, "lead");
+  const address = { subject: "address:127.0.0.1", limit: ATTEMPTS_PER_ADDRESS };
+  for (let failures = 1; failures < address.limit; failures++) await service.store.sessions.takeAttempt([address], 0);
+  const statuses = [];
+  for (const password of [PASSWORD, PASSWORD, "wrong", PASSWORD]) statuses.push((await signIn(password)).status);
+  expect(statuses).toEqual([200, 200, 401, 429]);
 });
 
 test("changing a password is not audited as a sign-in", async () => {
