@@ -2,8 +2,8 @@
 
 import type protobuf from "protobufjs";
 import { remembering } from "../domain/remembering.ts";
-import { isSecretName, MASK, maskSecrets, mayHoldSecret } from "../domain/secrets.ts";
-import { attributesFrom, eventFrom } from "../otlp/attributes.ts";
+import { isSecretName, MASK, maskedField, maskSecrets, mayHoldSecret } from "../domain/secrets.ts";
+import { attributesFrom, eventFrom, valueFrom } from "../otlp/attributes.ts";
 import {
   encode,
   ResourceType,
@@ -64,7 +64,11 @@ export function masking(): Edit {
     if (!value) return false;
     if (Object.hasOwn(value, "stringValue")) return maskField(value, "stringValue", isSecret);
     if (value.arrayValue) return anyOf(value.arrayValue.values, (item) => maskValue(item, isSecret));
-    return value.kvlistValue ? anyOf(value.kvlistValue.values, maskAttribute) : false;
+    if (value.kvlistValue) return anyOf(value.kvlistValue.values, maskAttribute);
+    if (!isSecret || maskedField(valueFrom(value)) !== MASK) return false;
+    for (const type of Object.keys(value)) Reflect.deleteProperty(value, type);
+    value.stringValue = MASK;
+    return true;
   }
 
   const maskAttribute = ({ key, value }: WireAttribute): boolean =>

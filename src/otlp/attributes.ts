@@ -11,7 +11,7 @@ function integerOf(long: protobuf.Long): number | string {
   return Number.isSafeInteger(number) ? number : BigInt.asIntN(64, unsignedOf(long)).toString();
 }
 
-function valueFrom(wire: WireValue | null, depth: number): AttributeValue {
+export function valueFrom(wire: WireValue | null, depth = 0): AttributeValue {
   if (wire === null) return null;
   if (Object.hasOwn(wire, "stringValue")) return wire.stringValue;
   if (Object.hasOwn(wire, "intValue")) return integerOf(wire.intValue);

@@ -58,6 +58,16 @@ test("a secret is masked wherever a span can hold it, and the rest keeps its val
   expect(spansIn(encodeJson(stored))[1].attributes).toContainEqual({ key: "ratio", value: { doubleValue: 0.5 } });
 });
 
+test("numbers and bytes under a secret's name are masked, and counts and flags stay", async () => {
+  const values = { password: 48213977, "card.secret": [48213977.5], max_token: 512, has_cookie: true, size: 48213977 };
+  const sent = span(1, null, "s", values);
+  sent.attributes.push({ key: "api_key", value: { bytesValue: btoa(BODY) } });
+  const expected = { ...values, password: "[masked]", "card.secret": ["[masked]"], api_key: "[masked]" };
+  const stored = await masked(decoded([sent]));
+  expect(Object.fromEntries(stored[0].attributes)).toEqual(expected);
+  expect(spansIn(encodeJson(stored))[0].attributes).toEqual(attributes(expected));
+});
+
 test("ids that look like keys stay, and a span without a secret keeps its bytes", async () => {
   const sent = decoded([
     agent(1, null, { "user.id": KEY, "gen_ai.usage.input_tokens": "1234567", note: "a token of thanks" }),
