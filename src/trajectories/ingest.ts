@@ -9,12 +9,14 @@ import { LoopShare } from "./loop-share.ts";
 import type { Projector } from "./projector.ts";
 import { type Arrival, type ArrivalResult, MAX_TRACE_BYTES, type RuleSet, type TrajectoryStores } from "./stores.ts";
 
-const TRACE_TOO_LARGE = `their trace already holds ${MAX_TRACE_BYTES / 2 ** 20} MiB; start a new trace for each turn`;
+export const TRACE_TOO_LARGE = `their trace already holds ${MAX_TRACE_BYTES / 2 ** 20} MiB; start a new trace for each turn`;
 
 export interface IngestResult {
   accepted: number;
   /** One reason for each span that was not stored. */
   rejected: string[];
+  /** The traces that had no room for their spans. */
+  fullTraces: string[];
 }
 
 /** An export, ready to be stored. It holds no decoded span, which take several times the room. */
@@ -52,8 +54,12 @@ export class Ingest {
     const { arrivals, rejected } = await prepared;
     const results = await this.#commit(arrivals);
     for (const { body } of arrivals) discard(body);
-    const overflow = spansIn(arrivals.filter((_, index) => results[index] === "trace_too_large"));
-    return { accepted: spansIn(arrivals) - overflow, rejected: rejected.concat(Array(overflow).fill(TRACE_TOO_LARGE)) };
+    const refused = arrivals.filter((_, index) => results[index] === "trace_too_large");
+    return {
+      accepted: spansIn(arrivals) - spansIn(refused),
+      rejected: rejected.concat(Array(spansIn(refused)).fill(TRACE_TOO_LARGE)),
+      fullTraces: refused.map(({ traceId }) => traceId),
+    };
   }
 
   async #prepare({ traces, rejected }: RequestByTrace, owner: string | null, ruleSet: RuleSet): Promise<Prepared> {

@@ -40,12 +40,11 @@ export async function importPaths(paths: string[], options: ImportOptions, targe
   const report = new Report();
   const sources = await discover(paths, options, report);
   const total = sources.reduce((sum, { bytes }) => sum + bytes, 0);
-  let [done, path] = [0, ""];
+  let done = 0;
   const projector = target && (await Projector.open(target.stores, target.log));
-  const onRejected = (reasons: string[]): void => report.problem(path, explainRejections(reasons));
-  const intake = projector && new Intake(target.stores.traces, new Ingest(target.stores, projector), onRejected);
+  const intake = projector && new Intake(target.stores.traces, new Ingest(target.stores, projector));
 
-  async function take(finding: Finding, tally: FormatTally): Promise<void> {
+  async function take(finding: Finding, path: string, tally: FormatTally): Promise<void> {
     if (finding.type === "problem") return report.problem(finding.path ?? path, finding.message, finding.line);
     if (finding.type === "skipped") return report.skip(path, finding.reason);
     const isBuilt = finding.type === "turn";
@@ -57,8 +56,9 @@ export async function importPaths(paths: string[], options: ImportOptions, targe
       tally.new_spans += spans;
       if (isBuilt && finding.lineage.length === 1) tally.new_turns = (tally.new_turns ?? 0) + 1;
     };
+    const onRejected = (reasons: string[]): void => report.problem(path, explainRejections(reasons));
     tally.spans += finding.spans.length;
-    if (intake) await intake.add({ spans: finding.spans, isBuilt, onNew });
+    if (intake) await intake.add({ spans: finding.spans, isBuilt, onNew, onRejected });
     else onNew(finding.spans.length);
   }
 
@@ -69,13 +69,12 @@ export async function importPaths(paths: string[], options: ImportOptions, targe
     // Whether a turn is recorded already is asked of derived turns.
     if (tally.new_turns !== null) await projector?.catchUp();
     for (const source of ofFormat) {
-      path = source.path;
       const end = done + source.bytes;
       const advance = (bytes: number): void => {
         done = Math.min(end, done + bytes);
         options.onProgress?.(done / Math.max(1, total));
       };
-      for await (const finding of findingsIn(source, report, advance)) await take(finding, tally);
+      for await (const finding of findingsIn(source, report, advance)) await take(finding, source.path, tally);
       advance(source.bytes);
     }
     await intake?.flush();

@@ -1,5 +1,5 @@
 import type { Span } from "../../otlp/span.ts";
-import type { Ingest } from "../../trajectories/ingest.ts";
+import { type Ingest, TRACE_TOO_LARGE } from "../../trajectories/ingest.ts";
 import type { TraceStore } from "../../trajectories/stores.ts";
 
 const BATCH_BYTES = 4 * 1024 * 1024;
@@ -10,6 +10,7 @@ export interface Parcel {
   /** Whether we made the spans, all of one turn, rather than read them. */
   isBuilt: boolean;
   onNew(spans: number): void;
+  onRejected(reasons: string[]): void;
 }
 
 const idOf = ({ traceId, spanId }: Span): string => traceId + spanId;
@@ -25,14 +26,12 @@ function newSpansOf({ spans, isBuilt }: Parcel, held: Map<string, Span[]>): Span
 export class Intake {
   readonly #traces: TraceStore;
   readonly #ingest: Ingest;
-  readonly #onRejected: (reasons: string[]) => void;
   #parcels: Parcel[] = [];
   #load = 0;
 
-  constructor(traces: TraceStore, ingest: Ingest, onRejected: (reasons: string[]) => void) {
+  constructor(traces: TraceStore, ingest: Ingest) {
     this.#traces = traces;
     this.#ingest = ingest;
-    this.#onRejected = onRejected;
   }
 
   async add(parcel: Parcel): Promise<void> {
@@ -50,14 +49,20 @@ export class Intake {
       deliveries.flatMap(({ spans }) => spans),
       idOf,
     );
-    const spans = parcels.flatMap((parcel) => {
+    const news = parcels.map((parcel) => {
       const fresh = newSpansOf(parcel, held);
       for (const span of fresh) held.set(idOf(span), [span, ...(held.get(idOf(span)) ?? []).slice(0, 16)]);
-      if (fresh.length > 0) parcel.onNew(fresh.length);
-      return fresh;
+      return { parcel, fresh };
     });
-    const traces = Map.groupBy(spans, ({ traceId }) => traceId).values();
-    const { rejected } = await this.#ingest.accept(() => ({ traces, rejected: [] }), null);
-    if (rejected.length > 0) this.#onRejected(rejected);
+    const traces = Map.groupBy(
+      news.flatMap(({ fresh }) => fresh),
+      ({ traceId }) => traceId,
+    ).values();
+    const full = new Set((await this.#ingest.accept(() => ({ traces, rejected: [] }), null)).fullTraces);
+    for (const { parcel, fresh } of news) {
+      const refused = fresh.filter(({ traceId }) => full.has(traceId));
+      if (refused.length < fresh.length) parcel.onNew(fresh.length - refused.length);
+      if (refused.length > 0) parcel.onRejected(refused.map(() => TRACE_TOO_LARGE));
+    }
   }
 }
