@@ -21,7 +21,7 @@ export default defineConfig({
           ...PATIENCE,
         },
       },
-      { test: { name: "commands", include: COMMAND_TESTS, ...PATIENCE } },
+      { test: { name: "commands", include: COMMAND_TESTS, globalSetup: "test/support/build-plugins.ts", ...PATIENCE } },
       {
         test: {
           name: "postgres",

@@ -1,8 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { testFolder } from "../recorder/support/host.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { signedInOperator } from "../support/operator.ts";
@@ -10,9 +9,6 @@ import { clientOf, startTestService } from "../support/service.ts";
 import { loadApply, PROMPT } from "./support.ts";
 
 const ID = "spanwheel-apply";
-const BUILD = join(import.meta.dirname, "../../scripts/build-plugins.ts");
-
-beforeAll(() => void execFileSync(process.execPath, [BUILD, "recorder", "apply"]));
 
 function homeWith(config: object, data = testFolder()) {
   const home = testFolder();

@@ -1,7 +1,6 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { parseJson5 } from "../../src/cli/openclaw/json5-edit.ts";
 import { loadRecorder, testFolder } from "../recorder/support/host.ts";
 import { spanwheel, spanwheelJson } from "../support/cli.ts";
@@ -11,16 +10,6 @@ import { startTestService } from "../support/service.ts";
 const ID = "spanwheel-recorder";
 const CONFIG =
   "// My setup\n{\n  plugins: {\n    allow: ['telegram'], // keep this short\n    entries: {\n      telegram: {},\n    },\n  },\n}\n";
-
-beforeAll(
-  () =>
-    void execFileSync(process.execPath, [
-      join(import.meta.dirname, "../../scripts/build-plugins.ts"),
-      "recorder",
-      "rollout",
-      "memory",
-    ]),
-);
 
 /** A user's folder with one OpenClaw home, and commands that run as that user. */
 function user(config = CONFIG) {
@@ -129,6 +118,14 @@ describe("connect openclaw", () => {
     expect(notes.filter((note) => note.includes("key create"))).toEqual([
       expect.stringContaining("--scope ingest,agent,worker "),
     ]);
+  });
+
+  test("the rollout plugin carries no OpenTelemetry of its own", async () => {
+    const me = user();
+    await me.json("connect", "openclaw", "--rollout", "--key", "swk_given");
+    expect(readFileSync(join(me.home, "extensions/spanwheel-rollout/index.js"), "utf8")).not.toContain(
+      "@opentelemetry",
+    );
   });
 
   test("--dry-run writes nothing", async () => {

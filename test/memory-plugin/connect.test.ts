@@ -1,8 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { connectCommand } from "../../src/cli/connect.ts";
 import { disconnectCommand } from "../../src/cli/disconnect.ts";
 import { HostConfig } from "../../src/cli/openclaw/config.ts";
@@ -11,10 +10,7 @@ import { testFolder } from "../recorder/support/host.ts";
 import { agentsOfService, loadMemory } from "./support.ts";
 
 const ID = "spanwheel-memory";
-const BUILD = join(import.meta.dirname, "../../scripts/build-plugins.ts");
 const newAgent = agentsOfService();
-
-beforeAll(() => void execFileSync(process.execPath, [BUILD, "recorder", "memory"]));
 
 function homeWith(config: object) {
   const folder = testFolder();
