@@ -52,7 +52,11 @@ export async function draftTasks(
   { count = DEFAULT_DRAFTED }: { count?: number } = {},
 ): Promise<TaskReport> {
   const { model } = await readLoopSettings(stores.settings, agent);
-  if (!model) throw new Refusal("conflict", `drafting needs a model; set "model" in the loop settings of ${agent}`);
+  if (!model)
+    throw new Refusal(
+      "conflict",
+      "drafting needs a model; set one with: spanwheel improve-settings AGENT --model NAME --model-url URL",
+    );
   const tools = await toolCatalogue(stores, agent);
   if (tools.size === 0)
     throw new Refusal("conflict", `no recent turn of ${agent} shows a tool; record some turns first`);
