@@ -66,5 +66,9 @@ export function openAiModel({
 /** The JSON object in a reply, which models often wrap in prose or a code fence. */
 export function jsonIn(text: string): unknown {
   const answer = text.replace(/^\s*<think>[\s\S]*?<\/think>/, "");
-  return JSON.parse(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1));
+  try {
+    return JSON.parse(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1));
+  } catch (cause) {
+    throw new Error("the model did not answer with a JSON object", { cause });
+  }
 }

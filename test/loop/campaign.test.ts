@@ -164,6 +164,12 @@ describe("judges", () => {
     },
   );
 
+  test.each(["It looks fine.", "{scores: high}", "} {"])("the reply %j is named as no JSON", async (reply) => {
+    const judges = [modelJudge(scriptedModel(() => reply))];
+    const { cells } = await runCampaign({ tasks: [tasks[0]], dispatch: carefulAgent, judges });
+    expect(cells[0].reason).toContain("did not answer with a JSON object");
+  });
+
   test("a model judge works over an OpenAI-compatible endpoint, which gets no key from the environment", async () => {
     vi.stubEnv("OPENAI_API_KEY", "sk-of-another-provider");
     const requests = [];
