@@ -20,7 +20,7 @@ import { secondsOf } from "./send.ts";
 import { BenchService } from "./service.ts";
 
 const AGENT = "main";
-const [LESSONS, MEMORIES, USERS] = [5000, 5000, 50];
+const [LESSONS, MEMORIES, USERS] = [10_000, 10_000, 50];
 const [WARM_UP, RECALLS, TURNS_PER_CONVERSATION] = [100, 1000, 5];
 
 export interface RecallFigures {
