@@ -71,7 +71,7 @@ async function writeSpans(engine: Engine, tx: Db, placed: Placed[], blocks: Pack
 }
 
 export async function appendArrivals(engine: Engine, arrivals: Arrival[]): Promise<ArrivalResult[]> {
-  // Compressed on other threads, while the lock is taken and the turns are written.
+  // Compressed while the lock is taken and the turns are written.
   const packing = packBlocks(arrivals.map(({ body }) => body));
   const storing = changeTraces(engine, async (tx) => {
     const placed = await place(engine, tx, arrivals);

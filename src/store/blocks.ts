@@ -1,7 +1,8 @@
 // Spans rest in compressed blocks. Arrivals of one commit share a block, so a prompt that they repeat is stored once.
 import { promisify } from "node:util";
-import { constants, zstdCompress, zstdDecompressSync } from "node:zlib";
+import { constants, zstdCompress, zstdCompressSync, zstdDecompressSync } from "node:zlib";
 import { discard } from "../domain/discard.ts";
+import { LoopShare } from "../trajectories/loop-share.ts";
 import { type Db, type Engine, inBatches, insertKeyed } from "./engine.ts";
 
 const ZSTD_PROTOBUF = 1;
@@ -25,13 +26,12 @@ export interface PackedBlock extends Block {
   sizes: number[];
 }
 
-// Told the size, zstd sets up tables to match instead of those for a stream of any length.
-const deflate = (bytes: Buffer): Promise<Buffer> =>
-  promisify(zstdCompress)(bytes, {
-    params: COMPRESSION,
-    pledgedSrcSize: bytes.length,
-    chunkSize: SHARED_BLOCK_BYTES / 2,
-  });
+async function deflate(bytes: Buffer): Promise<Buffer> {
+  // Told the size, zstd sets up tables to match instead of those for a stream of any length.
+  const options = { params: COMPRESSION, pledgedSrcSize: bytes.length, chunkSize: SHARED_BLOCK_BYTES / 2 };
+  // A shared block takes less time to compress than to wait for another thread's answer.
+  return (bytes.length > SHARED_BLOCK_BYTES ? promisify(zstdCompress) : zstdCompressSync)(bytes, options);
+}
 
 export function inflate({ format, body }: Block): Buffer {
   if (format !== ZSTD_PROTOBUF) throw new Error(`stored spans have the unknown format ${format}`);
@@ -50,8 +50,10 @@ export async function packBlocks(parts: Buffer[]): Promise<PackedBlock[]> {
     room -= part.length;
   }
   const blocks: PackedBlock[] = [];
+  const share = new LoopShare();
   // One after another, since each compressor takes several times its block in memory.
   for (const group of groups) {
+    if (share.isSpent) await share.giveWay();
     const joined = Buffer.concat(group);
     blocks.push({ format: ZSTD_PROTOBUF, body: await deflate(joined), sizes: group.map(({ length }) => length) });
     discard(joined);

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 
-const LEAST_SLICE_MS = 2;
+const LEAST_SLICE_MS = 1;
 
 /** Long work's share of the event loop. Each slice lasts as long as the wait before it, so a flood cannot starve it. */
 export class LoopShare {

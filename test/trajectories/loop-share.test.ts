@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { LoopShare } from "../../src/trajectories/loop-share.ts";
 
 test.each([
-  [0, 2],
+  [0, 1],
   [300, 300],
 ])("after others took %i ms, the work may go on for %i ms", async (waited, slice) => {
   let now = 0;
