@@ -18,6 +18,8 @@ export type Db = Kysely<Tables>;
 /** A full-text index over the rows of one table, by their integer keys. */
 export interface TextIndex {
   create(db: Kysely<unknown>): Promise<void>;
+  /** Tells the database what reading an entry costs, where its planner cannot know. */
+  declareCost(db: Kysely<unknown>): Promise<void>;
   add(db: Db, entries: { key: number; text: string }[]): Promise<void>;
   remove(db: Db, keys: number[]): Promise<void>;
   /** Leaves nothing of removed entries in the index. It makes its own short commits, so `db` is no transaction. */

@@ -29,6 +29,22 @@ test("commits are synced even where the database's default is not to", async () 
   expect((await sql`show synchronous_commit`.execute(engine.writer)).rows).toEqual([{ synchronous_commit: "on" }]);
 });
 
+test("a search for a rare word uses the index, even while new entries wait to be merged into it", async () => {
+  await using engine = await openEngine(newLocation());
+  const index = engine.textIndex("turn_search");
+  const textOf = (key) => Array.from({ length: 300 }, (_, place) => `w${(key * 300 + place).toString(36)}`).join(" ");
+  await index.add(
+    engine.writer,
+    Array.from({ length: 1000 }, (_, key) => ({ key, text: textOf(key) })),
+  );
+  await sql`analyze turn_search`.execute(engine.writer);
+  const matches = index.hasAll("turn", ["w7"]);
+  const { rows } = await sql`explain select from generate_series(1, 1000) as turn where ${matches}`.execute(
+    engine.reader,
+  );
+  expect(JSON.stringify(rows)).toContain("turn_search_words_idx");
+});
+
 test("a store from a newer version is refused", async () => {
   const location = newLocation();
   await using engine = await openEngine(location);

@@ -15,6 +15,7 @@ import { createCycleTables } from "./010-cycles.ts";
 import { createMemoryTables } from "./011-memory.ts";
 import { createKeepingTables } from "./012-keeping.ts";
 import { moveChunksToBlocks } from "./013-blocks.ts";
+import { declareSearchCost } from "./014-search-cost.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -31,6 +32,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "011-memory": createMemoryTables,
   "012-keeping": createKeepingTables,
   "013-blocks": moveChunksToBlocks,
+  "014-search-cost": declareSearchCost,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

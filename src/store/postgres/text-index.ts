@@ -22,11 +22,18 @@ const removeFrom =
 
 export function postgresTextIndex(name: string): TextIndex {
   const table = sql.table(name);
+  const costOfReading = sql.id(`${name}_cost`);
   const wordSet = (text: string): unknown => sql`string_to_array(${[...new Set(wordsOf(text))].join(" ")}, ' ')`;
   return {
     async create(db) {
       await sql`create table ${table} (key bigint primary key, words text[] collate "C" not null)`.execute(db);
       await sql`create index on ${table} using gin (words)`.execute(db);
+    },
+    async declareCost(db) {
+      // Words are stored out of line, at about 20 µs a row to fetch. The planner counts nothing for that, and so would
+      // read them all rather than use the index. This function does nothing, and claims that cost.
+      await sql`create function ${costOfReading}(bigint) returns bigint language plpgsql immutable cost 1000
+        as 'begin return $1; end'`.execute(db);
     },
     async add(db, entries) {
       await inBatches(entries, async (batch) => {
@@ -38,7 +45,8 @@ export function postgresTextIndex(name: string): TextIndex {
     // The server's own vacuum does this.
     purge: async () => {},
     hasAll: (keyColumn, words) =>
-      sql<SqlBool>`${sql.ref(keyColumn)} in (select key from ${table} where words @> ${wordSet(words.join(" "))})`,
+      sql<SqlBool>`${sql.ref(keyColumn)} in (select key from ${table}
+        where words @> ${wordSet(words.join(" "))} and ${costOfReading}(key) is not null)`,
   };
 }
 

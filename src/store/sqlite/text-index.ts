@@ -30,6 +30,7 @@ export function sqliteTextIndex(name: string): TextIndex {
       ] as const)
         await sql`insert into ${table} (${table}, rank) values (${setting}, ${sql.lit(segments)})`.execute(db);
     },
+    declareCost: async () => {},
     async add(db, entries) {
       await inBatches(entries, async (batch) => {
         const rows = sql.join(batch.map(({ key, text }) => sql`(${key}, ${text})`));
