@@ -14,7 +14,7 @@ beforeAll(async () => {
   api = clientOf(demo.url, demo.started.key);
 });
 afterAll(async () => {
-  await demo.stop();
+  await demo?.stop();
   removeFolder(parent);
 });
 

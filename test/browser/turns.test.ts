@@ -8,7 +8,7 @@ let service: TestService;
 beforeAll(async () => {
   service = await startTestService({ jaegerUrl: "http://127.0.0.1:1/jaeger", grafanaUrl: "http://127.0.0.1:2" });
 });
-afterAll(() => service.close());
+afterAll(() => service?.close());
 
 /** Sends one turn with one tool call, and returns its id. */
 async function sendTurn(agentName: string, input: string, toolName: string, toolResult: unknown, values = {}) {

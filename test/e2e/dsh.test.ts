@@ -48,8 +48,8 @@ beforeAll(async () => {
   expect(await home.run("plugin", ...PROFILE, "add", `file:${PLUGIN}`)).toMatchObject({ code: 0 });
 });
 afterAll(async () => {
-  await Promise.all([service.close(), model.close()]);
-  home.remove();
+  await Promise.all([service?.close(), model?.close()]);
+  home?.remove();
 });
 
 /** Points the recorder at the service, and returns how to read this agent's turns. */
