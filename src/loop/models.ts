@@ -28,6 +28,19 @@ export interface OpenAiModelOptions {
   timeoutMs?: number;
 }
 
+/**
+ * The client library adds headers from the environment, and from the machine, that are meant for OpenAI alone.
+ * Only these are sent, and only to the address that was named.
+ */
+const fetchWithKey =
+  (apiKey: string): typeof fetch =>
+  (url, request) =>
+    fetch(url, {
+      ...request,
+      headers: { accept: "application/json", "content-type": "application/json", authorization: `Bearer ${apiKey}` },
+      redirect: "manual",
+    });
+
 /** A model on any OpenAI-compatible endpoint. */
 export function openAiModel({
   baseUrl,
@@ -40,19 +53,23 @@ export function openAiModel({
     name: model,
     fingerprint: JSON.stringify([baseUrl, model, temperature]),
     async complete(messages, { seed, signal }) {
-      const { OpenAI } = await import("openai");
-      // Everything is given, so that the client never sends an OpenAI credential from the environment to another endpoint.
+      const { APIError, OpenAI } = await import("openai");
+      const key = apiKey || "none";
       const client = new OpenAI({
         baseURL: baseUrl,
-        apiKey: apiKey || "none",
-        organization: null,
-        project: null,
+        apiKey: key,
+        fetch: fetchWithKey(key),
+        // OPENAI_LOG would otherwise print users' messages.
+        logLevel: "off",
         timeout: timeoutMs,
       });
-      const { choices, usage } = await client.chat.completions.create(
-        { model, messages, seed, temperature },
-        { signal },
-      );
+      const { choices, usage } = await client.chat.completions
+        .create({ model, messages, seed, temperature }, { signal })
+        .catch((error) => {
+          if (error instanceof APIError && error.status < 400)
+            throw new Error(`${baseUrl} answered with a redirect, which is not followed; name the final address`);
+          throw error;
+        });
       const text = choices?.[0]?.message?.content;
       if (!text) throw new Error(`${model} gave no text`);
       return {
