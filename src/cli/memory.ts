@@ -47,7 +47,7 @@ export function memoryCommand(): Command {
     });
 
   ofAgent("lift")
-    .description("compare conversations that were told lessons and memories with the holdout")
+    .description("compare conversations that were told lessons with the holdout")
     .option("--days <number>", "how far back", integerBetween(1, 3650), DEFAULT_LIFT_DAYS)
     .action(async (agent: string, options: DataOptions & { days: number }) => {
       print(options, await withExistingStore(options, (store) => liftReport(store, agent, options.days)), describeLift);
@@ -61,7 +61,7 @@ export function memoryCommand(): Command {
 
   ofAgent("settings")
     .description("show or change how an agent recalls and learns")
-    .option("--set <name=json...>", "any setting, such as holdout_rate=0.1 or namespace=support")
+    .option("--set <name=json...>", "any setting, such as reflect=true, holdout_rate=0.1 or namespace=support")
     .action(async (typed: string, options: DataOptions & { set?: string[] }) => {
       const agent = AgentName.parse(typed);
       const settings = await withStore(options, async ({ memorySettings }) => {

@@ -12,7 +12,7 @@ const FIRST_PROMPT = "Answer in two sentences at most.\nConfirm every refund by 
 
 export async function approveFirstRelease(call: Call): Promise<void> {
   // Far more are held out than usual, so that two days show a lift.
-  await call("PUT", `${AGENT}/memory-settings`, { holdout_rate: 0.4 });
+  await call("PUT", `${AGENT}/memory-settings`, { holdout_rate: 0.4, reflect: true });
   const add: string[] = [];
   for (const lesson of [REFUND_TIME, NEWSLETTER, LOST_PARCEL])
     add.push((await call<Lesson>("POST", `${AGENT}/lessons`, lesson)).id);

@@ -79,7 +79,7 @@ export interface Recalled {
 
 export interface RecallAnswer extends Recalled {
   recall_id: string;
-  /** True when the conversation gets nothing, so that the lift can be measured. */
+  /** True when the conversation gets no lessons, so that their lift can be measured. */
   holdout: boolean;
 }
 

@@ -1,4 +1,4 @@
-// How conversations that were told lessons and memories did against those that were not.
+// How conversations that were told lessons did against those that were not.
 
 import { DAY } from "../domain/time.ts";
 import { type Estimate, estimate } from "../loop/statistics.ts";

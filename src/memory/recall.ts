@@ -14,7 +14,8 @@ export interface Served<T> {
   record: Recall;
 }
 
-const NOTHING: Recalled = { lessons: [], memories: [], other_skills: [] };
+/** A user's own memories are the same on both sides, so the sides differ in their lessons alone. */
+const WITHHELD: Omit<Recalled, "memories"> = { lessons: [], other_skills: [] };
 const idsOf = (items: { id: string }[]): string[] => items.map(({ id }) => id);
 
 export async function recall(
@@ -24,13 +25,13 @@ export async function recall(
 ): Promise<Served<RecallAnswer>> {
   const made = { id: newId("rcl"), agent: request.agent, at: now.toISOString(), ...originOf(request) };
   const scope = await stores.memorySettings.scope(request.agent);
-  // The holdout is searched for too: only its turns that would have been told something can be compared.
+  // The holdout is searched for too: only its turns that would have been told a lesson can be compared.
   const [draw, recalled] = await Promise.all([
     drawFor(stores.recalls, made, scope.settings.holdout_rate),
     select(stores, scope, request),
   ]);
   return {
-    answer: { recall_id: made.id, holdout: draw.holdout, ...(draw.holdout ? NOTHING : recalled) },
+    answer: { recall_id: made.id, holdout: draw.holdout, ...recalled, ...(draw.holdout && WITHHELD) },
     record: {
       ...made,
       ...draw,

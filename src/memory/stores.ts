@@ -109,7 +109,7 @@ export interface Recall extends Origin {
   holdout: boolean;
   /** When the conversation was drawn for the holdout or against it. Null when it took no part. */
   drawn_at: string | null;
-  /** In the holdout, what it would have been given. */
+  /** In the holdout, the lessons that it would have been given. */
   lesson_ids: string[];
   memory_ids: string[];
 }
@@ -156,7 +156,7 @@ export interface RecallStore {
   touch(trajectoryIds: string[]): Promise<void>;
   /** Stores each result and moves the lessons' counts by the difference, so that repeating it changes nothing. */
   settle(settlements: Settlement[]): Promise<void>;
-  /** Only turns that were given something count, or in the holdout would have been. */
+  /** Only turns that were given a lesson count, or in the holdout would have been. */
   draws(agent: string, from: Date): Promise<Draw[]>;
 }
 

@@ -39,7 +39,7 @@ export interface RecallDetails extends MemoryTurn {
 export interface Recall {
   /** Null when the service gave no answer. */
   recallId: string | null;
-  /** True when the conversation gets nothing, so that the lift can be measured. */
+  /** True when the conversation gets no lessons, so that their lift can be measured. */
   holdout: boolean;
   lessons: Lesson[];
   memories: UserMemory[];

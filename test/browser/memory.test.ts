@@ -101,11 +101,11 @@ test("reports say when there is too little data, and how each judge dimension pr
 
   await link(page, "memory settings").click();
   await page.getByLabel("Percent held out").fill("7");
-  await page.getByLabel("writes lessons from failures").uncheck();
+  await page.getByLabel("writes lessons from failures").check();
   await button(page, "Save").click();
   await shows(page, "Saved.");
   const saved = await op.get("/v1/agents/judged/memory-settings");
-  expect(saved).toMatchObject({ holdout_rate: 0.07, reflect: false, namespace: null, max_tokens: 1000 });
+  expect(saved).toMatchObject({ holdout_rate: 0.07, reflect: true, namespace: null, max_tokens: 1000 });
   await page.reload();
   expect(await page.getByLabel("Percent held out").inputValue()).toBe("7");
 });

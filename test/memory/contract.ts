@@ -187,7 +187,7 @@ export function memoryContract(open: OpenEmptyStore) {
       expect(await opened.engine.reader.selectFrom("lesson_stems").selectAll().execute()).toEqual([]);
     });
 
-    test("a conversation stays on its side for a day, and the holdout is told nothing", async () => {
+    test("a conversation stays on its side for a day, and the holdout is told only its user's memories", async () => {
       await shop.add(REFUNDS);
       await shop.add("Step one.", { name: "onboard" });
       await shop.release();
@@ -195,7 +195,12 @@ export function memoryContract(open: OpenEmptyStore) {
       await shop.configure({ holdout_rate: 1 });
       const ask = (at: number) => shop.recall("refund", { conversation_id: "talk", user_id: "sms:1", at });
       const start = Date.now();
-      expect(await ask(start)).toMatchObject({ holdout: true, lessons: [], memories: [], other_skills: [] });
+      expect(await ask(start)).toMatchObject({
+        holdout: true,
+        lessons: [],
+        memories: [{ content: "Writes in French" }],
+        other_skills: [],
+      });
       await expect(viewSkill(store, { agent: "shop", conversation_id: "talk", name: "onboard" })).rejects.toThrow();
       await shop.configure({ holdout_rate: 1e-12 });
       expect((await ask(start + 23 * HOUR)).holdout).toBe(true);
@@ -322,13 +327,14 @@ export function memoryContract(open: OpenEmptyStore) {
       expect(await shop.told("invoice")).toEqual([sound.content]);
     });
 
-    test("lift counts conversations, and only turns that had something to be told", async () => {
+    test("lift counts conversations, and only turns that had a lesson to be told", async () => {
       const lesson = await shop.add(REFUNDS);
       await shop.release();
+      await shop.remember("sms:1", "Writes in French", { kind: "preference" });
       const converse = async (conversation: string, query: string, ...scores: number[]) => {
         for (const [index, score] of scores.entries()) {
           const run = `${conversation}-${index}`;
-          await shop.recall(query, { conversation_id: conversation, run_id: run });
+          await shop.recall(query, { conversation_id: conversation, run_id: run, user_id: "sms:1" });
           await shop.record({ run, conversation, failed: score === 0 });
           await shop.feedback({ run_id: run, score });
         }

@@ -25,9 +25,22 @@ async function reflecting(agent: string, answer: (asked) => object[] | string | 
   });
   await configure({ store }, agent, { model: model.endpoint });
   const own = agentOn(store, agent);
-  await own.configure();
+  await own.configure({ reflect: true });
   return { ...own, ...model };
 }
+
+test("naming a model sends it nothing until reflection is switched on", async () => {
+  using shop = await reflecting("unasked", () => []);
+  await shop.configure({ max_tokens: 500 });
+  const { id } = await shop.record({ input: "Look up order 7", tool: { error: "no such order" } });
+  await shop.feedback({ trajectory_id: id, correction: "Ask for the order's prefix" });
+  await work(store);
+  expect([shop.requests, await shop.lessons()]).toMatchObject([[], [{ source: "correction" }]]);
+
+  await shop.configure({ reflect: true });
+  await work(store);
+  expect(shop.requests).toHaveLength(1);
+});
 
 test("failed tool calls become a lesson and a skill, once, and a repeat adds evidence", async () => {
   using shop = await reflecting("failures", ({ known_lessons: [known] }) =>
@@ -84,7 +97,7 @@ test("a correction is reworded by the model, and neither sees a secret or inject
 test("a model that fails costs no correction and is asked again later, within its allowance", async () => {
   let reply: object[] | string = "I cannot say.";
   using shop = await reflecting("faults", () => reply);
-  await shop.configure({ max_reflections: 2 });
+  await shop.configure({ reflect: true, max_reflections: 2 });
   const { id } = await shop.record({ input: "Deploy it" });
   await shop.feedback({ trajectory_id: id, correction: "Use make release" });
   await work(store);

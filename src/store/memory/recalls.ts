@@ -15,7 +15,7 @@ const CLOCK_MARGIN_MS = 60_000;
 const FIRST_LOOK_MS = 2000;
 
 function recallOf(row: Selectable<MemoryTables["recalls"]>): TiedRecall {
-  const { key, due_at, trajectory_id, outcome, failed_calls, reward, ...recall } = row;
+  const { key, in_lift, due_at, trajectory_id, outcome, failed_calls, reward, ...recall } = row;
   return {
     ...recall,
     at: isoOf(row.at),
@@ -160,7 +160,7 @@ export function recallStore(engine: Engine): RecallStore {
             trajectory_id, outcome, failed_calls, reward
           from recalls
           where agent = ${agent} and at >= ${from.getTime()} and type = 'recall' and drawn_at is not null
-            and trajectory_id is not null and (lesson_ids != '[]' or memory_ids != '[]')
+            and trajectory_id is not null and lesson_ids != '[]' and in_lift = 1
         ) as given
         group by conversation_id, drawn_on, holdout`.execute(reader);
       return rows.map((row) => ({ ...row, holdout: row.holdout === 1 }));

@@ -52,6 +52,8 @@ export interface MemoryTables {
     type: Recall["type"];
     at: number;
     holdout: number;
+    /** 0 where the holdout withheld memories too, which spoils the comparison. */
+    in_lift: Generated<number>;
     drawn_at: number | null;
     /** JSON lists. */
     lesson_ids: string;

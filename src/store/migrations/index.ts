@@ -16,6 +16,7 @@ import { createMemoryTables } from "./011-memory.ts";
 import { createKeepingTables } from "./012-keeping.ts";
 import { moveChunksToBlocks } from "./013-blocks.ts";
 import { declareSearchCost } from "./014-search-cost.ts";
+import { correctMemoryDefaults } from "./015-memory-defaults.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -33,6 +34,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "012-keeping": createKeepingTables,
   "013-blocks": moveChunksToBlocks,
   "014-search-cost": declareSearchCost,
+  "015-memory-defaults": correctMemoryDefaults,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

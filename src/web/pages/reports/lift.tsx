@@ -86,8 +86,8 @@ function Measures({ agent, measures, holdout_rate, least_conversations }: LiftRe
           <Notice tone="unknown">No conversation is held out, so no more data comes. See the {settings}.</Notice>
         ) : (
           <p className="muted">
-            By the {settings}, {formatShare(holdout_rate, 1)} of conversations are drawn at random to get no lessons and
-            no memories. Only turns that were told something, or would have been, are compared.
+            By the {settings}, {formatShare(holdout_rate, 1)} of conversations are drawn at random to get no lessons.
+            Only turns that were told a lesson, or would have been, are compared.
           </p>
         )}
       </div>

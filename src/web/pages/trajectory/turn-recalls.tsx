@@ -28,7 +28,7 @@ export function TurnRecalls({ turn: { id, agent } }: { turn: Trajectory }): Reac
   const lessons = new Set(recalls.flatMap(({ lesson_ids }) => lesson_ids));
   const memories = new Set(recalls.flatMap(({ memory_ids }) => memory_ids));
   if (lessons.size + memories.size === 0) return null;
-  const isHeldOut = recalls.every(({ holdout }) => holdout);
+  const isHeldOut = lessons.size > 0 && recalls.every(({ holdout }) => holdout);
   return (
     <Card
       title={isHeldOut ? "It would have been told" : "It was told"}
@@ -39,7 +39,11 @@ export function TurnRecalls({ turn: { id, agent } }: { turn: Trajectory }): Reac
         {[...lessons].map((lesson) => (
           <Told key={lesson} id={lesson} />
         ))}
-        {memories.size > 0 && <li className="plain muted">{formatCount(memories.size)} of its user's memories</li>}
+        {memories.size > 0 && (
+          <li className="plain muted">
+            {formatCount(memories.size)} of its user's memories{isHeldOut && ", which were told all the same"}
+          </li>
+        )}
       </ol>
     </Card>
   );
