@@ -15,9 +15,13 @@ import { describeTrajectory } from "./trajectory-tree.ts";
 interface ListOptions extends DataOptions {
   agent?: string;
   conversation?: string;
+  user?: string;
+  model?: string;
+  promptHash?: string;
   outcome?: Outcome;
   tool?: string;
   toolOutcome?: Outcome;
+  errorKind?: string;
   search?: string;
   limit: number;
   cursor?: string;
@@ -61,15 +65,29 @@ export function trajectoriesCommand(): Command {
     .description("list turns, newest first")
     .option("--agent <name>", "of this agent")
     .option("--conversation <id>", "of this conversation")
+    .option("--user <id>", "of this user")
+    .option("--model <name>", "that this model answered")
+    .option("--prompt-hash <hash>", "that ran this system prompt")
     .addOption(new Option("--outcome <outcome>", "that ended so").choices(OUTCOMES))
     .option("--tool <name>", "that called this tool")
     .addOption(new Option("--tool-outcome <outcome>", "with a tool call that ended so").choices(OUTCOMES))
+    .option("--error-kind <title>", "with a tool error of this kind, as `status` names it")
     .option("--search <words>", "that hold all these words")
     .option("--limit <number>", "how many", integerBetween(1, 1000), 20)
     .option("--cursor <cursor>", "continue an earlier listing")
     .action(async (options: ListOptions) => {
-      const { agent, conversation, outcome, tool, toolOutcome, search } = options;
-      const filter = { agent, conversation_id: conversation, outcome, tool, tool_outcome: toolOutcome, q: search };
+      const filter = {
+        agent: options.agent,
+        conversation_id: options.conversation,
+        user_id: options.user,
+        model: options.model,
+        prompt_hash: options.promptHash,
+        outcome: options.outcome,
+        tool: options.tool,
+        tool_outcome: options.toolOutcome,
+        error_kind: options.errorKind,
+        q: options.search,
+      };
       print(
         options,
         await withExistingStore(options, (store) => listRewardedTurns(store, filter, options)),

@@ -12,6 +12,7 @@ import { packageVersion } from "../domain/version.ts";
 import { guardRoutes } from "./auth.ts";
 import type { App, Context } from "./context.ts";
 import { sendApiError } from "./errors.ts";
+import { refuseUnknownParameters } from "./query-parameters.ts";
 import type { Receiver } from "./receive.ts";
 import { accountRoutes } from "./routes/accounts.ts";
 import { cycleRoutes } from "./routes/cycles.ts";
@@ -53,6 +54,7 @@ export async function buildApp(context: Context, receiver: Receiver, log: Fastif
   );
   await app.register(cookie);
   guardRoutes(app, context.gate);
+  refuseUnknownParameters(app);
   await app.register(swagger, {
     openapi: {
       openapi: "3.1.0",

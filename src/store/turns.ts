@@ -1,6 +1,6 @@
 import { type SqlBool, sql } from "kysely";
 import { Refusal } from "../domain/errors.ts";
-import { callWord, queryWords } from "../trajectories/search.ts";
+import { callWord, labelWords, queryWords } from "../trajectories/search.ts";
 import type { TurnFilter, TurnStore } from "../trajectories/stores.ts";
 import type { Engine } from "./engine.ts";
 import { summaryOf, TURN_SEARCH } from "./turn-rows.ts";
@@ -15,7 +15,7 @@ function readCursor(cursor: string): [startedAt: number, id: string] {
 
 function wordsOf(filter: TurnFilter): string[] {
   const aboutCalls = filter.tool || filter.tool_outcome || filter.error_kind;
-  return [...queryWords(filter.q ?? ""), ...(aboutCalls ? [callWord(filter)] : [])];
+  return [...queryWords(filter.q ?? ""), ...labelWords(filter), ...(aboutCalls ? [callWord(filter)] : [])];
 }
 
 export function turnStore(engine: Engine): TurnStore {
@@ -39,7 +39,7 @@ export function turnStore(engine: Engine): TurnStore {
         const isNarrow = filter.trace_id ?? filter.conversation_id ?? filter.run_id;
         query = query.where(isNarrow === undefined ? sql.ref("agent") : sql`agent || ''`, "=", filter.agent);
       }
-      if (filter.rollouts === false) query = query.where("kind", "!=", "rollout");
+      if (filter.rollouts !== undefined) query = query.where("kind", filter.rollouts ? "=" : "!=", "rollout");
       if (filter.from) query = query.where("started_at", ">=", filter.from.getTime());
       if (filter.to) query = query.where("started_at", "<", filter.to.getTime());
       if (cursor !== undefined) query = query.where(sql<SqlBool>`(started_at, id) < (${sql.join(readCursor(cursor))})`);

@@ -1,4 +1,4 @@
-// One full-text index serves both search and the filters on tool calls, which are indexed as made-up words.
+// One full-text index serves both search and the filters on tool calls and labels, which are indexed as made-up words.
 import { hash } from "node:crypto";
 import type { Outcome } from "../domain/outcome.ts";
 import { remembering } from "../domain/remembering.ts";
@@ -23,10 +23,18 @@ export interface CallFilter {
 
 const MAX_REMEMBERED_TOOLS = 2_000;
 
+const LABELS = ["user_id", "model", "prompt_hash"] as const;
+export type LabelFilter = { [Name in (typeof LABELS)[number]]?: string | null };
+
+const madeUpWord = (description: string): string => `zz${hash("sha256", description).slice(0, 16)}`;
+
+/** The words that mark turns with these labels. */
+export const labelWords = (labels: LabelFilter): string[] =>
+  LABELS.flatMap((name) => (labels[name] ? madeUpWord(`\0${name}\0${labels[name]}`) : []));
+
 /** The word that marks turns holding a call like this. */
 export function callWord({ tool = "", tool_outcome, error_kind = "" }: CallFilter): string {
-  const description = `${tool}\n${error_kind ? "failed" : (tool_outcome ?? "")}\n${error_kind}`;
-  return `zz${hash("sha256", description).slice(0, 16)}`;
+  return madeUpWord(`${tool}\n${error_kind ? "failed" : (tool_outcome ?? "")}\n${error_kind}`);
 }
 
 const wordsByOutcome = remembering((tool): Record<Outcome, string> => {
@@ -46,7 +54,7 @@ function leavesOf(value: unknown): string {
 }
 
 export function searchTextOf(trajectory: Trajectory, calls: CallSummary[]): string {
-  const marks = new Set<string>();
+  const marks = new Set(labelWords(trajectory));
   for (const [tool, tool_outcome, , error_kind] of calls) {
     marks.add(wordsByOutcome(tool)[tool_outcome]);
     if (error_kind) marks.add(callWord({ error_kind })).add(callWord({ tool, error_kind }));

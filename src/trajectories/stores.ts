@@ -7,7 +7,7 @@ import type { Delivery } from "./derive.ts";
 import type { Section } from "./outline.ts";
 import type { Activations } from "./release-of.ts";
 import type { Rule, RuleDefinition } from "./rules.ts";
-import type { CallFilter } from "./search.ts";
+import type { CallFilter, LabelFilter } from "./search.ts";
 import type { IndexedTurn, TurnSummary } from "./summary.ts";
 
 /** Rebuilding a turn needs its whole trace in memory. */
@@ -56,7 +56,7 @@ export interface TraceStore {
   lastArrival(): Promise<Date | null>;
 }
 
-export interface TurnFilter extends CallFilter {
+export interface TurnFilter extends CallFilter, LabelFilter {
   trace_id?: string;
   agent?: string;
   conversation_id?: string;
@@ -64,8 +64,8 @@ export interface TurnFilter extends CallFilter {
   environment?: string;
   release_id?: string;
   kind?: TurnKind;
-  /** False leaves rollouts out. */
-  rollouts?: false;
+  /** False leaves rollouts out, and true all else. */
+  rollouts?: boolean;
   outcome?: Outcome;
   from?: Date;
   to?: Date;
@@ -83,7 +83,7 @@ export interface TurnStore {
   list(filter: TurnFilter, page: { limit: number; cursor?: string }): Promise<TurnPage>;
 }
 
-/** Times select whole hours: those that the range touches. Rollouts are counted only when asked for, and alone. */
+/** Selects the same turns as a `TurnFilter`, but rollouts are counted only when asked for, and alone. */
 export interface StatsFilter {
   agent?: string;
   from?: Date;

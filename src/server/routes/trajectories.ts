@@ -15,14 +15,13 @@ const ListQuery = query({
   agent: Label.optional(),
   conversation_id: Label.optional(),
   run_id: Label.optional(),
+  user_id: Label.optional(),
+  model: Label.optional().describe("The model that gave the turn's last answer"),
+  prompt_hash: Label.optional(),
   environment: Label.optional(),
   release_id: Label.optional(),
   kind: z.enum(TURN_KINDS).optional(),
-  rollouts: z
-    .stringbool()
-    .transform((kept) => (kept ? undefined : kept))
-    .optional()
-    .describe("false leaves rollouts out, as the statistics do"),
+  rollouts: z.stringbool().optional().describe("As in the statistics: false leaves rollouts out, and true all else"),
   outcome: z.enum(OUTCOMES).optional(),
   tool: Label.optional().describe("Turns that called this tool"),
   tool_outcome: z.enum(OUTCOMES).optional().describe("Turns with a tool call that ended so"),

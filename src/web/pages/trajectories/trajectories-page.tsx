@@ -10,16 +10,15 @@ import { TimeRange } from "../../components/time-range.tsx";
 import { boundsOf } from "../../lib/time.ts";
 import { useUrlState } from "../../lib/url.ts";
 import { TrainingData } from "./training-data.tsx";
-import { TurnFilters } from "./turn-filters.tsx";
+import { FILTERS, TurnFilters } from "./turn-filters.tsx";
 import { type ListedTurn, TurnTable } from "./turn-table.tsx";
 
 const LIVE_MS = 2000;
 
 export function TrajectoriesPage(): ReactNode {
   const { params, set } = useUrlState();
-  // The page's other parameters are the API's own.
-  const { live, range: _, ...filter } = params;
-  const isLive = live !== "off" && !filter.cursor;
+  const filter = Object.fromEntries(Object.entries(params).filter(([name]) => FILTERS.includes(name)));
+  const isLive = params.live !== "off" && !filter.cursor;
   // Statistics leave rollouts out, and a count must agree with the list behind it.
   const rollouts = filter.kind || filter.trace_id || filter.run_id || filter.conversation_id ? null : "false";
   const turns = useApi<List<ListedTurn>>(

@@ -11,10 +11,19 @@ import { useUrlState } from "../../lib/url.ts";
 const CHIPS = {
   error_kind: "Error",
   conversation_id: "Conversation",
+  user_id: "User",
+  model: "Model",
+  prompt_hash: "Prompt",
   trace_id: "Trace",
   run_id: "Run",
   environment: "Environment",
 };
+
+/** The parameters of the page that are the API's own. A link may carry others, which the API would refuse. */
+export const FILTERS = [
+  ...["agent", "q", "outcome", "tool", "tool_outcome", "kind", "rollouts", "release_id", "limit", "cursor"],
+  ...Object.keys(CHIPS),
+];
 
 const outcomesOf = (subject: string): Choices => OUTCOMES.map((outcome) => [outcome, `${subject} ${outcome}`]);
 
