@@ -5,10 +5,12 @@ import { messageOf } from "../domain/text.ts";
 import { refuseCrowdedJson } from "./crowding.ts";
 import { jsonFromMessage, listOf, member, messageFromJson, objectOf } from "./json-fields.ts";
 import { MAX_SPANS_PER_REQUEST, tooMany } from "./limits.ts";
+import { isEmptyExport, otherFormatOf } from "./other-formats.ts";
 import { type DecodedRequest, decodeByTrace, decodeProtobuf, envelopeOf, type RequestByTrace } from "./protobuf.ts";
 import { encode, RequestType, ResourceType, ScopeType, SpanType, type WireRequest } from "./schema.ts";
 import type { Span } from "./span.ts";
 
+const NO_SPANS = "it has no spans under resourceSpans[].scopeSpans[].spans";
 const BARE_64_BIT = /("(?:\w*(?:imeUnixNano|ime_unix_nano)|intValue|int_value)"\s*:\s*)(-?\d{16,20})(?=\s*[,}])/g;
 
 /** JSON.parse would round a bare nanosecond time, so it is quoted first. Inside a string its key's quotes are escaped. */
@@ -47,10 +49,16 @@ function protobufFromJson(body: Uint8Array, rejected: string[]): Buffer {
   refuseCrowdedJson(body);
   try {
     const json = body.length === 0 ? {} : parseExactly(new TextDecoder().decode(body));
-    return encode(RequestType, envelopeFromJson(json, rejected));
+    const envelope = envelopeFromJson(json, rejected);
+    const hasSpans = envelope.resourceSpans.some(({ scopeSpans }) => scopeSpans.some(({ spans }) => spans.length > 0));
+    if (!hasSpans && rejected.length === 0 && !isEmptyExport(json as JsonObject)) throw new Error(NO_SPANS);
+    return encode(RequestType, envelope);
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    throw new Refusal("invalid", `the body is not an OTLP trace request in JSON: ${messageOf(error)}`);
+    throw new Refusal(
+      "invalid",
+      otherFormatOf(body) ?? `the body is not an OTLP trace request in JSON: ${messageOf(error)}`,
+    );
   }
 }
 

@@ -43,12 +43,13 @@ function nameAgent(spans: Span[], agent: string): void {
 /** Returns the signal's name for a request that is not about traces. */
 function decodeText(bytes: Buffer): DecodedRequest | string {
   if (!isUtf8(bytes)) throw new Error(NOT_UTF8);
-  const request = decodeJson(bytes);
-  if (request.spans.length + request.rejected.length > 0) return request;
-  const text = bytes.toString();
-  const signal = SIGNAL.exec(text)?.[1]?.toLowerCase();
-  if (!signal && !/^\{\s*\}$/.test(text)) throw new Error("not an OTLP request: it has no resourceSpans");
-  return signal && signal !== "spans" ? signal : request;
+  try {
+    return decodeJson(bytes);
+  } catch (error) {
+    const signal = SIGNAL.exec(bytes.toString("latin1"))?.[1]?.toLowerCase();
+    if (signal && signal !== "spans") return signal;
+    throw error;
+  }
 }
 
 function decodeFrame(frame: Buffer): DecodedRequest | string {
