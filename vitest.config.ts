@@ -4,7 +4,17 @@ const SUITES_WITH_OWN_SCRIPT = ["e2e", "browser", "interop"];
 const MINUTE = 60_000;
 const PATIENCE = { testTimeout: MINUTE, hookTimeout: MINUTE, expect: { poll: { timeout: 20_000 } } };
 /** Tests that use a store, which run on PostgreSQL too. */
-const ON_BOTH_DATABASES = ["alerts", "export", "feedback", "jaeger", "keeping", "memory", "releases", "rollouts"];
+const ON_BOTH_DATABASES = [
+  "alerts",
+  "export",
+  "feedback",
+  "jaeger",
+  "keeping",
+  "memory",
+  "releases",
+  "rollouts",
+  "statistics",
+];
 /** Tests that start the command again and again, which would take `npm test` past five minutes. */
 const COMMAND_TESTS = ["test/{cli,fuzz,import}/**/*.test.ts", "test/*/{connect,kill}.test.ts"];
 

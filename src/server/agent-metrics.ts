@@ -77,7 +77,7 @@ export async function agentMetrics({ stats, outlines }: JaegerStores, now = Date
   for (const hours of [24, 1]) {
     const window = `${hours}h`;
     const from = now - (now % HOUR) - hours * HOUR;
-    const tallies = await stats.byAgent(METRICS, { from: new Date(from), to: new Date(now + 1) });
+    const tallies = await stats.byAgent(METRICS, { from: new Date(from), to: new Date(now - (now % HOUR) + HOUR) });
     bound ??= boundedBy(tallies);
     length.set({ window }, (now - from) / 1000);
     for (const [agent, ofAgent] of Map.groupBy(tallies.map(bound), agentOf)) {

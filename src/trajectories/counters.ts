@@ -84,6 +84,18 @@ function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value):
   return value;
 }
 
+/** One tally for each key, from any number. */
+export function mergeTallies<T extends Tally>(tallies: T[], keyOf: (tally: T) => unknown = () => ""): T[] {
+  const merged = new Map<string, T>();
+  for (const tally of tallies) {
+    const key = JSON.stringify([tally.metric, tally.name, tally.label, keyOf(tally)]);
+    const sum = entryOf(merged, key, () => ({ ...tally, count: 0, total: 0 }));
+    sum.count += tally.count;
+    sum.total += tally.total;
+  }
+  return [...merged.values()];
+}
+
 /** The net change to the counters when `removed` turns give way to `added` ones. */
 export function counterChanges(added: TurnSummary[], removed: TurnSummary[]): Counter[] {
   const sheets = new Map<string, Sheet>();

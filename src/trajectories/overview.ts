@@ -1,6 +1,6 @@
 import { Refusal } from "../domain/errors.ts";
 import { DAY, HOUR, isoOf } from "../domain/time.ts";
-import type { Metric, Tally } from "./counters.ts";
+import { type Metric, mergeTallies, type Tally } from "./counters.ts";
 import { type Latency, latencyOf, type OutcomeCounts, ofMetric, outcomeCounts } from "./statistics.ts";
 import type { StatsFilter, StatsStore, TrajectoryStores } from "./stores.ts";
 import type { Usage } from "./trajectory.ts";
@@ -48,30 +48,27 @@ function figuresOf(tallies: Tally[]): Figures {
   };
 }
 
-/** The whole hours that the filter touches; without `from`, since the day of the first turn. */
-async function hoursOf(stats: StatsStore, filter: StatsFilter): Promise<[from: number, to: number]> {
-  const to = Math.ceil((filter.to?.getTime() ?? Date.now()) / HOUR) * HOUR;
+/** Without `from`, since the day of the first turn; without `to`, until the end of this hour. */
+async function boundsOf(stats: StatsStore, filter: StatsFilter): Promise<[from: number, to: number]> {
+  const to = filter.to?.getTime() ?? (Math.floor(Date.now() / HOUR) + 1) * HOUR;
   const from =
     filter.from?.getTime() ??
     (await stats.series(["turn"], { ...filter, to: new Date(to) }, DAY))[0]?.start ??
-    to - DAY;
+    Math.max(0, to - DAY);
   if (from >= to || from < 0)
     throw new Refusal("invalid", "from must lie between 1970 and to, which is now by default");
-  return [Math.floor(from / HOUR) * HOUR, to];
+  return [from, to];
 }
 
 export async function overview({ stats, rules }: TrajectoryStores, filter: StatsFilter): Promise<Overview> {
-  const [from, to] = await hoursOf(stats, filter);
+  const [from, to] = await boundsOf(stats, filter);
   const finest = (to - from) / (MAX_PERIODS - 1);
   const grain = GRAINS.find((size) => size >= finest) ?? Math.ceil(finest / DAY) * DAY;
-  const range = { ...filter, from: new Date(from), to: new Date(to) };
-  const [series, totals, { activations }] = await Promise.all([
-    stats.series(METRICS, range, grain),
-    stats.totals(METRICS, range),
-    rules.current(),
-  ]);
+  const [series, { activations }] = await Promise.all([stats.series(METRICS, filter, grain), rules.current()]);
 
-  const byStart = Map.groupBy(series, ({ start }) => start);
+  // Without `to`, turns from a clock that runs ahead count in the last period, since the list shows them too.
+  const lastStart = Math.floor((to - 1) / grain) * grain;
+  const byStart = Map.groupBy(series, ({ start }) => Math.min(start, lastStart));
   const periods: Period[] = [];
   for (let start = from - (from % grain); start < to; start += grain) {
     const bounds = { from: isoOf(Math.max(start, from)), to: isoOf(Math.min(start + grain, to)) };
@@ -83,5 +80,12 @@ export async function overview({ stats, rules }: TrajectoryStores, filter: Stats
     .filter(({ at }) => at >= from && at < to)
     .sort((a, b) => a.at - b.at)
     .map(({ agent, at, release }) => ({ agent, at: isoOf(at), release_id: release?.id ?? null }));
-  return { from: isoOf(from), to: isoOf(to), ...figuresOf(totals), period_ms: grain, periods, release_changes };
+  return {
+    from: isoOf(from),
+    to: isoOf(to),
+    ...figuresOf(mergeTallies(series)),
+    period_ms: grain,
+    periods,
+    release_changes,
+  };
 }

@@ -8,8 +8,8 @@ import { query } from "./fields.ts";
 
 const StatsQuery = query({
   agent: Label.optional(),
-  from: Time.optional().describe("Rounded down to the hour"),
-  to: Time.optional().describe("Rounded up to the hour"),
+  from: Time.optional().describe("Turns that started at this time or later"),
+  to: Time.optional().describe("Turns that started before this time"),
   rollouts: z.stringbool().optional().describe("Count rollouts instead of production turns"),
 });
 

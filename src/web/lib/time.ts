@@ -31,7 +31,7 @@ export interface TimeParams {
 export const rangeName = ({ range }: TimeParams, usual: RangeName): RangeName =>
   range !== undefined && Object.hasOwn(RANGES, range) ? (range as RangeName) : usual;
 
-/** A named range starts on the hour, as statistics do, so that a count and the list behind it agree. */
+/** A named range starts on the hour, so that a count and the list that it leads to a moment later agree. */
 export function boundsOf(params: TimeParams, usual: RangeName): { from?: string; to?: string } {
   if (params.from || params.to) return { from: params.from, to: params.to };
   const { span } = RANGES[rangeName(params, usual)];
