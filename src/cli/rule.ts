@@ -12,6 +12,7 @@ interface AddOptions extends DataOptions {
   exitCodes?: string[];
   command?: string;
   returned?: boolean;
+  ignoreErrorText?: boolean;
   field?: string;
   equals?: string;
   outcome?: string;
@@ -24,8 +25,9 @@ function definitionOf(tool: string, options: AddOptions): RuleDefinition {
   if (exitCodes)
     return RuleDefinition.parse({ type: "exit_codes", tool, agent, codes: exitCodes.map(Number), command });
   if (returned) return RuleDefinition.parse({ type: "returned", tool, agent });
+  if (options.ignoreErrorText) return RuleDefinition.parse({ type: "ignore_error_text", tool, agent });
   if (field === undefined || equals === undefined)
-    throw new Error("say what the rule is: --exit-codes, --returned, or --field with --equals");
+    throw new Error("say what the rule is: --exit-codes, --returned, --ignore-error-text, or --field with --equals");
   return RuleDefinition.parse({ type: "field", tool, agent, path: field, equals, outcome, otherwise });
 }
 
@@ -57,6 +59,14 @@ export function ruleCommand(): Command {
         ...FIELD_FLAGS,
         "exitCodes",
         "command",
+      ]),
+    )
+    .addOption(
+      new Option("--ignore-error-text", "text that reads like an error is no failure").conflicts([
+        ...FIELD_FLAGS,
+        "exitCodes",
+        "command",
+        "returned",
       ]),
     )
     .option("--field <path>", "a field of the result, such as job.state")

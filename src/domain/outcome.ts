@@ -7,12 +7,16 @@ export const EVIDENCE = {
   stated: "the application stated it",
   still_running: "it had not finished when it was reported",
   aborted: "it was cancelled before it finished",
+  paused: "it is waiting for a person or for an outside result",
+  handed_off: "it handed the conversation to another agent",
   cut_off: "its end was never seen",
   span_status: "the span's status says so",
   error_type: "the span carries an error type",
   error_flag: "it is flagged as an error",
   blocked: "it was blocked and never ran",
   error_field: "the result holds an error",
+  error_text: "the result is an error message",
+  unclear_result: "the result may tell of a failed call or of a failed record",
   success_flag: "the result's success flag says so",
   exit_code: "the exit code says so",
   timed_out: "it timed out",
@@ -21,6 +25,8 @@ export const EVIDENCE = {
   result_shape: "the result has the shape that this tool returns only on success",
   rule: "an operator's rule says so",
   answer: "the run ended with an answer",
+  token_limit: "the answer was cut off at the token limit",
+  content_filter: "a content filter stopped the answer",
   model_error: "the model call failed",
   run_error: "the host ended the run with an error",
   never_started: "the run died before it reached a model",
@@ -43,4 +49,4 @@ export const isEvidence = (value: unknown): value is Evidence =>
 
 /** An unfinished call stays unknown whatever else is said about it: no rule can settle it. */
 export const isUnfinished = ({ evidence }: Verdict): boolean =>
-  evidence === "still_running" || evidence === "aborted" || evidence === "cut_off";
+  evidence === "still_running" || evidence === "paused" || evidence === "aborted" || evidence === "cut_off";

@@ -2,33 +2,18 @@ import { GEN_AI, OTEL, SPANWHEEL, TURN_KINDS } from "../domain/attributes.ts";
 import { asArray, asInteger, asObject, asText } from "../domain/json.ts";
 import { unknown } from "../domain/outcome.ts";
 import { digestInPrompt } from "../domain/release.ts";
-import { storable, truncate } from "../domain/text.ts";
 import { isoOf } from "../domain/time.ts";
 import { millisecondsBetween, millisecondsOf } from "../otlp/span.ts";
 import { TurnCalls } from "./calls.ts";
 import { withoutLearned } from "./content/learned.ts";
 import { systemText } from "./content/messages.ts";
+import { label } from "./identity.ts";
 import type { RuleDefinition } from "./rules.ts";
 import { type Trajectory, trajectoryId } from "./trajectory.ts";
 import { hasRole, type Node } from "./tree.ts";
+import type { Identity } from "./turn-identity.ts";
 import type { Turn } from "./turns.ts";
 import { turnUsage } from "./usage.ts";
-
-const MAX_LABEL_LENGTH = 256;
-
-/** Libraries without a convention for these pass on the application's own metadata, under a prefix. */
-const metadataKeys = (...subjects: string[]): string[] =>
-  ["ai.telemetry.metadata", "ai.settings.context", "traceloop.association.properties"].flatMap((prefix) =>
-    subjects.flatMap((subject) => [`${prefix}.${subject}Id`, `${prefix}.${subject}_id`]),
-  );
-const CONVERSATION_KEYS = metadataKeys("conversation", "session", "thread", "chat");
-const USER_KEYS = metadataKeys("user");
-
-/** Names and ids are indexed, so they are bounded, and the same on a trajectory as in the store. */
-function label(value: unknown): string | undefined {
-  const text = typeof value === "number" ? String(value) : asText(value);
-  return text && storable(truncate(text, MAX_LABEL_LENGTH));
-}
 
 function firstOf<Item, T>(items: Item[], read: (item: Item) => T | undefined): T | undefined {
   for (const item of items) {
@@ -41,9 +26,6 @@ function firstOf<Item, T>(items: Item[], read: (item: Item) => T | undefined): T
 const labelOn = (nodes: Node[], key: string): string | undefined =>
   firstOf(nodes, ({ span }) => label(span.attributes.get(key) ?? span.resource.attributes.get(key)));
 
-const ownLabel = (nodes: Node[], keys: string[]): string | undefined =>
-  firstOf(nodes, ({ span }) => firstOf(keys, (key) => label(span.attributes.get(key))));
-
 function toolNames(top: Node, definitions: unknown[] | undefined): string[] | undefined {
   const stated = top.span.attributes.get(SPANWHEEL.tools);
   const nameOf = (definition: unknown): unknown =>
@@ -52,7 +34,12 @@ function toolNames(top: Node, definitions: unknown[] | undefined): string[] | un
 }
 
 /** `owner` is the agent that the sender's key is bound to, which outranks any name in the spans. */
-export function assemble(turn: Turn, rules: readonly RuleDefinition[], owner: string | null): Trajectory {
+export function assemble(
+  turn: Turn,
+  rules: readonly RuleDefinition[],
+  owner: string | null,
+  identity: Identity,
+): Trajectory {
   const { tops, nodes, hasRoot } = turn;
   const [first] = tops;
   const last = tops.at(-1) ?? first;
@@ -67,7 +54,6 @@ export function assemble(turn: Turn, rules: readonly RuleDefinition[], owner: st
   const harnessAgent = firstOf(agents, ({ step }) => label(step.name)) ?? namedAgent;
   const agent = owner ?? labelOn(tops, SPANWHEEL.agent) ?? namedAgent ?? labelOn(tops, OTEL.serviceName) ?? "unknown";
   const statedKind = labelOn(tops, SPANWHEEL.kind) ?? agents[0]?.step.kind;
-  const describers = [first, ...ownModels.slice(0, 1)];
   const toolDefinitions = firstOf(speakers, (step) => step.toolDefinitions?.());
   const systemPrompt =
     firstOf(speakers, (step) => step.systemPrompt?.()) ?? systemText(ownModels[0]?.step.inputMessages());
@@ -79,14 +65,10 @@ export function assemble(turn: Turn, rules: readonly RuleDefinition[], owner: st
     trace_id: first.span.traceId,
     agent,
     harness_agent: harnessAgent ?? null,
-    conversation_id:
-      labelOn(nodes, GEN_AI.conversationId) ??
-      labelOn(nodes, OTEL.sessionId) ??
-      ownLabel(describers, CONVERSATION_KEYS) ??
-      null,
+    conversation_id: identity.conversation,
     run_id: labelOn(tops, SPANWHEEL.runId) ?? null,
     task_id: labelOn(tops, SPANWHEEL.taskId) ?? null,
-    user_id: labelOn(tops, OTEL.userId) ?? ownLabel(describers, USER_KEYS) ?? null,
+    user_id: identity.user,
     channel: labelOn(tops, SPANWHEEL.channel) ?? label(agents[0]?.step.channel) ?? null,
     dialect: firstOf(nodes, (node) => node.step && node.dialect) ?? "genai",
     environment: labelOn(tops, OTEL.environment) ?? null,

@@ -9,10 +9,11 @@ import { releaseOf } from "./release-of.ts";
 import type { RuleDefinition } from "./rules.ts";
 import type { RuleSet } from "./stores.ts";
 import type { Trajectory } from "./trajectory.ts";
+import { identities } from "./turn-identity.ts";
 import { findTurns } from "./turns.ts";
 
 /** Raise this when the same spans would give another trajectory: stores then rebuild themselves at start-up. */
-export const DERIVATION_VERSION = 1;
+export const DERIVATION_VERSION = 2;
 
 /** Spans of one trace that arrived together. `owner` is the agent that the sender's key is bound to. */
 export interface Delivery {
@@ -42,11 +43,14 @@ export function spansByOwner(deliveries: Delivery[]): Map<string | null, Span[]>
 
 /** Every turn of one trace, oldest first. The order, batching and repetition of deliveries make no difference. */
 export function deriveTurns(deliveries: Delivery[], rules: readonly RuleDefinition[]): DerivedTurn[] {
-  const found = [...spansByOwner(deliveries)].flatMap(([owner, spans]) =>
-    findTurns(buildForest(distinctSpans(spans))).map((turn) => ({ owner, turn })),
-  );
-  const turns = withoutEchoes(found).map(({ owner, turn }) => ({
-    trajectory: assemble(turn, rules, owner),
+  const found = [...spansByOwner(deliveries)].flatMap(([owner, spans]) => {
+    const forest = buildForest(distinctSpans(spans));
+    const turns = findTurns(forest);
+    const identityOf = identities(forest, turns);
+    return turns.map((turn) => ({ owner, turn, identity: identityOf(turn) }));
+  });
+  const turns = withoutEchoes(found).map(({ owner, turn, identity }) => ({
+    trajectory: assemble(turn, rules, owner, identity),
     spans: turn.nodes.map((node) => node.span),
   }));
   const orderOf = ({ trajectory }: DerivedTurn): string => trajectory.started_at + trajectory.id + trajectory.agent;

@@ -37,7 +37,7 @@ function overlapsAnyOf(runs: Span[]): (span: Span) => boolean {
  * Our recorder uses OpenClaw's trace id, so with diagnostics-otel on as well a trace holds each turn twice.
  * The recorder's account stands, except against spans that were sent with another agent's key.
  */
-export function withoutEchoes(turns: OwnedTurn[]): OwnedTurn[] {
+export function withoutEchoes<Found extends OwnedTurn>(turns: Found[]): Found[] {
   if (!turns.some(isDiagnostics)) return turns;
   const overlapsRunOf = new Map(
     [...new Set(turns.map(({ owner }) => owner))].map((owner) => {

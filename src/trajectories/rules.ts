@@ -23,6 +23,7 @@ export const RuleDefinition = z.discriminatedUnion("type", [
     command: name.nullable().default(null).describe("Only when this program gave the exit code"),
   }),
   z.strictObject({ type: z.literal("returned"), ...target }),
+  z.strictObject({ type: z.literal("ignore_error_text"), ...target }),
   z.strictObject({
     type: z.literal("field"),
     ...target,
@@ -57,6 +58,9 @@ export const acceptsExitCode = (rules: RuleDefinition[], code: number, program: 
   rules.some(
     (rule) => rule.type === "exit_codes" && rule.codes.includes(code) && (rule.command ?? program) === program,
   );
+
+export const ignoresErrorText = (rules: RuleDefinition[]): boolean =>
+  rules.some(({ type }) => type === "ignore_error_text");
 
 const valueAt = (result: unknown, path: string): unknown =>
   path.split(".").reduce((value, key) => {

@@ -1,12 +1,13 @@
 import { OTEL, SPANWHEEL } from "../domain/attributes.ts";
-import { exitingProgram } from "../domain/command.ts";
+import { isDoubtfulText } from "../domain/error-text.ts";
 import { asInteger, asObject, asText } from "../domain/json.ts";
 import { failed, isUnfinished, ok, unknown, type Verdict } from "../domain/outcome.ts";
-import { isEnvelope, isFileContent, type ResultReading, readResult } from "../domain/result.ts";
+import { isEnvelope, type ResultReading, readResult } from "../domain/result.ts";
+import { isFileReader, programIn } from "../domain/tool-names.ts";
 import type { Span } from "../otlp/span.ts";
 import { readBlocks } from "./content/values.ts";
 import type { ResultFacts } from "./residue.ts";
-import { acceptsExitCode, type RuleDefinition, ruledVerdict } from "./rules.ts";
+import { acceptsExitCode, ignoresErrorText, type RuleDefinition, ruledVerdict } from "./rules.ts";
 import { errorMessageOf, errorTypeOf, isFromRecorder, markedVerdict, statedVerdict } from "./signals.ts";
 import type { ToolStep } from "./step.ts";
 
@@ -16,35 +17,33 @@ export interface ToolJudgement extends Verdict {
 }
 
 const SILENT: ResultReading = { verdict: unknown() };
-/** Structure that was cut short, or text that opens as an error. Neither proves a failure, nor vouches for a success. */
-const DOUBTFUL_TEXT = /^\s*((\[\s*)?\{\s*["']|\w{0,40}(error|exception)\b|an error\b|traceback\b|failed\b)/i;
 
 /** A recorder judged the live result; judging its captured copy would make outcomes depend on the content setting. */
 const isJudgedByRecorder = (span: Span): boolean => isFromRecorder(span) && span.attributes.has(SPANWHEEL.outcome);
 
-export function programOf(step: ToolStep): string | undefined {
-  const { command, cmd } = asObject(step.arguments) ?? { command: step.arguments };
-  return step.program ?? exitingProgram(asText(command ?? cmd) ?? "");
-}
+export const programOf = (step: ToolStep): string | undefined => step.program ?? programIn(step.arguments);
 
-const looksFailed = (result: unknown): boolean =>
-  readResult(result).verdict.outcome === "failed" || /^error\b/.test(asText(asObject(result)?.type) ?? "");
+const looksFailed = (result: unknown, tool: string): boolean =>
+  readResult(result, tool).verdict.outcome === "failed" || /^error\b/.test(asText(asObject(result)?.type) ?? "");
 
 /** A list of nothing but errors is how some tools fail, and what a search of a log returns. */
-function isDoubtful(result: unknown): boolean {
-  if (typeof result === "string") return DOUBTFUL_TEXT.test(result);
-  return Array.isArray(result) ? result.length > 0 && result.every(looksFailed) : looksFailed(result);
+function isDoubtful(result: unknown, tool: string): boolean {
+  if (typeof result === "string") return isDoubtfulText(result);
+  if (!Array.isArray(result)) return looksFailed(result, tool);
+  return result.length > 0 && result.every((item) => looksFailed(item, tool));
 }
 
-const holdsDoubt = (result: unknown): boolean =>
-  isDoubtful(result) || isDoubtful(readBlocks(isEnvelope(result) ? result.content : result));
+function holdsDoubt({ name, result }: ToolStep): boolean {
+  // Under such a library an error that a file reader returned cannot be told from a file that holds one.
+  const tool = isFileReader(name) ? "" : name;
+  return isDoubtful(result, tool) || isDoubtful(readBlocks(isEnvelope(result) ? result.content : result), tool);
+}
 
 function statusVerdict(span: Span, step: ToolStep): Verdict {
   if (span.status !== "ok") return statedVerdict(span) ?? unknown();
   if (!step.okMeansReturned) return ok("span_status");
-  // Under such a library an error that a file reader returned cannot be told from a file that holds one.
   const { result, resultFacts } = step;
-  const isClean = resultFacts ? !resultFacts.doubtful : result !== undefined && !holdsDoubt(result);
+  const isClean = resultFacts ? !resultFacts.doubtful : result !== undefined && !holdsDoubt(step);
   return isClean ? ok("span_status") : unknown();
 }
 
@@ -68,19 +67,23 @@ function decide(span: Span, step: ToolStep, rules: RuleDefinition[], ofResult: V
     return ok("accepted_exit_code");
   }
   const marked = markedVerdict(span, step, ofResult);
-  if (marked) return marked;
-  if (ofResult.outcome === "failed") return ofResult;
+  if (marked && marked.evidence !== "error_text") return marked;
+  const isErrorText = (marked ?? ofResult).evidence === "error_text";
+  if (ofResult.outcome === "failed" && !isErrorText) return ofResult;
   if (exitCode) return failed("exit_code");
   if ((asInteger(span.attributes.get(OTEL.httpStatus)) ?? 0) >= 400) return failed("http_status");
+  if (isErrorText && exitCode === undefined && !ignoresErrorText(rules)) return failed("error_text");
   if (step.resultFacts?.ruled) return { outcome: step.resultFacts.ruled, evidence: "rule" };
   const ruled = ruledVerdict(rulesThatCanTell(step, rules), step.result);
   if (ruled) return ruled;
-  if (ofResult.outcome === "ok") return ofResult;
-  return exitCode === 0 ? ok("exit_code") : statusVerdict(span, step);
+  if (ofResult.outcome === "ok" || ofResult.evidence === "unclear_result") return ofResult;
+  if (exitCode === 0) return ok("exit_code");
+  if (!isErrorText) return statusVerdict(span, step);
+  return span.status === "ok" ? ok("span_status") : unknown();
 }
 
-function readingOf({ name, result, resultFacts }: ToolStep): ResultReading {
-  if (!resultFacts) return isFileContent(name, result) ? SILENT : readResult(result);
+function readingOf({ name, arguments: given, result, resultFacts }: ToolStep): ResultReading {
+  if (!resultFacts) return readResult(result, name, given);
   const { outcome, evidence, exit_code } = resultFacts;
   return { verdict: { outcome, evidence }, exitCode: exit_code };
 }
@@ -95,7 +98,7 @@ export function factsOfResult(step: ToolStep, rules: RuleDefinition[]): ResultFa
     ...verdict,
     exit_code: exitCode,
     structured: typeof result === "object" || undefined,
-    doubtful: holdsDoubt(result) || undefined,
+    doubtful: holdsDoubt(step) || undefined,
     ruled: ruledVerdict(onFields, result)?.outcome,
   };
 }

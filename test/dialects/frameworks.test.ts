@@ -31,8 +31,7 @@ describe.each(capturesIn("frameworks").filter((name) => name !== SCATTERED))("%s
           name: call.name,
           call_id: call.call_id,
           arguments: { id: "A-1001" },
-          // Error prose is never read.
-          outcome: call.basis === "result_text" ? "unknown" : call.stated,
+          outcome: call.stated,
           span_id: call.seen_in === "tool_span" ? expect.any(String) : null,
         })),
       },

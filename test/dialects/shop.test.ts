@@ -7,22 +7,22 @@ const [OK, FAILED, UNKNOWN] = ["ok", "failed", "unknown"];
 const SOURCES = {
   mastra: { works: OK, throws: FAILED, absent: FAILED, subAgent: "own trace" },
   "openinference-langchain": { works: OK, throws: FAILED, absent: FAILED },
-  "openinference-openai": { works: UNKNOWN, throws: UNKNOWN, absent: UNKNOWN, subAgent: "flat" },
+  "openinference-openai": { works: UNKNOWN, throws: FAILED, absent: FAILED, subAgent: "flat" },
   "openllmetry-langchain": { works: OK, throws: FAILED, absent: FAILED, subAgent: "flat" },
   // It exports neither a failed model call nor a stream's tokens.
-  "openllmetry-openai": { works: UNKNOWN, throws: UNKNOWN, absent: UNKNOWN, subAgent: "flat", turns: 3, mute: true },
+  "openllmetry-openai": { works: UNKNOWN, throws: FAILED, absent: FAILED, subAgent: "flat", turns: 3, mute: true },
   "python-openinference-langgraph": { works: OK, throws: FAILED, absent: FAILED },
   "python-openinference-openai-agents": { works: OK, throws: FAILED, absent: UNKNOWN },
   "python-openllmetry-langgraph": { works: UNKNOWN, throws: FAILED, absent: FAILED },
-  "python-openllmetry-openai": { works: UNKNOWN, throws: FAILED, absent: UNKNOWN },
-  "python-openllmetry-openai-0.40": { works: UNKNOWN, throws: FAILED, absent: UNKNOWN, mute: true },
+  "python-openllmetry-openai": { works: UNKNOWN, throws: FAILED, absent: FAILED },
+  "python-openllmetry-openai-0.40": { works: UNKNOWN, throws: FAILED, absent: FAILED, mute: true },
   "python-pydantic-ai": { works: UNKNOWN, throws: FAILED, absent: UNKNOWN },
   // The client's span shows the request as sent, where a failure is a result with an `error` field.
   "python-pydantic-ai-twice": { works: UNKNOWN, throws: FAILED, absent: FAILED },
   // Of parallel calls in one streamed chunk it runs and reports only the last.
   strands: { works: OK, absent: FAILED, lost: ["call_1_0", "call_1_1"] },
   "vercel-ai-5": { works: UNKNOWN, throws: FAILED, absent: FAILED },
-  "vercel-ai-7": { works: UNKNOWN, throws: FAILED, absent: UNKNOWN },
+  "vercel-ai-7": { works: UNKNOWN, throws: FAILED, absent: FAILED },
   "vercel-ai-7-legacy": { works: UNKNOWN, throws: FAILED, absent: FAILED },
 };
 const EXPERT = { input: "Is K-9 a fit?", output: "K-9 fits.", outcome: OK };

@@ -46,7 +46,6 @@ test.each([
   [{ error: "" }],
   [{ error: [] }],
   [{ data: { error: "nested" } }],
-  ["Error: it failed"],
   [[{ error: "in a list" }]],
 ])("the result %j states nothing", (value) => {
   expect(judged(result(value))).toBe("unknown none");

@@ -1,0 +1,63 @@
+// Whose data a span is, and of which conversation, under the names that conventions and backends give those ids.
+import { GEN_AI, OTEL } from "../domain/attributes.ts";
+import { asText } from "../domain/json.ts";
+import { storable, truncate } from "../domain/text.ts";
+import type { Attributes, Span } from "../otlp/span.ts";
+
+const MAX_LABEL_LENGTH = 256;
+
+/** Libraries without a convention for these pass on the application's own metadata, under a prefix. */
+const METADATA_PREFIXES = [
+  "ai.telemetry.metadata",
+  "ai.settings.context",
+  "traceloop.association.properties",
+  "lmnr.association.properties",
+  "langsmith.metadata",
+  "mastra.metadata",
+];
+const metadataKeys = (...subjects: string[]): string[] =>
+  METADATA_PREFIXES.flatMap((prefix) =>
+    subjects.flatMap((subject) => [`${prefix}.${subject}Id`, `${prefix}.${subject}_id`]),
+  );
+
+/** The surest first. */
+export const USER_KEYS = [
+  OTEL.userId,
+  "enduser.id",
+  "langfuse.user.id",
+  "gen_ai.user.id",
+  "mlflow.trace.user",
+  ...metadataKeys("user"),
+  "enduser.pseudo.id",
+];
+export const CONVERSATION_KEYS = [
+  GEN_AI.conversationId,
+  OTEL.sessionId,
+  "langfuse.session.id",
+  "gen_ai.session.id",
+  "mlflow.trace.session",
+  "spring.ai.chat.client.conversation.id",
+  "gcp.vertex.agent.session_id",
+  ...metadataKeys("conversation", "session", "thread", "chat"),
+];
+
+/** Names and ids are indexed, so they are bounded, and the same on a trajectory as in the store. */
+export function label(value: unknown): string | undefined {
+  const text = typeof value === "number" ? String(value) : asText(value);
+  return text && storable(truncate(text, MAX_LABEL_LENGTH));
+}
+
+function idIn(attributes: Attributes, keys: string[]): string | undefined {
+  for (const key of keys) {
+    const id = label(attributes.get(key));
+    // MLflow writes every value as JSON.
+    if (id !== undefined) return attributes.has("mlflow.traceRequestId") ? id.replace(/^"(.+)"$/s, "$1") : id;
+  }
+  return undefined;
+}
+
+const idOn = ({ attributes, resource }: Span, keys: string[]): string | undefined =>
+  idIn(attributes, keys) ?? idIn(resource.attributes, keys);
+
+export const userOn = (span: Span): string | undefined => idOn(span, USER_KEYS);
+export const conversationOn = (span: Span): string | undefined => idOn(span, CONVERSATION_KEYS);
