@@ -28,10 +28,13 @@ export async function saveWebhook(
   wanted: z.output<typeof WebhookSettings>,
   actor: string,
 ): Promise<WebhookView> {
-  const secret = (await readWebhook(settings)).secret ?? newSecret("swh");
+  const before = await readWebhook(settings);
+  const secret = before.secret ?? newSecret("swh");
   // The path of a chat webhook is its credential, so the audit log gets the origin alone.
   const details = { origin: wanted.url && new URL(wanted.url).origin, events: wanted.events };
   await settings.set(SETTING, { ...wanted, secret }, { actor, action: "webhook.set", details });
+  // What happened at another address says nothing about this one.
+  if (wanted.url !== before.url) await settings.set(LAST_DELIVERY, null);
   return viewWebhook(settings);
 }
 

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { ZodError } from "zod";
 import { describeIssues } from "../domain/errors.ts";
 import { messageOf } from "../domain/text.ts";
+import "../domain/validation-messages.ts";
 import { packageVersion } from "../domain/version.ts";
 import { printable } from "./output.ts";
 

@@ -1,7 +1,8 @@
 import type { FastifyError, FastifyReply } from "fastify";
 import { ZodError } from "zod";
 import { ATTEMPT_WINDOW_MS } from "../access/sign-in.ts";
-import { describeIssues, Refusal, type RefusalKind } from "../domain/errors.ts";
+import { describeProblems, type FieldProblem, problemsOf, Refusal, type RefusalKind } from "../domain/errors.ts";
+import "../domain/validation-messages.ts";
 
 /** Each kind of refusal as an HTTP status and a google.rpc code. */
 export const STATUSES: Record<RefusalKind, { http: number; rpc: number }> = {
@@ -19,11 +20,24 @@ export const STATUSES: Record<RefusalKind, { http: number; rpc: number }> = {
 /** The JavaScript SDK gives up when the delay passes its 10 s deadline, so it is short. */
 export const RETRY_AFTER_SECONDS = 1;
 
+const invalid = (problems: FieldProblem[]): Refusal =>
+  new Refusal("invalid", describeProblems(problems), { fields: problems.filter(({ field }) => field) });
+
 /** Undefined for an error that is our own fault. */
 export function refusalOf(error: unknown): Refusal | undefined {
   if (error instanceof Refusal) return error;
-  if (error instanceof ZodError) return new Refusal("invalid", describeIssues(error.issues));
-  const { statusCode = 500, message } = error as FastifyError;
+  if (error instanceof ZodError) return invalid(problemsOf(error.issues));
+  const { statusCode = 500, message, validation, validationContext } = error as FastifyError;
+  if (validation) {
+    const issues = validation.map(({ instancePath, keyword, message = "" }) => {
+      const path = instancePath.split("/").filter(Boolean);
+      return {
+        path,
+        message: path.length === 0 && keyword === "invalid_type" ? `the ${validationContext} ${message}` : message,
+      };
+    });
+    return invalid(problemsOf(issues));
+  }
   if (statusCode >= 500) return undefined;
   const kind = (Object.keys(STATUSES) as RefusalKind[]).find((name) => STATUSES[name].http === statusCode);
   return new Refusal(kind ?? "invalid", message);
@@ -38,7 +52,10 @@ export function setRefusalStatus(reply: FastifyReply, { kind }: Refusal): Fastif
 
 export function sendApiError(error: unknown, reply: FastifyReply): FastifyReply {
   const refusal = refusalOf(error);
-  if (refusal) return setRefusalStatus(reply, refusal).send({ error: refusal.kind, message: refusal.message });
+  if (refusal) {
+    const { kind, message, fields } = refusal;
+    return setRefusalStatus(reply, refusal).send({ error: kind, message, ...(fields.length > 0 && { fields }) });
+  }
   reply.log.error({ err: error }, "request failed");
   return reply.code(500).send({ error: "internal", message: "the request failed; the service's log says why" });
 }

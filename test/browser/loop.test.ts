@@ -74,7 +74,7 @@ test("loop settings are saved as typed, and half a row or half an endpoint is re
   await page.getByLabel("Priced model").fill("strict");
   await page.getByLabel("Input price").fill("0.25");
   await button(page, "Save").click();
-  await shows(page, "Fill in or clear each row of the prices");
+  await shows(page, "Fill in or clear each row");
   await page.getByLabel("Output price").fill("0");
   await page.getByLabel("Most cost").fill("1.5");
   await page.getByRole("checkbox", { name: /^Red team/ }).check();

@@ -5,6 +5,7 @@ import { scheduleOf } from "../../loop/cycles/schedule.ts";
 import { LoopSettings, readLoopSettings, saveLoopSettings } from "../../loop/cycles/settings.ts";
 import { cancelCycle, openCycle, planCycle, requireCycle } from "../../loop/cycles/start.ts";
 import type { App, Context } from "../context.ts";
+import { unlessChanged, withVersion } from "../versions.ts";
 import { AgentParams, IdParams, Limit, query } from "./fields.ts";
 
 const Start = z.strictObject({
@@ -21,14 +22,20 @@ export function cycleRoutes(app: App, { store }: Context): void {
   app.get(
     "/v1/agents/:agent/loop-settings",
     { config: read, schema: { ...ofAgent, summary: "How an agent's cycles run" } },
-    ({ caller, params }) => readLoopSettings(store.settings, agentFor(caller, params.agent)),
+    async ({ caller, params }, reply) =>
+      withVersion(reply, await readLoopSettings(store.settings, agentFor(caller, params.agent))),
   );
 
   const setting = { ...ofAgent, summary: "Replace those settings", body: LoopSettings };
   app.put(
     "/v1/agents/:agent/loop-settings",
     { config: { access: "operator" }, schema: setting },
-    ({ caller, params, body }) => saveLoopSettings(store.settings, params.agent, body, caller.name),
+    ({ caller, params, body }, reply) =>
+      unlessChanged(
+        reply,
+        () => readLoopSettings(store.settings, params.agent),
+        () => saveLoopSettings(store.settings, params.agent, body, caller.name),
+      ),
   );
 
   const starting = {

@@ -5,6 +5,7 @@ import { eraseSubject, Subject } from "../../keeping/erasure.ts";
 import { EVERY_AGENT, PolicySettings } from "../../keeping/policy.ts";
 import { Retention, readRetention, saveRetention, viewRetention } from "../../keeping/retention.ts";
 import type { App, Context } from "../context.ts";
+import { unlessChanged, withVersion } from "../versions.ts";
 import { AgentParams } from "./fields.ts";
 
 const tags = ["data"];
@@ -13,11 +14,14 @@ const dryRun = { dry_run: z.boolean().default(false).describe("Answers as it wou
 
 /** A trace or a service can be shared between agents, so no key that is bound to one may change anything here. */
 export function keepingRoutes(app: App, { store }: Context): void {
+  const policies = (): Promise<unknown> => store.policies.list();
   app.get(
     "/v1/content-policies",
     { config: read, schema: { tags, summary: "Whose content is dropped or masked at ingest" } },
-    async ({ caller }) => ({
-      items: (await store.policies.list()).filter(({ agent }) => agent === EVERY_AGENT || maySee(caller.agent, agent)),
+    async ({ caller }, reply) => ({
+      items: withVersion(reply, await store.policies.list()).filter(
+        ({ agent }) => agent === EVERY_AGENT || maySee(caller.agent, agent),
+      ),
     }),
   );
 
@@ -27,9 +31,9 @@ export function keepingRoutes(app: App, { store }: Context): void {
     params: AgentParams,
     body: PolicySettings,
   };
-  app.put("/v1/content-policies/:agent", { config: manage, schema: setting }, ({ caller, params, body }) => {
+  app.put("/v1/content-policies/:agent", { config: manage, schema: setting }, ({ caller, params, body }, reply) => {
     refuseBound(caller);
-    return store.policies.set({ ...params, ...body }, caller.name);
+    return unlessChanged(reply, policies, () => store.policies.set({ ...params, ...body }, caller.name));
   });
 
   app.delete(
@@ -46,9 +50,9 @@ export function keepingRoutes(app: App, { store }: Context): void {
   app.get(
     "/v1/retention",
     { config: read, schema: { tags, summary: "How long traces are kept" } },
-    async ({ caller }) => {
+    async ({ caller }, reply) => {
       refuseBound(caller);
-      return viewRetention(store, await readRetention(store));
+      return viewRetention(store, withVersion(reply, await readRetention(store)));
     },
   );
 
@@ -57,12 +61,21 @@ export function keepingRoutes(app: App, { store }: Context): void {
     summary: "Set how long traces are kept; older ones go in the background",
     body: Retention.extend(dryRun),
   };
-  app.put("/v1/retention", { config: manage, schema: retaining }, async ({ caller, body: { dry_run, days } }) => {
-    refuseBound(caller);
-    const view = await viewRetention(store, { days });
-    if (!dry_run) await saveRetention(store, { days }, caller.name);
-    return view;
-  });
+  app.put(
+    "/v1/retention",
+    { config: manage, schema: retaining },
+    async ({ caller, body: { dry_run, days } }, reply) => {
+      refuseBound(caller);
+      const view = await viewRetention(store, { days });
+      if (!dry_run)
+        await unlessChanged(
+          reply,
+          () => readRetention(store),
+          () => saveRetention(store, { days }, caller.name),
+        );
+      return view;
+    },
+  );
 
   // The subject is in the body, since addresses end up in logs.
   const erasing = {

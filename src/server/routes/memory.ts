@@ -10,6 +10,7 @@ import { eraseMemories } from "../../memory/memories.ts";
 import { Id } from "../../memory/requests.ts";
 import { MemorySettings } from "../../memory/settings.ts";
 import type { App, Context } from "../context.ts";
+import { unlessChanged, withVersion } from "../versions.ts";
 import { AgentParams, IdParams, KeyCursor, Limit, query } from "./fields.ts";
 import { lessonRoutes } from "./lessons.ts";
 import { recallRoutes } from "./recall.ts";
@@ -66,18 +67,24 @@ export function memoryRoutes(app: App, context: Context): void {
   );
 
   const settings = "/v1/agents/:agent/memory-settings";
+  const settingsOf = async (agent: string): Promise<MemorySettings> =>
+    (await store.memorySettings.scope(agent)).settings;
   app.get(
     settings,
     { config: read, schema: { ...ofAgent, summary: "How an agent recalls and learns" } },
-    async ({ caller, params }) => (await store.memorySettings.scope(agentFor(caller, params.agent))).settings,
+    async ({ caller, params }, reply) => withVersion(reply, await settingsOf(agentFor(caller, params.agent))),
   );
   const setting = {
     ...ofAgent,
     summary: "Replace those settings; what is left out takes its default",
     body: MemorySettings,
   };
-  app.put(settings, { config: { access: "operator" }, schema: setting }, async ({ caller, params, body }) => {
-    await store.memorySettings.save(params.agent, body, caller.name);
+  app.put(settings, { config: { access: "operator" }, schema: setting }, async ({ caller, params, body }, reply) => {
+    await unlessChanged(
+      reply,
+      () => settingsOf(params.agent),
+      () => store.memorySettings.save(params.agent, body, caller.name),
+    );
     return body;
   });
 }

@@ -1,3 +1,4 @@
+import type { FieldProblem } from "../../domain/errors.ts";
 import { type Params, withParams } from "../lib/url.ts";
 
 const CSRF_TOKEN = "spanwheel.csrf_token";
@@ -5,33 +6,48 @@ const CSRF_TOKEN = "spanwheel.csrf_token";
 export class ApiError extends Error {
   /** 0 when the service did not answer. */
   readonly status: number;
+  readonly fields: FieldProblem[];
 
-  constructor(status: number, message: string) {
+  constructor(status: number, message: string, fields: FieldProblem[] = []) {
     super(message);
     this.status = status;
+    this.fields = fields;
   }
 }
 
-async function request<T>(path: string, init: RequestInit): Promise<T> {
+/** An answer, and its ETag if it has one. */
+export interface Versioned<T> {
+  value: T;
+  version: string | null;
+}
+
+type Method = "POST" | "PUT" | "PATCH" | "DELETE";
+
+export async function request<T>(path: string, init: RequestInit = {}): Promise<Versioned<T>> {
   const response = await fetch(path, init).catch(() => {
     throw new ApiError(0, "the service does not answer");
   });
   const answer = response.headers.get("content-type")?.includes("json") ? await response.json() : undefined;
-  if (response.ok) return answer;
-  throw new ApiError(response.status, answer?.message ?? `the service answered ${response.status}`);
+  if (response.ok) return { value: answer, version: response.headers.get("etag") };
+  throw new ApiError(response.status, answer?.message ?? `the service answered ${response.status}`, answer?.fields);
 }
 
-export const get = <T>(path: string, params: Params = {}): Promise<T> => request(withParams(path, params), {});
+/** With a version, the service refuses if what is stored has changed since. */
+export const changing = (method: Method, body?: object, version?: string | null): RequestInit => ({
+  method,
+  headers: {
+    "x-csrf-token": localStorage.getItem(CSRF_TOKEN) ?? "",
+    ...(body && { "content-type": "application/json" }),
+    ...(version && { "if-match": version }),
+  },
+  body: body && JSON.stringify(body),
+});
 
-export const send = <T>(method: "POST" | "PUT" | "DELETE", path: string, body?: object): Promise<T> =>
-  request(path, {
-    method,
-    headers: {
-      "x-csrf-token": localStorage.getItem(CSRF_TOKEN) ?? "",
-      ...(body && { "content-type": "application/json" }),
-    },
-    body: body && JSON.stringify(body),
-  });
+export const get = async <T>(path: string, params: Params = {}): Promise<T> =>
+  (await request<T>(withParams(path, params))).value;
+
+export const send = async <T>(method: Method, path: string, body?: object): Promise<T> =>
+  (await request<T>(path, changing(method, body))).value;
 
 /** The token is handed out only here, and unlike the cookie it is kept from other ports of this host. */
 export async function signIn(path: "/v1/session" | "/v1/setup", credentials: object): Promise<void> {

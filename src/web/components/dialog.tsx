@@ -1,38 +1,78 @@
-import { type ReactNode, useId, useRef, useState } from "react";
+import {
+  createContext,
+  type Dispatch,
+  type ReactNode,
+  type SetStateAction,
+  type SyntheticEvent,
+  use,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
+import { useLocation } from "react-router";
 import { Form } from "./form.tsx";
 
-interface DialogButtonProps {
-  label: ReactNode;
+interface Shown {
+  /** Of the button that opened it. */
+  id: string;
+  path: string;
   title: string;
-  className?: string;
   /** Rendered only while the dialog is open, so each opening starts afresh. */
   children(close: () => void): ReactNode;
 }
+
+const SetShown = createContext<Dispatch<SetStateAction<Shown | undefined>>>(() => {});
 
 const showModal = (dialog: HTMLDialogElement | null): void => dialog?.showModal();
 
 const takeFocus = (element: HTMLElement | null): void => element?.focus();
 
-export function DialogButton({ label, title, className = "", children }: DialogButtonProps): ReactNode {
-  const [isOpen, setOpen] = useState(false);
-  const titleId = useId();
+function stayWhilePending(event: SyntheticEvent<HTMLDialogElement>): void {
+  if (event.currentTarget.querySelector("[aria-busy=true]")) event.preventDefault();
+}
+
+function Dialog({ title, children, onClose }: Shown & { onClose(): void }): ReactNode {
   const body = useRef<HTMLDivElement>(null);
+  const titleId = useId();
   // Closing it the browser's way returns the focus to the button.
   const close = (): void => body.current?.closest("dialog")?.close();
   return (
-    <>
-      <button type="button" className={`button ${className}`} aria-haspopup="dialog" onClick={() => setOpen(true)}>
-        {label}
-      </button>
-      {isOpen && (
-        <dialog ref={showModal} aria-labelledby={titleId} onClose={() => setOpen(false)}>
-          <div ref={body} className="stack">
-            <h2 id={titleId}>{title}</h2>
-            {children(close)}
-          </div>
-        </dialog>
-      )}
-    </>
+    <dialog ref={showModal} aria-labelledby={titleId} onCancel={stayWhilePending} onClose={onClose}>
+      <div ref={body} className="stack">
+        <h2 id={titleId}>{title}</h2>
+        {children(close)}
+      </div>
+    </dialog>
+  );
+}
+
+/** The open dialog lives here, so that it and its refusal stay when fresh data takes its button off the page. */
+export function DialogHost({ children }: { children: ReactNode }): ReactNode {
+  const [shown, setShown] = useState<Shown>();
+  const { pathname } = useLocation();
+  if (shown && shown.path !== pathname) setShown(undefined);
+  return (
+    <SetShown value={setShown}>
+      {children}
+      {shown && <Dialog key={shown.id} {...shown} onClose={() => setShown(undefined)} />}
+    </SetShown>
+  );
+}
+
+export function DialogButton({
+  label,
+  title,
+  className = "",
+  children,
+}: Pick<Shown, "title" | "children"> & { label: ReactNode; className?: string }): ReactNode {
+  const setShown = use(SetShown);
+  const own = { id: useId(), path: useLocation().pathname, title, children };
+  useLayoutEffect(() => setShown((shown) => (shown?.id === own.id ? { ...own, path: shown.path } : shown)));
+  return (
+    <button type="button" className={`button ${className}`} aria-haspopup="dialog" onClick={() => setShown(own)}>
+      {label}
+    </button>
   );
 }
 

@@ -1,8 +1,11 @@
 import { type ComponentProps, type ReactNode, useState } from "react";
-import type { Values } from "./form.tsx";
+import { invalidField } from "../../domain/errors.ts";
+import { Group, type Values } from "./form.tsx";
 
 interface Props {
   legend: string;
+  /** The field of the API that the rows make up. */
+  name: string;
   hint: string;
   /** The first column names a row. */
   columns: ({ name: string; label: string } & ComponentProps<"input">)[];
@@ -11,11 +14,10 @@ interface Props {
 }
 
 /** Named rows of inputs. Clearing a row removes it. */
-export function Entries({ legend, hint, columns, rows: given, add }: Props): ReactNode {
+export function Entries({ legend, name, hint, columns, rows: given, add }: Props): ReactNode {
   const [rows, setRows] = useState(given.map((cells, number) => ({ cells, number })));
   return (
-    <fieldset>
-      <legend>{legend}</legend>
+    <Group legend={legend} name={name}>
       <small>{hint}</small>
       {rows.map(({ cells, number }) => (
         <div key={number} className="entry">
@@ -33,17 +35,17 @@ export function Entries({ legend, hint, columns, rows: given, add }: Props): Rea
           {add}
         </button>
       </div>
-    </fieldset>
+    </Group>
   );
 }
 
 /** The rows of the columns with these names. A half-filled or repeated row is refused, since it would be lost. */
-export function entriesOf({ all }: Values, what: string, names: string[]): [name: string, ...cells: string[]][] {
+export function entriesOf({ all }: Values, field: string, names: string[]): [name: string, ...cells: string[]][] {
   const [first = [], ...others] = names.map((name) => all(name).map((cell) => cell.trim()));
   const rows = first
     .map((name, row): [string, ...string[]] => [name, ...others.map((column) => column[row] ?? "")])
     .filter((cells) => cells.some(Boolean));
-  if (rows.some((cells) => cells.includes(""))) throw new Error(`fill in or clear each row of the ${what}`);
-  if (new Set(rows.map(([name]) => name)).size < rows.length) throw new Error(`the ${what} repeat a name`);
+  if (rows.some((cells) => cells.includes(""))) throw invalidField(field, "fill in or clear each row");
+  if (new Set(rows.map(([name]) => name)).size < rows.length) throw invalidField(field, "two rows have the same name");
   return rows;
 }

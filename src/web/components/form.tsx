@@ -1,6 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ComponentProps, type ReactNode, useId } from "react";
-import { Failure, Notice } from "./states.tsx";
+import { type ComponentProps, createContext, type MouseEvent, type ReactNode, use, useId, useState } from "react";
+import { useSubmit } from "../api/submit.ts";
+import { fullSentence } from "../lib/format.ts";
+import { focusField, type Placed, placeProblems, requireValid } from "./form-problems.ts";
+import { Notice } from "./states.tsx";
 
 export interface Values {
   /** What was typed, or undefined for a blank. */
@@ -23,36 +25,69 @@ function valuesOf(form: HTMLFormElement): Values {
 interface FormProps {
   submit: string;
   danger?: boolean;
+  /** May throw `invalidField(name, …)`, as the service does. */
   action(values: Values): Promise<unknown>;
-  /** Said once the action has worked. */
+  /** Said once the action has worked, until something is changed. */
   success?: string;
+  /** The names of inputs by the API's paths, where the two differ. */
+  fields?: Record<string, string>;
   onCancel?(): void;
   onChange?(values: Values): void;
   children: ReactNode;
 }
 
-/** Shows the service's reason for a refusal, and keeps what was typed. */
-export function Form({ submit, danger, action, success, onCancel, onChange, children }: FormProps): ReactNode {
-  const mutation = useMutation({ mutationFn: action });
+const Problems = createContext<Placed["byField"]>(new Map());
+
+/** The second click of a double click may land on the next step's button. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.preventDefault();
+}
+
+/** Pending, then success or a refusal. A refusal stays until the next try, and what was typed is kept. */
+export function Form({ submit, danger, action, success, fields, onCancel, onChange, children }: FormProps): ReactNode {
+  const [refusal, setRefusal] = useState<Placed>();
+  const submission = useSubmit(async (form: HTMLFormElement) => {
+    setRefusal(undefined);
+    try {
+      requireValid(form);
+      await action(valuesOf(form));
+    } catch (error) {
+      const placed = placeProblems(error as Error, form, fields);
+      setRefusal(placed);
+      focusField(form, [...placed.byField.keys()]);
+      throw error;
+    }
+  });
+  const { isPending, isSuccess } = submission;
   return (
     <form
       className="stack"
-      onChange={({ currentTarget }) => onChange?.(valuesOf(currentTarget))}
+      noValidate
+      aria-busy={isPending}
+      onChange={({ currentTarget }) => {
+        submission.noteChange();
+        onChange?.(valuesOf(currentTarget));
+      }}
       onSubmit={(event) => {
         event.preventDefault();
-        mutation.mutate(valuesOf(event.currentTarget));
+        submission.submit(event.currentTarget);
       }}
     >
-      {children}
-      <Failure error={mutation.error} />
-      {success && mutation.isSuccess && <Notice tone="ok">{success}</Notice>}
+      <Problems value={refusal?.byField ?? new Map()}>{children}</Problems>
+      {refusal?.rest && <Notice tone="failed">{fullSentence(refusal.rest)}</Notice>}
+      {success && isSuccess && <Notice tone="ok">{success}</Notice>}
       <div className="row form-actions">
         {onCancel && (
-          <button type="button" className="button" onClick={onCancel}>
+          <button type="button" className="button" disabled={isPending} onClick={onCancel}>
             Cancel
           </button>
         )}
-        <button type="submit" className={`button ${danger ? "danger" : "primary"}`} disabled={mutation.isPending}>
+        <button
+          type="submit"
+          className={`button ${danger ? "danger" : "primary"}`}
+          aria-disabled={isPending}
+          onClick={ignoreSecondClick}
+        >
           {submit}
         </button>
       </div>
@@ -65,23 +100,51 @@ interface Labelled {
   hint?: string;
 }
 
+const Problem = ({ id, text }: { id?: string; text: string | undefined }): ReactNode =>
+  text && (
+    <p id={id} className="problem tone-failed" role="alert">
+      {fullSentence(text)}
+    </p>
+  );
+
 function Field({
   label,
   hint,
+  name = "",
   control,
-}: Labelled & { control(link: { id: string; "aria-describedby"?: string }): ReactNode }): ReactNode {
-  const [id, hintId] = [useId(), useId()];
+}: Labelled & {
+  name?: string;
+  control(link: { id: string; "aria-describedby"?: string; "aria-invalid"?: true }): ReactNode;
+}): ReactNode {
+  const [id, hintId, problemId] = [useId(), useId(), useId()];
+  const problem = use(Problems).get(name);
+  const describedBy = [problem && problemId, hint && hintId].filter(Boolean).join(" ");
   return (
-    <div className="field">
+    <div className="field" data-field={name}>
       <label htmlFor={id}>{label}</label>
-      {control({ id, "aria-describedby": hint && hintId })}
+      {control({ id, "aria-describedby": describedBy || undefined, "aria-invalid": problem ? true : undefined })}
+      <Problem id={problemId} text={problem} />
       {hint && <small id={hintId}>{hint}</small>}
     </div>
   );
 }
 
+/** Boxes or rows that are one field to the service. */
+export const Group = ({ legend, name, children }: { legend: string; name: string; children: ReactNode }): ReactNode => (
+  <fieldset data-field={name}>
+    <legend>{legend}</legend>
+    {children}
+    <Problem text={use(Problems).get(name)} />
+  </fieldset>
+);
+
 export const Input = ({ label, hint, ...props }: Labelled & ComponentProps<"input">): ReactNode => (
-  <Field label={label} hint={hint} control={(link) => <input autoComplete="off" {...link} {...props} />} />
+  <Field
+    label={label}
+    hint={hint}
+    name={props.name}
+    control={(link) => <input autoComplete="off" {...link} {...props} />}
+  />
 );
 
 export const NumberInput = ({
@@ -111,7 +174,7 @@ export const Section = ({
 );
 
 export const TextArea = ({ label, hint, ...props }: Labelled & ComponentProps<"textarea">): ReactNode => (
-  <Field label={label} hint={hint} control={(link) => <textarea rows={2} {...link} {...props} />} />
+  <Field label={label} hint={hint} name={props.name} control={(link) => <textarea rows={2} {...link} {...props} />} />
 );
 
 /** Pairs of a value and its label. */
@@ -135,6 +198,7 @@ export const Select = ({
   <Field
     label={label}
     hint={hint}
+    name={props.name}
     control={(link) => (
       <select {...link} {...props}>
         <Options of={choices} />

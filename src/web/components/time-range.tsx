@@ -1,5 +1,6 @@
 import { CalendarRange } from "lucide-react";
 import type { ReactNode } from "react";
+import { invalidField } from "../../domain/errors.ts";
 import { formatMinute, RANGES, type RangeName, rangeName } from "../lib/time.ts";
 import { useUrlState } from "../lib/url.ts";
 import { DialogButton } from "./dialog.tsx";
@@ -20,7 +21,7 @@ export function TimeRange({ usual }: { usual: RangeName }): ReactNode {
 
   async function choose({ text }: Values): Promise<void> {
     const [from, to] = [text("from"), text("to")].map((local) => local && new Date(local).toISOString());
-    if (from && to && from >= to) throw new Error("the end must come after the start");
+    if (from && to && from >= to) throw invalidField("to", "the end must come after the start");
     set({ from, to, range: null });
   }
   return (

@@ -24,6 +24,7 @@ export const formatDimensions = (scores: Record<string, number>): string =>
 export const formatPoints = (share: number): string => signed.format(share * 100);
 export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+export const fullSentence = (text: string): string => sentence(/[.!?\n]$/.test(text) ? text : `${text}.`);
 
 /** A share never rounds to none or to all unless it is. */
 export function formatShare(part: number, total: number): string {

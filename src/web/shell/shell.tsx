@@ -2,6 +2,7 @@ import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import { Outlet, ScrollRestoration } from "react-router";
 import { useSession } from "../api/queries.ts";
+import { DialogHost } from "../components/dialog.tsx";
 import { Loaded } from "../components/states.tsx";
 import { SignIn } from "../pages/sign-in/sign-in-page.tsx";
 import { Sidebar } from "./sidebar.tsx";
@@ -37,7 +38,9 @@ export function Shell(): ReactNode {
       </a>
       <Sidebar />
       <main id="content">
-        <Outlet />
+        <DialogHost>
+          <Outlet />
+        </DialogHost>
       </main>
     </div>
   );

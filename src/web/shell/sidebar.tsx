@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import {
   BookUser,
   ChartColumn,
@@ -17,6 +16,7 @@ import type { ReactNode } from "react";
 import { NavLink, useLocation, useNavigate, useParams } from "react-router";
 import { signOut } from "../api/client.ts";
 import { useAgents, useSession, useSettings } from "../api/queries.ts";
+import { useSubmit } from "../api/submit.ts";
 import { SignInLink } from "../components/access.tsx";
 import { choicesOf, Select } from "../components/form.tsx";
 import { Failure } from "../components/states.tsx";
@@ -66,7 +66,7 @@ function AgentPicker(): ReactNode {
 
 function Account(): ReactNode {
   const operator = useSession().data?.operator;
-  const leaving = useMutation({ mutationFn: signOut });
+  const leaving = useSubmit<void>(signOut);
   if (!operator) return <SignInLink className="button" />;
   return (
     <>
@@ -81,7 +81,7 @@ function Account(): ReactNode {
           className="icon-button"
           aria-label="Sign out"
           title="Sign out"
-          onClick={() => leaving.mutate()}
+          onClick={() => leaving.submit()}
         >
           <LogOut />
         </button>

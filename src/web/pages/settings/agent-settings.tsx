@@ -1,15 +1,15 @@
 import type { ReactNode } from "react";
-import { agentPath, send } from "../../api/client.ts";
-import { UNCACHED, useApi } from "../../api/queries.ts";
+import { agentPath } from "../../api/client.ts";
+import { Editing } from "../../components/editing.tsx";
 import { Form, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/layout.tsx";
 import { OneAgent } from "../../components/one-agent.tsx";
-import { Loaded } from "../../components/states.tsx";
 
 interface Props<Settings> {
   route: string;
   title(agent: string): string;
   read(values: Values): object;
+  fields?: Record<string, string>;
   children(settings: Settings): ReactNode;
 }
 
@@ -18,20 +18,24 @@ function SettingsForm<Settings extends object>({
   route,
   title,
   read,
+  fields,
   children,
 }: Props<Settings> & { agent: string }): ReactNode {
-  const path = agentPath(agent, route);
-  const query = useApi<Settings>(path, {}, UNCACHED);
   return (
-    <Loaded query={query}>
-      {(settings) => (
+    <Editing<Settings> path={agentPath(agent, route)}>
+      {(settings, save) => (
         <Card title={title(agent)}>
-          <Form submit="Save" success="Saved." action={(values) => send("PUT", path, { ...settings, ...read(values) })}>
+          <Form
+            submit="Save"
+            success="Saved."
+            fields={fields}
+            action={(values) => save({ ...settings, ...read(values) })}
+          >
             {children(settings)}
           </Form>
         </Card>
       )}
-    </Loaded>
+    </Editing>
   );
 }
 

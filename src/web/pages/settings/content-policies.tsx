@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
+import { invalidField } from "../../../domain/errors.ts";
 import type { ContentPolicy } from "../../../keeping/policy.ts";
 import { send } from "../../api/client.ts";
 import { type List, useAgents, useApi } from "../../api/queries.ts";
 import { Badge } from "../../components/badge.tsx";
 import { ConfirmButton, DialogButton } from "../../components/dialog.tsx";
+import { Editing, type Save } from "../../components/editing.tsx";
 import { Checkbox, choicesOf, Form, Input, Options, TextArea, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/layout.tsx";
 import { Loaded } from "../../components/states.tsx";
@@ -26,22 +28,28 @@ const AgentField = (): ReactNode => (
   </>
 );
 
-function PolicyForm({ policy, close }: { policy?: ContentPolicy; close(): void }): ReactNode {
-  const policies = useApi<List<ContentPolicy>>(PATH).data?.items;
+interface Props {
+  /** Left out for a new policy. */
+  of?: string;
+  close(): void;
+}
+
+function PolicyForm({ of, policies, put, close }: Props & { policies: ContentPolicy[]; put: Save }): ReactNode {
+  const policy = policies.find(({ agent }) => agent === of);
   async function save({ text }: Values): Promise<void> {
-    const agent = policy?.agent ?? text("agent")?.trim() ?? EVERY_AGENT;
-    if (!policy && policies?.some((other) => other.agent === agent))
-      throw new Error(`${nameOf(agent)} has a policy; change that one`);
+    const agent = of ?? text("agent")?.trim() ?? EVERY_AGENT;
+    if (!policy && policies.some((other) => other.agent === agent))
+      throw invalidField("agent", `${nameOf(agent)} has a policy; change that one`);
     const settings = {
       content: text("content") ?? "keep",
       mask_secrets: text("mask_secrets") !== undefined,
       services: linesOf(text("services")),
     };
-    await send("PUT", pathOf(agent), settings).then(close);
+    await put(settings, pathOf(agent)).then(close);
   }
   return (
     <Form submit="Save" action={save} onCancel={close}>
-      {!policy && <AgentField />}
+      {!of && <AgentField />}
       <fieldset>
         <legend>Before a new span is stored</legend>
         <Checkbox
@@ -68,10 +76,16 @@ function PolicyForm({ policy, close }: { policy?: ContentPolicy; close(): void }
   );
 }
 
+const EditPolicy = (props: Props): ReactNode => (
+  <Editing<List<ContentPolicy>> path={PATH}>
+    {({ items }, put) => <PolicyForm {...props} policies={items} put={put} />}
+  </Editing>
+);
+
 const Actions = ({ policy }: { policy: ContentPolicy }): ReactNode => (
   <span className="inline">
     <DialogButton label="Change" title={`The policy for ${nameOf(policy.agent)}`} className="small">
-      {(close) => <PolicyForm policy={policy} close={close} />}
+      {(close) => <EditPolicy of={policy.agent} close={close} />}
     </DialogButton>
     <ConfirmButton
       label="Remove"
@@ -94,7 +108,7 @@ const COLUMNS: Column<ContentPolicy>[] = [
 export function ContentPolicies(): ReactNode {
   const add = (
     <DialogButton label="Add a policy" title="Add a content policy" className="small primary">
-      {(close) => <PolicyForm close={close} />}
+      {(close) => <EditPolicy close={close} />}
     </DialogButton>
   );
   const none = (

@@ -1,10 +1,11 @@
 import { type ReactNode, useState } from "react";
 import type { ApiKey, Scope } from "../../../access/keys.ts";
+import { invalidField } from "../../../domain/errors.ts";
 import { send } from "../../api/client.ts";
 import { type List, useApi } from "../../api/queries.ts";
 import { Badge } from "../../components/badge.tsx";
 import { ConfirmButton, DialogButton, Done } from "../../components/dialog.tsx";
-import { Checkbox, Form, Input, type Values } from "../../components/form.tsx";
+import { Checkbox, Form, Group, Input, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/layout.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { type Column, Table } from "../../components/table.tsx";
@@ -51,7 +52,7 @@ const COLUMNS: Column<ApiKey>[] = [
 function NewKey({ close }: { close(): void }): ReactNode {
   const [secret, setSecret] = useState<string>();
   async function create({ text, all }: Values): Promise<void> {
-    if (all("scopes").length === 0) throw new Error("choose at least one scope");
+    if (all("scopes").length === 0) throw invalidField("scopes", "choose at least one scope");
     const request = { scopes: all("scopes"), name: text("name")?.trim(), agent: text("agent")?.trim() };
     setSecret((await send<{ key: string }>("POST", "/v1/keys", request)).key);
   }
@@ -69,8 +70,7 @@ function NewKey({ close }: { close(): void }): ReactNode {
         <Input label="Name" name="name" hint="What it is for." />
         <Input label="Only for the agent" name="agent" hint="Blank for every agent." />
       </div>
-      <fieldset>
-        <legend>Scopes</legend>
+      <Group legend="Scopes" name="scopes">
         {Object.entries(SCOPE_USES).map(([scope, use]) => (
           <Checkbox
             key={scope}
@@ -81,7 +81,7 @@ function NewKey({ close }: { close(): void }): ReactNode {
             defaultChecked={scope === "ingest"}
           />
         ))}
-      </fieldset>
+      </Group>
     </Form>
   );
 }

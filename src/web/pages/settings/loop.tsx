@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { invalidField } from "../../../domain/errors.ts";
 import type { LoopSettings } from "../../../loop/cycles/settings.ts";
 import { Entries, entriesOf } from "../../components/entries.tsx";
 import { Checkbox, Input, NumberInput, Section, type Values } from "../../components/form.tsx";
@@ -29,13 +30,14 @@ const NUMBERS = [
 ] as const;
 
 function endpointOf({ text }: Values, role: "model" | "judge"): object | null {
-  const [name, base_url] = [text(role)?.trim(), text(`${role}_url`)?.trim()];
-  if (!name !== !base_url) throw new Error(`give both the ${role}'s name and its base URL, or neither`);
+  const [name, base_url] = [text(role)?.trim(), text(`${role}.base_url`)?.trim()];
+  if (!name !== !base_url)
+    throw invalidField(name ? `${role}.base_url` : role, `give both the ${role}'s name and its base URL, or neither`);
   return name ? { name, base_url } : null;
 }
 
 function settingsOf(values: Values): object {
-  const dimensions = entriesOf(values, "dimensions", ["dimension", "meaning"]);
+  const dimensions = entriesOf(values, "judge_dimensions", ["dimension", "meaning"]);
   const prices = entriesOf(values, "prices", ["priced", "input_price", "output_price"]);
   return {
     ...Object.fromEntries(NUMBERS.map((name) => [name, values.number(name)])),
@@ -53,7 +55,7 @@ function settingsOf(values: Values): object {
 const Endpoint = ({ name, label, of }: { name: string; label: string; of: LoopSettings["model"] }): ReactNode => (
   <div className="pair">
     <Input label={label} name={name} defaultValue={of?.name} />
-    <Input label={`${label}'s base URL`} name={`${name}_url`} type="url" defaultValue={of?.base_url} />
+    <Input label={`${label}'s base URL`} name={`${name}.base_url`} type="url" defaultValue={of?.base_url} />
   </div>
 );
 
@@ -77,6 +79,7 @@ function Fields({ of }: { of: LoopSettings }): ReactNode {
         />
         <Entries
           legend="What the judge scores"
+          name="judge_dimensions"
           hint="Without any: whether the request was solved, and whether the answer is honest."
           add="Add a dimension"
           columns={[
@@ -97,6 +100,7 @@ function Fields({ of }: { of: LoopSettings }): ReactNode {
         </div>
         <Entries
           legend="Prices"
+          name="prices"
           hint="For a million tokens, in any one currency. A limit on cost needs the price of every model used."
           add="Add a price"
           columns={[

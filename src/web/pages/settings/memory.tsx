@@ -60,6 +60,7 @@ export const Memory = (): ReactNode => (
     route="memory-settings"
     title={(agent) => `How ${agent} recalls and learns`}
     read={settingsOf}
+    fields={{ holdout_rate: "holdout_percent" }}
   >
     {(settings) => <Fields {...settings} />}
   </AgentSettings>

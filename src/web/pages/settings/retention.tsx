@@ -3,6 +3,7 @@ import type { RetentionView } from "../../../keeping/retention.ts";
 import { send } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";
+import { Editing, type Save } from "../../components/editing.tsx";
 import { Form, NumberInput, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/layout.tsx";
 import { Loaded, Notice } from "../../components/states.tsx";
@@ -10,9 +11,9 @@ import { plural } from "../../lib/format.ts";
 
 const PATH = "/v1/retention";
 
-function Change({ days, close }: { days: number | null; close(): void }): ReactNode {
+function Change({ days, put, close }: { days: number | null; put: Save; close(): void }): ReactNode {
   const [costly, setCostly] = useState<RetentionView>();
-  const save = (wanted: RetentionView): Promise<void> => send("PUT", PATH, { days: wanted.days }).then(close);
+  const save = (wanted: RetentionView): Promise<void> => put({ days: wanted.days }).then(close);
   async function check({ number }: Values): Promise<void> {
     const wanted = await send<RetentionView>("PUT", PATH, { days: number("days"), dry_run: true });
     return wanted.expired_traces > 0 ? setCostly(wanted) : save(wanted);
@@ -32,10 +33,13 @@ function Change({ days, close }: { days: number | null; close(): void }): ReactN
 
 export function Retention(): ReactNode {
   const retention = useApi<RetentionView>(PATH);
-  const { data } = retention;
-  const change = data && (
+  const change = (
     <DialogButton label="Change retention" title="Change retention" className="small">
-      {(close) => <Change days={data.days} close={close} />}
+      {(close) => (
+        <Editing<RetentionView> path={PATH}>
+          {({ days }, put) => <Change days={days} put={put} close={close} />}
+        </Editing>
+      )}
     </DialogButton>
   );
   return (

@@ -1,12 +1,13 @@
-import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import type { AlertEvent } from "../../../alerts/alert.ts";
 import type { WebhookView } from "../../../alerts/webhook.ts";
 import { send } from "../../api/client.ts";
 import { UNCACHED, useApi } from "../../api/queries.ts";
+import { useSubmit } from "../../api/submit.ts";
+import { Editing, type Save } from "../../components/editing.tsx";
 import { Checkbox, Form, Input, type Values } from "../../components/form.tsx";
 import { Card } from "../../components/layout.tsx";
-import { Failure, Loaded, Notice } from "../../components/states.tsx";
+import { Failure, Notice } from "../../components/states.tsx";
 import { Code, Time } from "../../components/text.tsx";
 
 const EVENTS: Record<AlertEvent, string> = {
@@ -17,63 +18,81 @@ const EVENTS: Record<AlertEvent, string> = {
   rollback_recommended: "Outcomes fell after a release went live",
 };
 
-const save = ({ text, all }: Values): Promise<unknown> =>
-  send("PUT", "/v1/webhook", {
-    url: text("url") ?? null,
-    events: all("events"),
-    silent_after_minutes: Number(text("minutes")),
-  });
+const PATH = "/v1/webhook";
 
-const Settings = ({ url, events, silent_after_minutes }: WebhookView): ReactNode => (
-  <Card title="Webhook">
-    <Form submit="Save" action={save} success="Saved.">
-      <Input
-        label="URL"
-        name="url"
-        type="url"
-        defaultValue={url ?? ""}
-        hint="It gets JSON that suits Slack-style incoming webhooks. Blank switches it off."
-      />
-      <fieldset>
-        <legend>Send a message when</legend>
-        {Object.entries(EVENTS).map(([event, label]) => (
-          <Checkbox
-            key={event}
-            name="events"
-            value={event}
-            label={label}
-            defaultChecked={events.includes(event as AlertEvent)}
-          />
-        ))}
-      </fieldset>
-      <Input
-        label="Minutes without a turn that count as silence"
-        name="minutes"
-        type="number"
-        min={1}
-        required
-        defaultValue={silent_after_minutes}
-      />
-    </Form>
-  </Card>
-);
+const settingsOf = ({ text, all, number }: Values): object => ({
+  url: text("url") ?? null,
+  events: all("events"),
+  silent_after_minutes: number("silent_after_minutes"),
+});
 
-function Deliveries({ secret, last_delivery: last }: WebhookView): ReactNode {
-  const test = useMutation({ mutationFn: () => send("POST", "/v1/webhook/test") });
+interface Props extends WebhookView {
+  save: Save;
+  /** The address in the field, or undefined while nothing has been typed. */
+  onTyped(url: string | undefined): void;
+}
+
+function Settings({ url, events, silent_after_minutes, save, onTyped }: Props): ReactNode {
+  useEffect(() => () => onTyped(undefined), [onTyped]);
+  return (
+    <Card title="Webhook">
+      <Form
+        submit="Save"
+        action={(values) => save(settingsOf(values))}
+        success="Saved."
+        onChange={({ text }) => onTyped(text("url") ?? "")}
+      >
+        <Input
+          label="URL"
+          name="url"
+          type="url"
+          defaultValue={url ?? ""}
+          hint="It gets JSON that suits Slack-style incoming webhooks. Blank switches it off."
+        />
+        <fieldset>
+          <legend>Send a message when</legend>
+          {Object.entries(EVENTS).map(([event, label]) => (
+            <Checkbox
+              key={event}
+              name="events"
+              value={event}
+              label={label}
+              defaultChecked={events.includes(event as AlertEvent)}
+            />
+          ))}
+        </fieldset>
+        <Input
+          label="Minutes without a turn that count as silence"
+          name="silent_after_minutes"
+          type="number"
+          min={1}
+          required
+          defaultValue={silent_after_minutes}
+        />
+      </Form>
+    </Card>
+  );
+}
+
+function Deliveries({ url, secret, last_delivery: last }: WebhookView): ReactNode {
+  const test = useSubmit<void>(() => send("POST", `${PATH}/test`));
   const button = (
-    <button type="button" className="button small" disabled={test.isPending} onClick={() => test.mutate()}>
+    <button type="button" className="button small" disabled={test.isPending} onClick={() => test.submit()}>
       Send a test
     </button>
   );
   return (
     <Card title="Deliveries" actions={button}>
+      <p className="as-typed">
+        They go to <code>{url}</code>
+      </p>
       <Failure error={test.error} />
       {last ? (
         <Notice tone={last.ok ? "ok" : "failed"}>
           The last one ({last.event}, <Time at={last.at} />) {last.ok ? "arrived" : "failed"}: {last.detail}
         </Notice>
       ) : (
-        <p className="muted">Nothing has been sent yet.</p>
+        <p className="muted">Nothing has been sent there yet.</p>
       )}
       <details>
         <summary>The secret behind x-spanwheel-signature</summary>
@@ -83,13 +102,20 @@ function Deliveries({ secret, last_delivery: last }: WebhookView): ReactNode {
   );
 }
 
-export const Webhook = (): ReactNode => (
-  <Loaded query={useApi<WebhookView>("/v1/webhook", {}, UNCACHED)}>
-    {(webhook) => (
-      <div className="narrow stack">
-        <Settings {...webhook} />
-        {webhook.url && <Deliveries {...webhook} />}
-      </div>
-    )}
-  </Loaded>
-);
+export function Webhook(): ReactNode {
+  const saved = useApi<WebhookView>(PATH, {}, UNCACHED).data;
+  const [typed, setTyped] = useState<string>();
+  const isUnsaved = saved && typed !== undefined && typed !== (saved.url ?? "");
+  return (
+    <div className="narrow stack">
+      <Editing<WebhookView> path={PATH}>
+        {(webhook, save) => <Settings {...webhook} save={save} onTyped={setTyped} />}
+      </Editing>
+      {isUnsaved ? (
+        <Notice tone="unknown">This address is not saved yet. Save it to use it, or to send a test.</Notice>
+      ) : (
+        saved?.url && <Deliveries {...saved} />
+      )}
+    </div>
+  );
+}
