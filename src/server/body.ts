@@ -1,5 +1,4 @@
-import type { IncomingMessage } from "node:http";
-import { finished, type Transform } from "node:stream";
+import { finished, type Readable, type Transform } from "node:stream";
 import { createGunzip, createInflate, createZstdDecompress } from "node:zlib";
 import { discard } from "../domain/discard.ts";
 import { Refusal } from "../domain/errors.ts";
@@ -14,23 +13,26 @@ const INFLATERS = new Map<string, (() => Transform) | null>([
 /** What bodies being read may hold beside the largest of them. That one is never turned away, so one always gets in. */
 const SHARED_HEADROOM_BYTES = 8 * 1024 * 1024;
 
-/** Reads request bodies under two limits, both on inflated bytes: one for each body, one for all being read at once. */
+/** Reads the bodies of every transport under two limits on inflated bytes: one for each, one for all being read at once. */
 export class BodyReader {
   readonly #maxBytes: number;
-  readonly #sizes = new Map<IncomingMessage, number>();
+  readonly #sizes = new Map<Readable, number>();
   #heldBytes = 0;
 
   constructor(maxBytes: number) {
     this.#maxBytes = maxBytes;
   }
 
-  async read(request: IncomingMessage): Promise<Buffer> {
-    const coding = request.headers["content-encoding"]?.trim().toLowerCase() || "identity";
+  async read(request: Readable, encoding: string | undefined, declaredBytes: number): Promise<Buffer> {
+    const coding = encoding?.trim().toLowerCase() || "identity";
     const createInflater = INFLATERS.get(coding);
     if (createInflater === undefined) {
-      throw new Refusal("unsupported", `Content-Encoding must be one of ${[...INFLATERS.keys()].join(", ")}`);
+      throw new Refusal(
+        "unsupported",
+        `the compression (Content-Encoding or grpc-encoding) must be one of ${[...INFLATERS.keys()].join(", ")}`,
+      );
     }
-    if (!createInflater) this.#refuseOver(Number(request.headers["content-length"]));
+    if (!createInflater) this.#refuseOver(declaredBytes);
 
     const inflater = createInflater && request.pipe(createInflater());
     if (inflater) finished(request, (error) => error && inflater.destroy(error));

@@ -9,6 +9,7 @@ import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Caller, Gate, Need } from "../access/gate.ts";
 import type { Store } from "../store/store.ts";
 import type { Ingest } from "../trajectories/ingest.ts";
+import type { BodyReader } from "./body.ts";
 import type { Metrics } from "./metrics.ts";
 
 export type App = FastifyInstance<
@@ -33,7 +34,7 @@ export interface Context {
   gate: Gate;
   ingest: Ingest;
   metrics: Metrics;
-  maxRequestBytes: number;
+  bodies: BodyReader;
   /** The origin that browsers use, when a proxy stands in front. */
   publicUrl?: string;
   ui: UiOptions;

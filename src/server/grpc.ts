@@ -1,80 +1,83 @@
-import type { IncomingHttpHeaders } from "node:http";
-import { promisify } from "node:util";
+import { once } from "node:events";
 import {
-  type handleClientStreamingCall,
-  type MethodDefinition,
-  Server,
-  ServerCredentials,
-  type ServerReadableStream,
-} from "@grpc/grpc-js";
-import type { Caller } from "../access/gate.ts";
+  constants,
+  createServer,
+  type Http2Session,
+  type IncomingHttpHeaders,
+  type ServerHttp2Stream,
+} from "node:http2";
+import type { Socket } from "node:net";
 import { Refusal } from "../domain/errors.ts";
 import { exportReply } from "../otlp/replies.ts";
 import type { Context } from "./context.ts";
-import { STATUSES } from "./errors.ts";
+import { readMessage, sendMessage, sendRefusal } from "./grpc-call.ts";
 import { notKeptWarning, type Receiver } from "./receive.ts";
 
-type Call = ServerReadableStream<Buffer, Buffer>;
+export type StopGrpc = (graceMs: number) => Promise<void>;
 
 const MAX_CALLS_PER_CONNECTION = 32;
-const asIs = (bytes: Buffer): Buffer => bytes;
+const CALL_TIMEOUT_MS = 60_000;
+const SIGNALS = new Map([
+  ["/opentelemetry.proto.collector.trace.v1.TraceService/Export", "traces"],
+  ["/opentelemetry.proto.collector.metrics.v1.MetricsService/Export", "metrics"],
+  ["/opentelemetry.proto.collector.logs.v1.LogsService/Export", "logs"],
+]);
 
-/** Export is unary. Served as a stream, which is the same on the wire, its caller is checked before its body is read. */
-const exportMethod = (signal: string, service: string): MethodDefinition<Buffer, Buffer> => ({
-  path: `/opentelemetry.proto.collector.${signal}.v1.${service}/Export`,
-  requestStream: true,
-  responseStream: false,
-  requestSerialize: asIs,
-  requestDeserialize: asIs,
-  responseSerialize: asIs,
-  responseDeserialize: asIs,
-});
+function callHandler({ gate, bodies }: Context, receiver: Receiver) {
+  async function answer(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<Buffer> {
+    const signal = SIGNALS.get(headers[":path"] ?? "");
+    if (!signal) throw new Refusal("unsupported", "only OTLP's Export methods are served here");
+    // The caller is checked before its body is read.
+    const caller = await gate.admit({ ...headers, host: headers[":authority"] ?? headers.host }, "ingest");
+    if (signal !== "traces") return exportReply("protobuf", notKeptWarning(signal));
+    const readBody = (): Promise<Buffer> => readMessage(stream, headers, bodies);
+    return receiver.receive({ transport: "grpc", encoding: "protobuf", caller, readBody });
+  }
+  return (stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void => {
+    const deadline = setTimeout(() => stream.close(constants.NGHTTP2_CANCEL), CALL_TIMEOUT_MS);
+    // A reset shows as a body that ends early; unheard, the event would end the process.
+    stream.on("error", () => {}).on("close", () => clearTimeout(deadline));
+    answer(stream, headers).then(
+      (reply) => sendMessage(stream, reply),
+      (error) => sendRefusal(stream, receiver.refusalFor(error)),
+    );
+  };
+}
 
-const headersOf = (call: Call): IncomingHttpHeaders => ({
-  ...(call.metadata.getMap() as IncomingHttpHeaders),
-  host: call.getHost(),
-});
+function track<T extends Socket | Http2Session>(open: Set<T>): (item: T) => void {
+  return (item) => {
+    open.add(item);
+    item.once("close", () => open.delete(item));
+  };
+}
 
-const messageOf = (call: Call): Promise<Buffer> =>
-  new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(new Refusal("invalid", "the call ended without a readable request"));
-    call.once("data", resolve).once("end", giveUp).once("cancelled", giveUp);
-  });
-
-/** Starts OTLP/gRPC on `address` and returns how to stop it. */
+/** Starts OTLP/gRPC on a port of each of `hosts`, or of none, and returns how to stop it. */
 export async function startGrpc(
-  address: string,
+  hosts: string[],
+  port: number,
   context: Context,
   receiver: Receiver,
-): Promise<(graceMs: number) => Promise<void>> {
-  const server = new Server({
-    "grpc.max_receive_message_length": context.maxRequestBytes,
-    "grpc.max_concurrent_streams": MAX_CALLS_PER_CONNECTION,
-  });
-  const serve = (
-    method: MethodDefinition<Buffer, Buffer>,
-    answer: (call: Call, caller: Caller) => Promise<Buffer>,
-  ): void => {
-    const Export: handleClientStreamingCall<Buffer, Buffer> = async (call, respond) => {
-      try {
-        respond(null, await answer(call, await context.gate.admit(headersOf(call), "ingest")));
-      } catch (error) {
-        const { kind, message } = receiver.refusalFor(error);
-        respond({ code: STATUSES[kind].rpc, details: message });
-      }
-    };
-    server.addService({ Export: method }, { Export });
-  };
-  serve(exportMethod("trace", "TraceService"), (call, caller) =>
-    receiver.receive({ transport: "grpc", encoding: "protobuf", caller, readBody: () => messageOf(call) }),
+): Promise<StopGrpc> {
+  const [sockets, sessions] = [new Set<Socket>(), new Set<Http2Session>()];
+  const servers = hosts.map((host) =>
+    createServer({ settings: { maxConcurrentStreams: MAX_CALLS_PER_CONNECTION } })
+      .on("connection", track(sockets))
+      .on("session", track(sessions))
+      .on("stream", callHandler(context, receiver))
+      .listen(port, host),
   );
-  serve(exportMethod("metrics", "MetricsService"), async () => exportReply("protobuf", notKeptWarning("metrics")));
-  serve(exportMethod("logs", "LogsService"), async () => exportReply("protobuf", notKeptWarning("logs")));
-
-  await promisify(server.bindAsync.bind(server))(address, ServerCredentials.createInsecure());
-  return async (graceMs) => {
-    const deadline = setTimeout(() => server.forceShutdown(), graceMs);
-    await new Promise((resolve) => server.tryShutdown(resolve));
+  const stop: StopGrpc = async (graceMs) => {
+    const deadline = setTimeout(() => {
+      for (const socket of sockets) socket.destroy();
+    }, graceMs);
+    const closed = servers.map((server) => new Promise((resolve) => server.close(resolve)));
+    for (const session of sessions) session.close();
+    await Promise.all(closed);
     clearTimeout(deadline);
   };
+  const bindings = await Promise.allSettled(servers.map((server) => once(server, "listening")));
+  const failure = bindings.find((binding) => binding.status === "rejected");
+  if (!failure) return stop;
+  await stop(0);
+  throw failure.reason;
 }

@@ -13,6 +13,7 @@ import type { Store } from "../store/store.ts";
 import { Ingest } from "../trajectories/ingest.ts";
 import { Projector } from "../trajectories/projector.ts";
 import { buildApp } from "./app.ts";
+import { BodyReader } from "./body.ts";
 import type { Context, UiOptions } from "./context.ts";
 import { startGrpc } from "./grpc.ts";
 import { Metrics } from "./metrics.ts";
@@ -48,7 +49,7 @@ export async function startService(store: Store, options: ServiceOptions, log: F
     gate: new Gate(store, isLoopbackName(host) && !requireKeys),
     ingest: new Ingest(store, projector),
     metrics: new Metrics(),
-    maxRequestBytes,
+    bodies: new BodyReader(maxRequestBytes),
     publicUrl: options.publicUrl,
     ui: options,
   };
@@ -57,9 +58,10 @@ export async function startService(store: Store, options: ServiceOptions, log: F
   await app.listen({ host, port });
 
   const addressOn = (number: number | undefined): string => `${host.includes(":") ? `[${host}]` : host}:${number}`;
+  const hosts = (app.addresses() as AddressInfo[]).map(({ address }) => address);
   // A Collector or Jaeger beside us often holds 4317, which is no reason to refuse HTTP.
   const stopGrpc = grpcPort
-    ? await startGrpc(addressOn(grpcPort), context, receiver).catch((error) =>
+    ? await startGrpc(hosts, grpcPort, context, receiver).catch((error) =>
         log.warn({ reason: messageOf(error) }, "OTLP/gRPC is off"),
       )
     : undefined;

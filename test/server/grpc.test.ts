@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { request } from "node:http";
+import { connect } from "node:http2";
 import { Client, credentials, Metadata, type ServiceError, status } from "@grpc/grpc-js";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-grpc";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -142,4 +145,53 @@ test("a call that is being stored when the service closes is still answered", as
   });
   expect(await send(service, finishedTurn().spans)).toBeUndefined();
   await expect(closed).resolves.toBeUndefined();
+});
+
+describe("one read limit", () => {
+  const MIB = 1024 * 1024;
+  let service: TestService;
+  beforeAll(async () => {
+    service = await startTestService({ grpcPort: await freePort() });
+  });
+  afterAll(() => service.close());
+
+  function openCall(prefix: number[]) {
+    const session = connect(`http://${service.grpcAddress}`);
+    onTestFinished(() => session.destroy());
+    const path = "/opentelemetry.proto.collector.trace.v1.TraceService/Export";
+    const stream = session.request({ ":method": "POST", ":path": path, "content-type": "application/grpc" });
+    stream.on("error", () => {}).write(Buffer.from(prefix));
+    return stream;
+  }
+  function openPost() {
+    const headers = { "content-type": "application/x-protobuf", "content-length": 16 * MIB };
+    return request(`${service.url}/v1/traces`, { method: "POST", headers }).on("error", () => {});
+  }
+  // Bytes that are no export are refused as invalid once they have been read whole.
+  const junk = Buffer.alloc(2 * MIB, 255);
+  const overGrpc = async () => (await call(service, "trace.v1.TraceService", junk)).error?.code;
+  async function overHttp() {
+    const headers = { "content-type": "application/x-protobuf" };
+    return (await service.request("/v1/traces", { method: "POST", headers, body: junk })).status;
+  }
+
+  test.each([
+    ["HTTP", "gRPC", openPost, overGrpc, status.UNAVAILABLE, status.INVALID_ARGUMENT],
+    ["gRPC", "HTTP", () => openCall([0, 1, 0, 0, 0]), overHttp, 503, 400],
+  ])("uploads over %s fill it for %s too, until they end", async (_from, _to, open, probe, crowded, read) => {
+    const uploads = [open(), open()];
+    for (const upload of uploads) upload.write(Buffer.alloc(7 * MIB));
+    await expect.poll(probe).toBe(crowded);
+    for (const upload of uploads) upload.destroy();
+    await expect.poll(probe).toBe(read);
+  });
+
+  test.each([
+    ["nothing", []],
+    ["half a prefix", [0, 0]],
+    ["less than it declares", [0, 0, 0, 0, 9, 10, 0]],
+  ])("a call that sends %s is refused", async (_, bytes) => {
+    const [headers] = await once(openCall(bytes).end(), "response");
+    expect(headers["grpc-status"]).toBe(String(status.INVALID_ARGUMENT));
+  });
 });

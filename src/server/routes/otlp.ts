@@ -2,7 +2,6 @@ import type { FastifyRequest } from "fastify";
 import { discard } from "../../domain/discard.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { CONTENT_TYPES, type Encoding, exportReply, failureReply } from "../../otlp/replies.ts";
-import { BodyReader } from "../body.ts";
 import type { App, Context } from "../context.ts";
 import { STATUSES, setRefusalStatus } from "../errors.ts";
 import { notKeptWarning, type Receiver } from "../receive.ts";
@@ -24,7 +23,6 @@ function requireEncoding(request: FastifyRequest): Encoding {
 
 /** OTLP/HTTP. Register it in a scope of its own: it replaces body parsing and the form of errors. */
 export function otlpRoutes(app: App, context: Context, receiver: Receiver): void {
-  const bodies = new BodyReader(context.maxRequestBytes);
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", (_request, _payload, done) => done(null));
   app.setErrorHandler((error, request, reply) => {
@@ -44,7 +42,8 @@ export function otlpRoutes(app: App, context: Context, receiver: Receiver): void
     { config, schema: { tags: ["otlp"], summary: "Export spans", description } },
     async (request, reply) => {
       const encoding = requireEncoding(request);
-      const readBody = (): Promise<Buffer> => bodies.read(request.raw);
+      const { "content-encoding": coding, "content-length": length } = request.headers;
+      const readBody = (): Promise<Buffer> => context.bodies.read(request.raw, coding, Number(length));
       const answer = await receiver.receive({ transport: "http", encoding, caller: request.caller, readBody });
       return reply.type(CONTENT_TYPES[encoding]).send(answer);
     },
