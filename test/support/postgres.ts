@@ -16,7 +16,7 @@ function findPrograms(): string {
 }
 
 /** PostgreSQL refuses to run as root. */
-function account() {
+export function account() {
   if (process.getuid?.() !== 0) return {};
   const [uid, gid] = ["-u", "-g"].map((flag) => Number(execFileSync("id", [flag, "nobody"])));
   return { uid, gid };

@@ -1,7 +1,7 @@
 import { type Kysely, sql } from "kysely";
 import { Migrator } from "kysely/migration";
 import { Refusal } from "../../domain/errors.ts";
-import type { Engine } from "../engine.ts";
+import type { Db, Engine } from "../engine.ts";
 import { createTraceTables } from "./001-traces.ts";
 import { createKeyTable } from "./002-keys.ts";
 import { createOperatorTables } from "./003-operators.ts";
@@ -57,12 +57,16 @@ export async function migrate(engine: Engine): Promise<void> {
   const migrations = Object.fromEntries(
     Object.entries(MIGRATIONS).map(([name, up]) => [name, { up: (db: Kysely<unknown>) => up(db, engine) }]),
   );
-  const { error } = await new Migrator({
-    db: engine.writer,
-    provider: { getMigrations: async () => migrations },
-    migrationTableSchema: engine.schema,
-    migrationTableName: "migrations",
-    migrationLockTableName: "migration_lock",
-  }).migrateToLatest();
-  if (error) throw error;
+  const run = async (db: Db): Promise<void> => {
+    const { error } = await new Migrator({
+      db,
+      provider: { getMigrations: async () => migrations },
+      migrationTableSchema: engine.schema,
+      migrationTableName: "migrations",
+      migrationLockTableName: "migration_lock",
+    }).migrateToLatest();
+    if (error) throw error;
+  };
+  // Replicas that start together take turns. On SQLite, the migrator's own transaction is that lock.
+  await (engine.schema ? engine.exclusively("migrations", run) : run(engine.writer));
 }

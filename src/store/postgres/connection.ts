@@ -2,6 +2,7 @@ import { CompiledQuery, type DatabaseConnection, type QueryResult } from "kysely
 import pg from "pg";
 import { Refusal } from "../../domain/errors.ts";
 import { messageOf, storable } from "../../domain/text.ts";
+import { isBehindPooler, settingsFor } from "./settings.ts";
 
 /** The classes of SQLSTATE for a mistake in a statement. Any other failure is the database's state, and may pass. */
 const STATEMENT_FAULT = /^(0A|2[123]|42(?!501)|54|P0)/;
@@ -15,14 +16,42 @@ export function unavailable(cause: unknown): Refusal {
 export class PooledConnection implements DatabaseConnection {
   readonly #client: pg.PoolClient;
   #isBroken = false;
+  #isInTransaction = false;
 
   constructor(client: pg.PoolClient) {
     this.#client = client;
   }
 
-  async executeQuery<R>({ sql, parameters }: CompiledQuery): Promise<QueryResult<R>> {
+  async begin(isolationLevel: string): Promise<void> {
+    const settings = isBehindPooler(this.#client) ? settingsFor("local") : "";
+    await this.#run(`begin isolation level ${isolationLevel};${settings}`).catch((error) => {
+      if (!messageOf(error).includes("statement pooling")) throw error;
+      throw new Refusal(
+        "unavailable",
+        "PgBouncer's statement mode allows no transactions; set its pool_mode to transaction or session",
+      );
+    });
+    this.#isInTransaction = true;
+  }
+
+  async end(how: "commit" | "rollback"): Promise<void> {
+    this.#isInTransaction = false;
     // The server rolls back when the connection closes.
-    if (this.#isBroken && sql === "rollback") return { rows: [] };
+    if (!this.#isBroken || how === "commit") await this.#run(how);
+  }
+
+  async executeQuery<R>({ sql, parameters }: CompiledQuery): Promise<QueryResult<R>> {
+    if (this.#isInTransaction || !isBehindPooler(this.#client)) return this.#run(sql, parameters);
+    await this.begin("read committed");
+    const result = await this.#run<R>(sql, parameters).catch(async (error) => {
+      await this.end("rollback");
+      throw error;
+    });
+    await this.end("commit");
+    return result;
+  }
+
+  async #run<R>(sql: string, parameters: readonly unknown[] = []): Promise<QueryResult<R>> {
     try {
       const values = parameters.map((value) => (typeof value === "string" ? storable(value) : value));
       const { rows, rowCount } = await this.#client.query(sql, values);

@@ -1,24 +1,21 @@
-import { CompiledQuery, type Dialect, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from "kysely";
+import { type Dialect, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from "kysely";
 import pg from "pg";
-import { statement } from "../engine.ts";
 import { PooledConnection, unavailable } from "./connection.ts";
-
-export const SCHEMA = "spanwheel";
+import { setUpSession } from "./settings.ts";
 
 const CONNECTIONS = 8;
 const CONNECT_TIMEOUT_MS = 5000;
-const SESSION_SETTINGS = `
-  set search_path = ${SCHEMA};
-  set jit = off;
-  -- A replica that froze or lost its network must not keep a lock from the others.
-  set idle_in_transaction_session_timeout = '30s';
-  -- 200 means on disk, whatever the server's default. A stricter one stays.
-  select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off';`;
 
 const { INT8, NUMERIC } = pg.types.builtins;
 /** Times, keys and sums all fit a double. */
 const types = new pg.TypeOverrides();
 for (const type of [INT8, NUMERIC]) types.setTypeParser(type, Number);
+
+/** Kysely's migration lock is held by a session, which a pooler may hand to another client. `migrate` takes its own. */
+class Adapter extends PostgresAdapter {
+  override async acquireMigrationLock(): Promise<void> {}
+  override async releaseMigrationLock(): Promise<void> {}
+}
 
 export function pooledDialect(connectionString: string): Dialect {
   const pool = new pg.Pool({
@@ -29,12 +26,12 @@ export function pooledDialect(connectionString: string): Dialect {
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     application_name: "spanwheel",
-    onConnect: (client) => client.query(SESSION_SETTINGS),
+    onConnect: (client) => setUpSession(client, CONNECT_TIMEOUT_MS),
   });
   // A lost connection fails its next query, or is dropped from the pool; unheard, the event would end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   return {
-    createAdapter: () => new PostgresAdapter(),
+    createAdapter: () => new Adapter(),
     createIntrospector: (db) => new PostgresIntrospector(db),
     createQueryCompiler: () => new PostgresQueryCompiler(),
     createDriver: () => ({
@@ -43,11 +40,10 @@ export function pooledDialect(connectionString: string): Dialect {
         new PooledConnection(await pool.connect().catch((error) => Promise.reject(unavailable(error)))),
       releaseConnection: async (connection) => (connection as PooledConnection).release(),
       // Stated, since a read under a lock must see all that was committed before the lock was got.
-      async beginTransaction(connection, { isolationLevel = "read committed" }) {
-        await connection.executeQuery(CompiledQuery.raw(`begin isolation level ${isolationLevel}`));
-      },
-      commitTransaction: statement("commit"),
-      rollbackTransaction: statement("rollback"),
+      beginTransaction: (connection, { isolationLevel = "read committed" }) =>
+        (connection as PooledConnection).begin(isolationLevel),
+      commitTransaction: (connection) => (connection as PooledConnection).end("commit"),
+      rollbackTransaction: (connection) => (connection as PooledConnection).end("rollback"),
       destroy: () => pool.end(),
     }),
   };

@@ -2,7 +2,8 @@ import { Kysely, sql } from "kysely";
 import { Refusal } from "../../domain/errors.ts";
 import { type Engine, inBatches } from "../engine.ts";
 import type { Tables } from "../tables.ts";
-import { pooledDialect, SCHEMA } from "./dialect.ts";
+import { pooledDialect } from "./dialect.ts";
+import { SCHEMA } from "./settings.ts";
 import { postgresRankedIndex, postgresTextIndex } from "./text-index.ts";
 
 export function openPostgres(url: string): Engine {
