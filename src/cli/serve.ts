@@ -3,13 +3,15 @@ import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
 import { isLoopbackName } from "../access/loopback.ts";
 import { issueSetupToken } from "../access/operators.ts";
+import { messageOf } from "../domain/text.ts";
 import type { Service } from "../server/service.ts";
-import type { Store } from "../store/store.ts";
-import { placeOf, withStore } from "./data.ts";
+import { openStore, type Store } from "../store/store.ts";
+import { placeOf } from "./data.ts";
 import { serveDemo } from "./demo.ts";
 import { listen, type ServeOptions, withServeOptions } from "./listen.ts";
+import { printable } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
-import { stopSignal } from "./stop-signal.ts";
+import { stopAtOnce, stopSignal } from "./stop-signal.ts";
 
 async function greeting(
   store: Store,
@@ -39,10 +41,7 @@ async function greeting(
 /** Spans outlive a young collection and then die. Left alone, V8 would let them fill four times the live heap. */
 const HEAP_FLAGS = ["--heap-growing-percent=60", "--no-allocation-site-pretenuring"];
 
-async function serve(store: Store, options: ServeOptions): Promise<void> {
-  HEAP_FLAGS.forEach(setFlagsFromString);
-  const stopped = once(stopSignal(), "abort");
-  const service = await listen(store, options);
+async function announce(store: Store, options: ServeOptions, service: Service): Promise<void> {
   const token = await issueSetupToken(store.operators);
   // In the fragment, the token reaches no proxy's log.
   const setupUrl = token ? `${options.publicUrl ?? service.url}/setup#${token}` : null;
@@ -56,8 +55,31 @@ async function serve(store: Store, options: ServeOptions): Promise<void> {
         })
       : await greeting(store, options, service, setupUrl),
   );
+}
+
+/** A start that fails says why and exits at once, since closing would wait for the store that has just failed. */
+function failToStart(error: unknown): never {
+  console.error(`spanwheel: ${printable(messageOf(error))}`);
+  process.exit(1);
+}
+
+async function serve(options: ServeOptions): Promise<void> {
+  const endStart = stopAtOnce();
+  // SQLite reports a full disk as an I/O error when it is the index of its log that finds no room.
+  const failInStore = (error: unknown): never =>
+    failToStart(
+      `cannot use ${placeOf(options)}: ${messageOf(error).replace("disk I/O error", "$& (is the disk full?)")}`,
+    );
+  const store = await openStore(options).catch(failInStore);
+  await store.checkWritable().catch(failInStore);
+  HEAP_FLAGS.forEach(setFlagsFromString);
+  const service = await listen(store, options).catch(failToStart);
+  const stopped = once(stopSignal(), "abort");
+  endStart();
+  await announce(store, options, service).catch(failInStore);
   await stopped;
   await service.close();
+  await store.close();
 }
 
 export function serveCommand(): Command {
@@ -65,7 +87,5 @@ export function serveCommand(): Command {
     .description("run the service")
     .option("--require-keys", "ask for a key on loopback too")
     .option("--demo", "the same as the demo command")
-    .action((options: ServeOptions, command: Command) =>
-      options.demo ? serveDemo(options, command) : withStore(options, (store) => serve(store, options)),
-    );
+    .action((options: ServeOptions, command: Command) => (options.demo ? serveDemo(options, command) : serve(options)));
 }
