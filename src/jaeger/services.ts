@@ -1,8 +1,8 @@
+import { posix } from "node:path";
 import type { OutlineStore, Period } from "./stores.ts";
 
 const MAX_NAMES = 2000;
 const SECTIONS_FOR_OPERATIONS = 20_000;
-const SECTIONS_FOR_DEPENDENCIES = 20_000;
 
 export interface Dependency {
   parent: string;
@@ -13,8 +13,13 @@ export interface Dependency {
 export const listServices = (outlines: OutlineStore, agent: string | null): Promise<string[]> =>
   outlines.services(agent, MAX_NAMES);
 
+/** Grafana joins a name into the path as a file's, which makes `api` of `/api` and `a:/b` of `a://b`. */
+const asPath = (name: string): string => posix.join("/", name, "/");
+
 export async function listOperations(outlines: OutlineStore, service: string, agent: string | null): Promise<string[]> {
-  const names = await outlines.operations(agent, service, SECTIONS_FOR_OPERATIONS);
+  const services = await listServices(outlines, agent);
+  const meant = services.includes(service) ? service : services.find((name) => asPath(name) === asPath(service));
+  const names = await outlines.operations(agent, meant ?? service, SECTIONS_FOR_OPERATIONS);
   return [...new Set(names)].slice(0, MAX_NAMES).sort();
 }
 
@@ -23,19 +28,14 @@ export async function listDependencies(
   outlines: OutlineStore,
   period: Period,
   agent: string | null,
-): Promise<{ dependencies: Dependency[]; warning?: string }> {
-  const sections = await outlines.called(agent, period, SECTIONS_FOR_DEPENDENCIES);
+): Promise<Dependency[]> {
   const edges = new Map<string, Dependency>();
-  for (const { service: child, callers } of sections) {
+  for (const { service: child, callers, count } of await outlines.called(agent, period)) {
     for (const [parent, parentAgent] of callers) {
       if (agent !== null && parentAgent !== agent) continue;
       const key = `${parent}\0${child}`;
-      edges.set(key, { parent, child, callCount: (edges.get(key)?.callCount ?? 0) + 1 });
+      edges.set(key, { parent, child, callCount: (edges.get(key)?.callCount ?? 0) + count });
     }
   }
-  const isPartial = sections.length === SECTIONS_FOR_DEPENDENCIES;
-  return {
-    dependencies: [...edges.values()],
-    warning: isPartial ? "only the newest calls were counted; narrow the time range" : undefined,
-  };
+  return [...edges.values()];
 }

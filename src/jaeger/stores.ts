@@ -30,8 +30,8 @@ export interface OutlineStore {
     filter: OutlineFilter,
     limits: { scanned: number; found: number },
   ): Promise<{ traceIds: string[]; isPartial: boolean }>;
-  /** The newest sections that another service called. */
-  called(agent: string | null, period: Period, limit: number): Promise<Pick<Section, "service" | "callers">[]>;
+  /** The sections that another service called, with those that are alike counted as one row. */
+  called(agent: string | null, period: Period): Promise<(Pick<Section, "service" | "callers"> & { count: number })[]>;
 }
 
 export interface JaegerStores extends TrajectoryStores {

@@ -89,17 +89,20 @@ export function outlineStore({ reader }: Engine): OutlineStore {
       };
     },
 
-    async called(agent, period, limit) {
+    async called(agent, period) {
       const rows = await during(seenBy(null), period)
-        .select(["service", "callers"])
+        .select((eb) => ["service", "callers", eb.fn.countAll().as("count")])
         .where("callers", "is not", null)
         // Hidden behind an expression, the agent's index cannot be chosen over the far narrower one of callers.
         .$if(agent !== null, (query) => query.where(sql`agent || ''`, "=", agent))
         .$narrowType<{ callers: string }>()
-        .orderBy("first_start", "desc")
-        .limit(limit)
+        .groupBy(["callers", "service"])
         .execute();
-      return rows.map(({ service, callers }) => ({ service, callers: JSON.parse(callers) }));
+      return rows.map(({ service, callers, count }) => ({
+        service,
+        callers: JSON.parse(callers),
+        count: Number(count),
+      }));
     },
   };
 }

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { Label } from "../../domain/fields.ts";
+import { Refusal } from "../../domain/errors.ts";
 import { DAY } from "../../domain/time.ts";
 import { Duration, ShortTraceId, Tags } from "../../jaeger/parameters.ts";
 import { listDependencies, listOperations, listServices } from "../../jaeger/services.ts";
 import { readTrace, searchTraces } from "../../jaeger/traces.ts";
+import { indexedName } from "../../trajectories/outline.ts";
 import type { App, Context } from "../context.ts";
 import { refusalOf, STATUSES, setRefusalStatus } from "../errors.ts";
 import { query } from "./fields.ts";
@@ -11,9 +12,11 @@ import { query } from "./fields.ts";
 const DEFAULT_LIMIT = 100;
 const Whole = z.coerce.number().int().min(0);
 
+const Name = z.string().transform(indexedName);
+
 const SearchQuery = query({
-  service: Label,
-  operation: Label.optional(),
+  service: Name,
+  operation: Name.optional(),
   tags: Tags.default({}).describe("A JSON object. `spanwheel.outcome` is the derived outcome"),
   start: Whole.default(0).describe("Microseconds since 1970"),
   end: Whole.default(Number.MAX_SAFE_INTEGER),
@@ -56,8 +59,19 @@ export function jaegerRoutes(app: App, { store }: Context): void {
 
   app.get(
     "/api/services/:service/operations",
-    { config, schema: { tags, summary: "A service's span names", params: z.object({ service: Label }) } },
+    { config, schema: { tags, summary: "A service's span names", params: z.object({ service: Name }) } },
     async ({ params, caller }) => answer(await listOperations(store.outlines, params.service, caller.agent)),
+  );
+
+  // Grafana does not escape the slashes in a service's name.
+  app.get(
+    "/api/services/*",
+    { config, schema: { hide: true, params: z.object({ "*": z.string() }) } },
+    async ({ params, caller }) => {
+      const service = /^(.+)\/operations$/s.exec(params["*"])?.[1];
+      if (!service) throw new Refusal("not_found", "there is no such route; /openapi.json lists them");
+      return answer(await listOperations(store.outlines, indexedName(service), caller.agent));
+    },
   );
 
   app.get(
@@ -81,8 +95,7 @@ export function jaegerRoutes(app: App, { store }: Context): void {
     { config, schema: { tags, summary: "Calls between services", querystring: DependencyQuery } },
     async ({ query: { endTs = Date.now(), lookback }, caller }) => {
       const period = { from: Math.max(0, endTs - lookback), to: endTs };
-      const { dependencies, warning } = await listDependencies(store.outlines, period, caller.agent);
-      return answer(dependencies, warning);
+      return answer(await listDependencies(store.outlines, period, caller.agent));
     },
   );
 }
