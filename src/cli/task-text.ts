@@ -1,9 +1,9 @@
 import { truncate } from "../domain/text.ts";
 import type { TaskReport } from "../loop/tasks/set.ts";
 import type { Origin } from "../loop/tasks/stores.ts";
-import type { TaskList } from "../loop/tasks/tasks.ts";
+import type { TaskList, TaskView } from "../loop/tasks/tasks.ts";
 import { SPLITS } from "../loop/types.ts";
-import { oneLine, table } from "./output.ts";
+import { type Fact, factLines, oneLine, quoted, table } from "./output.ts";
 
 const describeSplits = (splits: TaskReport["splits"]): string =>
   `Tasks: ${SPLITS.map((split) => `${splits[split]} ${split}`).join(", ")}.`;
@@ -13,13 +13,22 @@ export function describeTaskReport(report: TaskReport & { ignored_fields?: strin
   return [
     `${added} added, ${updated} updated, ${unchanged} unchanged.`,
     ...left_out.map(({ count, message }) => `${count} left out: ${message}.`),
-    ...(ignored_fields.length > 0 ? [oneLine(`Ignored, as no part of a task: ${ignored_fields.join(", ")}.`)] : []),
+    ...(ignored_fields.length > 0
+      ? [oneLine(`Columns or keys that were not used: ${ignored_fields.join(", ")}.`)]
+      : []),
     describeSplits(splits),
   ].join("\n");
 }
 
 const describeOrigin = (origin: Origin): string =>
   origin.type === "mined" && origin.faults.length > 0 ? `mined (${origin.faults.join(", ")})` : origin.type;
+
+export function describeTask({ id, split, group, origin, revision, input, expect, reference }: TaskView): string {
+  const checks = Object.entries(expect ?? {}).map(([name, value]): Fact => [name, JSON.stringify(value)]);
+  const facts = Object.entries({ id, split, group, origin: describeOrigin(origin), revision });
+  const texts = Object.entries({ input, reference }).flatMap(([name, text]) => (text ? [name, quoted(text)] : []));
+  return [...factLines([...facts, ...checks], 16), ...texts].join("\n");
+}
 
 export function describeTaskList({ items, splits }: TaskList): string {
   if (items.length === 0) return describeSplits(splits);

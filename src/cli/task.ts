@@ -4,17 +4,20 @@ import { Command, Option } from "commander";
 import { AgentName } from "../access/keys.ts";
 import { localActor } from "../access/local-actor.ts";
 import { DEFAULT_DRAFTED, draftTasks } from "../loop/tasks/draft.ts";
+import { editTask } from "../loop/tasks/edit.ts";
 import { FORMAT_OF_EXTENSION, FORMATS, type Format } from "../loop/tasks/format-names.ts";
-import { readRecords, refuseLargeFile, type TaskRecord } from "../loop/tasks/formats.ts";
+import { readRecords, refuseLargeFile } from "../loop/tasks/formats.ts";
 import { importTasks } from "../loop/tasks/import.ts";
 import { MAX_DRAFTED, MAX_TASKS } from "../loop/tasks/limits.ts";
 import { DEFAULT_MINED, mineTasks } from "../loop/tasks/mine.ts";
-import { listTasks, removeTasks } from "../loop/tasks/tasks.ts";
+import type { TaskRecord } from "../loop/tasks/record.ts";
+import { getTask, listTasks, removeTasks } from "../loop/tasks/tasks.ts";
 import { SPLITS, type Split } from "../loop/types.ts";
 import { integerBetween } from "./arguments.ts";
 import { type DataOptions, withDataOptions, withExistingStore, withStore } from "./data.ts";
 import { oneLine, print } from "./output.ts";
-import { describeTaskList, describeTaskReport } from "./task-text.ts";
+import { type EditOptions, editOf, withEditOptions } from "./task-edit.ts";
+import { describeTask, describeTaskList, describeTaskReport } from "./task-text.ts";
 import { readTextFile } from "./text-file.ts";
 
 async function readTaskFile(
@@ -60,7 +63,11 @@ export function taskCommand(): Command {
     .addOption(new Option("--format <format>", "if the file's name does not say").choices(FORMATS))
     .action(async (agent: string, file: string, options: DataOptions & { format?: Format }) => {
       const records = await readTaskFile(file, options.format);
-      print(options, await withStore(options, (store) => importTasks(store, agent, records)), describeTaskReport);
+      print(
+        options,
+        await withStore(options, (store) => importTasks(store, agent, records, localActor())),
+        describeTaskReport,
+      );
     });
 
   forAgent("list", "list tasks")
@@ -68,6 +75,20 @@ export function taskCommand(): Command {
     .action(async (agent: string, options: DataOptions & { split?: Split }) => {
       const wanted = { split: options.split, limit: MAX_TASKS };
       print(options, await withExistingStore(options, (store) => listTasks(store, agent, wanted)), describeTaskList);
+    });
+
+  forAgent("show", "show one task in full")
+    .argument("<id>")
+    .action(async (agent: string, id: string, options: DataOptions) => {
+      print(options, await withExistingStore(options, (store) => getTask(store, agent, id)), describeTask);
+    });
+
+  withEditOptions(forAgent("edit", "change a task's input, checks or reference; the rest stays"))
+    .argument("<id>")
+    .action(async (agent: string, id: string, options: DataOptions & EditOptions) => {
+      const edit = editOf(options);
+      const task = await withExistingStore(options, (store) => editTask(store, agent, id, edit, localActor()));
+      print(options, task, describeTask);
     });
 
   forAgent("remove", "remove tasks; mining and drafting will not bring them back")

@@ -1,11 +1,6 @@
 import { readFile } from "node:fs/promises";
+import { decodeText } from "../domain/decode-text.ts";
 
-/** A UTF-8 file as an editor shows it: without a byte-order mark, and with the same line endings on every system. */
-export async function readTextFile(path: string): Promise<string> {
-  const bytes = await readFile(path);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-  } catch {
-    throw new Error(`${path} is not UTF-8 text; save it as UTF-8`);
-  }
-}
+/** A file as an editor shows it, with the same line endings on every system. */
+export const readTextFile = async (path: string): Promise<string> =>
+  decodeText(await readFile(path)).replace(/\r\n?/g, "\n");

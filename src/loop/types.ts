@@ -20,6 +20,8 @@ export interface Task {
   expect?: Expectation | null;
   /** A good answer or a user's correction, for a model judge to compare with. */
   reference?: string | null;
+  /** Hashes of the inputs that it had before it was edited. */
+  former_inputs?: string[];
 }
 
 export const SPLITS = ["train", "validation", "holdout"] as const;

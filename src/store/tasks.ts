@@ -1,5 +1,5 @@
 import type { Insertable } from "kysely";
-import { identityOf } from "../loop/tasks/splits.ts";
+import { identitiesOf } from "../loop/tasks/splits.ts";
 import type { StoredTask, TaskStore, TaskWriter } from "../loop/tasks/stores.ts";
 import { writeAudit } from "./audit.ts";
 import { type Db, type Engine, inBatches } from "./engine.ts";
@@ -41,7 +41,7 @@ function taskWriter(tx: Db, agent: string): TaskWriter {
     async remove(tasks) {
       await drop(tasks);
       await inBatches(
-        tasks.map((task) => ({ agent, identity: identityOf(task) })),
+        tasks.flatMap(identitiesOf).map((identity) => ({ agent, identity })),
         (rows) =>
           tx
             .insertInto("removed_tasks")

@@ -101,10 +101,14 @@ test.each([
   ["yaml", "- input: a\n- &loop {input: b, expect: {answer_contains: *loop}}", /line 2/],
   ["yaml", "# nothing\n", /no task to import/],
   ["yaml", "input,split\na,train\n", /line 1: expected a list of tasks/],
-  ["csv", "text,answer\na,b", /no header row names an "input" column/],
-  ["csv", "input,Prompt\na,b", /line 1: two columns are named input/],
+  ["csv", "topic,answer\na,b", /no header row names an "input" column/],
+  ["csv", "input,Prompt\na,b", /line 1: two columns hold the input \(input, Prompt\)/],
   ["csv", 'Title\ninput,split\n"two\nlines",train\n\nyes, please,train', /line 6: there are more cells than columns/],
   ["csv", 'input\na\n"open\nb', /line 3: a quote/],
+  ["csv", 'input,reference\n"Open,1\nb,2\n"c, d",3\ne,4', /line 2: a quote/],
+  ["csv", 'Title\ninput;reference\na;1\nb;"open\nc;"closed"\n', /line 4: a quote/],
+  ["csv", 'input,reference,group\n"open,"b",c', /line 2: a quote/],
+  ["csv", "instruction,input,output\nTranslate,Hallo,Hello", /line 1: two columns hold the input/],
 ])("bad %s file %# is refused whole, with its line and cause", async (format, text, cause) => {
   expect((await upload("bad", format, text)).message).toMatch(cause);
   expect(await service.store.tasks.list("bad")).toEqual([]);
@@ -151,7 +155,9 @@ test("no series of imports makes splits overlap", async () => {
     const agent = `any${run++}`;
     for (const file of files) {
       const records = file.map((value) => ({ place: "here", value }));
-      await importTasks(service.store, agent, records).catch((error) => expect(error.kind).toMatch(/invalid|conflict/));
+      await importTasks(service.store, agent, records, "test").catch((error) =>
+        expect(error.kind).toMatch(/invalid|conflict/),
+      );
     }
     const splits = await taskSplits(service.store, agent);
     refuseOverlap(splits);

@@ -1,4 +1,4 @@
-import { dayGroup, identityOf } from "../../loop/tasks/splits.ts";
+import { dayGroup, identitiesOf, identityOf } from "../../loop/tasks/splits.ts";
 import type { TaskStores } from "../../loop/tasks/stores.ts";
 import type { TurnHeadline } from "../../trajectories/trajectory.ts";
 
@@ -15,7 +15,7 @@ export async function holdoutOf({ tasks }: TaskStores, agents: string[]): Promis
   for (const agent of agents) {
     for (const task of await tasks.list(agent)) {
       if (task.split !== "holdout") continue;
-      inputs.add(identityOf(task));
+      for (const identity of identitiesOf(task)) inputs.add(identity);
       ids.add(`${agent}\n${task.id}`);
       if (task.group) groups.add(`${agent}\n${task.group}`);
     }

@@ -1,6 +1,6 @@
 // Checking one candidate often is free, but trying many is not: each spends a share of the error rate.
 import { detectableGain } from "../statistics.ts";
-import { identityOf, unitOf } from "../tasks/splits.ts";
+import { identitiesOf, unitOf } from "../tasks/splits.ts";
 import type { Task } from "../types.ts";
 
 export interface LedgerEntry {
@@ -30,7 +30,10 @@ export function planHoldout(holdout: Task[], ledger: LedgerEntry[], alpha: numbe
     ledger.flatMap(({ tasks }) => tasks),
     (identity) => identity,
   );
-  const used = holdout.map((task) => ({ task, uses: exposures.get(identityOf(task))?.length ?? 0 }));
+  const used = holdout.map((task) => ({
+    task,
+    uses: identitiesOf(task).reduce((sum, identity) => sum + (exposures.get(identity)?.length ?? 0), 0),
+  }));
   const planWithin = (most: number): HoldoutPlan => {
     const tasks = used.filter(({ uses }) => uses <= most).map(({ task }) => task);
     const [units, share] = [new Set(tasks.map(unitOf)).size, shareOfAlpha(alpha, most + 1)];

@@ -4,16 +4,12 @@ import { describeIssues, Refusal } from "../../domain/errors.ts";
 import { asObject, type JsonObject, parseEmbedded } from "../../domain/json.ts";
 import { SPLITS } from "../types.ts";
 import { MAX_TEXT_LENGTH } from "./limits.ts";
+import { fieldName, fieldsNamed, rankOf } from "./names.ts";
 import type { Offer } from "./set.ts";
 
 const MAX_CHECKS = 50;
 const MAX_CHECK_LENGTH = 1000;
 
-const FIELD_SYNONYMS = new Map([
-  ["prompt", "input"],
-  ["question", "input"],
-  ["expected_output", "reference"],
-]);
 const SPLIT_SYNONYMS = new Map([
   ["training", "train"],
   ["val", "validation"],
@@ -22,18 +18,7 @@ const SPLIT_SYNONYMS = new Map([
   ["heldout", "holdout"],
 ]);
 /** What a listing adds to a task, so that a listed task can be imported as it is. */
-const LISTED_ONLY = ["origin", "created_at"];
-
-/** "Answer Contains", "answerContains" and "expect.answer_contains" are one field. */
-export function fieldName(written: string): string {
-  const name = written
-    .trim()
-    .replace(/([a-z])([A-Z])/g, "$1_$2")
-    .toLowerCase()
-    .replace(/[\s.-]+/g, "_")
-    .replace(/^expect_/, "");
-  return FIELD_SYNONYMS.get(name) ?? name;
-}
+const LISTED_ONLY = ["origin", "created_at", "edited_at", "former_inputs", "revision"];
 
 const text = (limit: number): z.ZodType<string> =>
   z.preprocess(
@@ -73,6 +58,8 @@ const Checks = z
   })
   .partial();
 
+export const CHECK_NAMES = Checks.keyof().options;
+
 const Fields = Checks.extend({
   input: text(MAX_TEXT_LENGTH),
   id: text(128)
@@ -83,39 +70,45 @@ const Fields = Checks.extend({
   split: z.preprocess(splitName, z.enum(SPLITS, "must be train, validation or holdout")).optional(),
 });
 
+export const isField = (name: string): boolean => Object.hasOwn(Fields.shape, name);
+
 export const isBlank = (value: unknown): boolean => value === null || (typeof value === "string" && !value.trim());
 
-/** A record's fields under their proper names, with those of `expect` among them. */
+/** A record's values under the names that it gives them, with those of `expect` among them. */
 function entriesOf(record: JsonObject): [string, unknown][] {
   return Object.entries(record).flatMap(([written, value]): [string, unknown][] => {
-    const name = fieldName(written);
+    if (fieldName(written) !== "expect") return [[written, value]];
     if (isBlank(value)) return [];
-    if (name !== "expect") return [[name, value]];
     const checks = asObject(parseEmbedded(value));
     const stranger = Object.keys(checks ?? {}).find((check) => !Object.hasOwn(Checks.shape, fieldName(check)));
-    if (checks && stranger === undefined) return entriesOf(checks);
-    const known = Object.keys(Checks.shape).join(", ");
+    if (checks && stranger === undefined) return Object.entries(checks);
     throw new Refusal(
       "invalid",
-      `expect: ${checks ? `"${stranger}" is not one of` : "must be an object with any of"} ${known}`,
+      `expect: ${checks ? `"${stranger}" is not one of` : "must be an object with any of"} ${CHECK_NAMES.join(", ")}`,
     );
   });
 }
 
-/** The task in a record, and the names of the fields that are no part of a task. */
+const isEmpty = (value: unknown): boolean => isBlank(value) || (Array.isArray(value) && value.length === 0);
+
+/** The task in a record, and the names in it that were not used. */
 export function readTask(record: unknown): { offer: Offer; ignored: string[] } {
   const object = typeof record === "string" ? { input: record } : asObject(record);
   if (!object) throw new Refusal("invalid", "a task must be an object with an input");
   const entries = entriesOf(object);
-  const names = entries.map(([name]) => name);
-  const twice = Object.keys(Fields.shape).find((name) => names.indexOf(name) !== names.lastIndexOf(name));
-  if (twice) throw new Refusal("invalid", `${twice} is given twice`);
-  const parsed = Fields.safeParse(Object.fromEntries(entries));
+  const fields = fieldsNamed(entries.map(([written]) => written));
+  const [given, ignored] = [new Map<string, unknown>(), [] as string[]];
+  for (const [index, [written, value]] of entries.entries()) {
+    const field = fields[index] ?? "";
+    if (isEmpty(value) || LISTED_ONLY.includes(field)) continue;
+    // Under a name such as `output`, a data set may keep something other than a text.
+    if (!isField(field) || (rankOf(written) > 0 && typeof value === "object")) ignored.push(written);
+    else if (given.has(field)) throw new Refusal("invalid", `${field} is given twice, the second time as "${written}"`);
+    else given.set(field, value);
+  }
+  const parsed = Fields.safeParse(Object.fromEntries(given));
   if (!parsed.success) throw new Refusal("invalid", describeIssues(parsed.error.issues));
   const { input, id, split, group = null, reference = null, ...checks } = parsed.data;
   const expect = Object.keys(checks).length > 0 ? checks : null;
-  return {
-    offer: { id, split, input, group, expect, reference, origin: { type: "imported" } },
-    ignored: names.filter((name) => !Object.hasOwn(Fields.shape, name) && !LISTED_ONLY.includes(name)),
-  };
+  return { offer: { id, split, input, group, expect, reference, origin: { type: "imported" } }, ignored };
 }

@@ -1,22 +1,13 @@
-import { CsvError, parse as parseCsv } from "csv-parse/sync";
 import { type Document, isMap, isNode, isSeq, LineCounter, type Node, parseAllDocuments } from "yaml";
 import { Refusal } from "../../domain/errors.ts";
 import { asArray } from "../../domain/json.ts";
 import { messageOf } from "../../domain/text.ts";
-import { fieldName, isBlank } from "./fields.ts";
+import { csvRows } from "./csv.ts";
+import { isBlank } from "./fields.ts";
 import type { Format } from "./format-names.ts";
 import { MAX_FILE_BYTES, MAX_TASKS } from "./limits.ts";
-
-export interface TaskRecord {
-  /** Where it stands, such as "line 3". */
-  place: string;
-  value: unknown;
-}
-
-const MAX_TITLE_LINES = 50;
-const SEPARATORS = ["\t", ";", ",", "|"];
-
-const unreadable = (line: number, cause: string): Refusal => new Refusal("invalid", `line ${line}: ${cause}`);
+import { plainName } from "./names.ts";
+import { type TaskRecord, unreadable } from "./record.ts";
 
 /** An expected answer of 1.10 is not 1.1. */
 const numberAsWritten = (_key: string, value: unknown, context?: { source?: string }): unknown =>
@@ -63,7 +54,7 @@ function* yamlItems(text: string): Generator<TaskRecord> {
     }
     const { contents } = document;
     const named =
-      isMap(contents) && contents.items.find(({ key }) => ["tasks", "items"].includes(fieldName(String(key))));
+      isMap(contents) && contents.items.find(({ key }) => ["tasks", "items"].includes(plainName(String(key))));
     const tasks = named ? named.value : contents;
     if (!isNode(tasks)) continue;
     const lineOf = (node: unknown): number => lineCounter.linePos((isNode(node) && node.range?.[0]) || 0).line;
@@ -76,55 +67,6 @@ function* yamlItems(text: string): Generator<TaskRecord> {
       yield* records.filter((record) => !isBlank(record.value));
     } else if (isMap(tasks)) yield { place: `line ${lineOf(tasks)}`, value };
     else if (!isBlank(value)) throw unreadable(lineOf(tasks), "expected a list of tasks, each beginning with a dash");
-  }
-}
-
-/** The header is the first line with an `input` column, and what parts its columns parts every row's. */
-function findHeader(text: string): { index: number; delimiter: string } {
-  for (const [index, line] of text.split("\n", MAX_TITLE_LINES).entries()) {
-    const names = (separator: string): string[] => line.replaceAll('"', "").split(separator).map(fieldName);
-    const fitting = SEPARATORS.filter((separator) => names(separator).includes("input"));
-    if (fitting.length > 0) return { index, delimiter: fitting.find((separator) => line.includes(separator)) ?? "," };
-  }
-  throw new Refusal("invalid", 'no header row names an "input" column');
-}
-
-function csvCells(text: string): { line: number; cells: string[] }[] {
-  const { index, delimiter } = findHeader(text);
-  const rows: { line: number; cells: string[] }[] = [];
-  let line = index + 1;
-  try {
-    parseCsv(text.split("\n").slice(index).join("\n"), {
-      delimiter,
-      ltrim: delimiter !== "\t",
-      relax_column_count: true,
-      relax_quotes: true,
-      on_record(cells: string[], { lines }) {
-        if (!cells.every(isBlank)) rows.push({ line, cells });
-        line = index + lines + 1;
-        return null;
-      },
-    });
-  } catch (error) {
-    throw error instanceof CsvError ? unreadable(line, "a quote that opens here is not closed properly") : error;
-  }
-  return rows;
-}
-
-function* csvRows(text: string): Generator<TaskRecord> {
-  const [header, ...rows] = csvCells(text);
-  const names = header?.cells.map(fieldName) ?? [];
-  const twice = Map.groupBy(names.filter(Boolean), String)
-    .values()
-    .find(({ length }) => length > 1);
-  if (header && twice) throw unreadable(header.line, `two columns are named ${twice[0]}`);
-  for (const { line, cells } of rows) {
-    if (cells.every((cell, column) => fieldName(cell) === (names[column] ?? ""))) continue;
-    if (!cells.slice(names.length).every(isBlank)) {
-      throw unreadable(line, "there are more cells than columns; put text that holds the separator in double quotes");
-    }
-    const fields = cells.map((cell, column) => [names[column] || `column ${column + 1}`, cell]);
-    yield { place: `line ${line}`, value: Object.fromEntries(fields) };
   }
 }
 

@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "../../domain/errors.ts";
 import { readTask } from "./fields.ts";
-import type { TaskRecord } from "./formats.ts";
 import { MAX_TASKS } from "./limits.ts";
+import type { TaskRecord } from "./record.ts";
 import { LeftOut, type Offer, type TaskReport, TaskSet } from "./set.ts";
 import type { StoredTask, TaskStores } from "./stores.ts";
 
 const MAX_PROBLEMS_SHOWN = 10;
-const MAX_IGNORED_SHOWN = 20;
+const MAX_IGNORED_SHOWN = 200;
 
 export interface ImportReport extends TaskReport {
-  /** Columns or keys that are no part of a task, which may be a misspelt check. */
+  /** Columns or keys that were not used, which may be a misspelt check. */
   ignored_fields: string[];
 }
 
@@ -40,12 +40,19 @@ function refuseMove({ id, split, group }: Offer, twin: StoredTask, twinName: str
   if (clash) throw new Refusal("conflict", `${twinName} has the same input and ${clash}`);
 }
 
-const saysNothingNew = ({ expect, reference }: Offer, twin: StoredTask): boolean =>
-  (!expect && !reference && twin.origin.type !== "imported") ||
-  isDeepStrictEqual([expect, reference], [twin.expect, twin.reference]);
+const mergedInto = (task: StoredTask, { expect, reference }: Offer): StoredTask => ({
+  ...task,
+  expect: expect ? { ...task.expect, ...expect } : task.expect,
+  reference: reference ?? task.reference,
+});
 
-/** Imports every record or none. One whose input is a task already replaces that task's checks and reference. */
-export async function importTasks(stores: TaskStores, agent: string, records: TaskRecord[]): Promise<ImportReport> {
+/** Imports every record or none. One whose input is a task already sets what it states, and the rest stays. */
+export async function importTasks(
+  stores: TaskStores,
+  agent: string,
+  records: TaskRecord[],
+  actor: string,
+): Promise<ImportReport> {
   if (records.length === 0) throw new Refusal("invalid", "there is no task to import");
   if (records.length > MAX_TASKS) throw new Refusal("too_large", `an agent has at most ${MAX_TASKS} tasks`);
   const read = mapOrRefuse(records, ({ place, value }) => ({ place, ...readTask(value) }));
@@ -60,8 +67,9 @@ export async function importTasks(stores: TaskStores, agent: string, records: Ta
       if (!twin) return void placeOf.set(set.add(offer).id, place);
       const earlier = placeOf.get(twin.id);
       refuseMove(offer, twin, earlier ?? `task ${twin.id}`);
-      if (!earlier) set.revise(twin, saysNothingNew(offer, twin) ? twin : offer);
-      else if (saysNothingNew(offer, twin)) leftOut.count("repeated");
+      const merged = mergedInto(twin, offer);
+      if (!earlier) set.edit(twin, merged, actor);
+      else if (isDeepStrictEqual(merged, twin)) leftOut.count("repeated");
       else throw new Refusal("conflict", `${earlier} has the same input and other checks or another reference`);
       placeOf.set(twin.id, earlier ?? place);
     });

@@ -5,7 +5,7 @@ import type { FeedbackStores } from "../feedback/feedback.ts";
 import { correctionOf, type Rewarded, withRewards } from "../feedback/reward.ts";
 import { MAX_TASKS, MAX_TEXT_LENGTH } from "./limits.ts";
 import { LeftOut, type Offer, type Reason, type TaskReport, TaskSet } from "./set.ts";
-import { dayGroup, identityOf } from "./splits.ts";
+import { dayGroup, identitiesOf, identityOf } from "./splits.ts";
 import type { Fault, TaskStores } from "./stores.ts";
 
 export const DEFAULT_MINED = 200;
@@ -90,7 +90,7 @@ export async function mineTasks(
     stores.tasks.removed(agent),
     stores.tasks.list(agent),
   ]);
-  const known = new Set(stored.map(identityOf));
+  const known = new Set(stored.flatMap(identitiesOf));
   const minedFrom = new Set(stored.map(({ origin }) => origin.type === "mined" && origin.trajectory_id));
   const leftOut = new LeftOut();
   const chosen = new Map<string, Offer>();

@@ -1,13 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
+import type { AuditEntry } from "../../access/audit.ts";
 import { Refusal } from "../../domain/errors.ts";
 import type { Split } from "../types.ts";
 import { MAX_TASKS, MAX_TEXT_LENGTH } from "./limits.ts";
-import { identityOf, splitOf } from "./splits.ts";
+import { identitiesOf, identityOf, splitOf } from "./splits.ts";
 import type { StoredTask, TaskStores } from "./stores.ts";
 import { countBySplit } from "./tasks.ts";
 
 /** A task that is not yet stored. Its id and split follow from it unless they are given. */
 export type Offer = Omit<StoredTask, "id" | "split" | "created_at"> & { id?: string; split?: Split };
+
+const CONTENT = ["input", "expect", "reference"] as const;
+type Content = Pick<StoredTask, (typeof CONTENT)[number]>;
 
 const REASONS = {
   incomplete: "the turn is incomplete",
@@ -50,6 +54,7 @@ export class TaskSet {
   readonly #byId = new Map<string, StoredTask>();
   readonly #byGroup = new Map<string, StoredTask>();
   readonly #changed: StoredTask[] = [];
+  readonly #audits: Omit<AuditEntry, "agent">[] = [];
   readonly #counts = { added: 0, updated: 0, unchanged: 0 };
 
   /** Stores what `change` did, or nothing if it throws. */
@@ -64,6 +69,7 @@ export class TaskSet {
       for (const task of await writer.list()) set.#index(task);
       change(set);
       await writer.put(set.#changed);
+      for (const entry of set.#audits) await writer.audit({ ...entry, agent });
       return { ...set.#counts, left_out: leftOut.list(), splits: countBySplit([...set.#byId.values()]) };
     });
   }
@@ -72,7 +78,13 @@ export class TaskSet {
     return this.#byId.size;
   }
 
-  /** The task that asks the same thing. */
+  require(id: string): StoredTask {
+    const task = this.#byId.get(id);
+    if (!task) throw new Refusal("not_found", `there is no task ${id}`);
+    return task;
+  }
+
+  /** The task that asks the same thing, or did before it was reworded. */
   twinOf(offer: Pick<Offer, "input">): StoredTask | undefined {
     return this.#byIdentity.get(identityOf(offer));
   }
@@ -87,7 +99,10 @@ export class TaskSet {
       created_at: new Date().toISOString(),
     };
     if (this.#byId.has(task.id)) {
-      throw new Refusal("conflict", `the id ${task.id} belongs to a task with another input; remove that task first`);
+      throw new Refusal(
+        "conflict",
+        `the id ${task.id} belongs to a task with another input; edit that task, or choose another id`,
+      );
     }
     if (fellow && fellow.split !== task.split) {
       throw new Refusal(
@@ -99,9 +114,22 @@ export class TaskSet {
     return task;
   }
 
-  /** A task keeps its id, group and split for life. */
+  /** A person's change. The task keeps its id, group and split, and its origin, by which erasure finds it. */
+  edit(task: StoredTask, content: Content, actor: string): void {
+    const fields = CONTENT.filter((field) => !isDeepStrictEqual(content[field], task[field]));
+    if (fields.length === 0) return void this.#counts.unchanged++;
+    const twin = this.twinOf(content) ?? task;
+    if (twin.id !== task.id) throw new Refusal("conflict", `task ${twin.id} (${twin.split}) has or had this input`);
+    const { input, expect, reference } = content;
+    const former_inputs = identitiesOf(task).filter((identity) => identity !== identityOf(content));
+    const edited = { ...task, input, expect, reference, edited_at: new Date().toISOString() };
+    this.#record(former_inputs.length > 0 ? { ...edited, former_inputs } : edited, "updated");
+    this.#audits.push({ actor, action: "task.edit", subject: task.id, details: { split: task.split, fields } });
+  }
+
+  /** Mining's change, which gives way to a person's. */
   revise(task: StoredTask, { input, expect, reference, origin }: Offer): void {
-    const revised = { ...task, input, expect, reference, origin };
+    const revised = task.edited_at ? task : { ...task, input, expect, reference, origin };
     if (isDeepStrictEqual(revised, task)) this.#counts.unchanged++;
     else this.#record(revised, "updated");
   }
@@ -113,7 +141,7 @@ export class TaskSet {
   }
 
   #index(task: StoredTask): void {
-    this.#byIdentity.set(identityOf(task), task);
+    for (const identity of identitiesOf(task)) this.#byIdentity.set(identity, task);
     this.#byId.set(task.id, task);
     if (task.group !== null) this.#byGroup.set(task.group, task);
   }

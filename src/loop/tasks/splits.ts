@@ -7,6 +7,12 @@ export const normalised = (text: string): string => text.normalize("NFKC").toLow
 /** Two tasks that ask the same thing are one task, whatever their ids. */
 export const identityOf = (task: Pick<Task, "input">): string => hashOf(normalised(task.input));
 
+/** Rewording a task does not make it new: searches and gates have seen it under each of these. */
+export const identitiesOf = (task: Pick<Task, "input" | "former_inputs">): string[] => [
+  identityOf(task),
+  ...(task.former_inputs ?? []),
+];
+
 /** The independent unit that a task belongs to. */
 export const unitOf = (task: Pick<Task, "input" | "group">): string =>
   task.group ? `group:${task.group}` : `task:${identityOf(task)}`;

@@ -22,6 +22,8 @@ export interface StoredTask extends Task {
   split: Split;
   origin: Origin;
   created_at: string;
+  /** When a person last changed it. */
+  edited_at?: string;
 }
 
 /** One agent's tasks, inside a transaction. */
@@ -29,7 +31,7 @@ export interface TaskWriter {
   list(): Promise<StoredTask[]>;
   /** Adds each task, or replaces the one with its id. */
   put(tasks: StoredTask[]): Promise<void>;
-  /** Deletes the tasks, keeping a hash of each one's input. */
+  /** Deletes the tasks, keeping a hash of every input that each has had. */
   remove(tasks: StoredTask[]): Promise<void>;
   audit(entry: AuditEntry): Promise<void>;
 }

@@ -1,11 +1,13 @@
 import { Refusal } from "../../domain/errors.ts";
+import { hashOf } from "../hash.ts";
 import type { Split, Splits } from "../types.ts";
 import type { StoredTask, TaskStores } from "./stores.ts";
 
 /** An agent's tasks as campaigns take them, ordered by id. Overlap was refused when they were added. */
 export async function taskSplits(stores: TaskStores, agent: string): Promise<Splits> {
   const splits: Splits = { train: [], validation: [], holdout: [] };
-  for (const { split, origin, created_at, ...task } of await stores.tasks.list(agent)) splits[split].push(task);
+  for (const { split, origin, created_at, edited_at, ...task } of await stores.tasks.list(agent))
+    splits[split].push(task);
   return splits;
 }
 
@@ -15,8 +17,24 @@ export function countBySplit(tasks: StoredTask[]): Record<Split, number> {
   return counts;
 }
 
+export interface TaskView extends StoredTask {
+  /** Changes with the input, the checks and the reference. */
+  revision: string;
+}
+
+export const revisionOf = ({ input, expect, reference }: StoredTask): string =>
+  hashOf([input, expect, reference]).slice(0, 16);
+
+const viewOf = (task: StoredTask): TaskView => ({ ...task, revision: revisionOf(task) });
+
+export async function getTask(stores: TaskStores, agent: string, id: string): Promise<TaskView> {
+  const task = (await stores.tasks.list(agent)).find((one) => one.id === id);
+  if (!task) throw new Refusal("not_found", `${agent} has no task ${id}`);
+  return viewOf(task);
+}
+
 export interface TaskList {
-  items: StoredTask[];
+  items: TaskView[];
   next_cursor: string | null;
   /** Of all the agent's tasks, whatever was asked for. */
   splits: Record<Split, number>;
@@ -30,7 +48,7 @@ export async function listTasks(
   const all = await stores.tasks.list(agent);
   const rest = all.filter((task) => task.id > cursor && (split ?? task.split) === task.split);
   const last = rest.length > limit ? rest[limit - 1] : undefined;
-  return { items: rest.slice(0, limit), next_cursor: last?.id ?? null, splits: countBySplit(all) };
+  return { items: rest.slice(0, limit).map(viewOf), next_cursor: last?.id ?? null, splits: countBySplit(all) };
 }
 
 /** Removes all of them or none. It is audited, since dropping holdout tasks changes what a gate will find. */

@@ -1,13 +1,15 @@
 import { z } from "zod";
 import { agentFor } from "../../access/gate.ts";
+import { decodeText } from "../../domain/decode-text.ts";
 import { Label } from "../../domain/fields.ts";
 import { DEFAULT_DRAFTED, draftTasks } from "../../loop/tasks/draft.ts";
+import { editTask, TaskEdit } from "../../loop/tasks/edit.ts";
 import { FORMATS } from "../../loop/tasks/format-names.ts";
 import { readRecords } from "../../loop/tasks/formats.ts";
 import { importTasks } from "../../loop/tasks/import.ts";
 import { MAX_DRAFTED, MAX_FILE_BYTES, MAX_TASKS } from "../../loop/tasks/limits.ts";
 import { DEFAULT_MINED, mineTasks } from "../../loop/tasks/mine.ts";
-import { listTasks, removeTasks } from "../../loop/tasks/tasks.ts";
+import { getTask, listTasks, removeTasks } from "../../loop/tasks/tasks.ts";
 import { SPLITS } from "../../loop/types.ts";
 import type { App, Context } from "../context.ts";
 import { AgentParams, Limit, query } from "./fields.ts";
@@ -15,6 +17,7 @@ import { AgentParams, Limit, query } from "./fields.ts";
 const ListQuery = query({ split: z.enum(SPLITS).optional(), limit: Limit, cursor: Label.optional() });
 const Tasks = z.strictObject({ tasks: z.array(z.unknown()).describe("Each as a line of a JSON Lines file") });
 const File = z.strictObject({ format: z.enum(FORMATS), text: z.string() });
+const FileQuery = query({ format: z.enum(FORMATS).optional().describe("With it, the body is the file itself") });
 const Mining = z.strictObject({ limit: z.int().min(1).max(MAX_TASKS).default(DEFAULT_MINED) }).nullish();
 const Drafting = z.strictObject({ count: z.int().min(1).max(MAX_DRAFTED).default(DEFAULT_DRAFTED) }).nullish();
 
@@ -34,21 +37,28 @@ export function taskRoutes(app: App, { store }: Context): void {
     { config, schema: { ...about, summary: "Add tasks, all or none", body: Tasks } },
     ({ caller, params, body }) => {
       const records = body.tasks.map((value, index) => ({ place: `tasks.${index}`, value }));
-      return importTasks(store, agentFor(caller, params.agent), records);
+      return importTasks(store, agentFor(caller, params.agent), records, caller.name);
     },
   );
 
-  app.post(
-    `${path}/import`,
-    // Escaping a file's quotes and line ends for JSON can double it.
-    {
-      config,
-      bodyLimit: 2 * MAX_FILE_BYTES,
-      schema: { ...about, summary: "Add a file's tasks, all or none", body: File },
-    },
-    ({ caller, params, body }) =>
-      importTasks(store, agentFor(caller, params.agent), readRecords(body.text, body.format)),
-  );
+  // In a scope of its own, since only this route takes a body that is not JSON.
+  app.register(async (scope: App) => {
+    scope.removeContentTypeParser("text/plain");
+    scope.addContentTypeParser("*", { parseAs: "buffer" }, ({ query }, bytes: Buffer, done) =>
+      done(null, { format: (query as { format?: unknown }).format, text: decodeText(bytes) }),
+    );
+    scope.post(
+      `${path}/import`,
+      // Escaping a file's quotes and line ends for JSON can double it.
+      {
+        config,
+        bodyLimit: 2 * MAX_FILE_BYTES,
+        schema: { ...about, summary: "Add a file's tasks, all or none", querystring: FileQuery, body: File },
+      },
+      ({ caller, params, body }) =>
+        importTasks(store, agentFor(caller, params.agent), readRecords(body.text, body.format), caller.name),
+    );
+  });
 
   app.post(
     `${path}/mine`,
@@ -62,9 +72,23 @@ export function taskRoutes(app: App, { store }: Context): void {
     ({ caller, params, body }) => draftTasks(store, agentFor(caller, params.agent), body ?? {}),
   );
 
+  const one = { ...about, params: AgentParams.extend({ id: Label }) };
+
+  app.get(
+    `${path}/:id`,
+    { config: { access: "read" }, schema: { ...one, summary: "One task" } },
+    ({ caller, params }) => getTask(store, agentFor(caller, params.agent), params.id),
+  );
+
+  app.patch(
+    `${path}/:id`,
+    { config, schema: { ...one, summary: "Edit a task's input, checks or reference", body: TaskEdit } },
+    ({ caller, params, body }) => editTask(store, agentFor(caller, params.agent), params.id, body, caller.name),
+  );
+
   app.delete(
     `${path}/:id`,
-    { config, schema: { ...about, summary: "Remove a task", params: AgentParams.extend({ id: Label }) } },
+    { config, schema: { ...one, summary: "Remove a task" } },
     async ({ caller, params }, reply) => {
       await removeTasks(store, agentFor(caller, params.agent), [params.id], caller.name);
       return reply.code(204).send();
