@@ -35,10 +35,10 @@ function describe(heading: string, { type }: Subject, erased: Erased): string {
 }
 
 function describeFiles({ files_rewritten }: Erased, { databaseUrl }: Options): string {
-  if (files_rewritten) return "The database's files were written anew. Backups and exports still hold what they held.";
+  if (files_rewritten) return "No copy is left in the database's files. Backups and exports still hold what they held.";
   return databaseUrl
     ? "PostgreSQL's files hold deleted rows until the server vacuums them and recycles its log."
-    : "Fragments may remain in unused parts of the database's file. To clear them, run this again with --rewrite-files.";
+    : "Copies stay in the database's files until an erasure without --no-rewrite-files.";
 }
 
 async function erase(type: string, id: string, options: Options): Promise<void> {
@@ -64,7 +64,7 @@ export const eraseCommand = (): Command =>
     .addArgument(new Argument("<type>").choices(SUBJECT_TYPES))
     .argument("<id>")
     .option("--agent <name>", "look for the conversation or user under this agent alone")
-    .option("--rewrite-files", "write SQLite's files anew, while ingest waits (default: up to 256 MiB)")
+    .option("--rewrite-files", "clear old copies from SQLite's files (default)")
     .option("--no-rewrite-files", "leave that to a later erasure")
     .option("--dry-run", "show what would be erased")
     .option("--yes", "erase without asking")

@@ -39,14 +39,14 @@ export interface Erased {
   rollouts: number;
   /** Written from the subject's turns, and kept, because only an operator changes what a release serves. */
   served_lessons: string[];
-  /** The database's files were written anew, so that not even a fragment is left in them. */
+  /** No copy is left in the database's files. */
   files_rewritten: boolean;
 }
 
 export interface ErasureOptions {
   actor: string;
   dryRun?: boolean;
-  /** By default only where the files are small enough for ingest to wait. */
+  /** False leaves the copies in the files to a later erasure. */
   rewriteFiles?: boolean;
   log: Log;
 }
@@ -59,6 +59,8 @@ export interface ErasureStore {
   countExpired(before: Date): Promise<number>;
   /** Removes the traces whose last span came before the time, with what refers to them. Gives their number. */
   expire(before: Date, signal?: AbortSignal): Promise<number>;
+  /** Clears the files of what any change removed. Call it once, after the last. False on PostgreSQL, where it cannot. */
+  wipe(): Promise<boolean>;
 }
 
 /** A turn's user and conversation are often on its last span, so spans that have just come are derived first. */

@@ -22,8 +22,6 @@ export interface TextIndex {
   declareCost(db: Kysely<unknown>): Promise<void>;
   add(db: Db, entries: { key: number; text: string }[]): Promise<void>;
   remove(db: Db, keys: number[]): Promise<void>;
-  /** Leaves nothing of removed entries in the index. It makes its own short commits, so `db` is no transaction. */
-  purge(db: Db): Promise<void>;
   /** True for rows whose `keyColumn` has all the words, which hold only letters and digits. */
   hasAll(keyColumn: string, words: string[]): Expression<SqlBool>;
 }
@@ -70,10 +68,11 @@ export interface Engine extends AsyncDisposable {
   textIndex(name: string): TextIndex;
   rankedIndex(name: string): RankedIndex;
   hasTable(name: string): Promise<boolean>;
-  /** Gives the space of deleted rows back, and leaves no copy of them in a log, where the database can. */
-  reclaim(): Promise<void>;
-  /** Writes the files anew from the live rows, while other writes wait. False if it cannot, or they exceed the size. */
-  rewrite(maxBytes: number): Promise<boolean>;
+  /**
+   * Leaves no copy of deleted or changed rows in the files, while writes go on. It reads the whole store, so it comes
+   * once, after the last change and outside any transaction. False where the files are a server's.
+   */
+  wipe(): Promise<boolean>;
   close(): Promise<void>;
 }
 

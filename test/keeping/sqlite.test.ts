@@ -151,6 +151,40 @@ describe("the files of a store that is still open", () => {
     }
   });
 
+  test("hold no such copy in a store of over 256 MiB, which takes spans meanwhile and stays sound", async () => {
+    await (await openStore({ data })).close();
+    const database = new DatabaseSync(databaseFile(data));
+    database.exec(`pragma synchronous = off; pragma secure_delete = on;
+      with recursive n(i) as (select 1 union all select i + 1 from n where i < 260)
+      insert into span_blocks (parts, format, body) select 1, 1, randomblob(1024 * 1024) from n; begin`);
+    // Rows that come in no order are moved from page to page, and SQLite leaves the copies by itself.
+    const add = database.prepare("insert into settings values (?, ?)");
+    for (let index = 0; index < 20_000; index++) add.run(word(index) + (index % 2 ? "-erased-" : "-stays-"), "1");
+    database.exec("commit; delete from settings where name like '%-erased-'");
+    database.close();
+    expect(bytes().includes("-erased-")).toBe(true);
+
+    const store = await openStore({ data });
+    try {
+      let [isErasing, sent] = [true, 0];
+      const erasing = erase(store, { type: "user", id: "ann" }).finally(() => {
+        isErasing = false;
+      });
+      for (; isErasing; sent++) {
+        await record(store, turn("a", { user: "bob" }));
+        for (let more = 0; more < 5; more++) await store.settings.set(word([sent, more]), 1);
+      }
+      expect(await erasing).toMatchObject({ files_rewritten: true });
+      expect(bytes().includes("-erased-")).toBe(false);
+      expect(await store.stats.totals(["turn"], {})).toMatchObject([{ count: sent }]);
+      using check = new DatabaseSync(databaseFile(data), { readOnly: true });
+      expect(check.prepare("pragma integrity_check").get()).toEqual({ integrity_check: "ok" });
+      expect(check.prepare("select name from settings where name like '%-stays-'").all()).toHaveLength(10_000);
+    } finally {
+      await store.close();
+    }
+  }, 120_000);
+
   test("erasure says so when a reader keeps the old pages in the log", async () => {
     const store = await openStore({ data });
     try {

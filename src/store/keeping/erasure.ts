@@ -3,14 +3,10 @@ import { writeAudit } from "../audit.ts";
 import { changeTraces, type Db, type Engine, inBatches } from "../engine.ts";
 import { TURN_ID } from "../feedback.ts";
 import { expireRecalls } from "../memory/erase.ts";
-import { TURN_SEARCH } from "../turn-rows.ts";
 import { findHoldings, type Holdings } from "./holdings.ts";
 import { forget, previewForgetting } from "./memories.ts";
 import { removeFeedback, removeTraces, TRACES_PER_COMMIT } from "./remove-traces.ts";
 import { findTaskCopies, removeFromCycles, type TaskCopies } from "./task-copies.ts";
-
-/** A few seconds of work, which exporters wait out. */
-const QUICKLY_REWRITTEN_BYTES = 256 * 1024 * 1024;
 
 interface Survey extends Holdings {
   copies: TaskCopies[];
@@ -55,17 +51,6 @@ async function removeTasks(engine: Engine, tasks: Holdings["tasks"]): Promise<vo
   }
 }
 
-/**
- * Deleted rows linger in the search index, in free pages and in the log. A row that SQLite once moved can also have
- * left a copy in the unused part of a page, which only rewriting clears.
- */
-async function leaveNoCopy(engine: Engine, maxRewrittenBytes: number): Promise<boolean> {
-  await engine.textIndex(TURN_SEARCH).purge(engine.writer);
-  const wasRewritten = await engine.rewrite(maxRewrittenBytes);
-  await engine.reclaim();
-  return wasRewritten;
-}
-
 export function erasureStore(engine: Engine): ErasureStore {
   const { reader, writer } = engine;
   const expired = (db: Db, before: Date) => db.selectFrom("traces").where("received_at", "<", before.getTime());
@@ -83,7 +68,7 @@ export function erasureStore(engine: Engine): ErasureStore {
   return {
     preview: async (subject) => (await survey(engine, subject)).counts,
 
-    async erase(subject, actor, rewriteFiles) {
+    async erase(subject, actor, rewriteFiles = true) {
       const found = await survey(engine, subject);
       const { traceIds, feedbackIds, tasks, copies, counts } = found;
       const { files_rewritten, ...details } = counts;
@@ -98,8 +83,7 @@ export function erasureStore(engine: Engine): ErasureStore {
       await removeFeedback(writer, feedbackIds);
       await writer.transaction().execute((tx) => forget(engine, tx, subject, found));
       await removeInCommits(engine, traceIds);
-      const maxBytes = rewriteFiles === undefined ? QUICKLY_REWRITTEN_BYTES : rewriteFiles ? Infinity : 0;
-      return { ...counts, files_rewritten: await leaveNoCopy(engine, maxBytes) };
+      return { ...counts, files_rewritten: rewriteFiles && (await engine.wipe()) };
     },
 
     async countExpired(before) {
@@ -118,8 +102,10 @@ export function erasureStore(engine: Engine): ErasureStore {
       }
       await writer.deleteFrom("feedback").where("given_at", "<", before.getTime()).where(TURN_ID, "is", null).execute();
       await expireRecalls(writer, before);
-      await leaveNoCopy(engine, 0);
+      await engine.wipe();
       return total;
     },
+
+    wipe: () => engine.wipe(),
   };
 }

@@ -49,9 +49,7 @@ export function openPostgres(url: string): Engine {
     rankedIndex: postgresRankedIndex,
     hasTable: async (name) =>
       (await sql`select 1 where to_regclass(${name}) is not null`.execute(writer)).rows.length > 0,
-    // The server's own vacuum does this.
-    reclaim: async () => {},
-    rewrite: async () => false,
+    wipe: async () => false,
     close,
     [Symbol.asyncDispose]: close,
   };

@@ -42,8 +42,6 @@ export function postgresTextIndex(name: string): TextIndex {
       });
     },
     remove: removeFrom(name),
-    // The server's own vacuum does this.
-    purge: async () => {},
     hasAll: (keyColumn, words) =>
       sql<SqlBool>`${sql.ref(keyColumn)} in (select key from ${table}
         where words @> ${wordSet(words.join(" "))} and ${costOfReading}(key) is not null)`,

@@ -1,12 +1,12 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "kysely";
-import { Refusal } from "../../domain/errors.ts";
 import type { Engine } from "../engine.ts";
 import { openReader, openWriter } from "./dialect.ts";
 import { insertEach } from "./insert-each.ts";
 import { sqliteRankedIndex } from "./ranked-index.ts";
 import { sqliteTextIndex } from "./text-index.ts";
+import { sqliteWipe } from "./wipe.ts";
 
 export const databaseFile = (folder: string): string => join(folder, "spanwheel.db");
 
@@ -34,19 +34,7 @@ export async function openSqlite(folder: string): Promise<Engine> {
     },
     textIndex: sqliteTextIndex,
     rankedIndex: sqliteRankedIndex,
-    async reclaim() {
-      await sql`pragma incremental_vacuum`.execute(writer);
-      const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(writer);
-      if (rows[0]?.busy)
-        throw new Refusal("unavailable", "a long read, such as a backup, keeps deleted data in the log; try again");
-    },
-    async rewrite(maxBytes) {
-      const { rows } = await sql<{ bytes: number }>`select (page_count - freelist_count) * page_size as bytes
-        from pragma_page_count, pragma_freelist_count, pragma_page_size`.execute(writer);
-      if ((rows[0]?.bytes ?? 0) > maxBytes) return false;
-      await sql`vacuum`.execute(writer);
-      return true;
-    },
+    wipe: sqliteWipe(writer, path),
     hasTable: async (name) =>
       (await sql`select 1 from sqlite_schema where name = ${name}`.execute(writer)).rows.length > 0,
     close: async () => {

@@ -1,19 +1,5 @@
 import { type SqlBool, sql } from "kysely";
-import { type Db, inBatches, type TextIndex } from "../engine.ts";
-
-const PAGES_PER_MERGE = 500;
-
-/** Gives false when there was nothing to merge. A negative number of pages begins to merge all segments into one. */
-const merge = (db: Db, name: string, pages: number): Promise<boolean> =>
-  db.transaction().execute(async (tx) => {
-    const changes = async (): Promise<number> =>
-      (await sql<{ count: number }>`select total_changes() as count`.execute(tx)).rows[0]?.count ?? 0;
-    const before = await changes();
-    await sql`insert into ${sql.table(name)} (${sql.table(name)}, rank) values ('merge', ${sql.lit(pages)})`.execute(
-      tx,
-    );
-    return (await changes()) - before > 1;
-  });
+import { inBatches, type TextIndex } from "../engine.ts";
 
 /** FTS5 without a copy of the text or word positions, which would cost more disk than the compressed spans. */
 export function sqliteTextIndex(name: string): TextIndex {
@@ -42,12 +28,6 @@ export function sqliteTextIndex(name: string): TextIndex {
         keys,
         async (batch) => (await sql`delete from ${table} where rowid in (${sql.join(batch)})`.execute(db)).rows,
       );
-    },
-    async purge(db) {
-      // A removed entry is only marked until its segment is rewritten, and a merge under way may have copied it.
-      while (await merge(db, name, PAGES_PER_MERGE));
-      await merge(db, name, -PAGES_PER_MERGE);
-      while (await merge(db, name, PAGES_PER_MERGE));
     },
     hasAll(keyColumn, words) {
       const query = words.map((word) => `"${word}"`).join(" ");

@@ -69,7 +69,7 @@ function execute(query: WorkerQuery): WorkerReply {
   if (needsTransaction && !database.isTransaction) throw new Error("the transaction was rolled back");
   if (sql === "rollback" && !database.isTransaction) return { rows: [] };
   // This frees one page at each step, and only `exec` takes them all.
-  if (sql === "pragma incremental_vacuum") return { rows: database.exec(sql) ?? [] };
+  if (sql.startsWith("pragma incremental_vacuum")) return { rows: database.exec(sql) ?? [] };
   const statement = statements.get(sql) ?? database.prepare(sql);
   if (statements.size >= MAX_CACHED_STATEMENTS) statements.clear();
   if (sql.length <= MAX_CACHED_SQL_LENGTH) statements.set(sql, statement);
