@@ -22,6 +22,7 @@ export default defineConfig({
   test: {
     // Tests mostly wait for other processes, so every core can take a file.
     maxWorkers: "100%",
+    globalSetup: "test/support/state-folder.ts",
     projects: [
       {
         test: {

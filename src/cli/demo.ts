@@ -48,7 +48,7 @@ async function run(store: Store, options: ServeOptions, signal: AbortSignal): Pr
   );
   // A real recorder that finds the demo on the usual port must be refused, or its spans would be thrown away too.
   const service = await listen(store, { ...options, demo: true, requireKeys: true });
-  const demo = new Demo(service.url, key);
+  const demo = new Demo(service.url, key, join(options.data, "spool"));
   const { close: closeModel, ...model } = await startReflectingModel();
   const over = new AbortController();
   const working = demo.work(over.signal);

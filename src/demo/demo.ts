@@ -16,7 +16,7 @@ const TAUGHT_MS = 2 * DAY;
 const MINUTE = 60_000;
 const FIRST_PAUSE_MS = 2000;
 
-/** Two scripted agents that record through the SDK and its exporter, first on a simulated clock, then on the real one. */
+/** Two scripted agents that record through the SDK, first on a simulated clock, then on the real one. */
 export class Demo {
   readonly #connection: { endpoint: string; key: string };
   readonly #recorders: [support: Spanwheel, build: Spanwheel];
@@ -24,11 +24,11 @@ export class Demo {
   readonly #dice = new Dice();
   #simulatedTime: number | undefined;
 
-  constructor(endpoint: string, key: string) {
+  constructor(endpoint: string, key: string, spoolDir: string) {
     this.#connection = { endpoint, key };
     this.#memory = createMemory({ ...this.#connection, agent: SUPPORT_AGENT, timeoutMs: MINUTE });
     const clock = (): number => this.#simulatedTime ?? Date.now();
-    const shared = { ...this.#connection, clock, enabled: true, environment: "demo" };
+    const shared = { ...this.#connection, clock, spoolDir, enabled: true, environment: "demo" };
     // The second records through the provider that the first starts.
     this.#recorders = [
       startSpanwheel({ ...shared, agent: SUPPORT_AGENT, content: true }),

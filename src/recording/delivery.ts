@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../domain/text.ts";
+import { recoverJournals } from "./journal.ts";
 import { type Lock, lockSpool } from "./lock.ts";
 import { Sender, type SendFailure } from "./sender.ts";
 import type { Batch } from "./spans.ts";
 import type { Segment, Spool } from "./spool.ts";
+import type { Transport } from "./transport.ts";
 
 /** Below the 4 MiB that receivers commonly allow. */
 const MAX_REQUEST_BYTES = 2 * 2 ** 20;
@@ -13,6 +15,8 @@ const LONGEST_PAUSE_MS = 10_000;
 
 /** Drains a spool to an endpoint in the background. A file is removed only after its spans were acknowledged. */
 export class Delivery {
+  /** Why the latest round stopped short. */
+  refusal?: SendFailure;
   readonly #spool: Spool;
   readonly #sender: Sender;
   readonly #onResult: (refusal?: SendFailure) => void;
@@ -21,15 +25,17 @@ export class Delivery {
   #failures = 0;
   #outage = false;
   #running = false;
+  #notBefore = 0;
+  #paused = new AbortController();
   #again = false;
   #round?: Promise<void>;
   #lock?: Lock;
   #timer?: NodeJS.Timeout;
 
-  constructor(spool: Spool, url: string, headers: Record<string, string>, onResult: (refusal?: SendFailure) => void) {
+  constructor(spool: Spool, transport: Transport, onResult: (refusal?: SendFailure) => void) {
     this.#spool = spool;
     this.#onResult = onResult;
-    this.#sender = new Sender(url, headers, spool);
+    this.#sender = new Sender(transport, spool);
   }
 
   /** Delivers what is spooled, unless the endpoint is down and a retry is already planned. Never rejects. */
@@ -42,10 +48,18 @@ export class Delivery {
     await this.#round;
   }
 
+  /** As `wake`, but a planned retry is made now, unless the endpoint has named its time. */
+  hurry(): Promise<void> {
+    if (Date.now() >= this.#notBefore) this.#outage = false;
+    return this.wake();
+  }
+
   /** Stops until the next `wake`. */
   pause(): void {
     this.#running = false;
     clearTimeout(this.#timer);
+    this.#paused.abort();
+    this.#paused = new AbortController();
     this.#unlock();
   }
 
@@ -60,13 +74,16 @@ export class Delivery {
 
   #pauseMs(): number {
     if (this.#failures === 0) return this.#again ? FIRST_RETRY_MS : LONGEST_PAUSE_MS;
-    return Math.min(FIRST_RETRY_MS * 2 ** (this.#failures - 1), LONGEST_PAUSE_MS);
+    const backoff = Math.min(FIRST_RETRY_MS * 2 ** (this.#failures - 1), LONGEST_PAUSE_MS);
+    return Math.max(backoff, this.#notBefore - Date.now());
   }
 
   async #drain(): Promise<void> {
     clearTimeout(this.#timer);
+    this.refusal = undefined;
     try {
       while (this.#again && this.#running) {
+        recoverJournals(this.#spool);
         const queue = this.#queue();
         if (queue.length > 0) this.#lock ??= lockSpool(this.#spool.folder);
         if (queue.length > 0 && !this.#lock) return;
@@ -75,7 +92,8 @@ export class Delivery {
       }
     } catch (error) {
       this.#failures++;
-      this.#onResult({ message: messageOf(error) });
+      this.refusal = { message: messageOf(error) };
+      this.#onResult(this.refusal);
     } finally {
       this.#unlock();
     }
@@ -117,7 +135,10 @@ export class Delivery {
     const { batch, segments } = this.#take(queue);
     if (!batch) return true;
     this.#lock?.renew();
-    const refusal = await this.#sender.send(batch);
+    const { signal } = this.#paused;
+    const refusal = await this.#sender.send(batch, signal);
+    if (refusal && signal.aborted) return false;
+    this.#notBefore = Date.now() + (refusal?.retryAfterMs ?? 0);
     const wasSuspect = segments.some(({ name }) => this.#refusals.has(name));
     for (const segment of segments) {
       if (!refusal) this.#spool.remove(segment);
@@ -125,6 +146,7 @@ export class Delivery {
     }
     this.#failures = refusal ? this.#failures + 1 : 0;
     this.#outage = refusal !== undefined && !(refusal.status && wasSuspect);
+    this.refusal = refusal;
     this.#onResult(refusal);
     return !refusal;
   }

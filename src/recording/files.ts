@@ -1,5 +1,8 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+
+/** Longer than one request may take. A process id alone is no proof of life, since ids are reused. */
+const STALE_MS = 30_000;
 
 /** Recorded content is for the agent's own user only. */
 export const makePrivateFolder = (path: string): void => void mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -24,5 +27,25 @@ export function unlessMissing<T>(action: () => T): T | undefined {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
     throw error;
+  }
+}
+
+/** Whether the process that works on a file is still at it. */
+export function isInUse(path: string, pid: number): boolean {
+  try {
+    const age = Date.now() - statSync(path).mtimeMs;
+    // A container gives a restarted agent the id that it had before.
+    return age <= STALE_MS && (pid === process.pid ? age <= process.uptime() * 1000 : process.kill(pid, 0));
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+/** For upkeep that the spool can do without, on a disk that may be full or read-only. */
+export function ifPossible<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
   }
 }

@@ -1,37 +1,31 @@
-import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { unlessMissing } from "./files.ts";
-
-/** Longer than one export takes with its retries. A process id alone is no proof of life, since ids are reused. */
-const STALE_MS = 30_000;
+import { ifPossible, isInUse } from "./files.ts";
 
 export interface Lock {
   renew(): void;
   release(): void;
 }
 
-function isHeld(path: string): boolean {
+function take(path: string): boolean {
   try {
-    if (Date.now() - statSync(path).mtimeMs > STALE_MS) return false;
-    return process.kill(Number(readFileSync(path, "utf8")) || process.pid, 0);
+    writeFileSync(path, String(process.pid), { flag: "wx", mode: 0o600 });
+    return true;
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
+    // On a full disk there is no room for the lock, and draining the spool is what makes room.
+    return (error as NodeJS.ErrnoException).code !== "EEXIST";
   }
 }
 
 /** Lets one process at a time drain a spool. Should two ever get it, spans are sent twice and none is lost. */
 export function lockSpool(folder: string): Lock | undefined {
   const path = join(folder, "delivery.lock");
-  if (isHeld(path)) return undefined;
-  try {
-    rmSync(path, { force: true });
-    writeFileSync(path, String(process.pid), { flag: "wx" });
-  } catch (error) {
-    // On a full disk there is no room for the lock, and draining the spool is what makes room.
-    if ((error as NodeJS.ErrnoException).code === "EEXIST") return undefined;
+  const release = (): void => ifPossible(() => rmSync(path));
+  if (!take(path)) {
+    const holder = ifPossible(() => readFileSync(path, "utf8"));
+    if (isInUse(path, Number(holder) || process.pid)) return undefined;
+    release();
+    take(path);
   }
-  return {
-    renew: () => unlessMissing(() => utimesSync(path, new Date(), new Date())),
-    release: () => rmSync(path, { force: true }),
-  };
+  return { renew: () => ifPossible(() => utimesSync(path, new Date(), new Date())), release };
 }

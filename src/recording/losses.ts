@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { SPANWHEEL } from "../domain/attributes.ts";
-import { makePrivateFolder } from "./files.ts";
+import { ifPossible, makePrivateFolder } from "./files.ts";
 import type { SpanRecord } from "./spans.ts";
 import type { Placement } from "./steps.ts";
 
@@ -38,7 +38,7 @@ export class Losses {
 
   mark(span: SpanRecord): void {
     if (span.spanId !== span.turnId) return;
-    const noted = statSync(join(this.#folder, span.turnId), { throwIfNoEntry: false })?.size ?? 0;
+    const noted = ifPossible(() => statSync(join(this.#folder, span.turnId), { throwIfNoEntry: false }))?.size ?? 0;
     const lost = noted + (this.#unwritten.get(span.turnId) ?? 0);
     if (lost > 0) span.attributes[SPANWHEEL.droppedSpans] = lost;
   }

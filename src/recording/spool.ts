@@ -22,6 +22,10 @@ export interface Segment {
 
 export type DropListener = (spans: number, reason: string) => void;
 
+/** Sorts by time, and is unique among processes. */
+export const newFileStem = (): string =>
+  `${String(Math.round(now() * 1000)).padStart(16, "0")}-${ids.generateSpanId()}`;
+
 const onDisk = (bytes: number): number => Math.ceil(bytes / DISK_BLOCK) * DISK_BLOCK;
 export const totalOf = (segments: Segment[], field: "spans" | "diskBytes"): number =>
   segments.reduce((sum, segment) => sum + segment[field], 0);
@@ -45,27 +49,28 @@ export class Spool {
 
   /** Oldest first. Files of another version are left for the release that wrote them. */
   segments(): Segment[] {
-    return (unlessMissing(() => readdirSync(this.folder)) ?? []).sort().flatMap((name) => {
-      const [, spans, rawBytes, bytes] = SEGMENT_NAME.exec(name) ?? [];
-      return spans
-        ? [{ name, spans: Number(spans), rawBytes: Number(rawBytes), diskBytes: onDisk(Number(bytes)) }]
-        : [];
-    });
+    return this.names()
+      .sort()
+      .flatMap((name) => {
+        const [, spans, rawBytes, bytes] = SEGMENT_NAME.exec(name) ?? [];
+        return spans
+          ? [{ name, spans: Number(spans), rawBytes: Number(rawBytes), diskBytes: onDisk(Number(bytes)) }]
+          : [];
+      });
   }
 
   write(batch: Batch): void {
     const raw = Buffer.from(JSON.stringify(batch));
     const packed = gzipSync(raw, { level: 1 });
-    const time = String(Math.round(now() * 1000)).padStart(16, "0");
-    const name = [time, ids.generateSpanId(), batch.spans.length, raw.length, packed.length].join("-");
-    writeAtomically(join(this.folder, `${name}.v1.json.gz`), packed);
+    const name = `${[newFileStem(), batch.spans.length, raw.length, packed.length].join("-")}.v1.json.gz`;
+    this.save(name, packed);
     this.#bytes += onDisk(packed.length);
     if (this.#bytes > this.#maxBytes || Date.now() - this.#countedAt > RECOUNT_MS) this.#keepWithinBound();
   }
 
   /** The segment's spans, "gone" when another process took it, or "damaged". */
   read({ name }: Segment): Batch | "gone" | "damaged" {
-    const packed = unlessMissing(() => readFileSync(join(this.folder, name)));
+    const packed = this.load(name);
     if (!packed) return "gone";
     try {
       return this.withLosses(JSON.parse(gunzipSync(packed).toString()));
@@ -96,6 +101,18 @@ export class Spool {
   drop(spans: Placement[], reason: string): void {
     this.#losses.note(spans);
     this.onDrop(spans.length, reason);
+  }
+
+  protected names(): string[] {
+    return unlessMissing(() => readdirSync(this.folder)) ?? [];
+  }
+
+  protected load(name: string): Buffer | undefined {
+    return unlessMissing(() => readFileSync(join(this.folder, name)));
+  }
+
+  protected save(name: string, packed: Buffer): void {
+    writeAtomically(join(this.folder, name), packed);
   }
 
   #keepWithinBound(): void {

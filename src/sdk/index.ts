@@ -1,5 +1,7 @@
+import { NoopSpanProcessor, type SpanProcessor } from "@opentelemetry/sdk-trace";
 import { sendFeedback } from "./feedback.ts";
 import { recordModel } from "./model.ts";
+import { SpoolProcessor } from "./processor.ts";
 import { Scopes } from "./scopes.ts";
 import { resolveOptions } from "./settings.ts";
 import { recordTool } from "./tool.ts";
@@ -32,7 +34,15 @@ export function startSpanwheel(options: SpanwheelOptions = {}): Spanwheel {
     tool: (details, run) => recordTool(scopes, details, run),
     outcome: (outcome, details) => scopes.stateOnActiveSpan(outcome, details),
     feedback: (details) => sendFeedback(config, details),
+    spans: tracing.spans,
     flush: tracing.flush,
     shutdown: tracing.shutdown,
   };
+}
+
+/** For an application that makes its own tracer provider: delivers the provider's spans through the spool. */
+export function createSpanProcessor(options: SpanwheelOptions = {}): SpanProcessor {
+  const config = resolveOptions(options, process.env);
+  const { enabled, url } = config.settings;
+  return enabled && url ? new SpoolProcessor(config) : new NoopSpanProcessor();
 }

@@ -1,4 +1,8 @@
+import { hash } from "node:crypto";
+import { devNull, homedir } from "node:os";
+import { join, resolve } from "node:path";
 import { OTEL, SPANWHEEL } from "../domain/attributes.ts";
+import { ifPossible } from "../recording/files.ts";
 import { resolveSettings, type Settings } from "../recording/settings.ts";
 import { now } from "../recording/steps.ts";
 import type { SpanwheelOptions } from "./types.ts";
@@ -29,12 +33,24 @@ function createWarn(onWarning = (message: string): void => console.warn(`spanwhe
   };
 }
 
+/** A folder for each agent and destination, so that no process sends another's spans to its own endpoint. */
+function defaultSpoolDir({ url, resource, headers }: Settings, env: NodeJS.ProcessEnv): string {
+  const agent = resource[SPANWHEEL.agent];
+  // A named agent keeps its spool when its key is replaced. An unnamed one may be known by its key alone.
+  const owner = [url, resource[OTEL.environment], agent ?? [resource[OTEL.serviceName], headers]];
+  const label = (agent ?? "agent").replace(/[^\w-]/g, "_").slice(0, 40);
+  // A container's user may have no home, which is one more case of no writable disk.
+  const state = env.XDG_STATE_HOME || join(ifPossible(homedir) || devNull, ".local", "state");
+  return resolve(state, "spanwheel", "spool", `${label}-${hash("sha256", JSON.stringify(owner)).slice(0, 12)}`);
+}
+
 export function resolveOptions(options: SpanwheelOptions, env: NodeJS.ProcessEnv): Config {
   // As the last source, the default never stands in for an address that was mistyped.
   const withDefault = { ...env, OTEL_EXPORTER_OTLP_ENDPOINT: env.OTEL_EXPORTER_OTLP_ENDPOINT || DEFAULT_ENDPOINT };
   const { settings, problems } = resolveSettings({ ...options }, withDefault, { name: RECORDER, stateDir: "" });
   const { resource } = settings;
   if (resource[OTEL.serviceName] === RECORDER) resource[OTEL.serviceName] = resource[SPANWHEEL.agent] ?? "agent";
+  if (!options.spoolDir && !env.SPANWHEEL_SPOOL_DIR?.trim()) settings.spoolDir = defaultSpoolDir(settings, env);
   const warn = createWarn(options.onWarning);
   problems.forEach(warn);
   return { settings, clock: options.clock ?? now, warn };

@@ -10,17 +10,19 @@ import {
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { NodeSDK } from "@opentelemetry/sdk-node";
 import { messageOf } from "../domain/text.ts";
-import { ExportQueue } from "./export-queue.ts";
 import { registered } from "./globals.ts";
+import { SpoolProcessor } from "./processor.ts";
 import type { Config } from "./settings.ts";
-import type { Spanwheel } from "./types.ts";
+import type { SpanCounts, Spanwheel } from "./types.ts";
 
-export interface Tracing extends Pick<Spanwheel, "flush" | "shutdown"> {
+export interface Tracing extends Pick<Spanwheel, "flush" | "shutdown" | "spans"> {
   tracer: Tracer;
 }
 
 const SCOPE = "spanwheel";
 const GLOBAL_APIS = { trace, context, propagation, logs };
+/** The providers that we started, which a second `startSpanwheel` finds registered. */
+const OWN_PROVIDERS = new WeakMap<TracerProvider, SpoolProcessor>();
 
 async function succeeds(action: () => unknown, { warn }: Config): Promise<boolean> {
   try {
@@ -34,24 +36,22 @@ async function succeeds(action: () => unknown, { warn }: Config): Promise<boolea
 
 /** The application decides where its provider's spans go, and when it stops. */
 function borrow(provider: TracerProvider & { forceFlush?(): Promise<void> }, config: Config): Tracing {
-  const flush = (): Promise<boolean> => succeeds(() => provider.forceFlush?.(), config);
-  return { tracer: provider.getTracer(SCOPE), flush, shutdown: flush };
+  const own = OWN_PROVIDERS.get(provider);
+  const flush = (): Promise<boolean> => own?.flush() ?? succeeds(() => provider.forceFlush?.(), config);
+  const spans = (): SpanCounts => own?.counts() ?? { waiting: 0, lost: 0 };
+  return { tracer: provider.getTracer(SCOPE), flush, shutdown: flush, spans };
 }
 
 /** A provider without a delegate records nothing. */
 const switchedOff = (config: Config): Tracing => borrow(new ProxyTracerProvider(), config);
 
-function startOwn(url: string, config: Config): Tracing {
-  let lostSpans = false;
-  const queue = new ExportQueue(url, config.settings.headers, (reason) => {
-    lostSpans = true;
-    config.warn(`spans were lost: ${reason}`);
-  });
+function startOwn(config: Config): Tracing {
+  const processor = new SpoolProcessor(config);
   const sdk = new NodeSDK({
     resource: resourceFromAttributes(config.settings.resource),
     // The detectors would add the host's name, the user's name and the command line.
     autoDetectResources: false,
-    spanProcessors: [queue],
+    spanProcessors: [processor],
     metricReaders: [],
     logRecordProcessors: [],
   });
@@ -63,20 +63,20 @@ function startOwn(url: string, config: Config): Tracing {
     );
   }
 
-  async function flush(): Promise<boolean> {
-    const delivered = (await succeeds(() => queue.forceFlush(), config)) && !lostSpans;
-    lostSpans = false;
-    return delivered;
-  }
   async function stop(): Promise<boolean> {
-    process.off("beforeExit", flush);
-    const delivered = await flush();
+    const delivered = await processor.stop();
     for (const [, api] of vacant) api.disable();
     return (await succeeds(() => sdk.shutdown(), config)) && delivered;
   }
   let stopped: Promise<boolean> | undefined;
-  process.on("beforeExit", flush);
-  return { tracer: trace.getTracer(SCOPE), flush, shutdown: () => (stopped ??= stop()) };
+  const provider = registered().trace?.getDelegate();
+  if (provider) OWN_PROVIDERS.set(provider, processor);
+  return {
+    tracer: trace.getTracer(SCOPE),
+    flush: () => stopped ?? processor.flush(),
+    shutdown: () => (stopped ??= stop()),
+    spans: () => processor.counts(),
+  };
 }
 
 export function startTracing(config: Config, given: TracerProvider | undefined): Tracing {
@@ -84,5 +84,5 @@ export function startTracing(config: Config, given: TracerProvider | undefined):
   if (!enabled) return switchedOff(config);
   const provider = given ?? registered().trace?.getDelegate();
   if (provider) return borrow(provider, config);
-  return url === undefined ? switchedOff(config) : startOwn(url, config);
+  return url === undefined ? switchedOff(config) : startOwn(config);
 }

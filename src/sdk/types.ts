@@ -21,6 +21,10 @@ export interface SpanwheelOptions {
   content?: boolean;
   /** The longest content attribute. `SPANWHEEL_MAX_CONTENT_CHARS`; 32,768 by default. */
   maxContentChars?: number;
+  /** Where spans wait for the service. `SPANWHEEL_SPOOL_DIR`; by default, below `~/.local/state/spanwheel/spool`. */
+  spoolDir?: string;
+  /** A fuller spool drops its oldest spans. `SPANWHEEL_SPOOL_MAX_MB`; 128 by default. */
+  spoolMaxMb?: number;
   /** When false, wrapped functions run and nothing is recorded. `SPANWHEEL_ENABLED`. */
   enabled?: boolean;
   /** The provider to record through, if it is not the globally registered one. */
@@ -121,6 +125,13 @@ export interface FeedbackDetails {
   idempotencyId?: string;
 }
 
+export interface SpanCounts {
+  /** In the spool, those of the agent's other processes included. */
+  waiting: number;
+  /** Dropped by this process since it started. */
+  lost: number;
+}
+
 /** What the wrapped function returns, with any thenable as a plain promise. */
 export type Returned<T> = T extends PromiseLike<infer Value> ? Promise<Value> : T;
 
@@ -133,7 +144,9 @@ export interface Spanwheel {
   outcome(outcome: Outcome, details?: OutcomeDetails): void;
   /** Says how well a turn went, before or after its spans are sent. False when it was not stored. Never rejects. */
   feedback(details: FeedbackDetails): Promise<boolean>;
-  /** Sends what is waiting. False when spans were lost since the last flush. Never rejects. */
+  /** How delivery stands. Both counts are 0 under a provider of the application's. */
+  spans(): SpanCounts;
+  /** Sends what is waiting. False when some still waits, or spans were lost since the last flush. Never rejects. */
   flush(): Promise<boolean>;
   /** Flushes, and stops the provider if `startSpanwheel` started it. Never rejects. */
   shutdown(): Promise<boolean>;

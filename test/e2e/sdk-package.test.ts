@@ -31,7 +31,10 @@ test("an application type-checks against the built package and runs on its decla
   const flags = "--noEmit --strict --module nodenext --types node --allowImportingTsExtensions".split(" ");
   const errors = await run(TSC, [...flags, "agent.ts", "misuse.ts"], { cwd: app }).catch((error) => error);
   expect(errors.stdout).toBe("");
-  await run(process.execPath, ["agent.ts"], { cwd: app, env: { SPANWHEEL_ENDPOINT: service.url } });
+  await run(process.execPath, ["agent.ts"], {
+    cwd: app,
+    env: { SPANWHEEL_ENDPOINT: service.url, XDG_STATE_HOME: app },
+  });
   await service.settled();
   expect(await service.trajectories()).toMatchObject([
     { agent: "example-sdk", tool_calls: [{}, {}, { exit_code: 3 }] },

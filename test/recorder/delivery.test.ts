@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { type FileHandle, open } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { spansOfBatch } from "../../src/datasets/import/build.ts";
 import { readHealth } from "../../src/recording/health.ts";
 import { readSpool } from "../../src/recording/spool-reader.ts";
@@ -90,7 +91,7 @@ describe("an endpoint that does not take spans", () => {
     const endpoint = await startEndpoint(() => new Promise(() => {}));
     const host = loadRecorder({ endpoint: endpoint.url });
     for (const { hook, event, ctx } of turnOf("r", 1)) await host.fire(hook, event, ctx);
-    // The exporter has not given up yet, or there would be an error.
+    // The request has not timed out yet, or there would be an error.
     expect(readHealth(host.spoolDir)).toMatchObject({ spool: { spans: 2 }, last_error: null });
   });
 });
@@ -129,6 +130,33 @@ describe("the spool", () => {
     await expect.poll(() => endpoint.accepted.length).toBe(5001);
   });
 
+  test("each file is synced and then its folder, by the thread pool", async () => {
+    const handle = await open(import.meta.filename);
+    await handle.close();
+    const sync = vi.spyOn(Object.getPrototypeOf(handle), "sync");
+    onTestFinished(() => sync.mockRestore());
+    const synced: number[] = [];
+    sync.mockImplementation(async function (this: FileHandle) {
+      synced.push((await this.stat()).ino);
+    });
+    const host = loadRecorder();
+    host.replay("plain");
+    await host.stop();
+    const [segment] = readdirSync(host.spoolDir).sort();
+    const paths = [join(host.spoolDir, segment), host.spoolDir, dirname(host.spoolDir), host.stateDir];
+    expect(synced.slice(0, 4)).toEqual(paths.map((path) => statSync(path).ino));
+  });
+
+  test("one that 0.1.0 wrote is delivered", async () => {
+    const stateDir = testFolder();
+    cpSync(join(import.meta.dirname, "../fixtures/spools/0.1.0"), join(stateDir, "spanwheel/spool"), {
+      recursive: true,
+    });
+    const endpoint = await startEndpoint();
+    await loadRecorder({ endpoint: endpoint.url }, { stateDir }).stop();
+    await expect.poll(() => endpoint.accepted.map(({ status }) => status)).toEqual(["ok", "error", "ok", "ok"]);
+  });
+
   test("a damaged file is counted, and the rest is delivered", async () => {
     const offline = loadRecorder();
     for (const runId of ["damaged", "whole"]) {
@@ -142,13 +170,15 @@ describe("the spool", () => {
     expect(readHealth(offline.spoolDir)).toMatchObject({ dropped_spans: 3, spool: { spans: 0 } });
   });
 
-  test("a folder that cannot be written costs the spans and a log line", async () => {
+  test("a folder that cannot be written is logged once, and spans go out from memory", async () => {
     const stateDir = testFolder();
     writeFileSync(join(stateDir, "spanwheel"), "a file in the way");
-    const host = loadRecorder({}, { stateDir });
+    const endpoint = await startEndpoint();
+    const host = loadRecorder({ endpoint: endpoint.url }, { stateDir });
     host.replay("plain");
     await host.stop();
-    expect(host.warnings).toContain("spanwheel: dropped 2 span(s) because the spool cannot be written (ENOTDIR)");
+    expect(endpoint.accepted).toHaveLength(2);
+    expect(host.warnings).toEqual([expect.stringMatching(/cannot write to .* \(ENOTDIR\), so spans wait in memory/)]);
   });
 
   test("with no endpoint it keeps everything, privately, and reads back as OTLP", async () => {

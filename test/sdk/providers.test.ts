@@ -2,16 +2,13 @@ import { createRequire } from "node:module";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-proto";
 import { BatchSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
 import { expect, onTestFinished, test } from "vitest";
-import { createKey } from "../../src/access/keys.ts";
 import { resolveOptions } from "../../src/sdk/settings.ts";
 import { startEndpoint } from "../recorder/support/endpoint.ts";
-import { startTestService } from "../support/service.ts";
 import { spansIn } from "../support/spans.ts";
 import { serviceForTests } from "./support.ts";
 
 const harness = serviceForTests();
-const script = (code: string, env = {}) =>
-  harness.node(["--input-type=module", "-e", `import { startSpanwheel } from "spanwheel/sdk";\n${code}`], env);
+const { script } = harness;
 
 function applicationProvider() {
   const exporter = new OTLPTraceExporter({ url: `${harness.service.url}/v1/traces` });
@@ -96,37 +93,6 @@ test("two agents in one process keep their names", async () => {
     [{ agent: second.agent }],
     [{ agent: first.agent }],
   ]);
-});
-
-test("a refused key costs one warning and a false flush; the right key delivers", async () => {
-  const guarded = await startTestService({ requireKeys: true });
-  onTestFinished(() => guarded.close());
-  const { key } = await createKey(guarded.store.keys, { scopes: ["ingest"] });
-  for (const given of ["swk_wrong", key]) {
-    const { turn, flush, shutdown, warnings } = harness.start({ endpoint: guarded.url, key: given });
-    for (const finish of [flush, shutdown]) {
-      expect(turn({}, () => "done")).toBe("done");
-      expect(await finish()).toBe(given === key);
-    }
-    expect(warnings).toEqual(given === key ? [] : [expect.stringMatching(/^spans were lost: .*HTTP 401/)]);
-  }
-});
-
-test("spans that a partial success rejects are reported as lost", async () => {
-  const endpoint = await startEndpoint();
-  endpoint.partly = { rejected: 1, message: "too old" };
-  const { tool, flush, warnings } = harness.start({ endpoint: endpoint.url });
-  tool({ name: "t" }, () => {});
-  expect([await flush(), warnings]).toEqual([false, ["spans were lost: the endpoint rejected them: too old"]]);
-});
-
-test("a burst is delivered up to the queue's size, and the rest is reported as lost", async () => {
-  const endpoint = await startEndpoint();
-  const { tool, flush, warnings } = harness.start({ endpoint: endpoint.url });
-  for (let count = 0; count < 7200; count++) tool({ name: "t" }, () => {});
-  expect(await flush()).toBe(false);
-  expect(endpoint.accepted).toHaveLength(7168);
-  expect(warnings).toEqual([expect.stringContaining("await flush()")]);
 });
 
 test("the default address is the local service, and never stands in for a mistyped one", () => {

@@ -25,15 +25,17 @@ export function serviceForTests() {
     },
     /** Runs Node in the repository, where `spanwheel/sdk` resolves to the sources. */
     node: (args: string[], env = {}) =>
-      new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
+      new Promise<{ code: number | string; stdout: string; stderr: string }>((resolve) => {
         const options = {
           cwd: join(import.meta.dirname, "../.."),
-          env: { SPANWHEEL_ENDPOINT: harness.service.url, ...env },
+          env: { SPANWHEEL_ENDPOINT: harness.service.url, XDG_STATE_HOME: process.env.XDG_STATE_HOME, ...env },
         };
         execFile(process.execPath, ["--conditions=spanwheel-source", ...args], options, (error, stdout, stderr) =>
-          resolve({ code: Number(error?.code ?? 0), stdout, stderr }),
+          resolve({ code: error?.signal ?? Number(error?.code ?? 0), stdout, stderr }),
         );
       }),
+    script: (code: string, env = {}) =>
+      harness.node(["--input-type=module", "-e", `import { startSpanwheel } from "spanwheel/sdk";\n${code}`], env),
   };
   beforeAll(async () => {
     harness.service = await startTestService();

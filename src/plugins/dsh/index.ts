@@ -33,12 +33,12 @@ export function apply(context: HostContext, config?: unknown): void {
 
   const suspend = (): void => {
     sessions.cutOffAll();
-    recorder.pause();
+    recorder.close();
   };
   context.effect(() => {
     // An exit can come without disposal, such as when other plugins use up its five seconds.
     process.once("exit", suspend);
-    void recorder.deliver();
+    recorder.deliver();
     return async () => {
       sessions.cutOffAll();
       await recorder.flush();

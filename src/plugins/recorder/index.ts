@@ -46,7 +46,7 @@ function followProcess(api: PluginApi): void {
     start() {
       const state = shared();
       if (state) state.inGateway = true;
-      void state?.recorder.deliver();
+      state?.recorder.deliver();
     },
     async stop() {
       const state = shared();

@@ -34,7 +34,7 @@ export function configure(settings: Settings, logger: Logger): boolean {
   const runs = new Runs(recorder, process.env.SPANWHEEL_TASK_ID);
   const suspend = (): void => {
     runs.reportAll();
-    recorder.pause();
+    recorder.close();
   };
   slots[SLOT] = { recorder, runs, inGateway: false, suspend };
   // `openclaw agent --local` exits without stopping anything.

@@ -19,6 +19,7 @@ export async function startEndpoint(answer: (posted: Posted) => number | Promise
   const endpoint = {
     url: "",
     answer,
+    headers: {},
     requests: [] as Posted[],
     accepted: [] as Span[],
     partly: { rejected: 0, message: "" },
@@ -34,8 +35,7 @@ export async function startEndpoint(answer: (posted: Posted) => number | Promise
     endpoint.requests.push(posted);
     const status = await endpoint.answer(posted);
     if (status === 200) endpoint.accepted.push(...posted.spans);
-    // Longer than the exporter waits, so it hands the batch back at once.
-    response.writeHead(status, { "retry-after": "60" });
+    response.writeHead(status, endpoint.headers);
     response.end(exportReply("protobuf", endpoint.partly.message, endpoint.partly.rejected));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
