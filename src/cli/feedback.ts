@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { localActor } from "../access/local-actor.ts";
 import { truncate } from "../domain/text.ts";
-import { type Feedback, SOURCES, type Source } from "../loop/feedback/feedback.ts";
+import { describeEvaluation, type Feedback, SOURCES, type Source } from "../loop/feedback/feedback.ts";
 import { FeedbackInput, giveFeedback } from "../loop/feedback/give.ts";
 import { fraction, integerBetween } from "./arguments.ts";
 import { type DataOptions, withDataOptions, withExistingStore } from "./data.ts";
@@ -39,7 +39,12 @@ function describeList({ items, next_cursor }: { items: Feedback[]; next_cursor: 
     feedback.trajectory_id ?? `(waits for ${feedback.target.id})`,
     feedback.source,
     feedback.score === null ? null : Number(feedback.score.toFixed(2)),
-    truncate([feedback.name, feedback.comment, feedback.correction].filter(Boolean).join(": "), 60) || null,
+    truncate(
+      [feedback.name, describeEvaluation(feedback.evaluation), feedback.comment, feedback.correction]
+        .filter(Boolean)
+        .join(": "),
+      60,
+    ) || null,
   ]);
   const more = next_cursor ? `\nEarlier feedback: --cursor ${next_cursor}` : "";
   return table(["ID", "GIVEN", "TURN", "SOURCE", "SCORE", "TEXT"], rows) + more;

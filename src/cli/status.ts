@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { type AgentStatus, agentStatus, knownAgents } from "../releases/status.ts";
+import { DERIVATION_VERSION } from "../trajectories/derive.ts";
 import { type DataOptions, hasStore, placeOf, withDataOptions, withStore } from "./data.ts";
 import { exposureWarnings } from "./exposure.ts";
 import { homeOption } from "./openclaw/home.ts";
@@ -15,16 +16,20 @@ interface Options extends DataOptions {
 interface Status {
   data: string;
   last_span_at: string | null;
+  /** Traces whose turns are still to be derived again, after an upgrade or a change of rules. */
+  outdated_traces: number;
   agents: AgentStatus[];
   recorders: RecorderStatus[];
   warnings: string[];
 }
 
 async function readStatus(options: Options): Promise<Omit<Status, "recorders">> {
-  if (!hasStore(options)) return { data: options.data, last_span_at: null, agents: [], warnings: [] };
+  if (!hasStore(options))
+    return { data: options.data, last_span_at: null, outdated_traces: 0, agents: [], warnings: [] };
   return withStore(options, async (store) => ({
     data: placeOf(options),
     last_span_at: (await store.traces.lastArrival())?.toISOString() ?? null,
+    outdated_traces: await store.traces.countOutdated(DERIVATION_VERSION),
     agents: await Promise.all((await knownAgents(store)).map((agent) => agentStatus(store, agent))),
     warnings: options.databaseUrl ? [] : exposureWarnings(options.data, options.home),
   }));
@@ -39,9 +44,14 @@ const waiting = (data: string): string =>
     "  3. Send the agent a message.",
   ].join("\n");
 
-function describeStatus({ data, last_span_at, agents, recorders, warnings }: Status): string {
+const rebuilding = (traces: number): string =>
+  `Rebuilding ${traces} traces to go; until then some counts follow the earlier version or rules.\n` +
+  `           The service does this in the background. Without one, run: ${ownCommand("rebuild")}`;
+
+function describeStatus({ data, last_span_at, outdated_traces, agents, recorders, warnings }: Status): string {
   const sections = [
     last_span_at ? `Data       ${data}\nLast span  ${last_span_at}` : waiting(data),
+    ...(outdated_traces > 0 ? [rebuilding(outdated_traces)] : []),
     ...agents.map(describeAgent),
     ...recorders.map(describeRecorder),
   ];

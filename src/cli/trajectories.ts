@@ -4,12 +4,13 @@ import { OUTCOMES, type Outcome } from "../domain/outcome.ts";
 import { truncate } from "../domain/text.ts";
 import { findRewardedTurn, listRewardedTurns } from "../loop/feedback/queries.ts";
 import type { Reward, Rewarded } from "../loop/feedback/reward.ts";
+import { encodeJson } from "../otlp/json.ts";
 import type { Store } from "../store/store.ts";
-import type { TurnListItem } from "../trajectories/queries.ts";
-import type { Trajectory } from "../trajectories/trajectory.ts";
+import { type TurnListItem, traceSpans } from "../trajectories/queries.ts";
+import { type Trajectory, traceIdOf } from "../trajectories/trajectory.ts";
 import { integerBetween } from "./arguments.ts";
 import { type DataOptions, withDataOptions, withExistingStore } from "./data.ts";
-import { print, table } from "./output.ts";
+import { print, printable, table } from "./output.ts";
 import { describeTrajectory } from "./trajectory-tree.ts";
 
 interface ListOptions extends DataOptions {
@@ -45,7 +46,9 @@ function describeList({
     ).join(", ") || null,
     turn.reward?.toFixed(2),
     formatDuration(turn.duration_ms),
-    turn.input && truncate(turn.input, 40),
+    turn.derivation_error
+      ? `not derived: ${truncate(turn.derivation_error, 80)}`
+      : turn.input && truncate(turn.input, 40),
   ]);
   const more = next_cursor ? `\nOlder turns: --cursor ${next_cursor}` : "";
   return table(["ID", "STARTED", "AGENT", "OUTCOME", "TOOL CALLS", "REWARD", "TOOK", "INPUT"], rows) + more;
@@ -100,6 +103,15 @@ export function trajectoriesCommand(): Command {
     .argument("[id]", "the newest turn if left out")
     .action(async (id: string | undefined, options: DataOptions) => {
       print(options, await withExistingStore(options, (store) => load(store, id)), describeTrajectory);
+    });
+
+  withDataOptions(command.command("spans"))
+    .description("print the stored spans of a turn's trace as OTLP/JSON")
+    .argument("<id>", "of the turn or the trace")
+    .action(async (id: string, options: DataOptions) => {
+      const spans = await withExistingStore(options, (store) => traceSpans(store, traceIdOf(id) ?? id, null));
+      if (spans.length === 0) throw new Error(`no span of ${id} is stored`);
+      print(options, encodeJson(spans), (json) => printable(JSON.stringify(json, null, 2)));
     });
 
   return command;

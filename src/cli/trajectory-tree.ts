@@ -1,10 +1,11 @@
 import { formatDuration } from "../domain/durations.ts";
 import { EVIDENCE, type Verdict } from "../domain/outcome.ts";
 import { truncate } from "../domain/text.ts";
-import type { Feedback } from "../loop/feedback/feedback.ts";
+import { describeEvaluation, type Feedback } from "../loop/feedback/feedback.ts";
 import type { Rewarded } from "../loop/feedback/reward.ts";
 import type { Trajectory, Usage } from "../trajectories/trajectory.ts";
 import { dim, oneLine, paintOutcome } from "./output.ts";
+import { ownCommand } from "./own-command.ts";
 
 const MAX_TEXT_LENGTH = 160;
 const MAX_DEPTH = 20;
@@ -56,9 +57,11 @@ function branchesOf({ model_calls, tool_calls, sub_agents }: Trajectory): Branch
   ].sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
 }
 
-function feedbackNotes({ source, name, score, dimensions, comment, correction }: Feedback): string[] {
+function feedbackNotes({ source, name, score, dimensions, evaluation, comment, correction }: Feedback): string[] {
   const scores = Object.entries(dimensions ?? {}).map(([dimension, value]) => `${dimension} ${value}`);
-  const said = [name, score?.toFixed(2), ...scores, comment].filter(Boolean).join(" · ");
+  const said = [name, score?.toFixed(2), ...scores, describeEvaluation(evaluation), comment]
+    .filter(Boolean)
+    .join(" · ");
   return [...note(source, said || null), ...note("correction", correction)].map((line) => `  ${line}`);
 }
 
@@ -89,6 +92,7 @@ export function describeTrajectory(turn: Rewarded<Trajectory>): string {
     ...note("input", turn.input ?? "(not captured)"),
     ...draw(null, ""),
     ...note("error", turn.error),
+    ...note("spans", turn.derivation_error === undefined ? null : `${ownCommand("trajectories spans")} ${turn.id}`),
     ...note("output", turn.output ?? (turn.outcome === "ok" || turn.input === null ? "(not captured)" : "(none)")),
     ...note("reward", turn.reward === null ? "none yet" : `${turn.reward.toFixed(2)} (${turn.reward_source})`),
     ...turn.feedback.flatMap(feedbackNotes),

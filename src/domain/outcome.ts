@@ -30,6 +30,7 @@ export const EVIDENCE = {
   model_error: "the model call failed",
   run_error: "the host ended the run with an error",
   never_started: "the run died before it reached a model",
+  not_derived: "its spans are stored, but Spanwheel failed to read them",
   none: "nothing states success or failure",
 } as const;
 export type Evidence = keyof typeof EVIDENCE;

@@ -14,6 +14,7 @@ const LABELS = [
 
   /gen_ai\.(system|(operation|provider|agent|tool|workflow)\.name|(agent|conversation|response|tool\.call)\.id)/,
   /gen_ai\.(usage\.[\w.]+|response\.(model|finish_reasons)|tool\.(type|status)|event\.(start|end)_time|workflow\.nodes)/,
+  /gen_ai\.evaluation\.(name|score\.(value|label))|event\.name/,
   /gen_ai\.request\.(model|temperature|top_[kp]|max_tokens|seed|stream)|(gen_ai\.completion\.\d+\.)?finish_reason/,
 
   /ai\.(operationId|model\.(id|provider)|telemetry\.functionId|toolCall\.(id|name)|usage\.[\w.]+)/,

@@ -54,7 +54,7 @@ export async function judgeReport({ feedback }: MemoryStores, agent: string): Pr
   const { items } = await feedback.list({ agent }, { limit: READ_FEEDBACK });
   const oldestFirst = items.reverse().sort((a, b) => Date.parse(a.given_at) - Date.parse(b.given_at));
   const scores = [...Map.groupBy(oldestFirst, ({ trajectory_id }) => trajectory_id)].flatMap(([turn, given]) => {
-    const judgement = turn === null ? undefined : given.findLast(({ source }) => source === "judge");
+    const judgement = turn === null ? undefined : given.findLast(({ dimensions }) => dimensions !== null);
     const real = rewardOf(given.filter(({ source }) => source !== "judge")).reward;
     return Object.entries(judgement?.dimensions ?? {}).map(([dimension, judged]) => ({
       name: JSON.stringify([judgement?.name, dimension]),

@@ -1,5 +1,7 @@
 import type { Derived } from "../trajectories/stores.ts";
+import { followAgents, writeAliases } from "./aliases.ts";
 import { type Db, type Engine, together } from "./engine.ts";
+import { writeEvaluations } from "./evaluations.ts";
 import { writeOutlines } from "./outlines.ts";
 import { writeTurns } from "./turn-rows.ts";
 
@@ -10,9 +12,16 @@ export async function writeDerived(
   byTrace: Map<number, Derived>,
   cleared: number[],
 ): Promise<void> {
-  const traces = [...byTrace];
+  const each = <Part>(read: (derived: Derived) => Part): Map<number, Part> =>
+    new Map([...byTrace].map(([key, derived]) => [key, read(derived)]));
+  const [turns, outlines] = [each(({ turns }) => turns), each(({ outline }) => outline)];
+  const [aliases, feedback] = [each(({ aliases = [] }) => aliases), each(({ feedback = [] }) => feedback)];
+  const replacing = writeTurns(engine, tx, turns, cleared);
   await together(
-    writeTurns(engine, tx, new Map(traces.map(([key, { turns }]) => [key, turns])), cleared),
-    writeOutlines(engine, tx, new Map(traces.map(([key, { outline }]) => [key, outline])), cleared),
+    replacing,
+    writeOutlines(engine, tx, outlines, cleared),
+    writeAliases(engine, tx, aliases, cleared),
+    writeEvaluations(engine, tx, feedback),
   );
+  await followAgents(tx, await replacing, byTrace);
 }

@@ -1,6 +1,6 @@
-import { type RawBuilder, type Selectable, type SqlBool, sql } from "kysely";
+import { type Insertable, type RawBuilder, type Selectable, type SqlBool, sql } from "kysely";
 import { isoOf } from "../domain/time.ts";
-import type { Feedback, FeedbackStore, Source, TargetType } from "../loop/feedback/feedback.ts";
+import type { Feedback, FeedbackStore, Source, StoredFeedback, TargetType } from "../loop/feedback/feedback.ts";
 import { type Engine, inBatches } from "./engine.ts";
 import { pageOf } from "./pages.ts";
 import type { Tables } from "./tables.ts";
@@ -23,9 +23,18 @@ const turnAmong = (condition: RawBuilder<unknown>): RawBuilder<unknown> =>
 const inTrace = (traceId: RawBuilder<unknown>): RawBuilder<unknown> =>
   sql`turns.trace_key = (select traces.key from traces where traces.trace_id = ${traceId})`;
 
+const inOwnTrace = inTrace(sql`substr(feedback.target, 1, 32)`);
+
+const hasAlias = (isGuess: 0 | 1): RawBuilder<unknown> =>
+  sql`(turns.trace_key, turns.id) in (select turn_aliases.trace_key, turn_id from turn_aliases
+    where turn_aliases.name = feedback.target and is_guess = ${sql.lit(isGuess)})`;
+
 /** The stored turn that a row of feedback is about. */
 export const TURN_ID = sql<string | null>`case feedback.target_type
-  when 'trajectory_id' then ${firstTurn(sql`${inTrace(sql`substr(feedback.target, 1, 32)`)} and turns.id = feedback.target`, NEWEST)}
+  when 'trajectory_id' then coalesce(
+    ${firstTurn(sql`${inOwnTrace} and turns.id = feedback.target`, NEWEST)},
+    ${firstTurn(sql`${inOwnTrace} and ${hasAlias(0)}`, NEWEST)})
+  when 'response_id' then coalesce(${turnAmong(hasAlias(0))}, ${firstTurn(hasAlias(1), NEWEST)})
   when 'trace_id' then ${turnAmong(inTrace(sql`feedback.target`))}
   when 'run_id' then ${turnAmong(sql`turns.run_id = feedback.target`)}
   else ${firstTurn(sql`turns.conversation_id = feedback.target and ${hadStarted} and not ${isUnseen}`, NEWEST)} end`;
@@ -46,22 +55,27 @@ const feedbackOf = ({ id, agent, target_type, target, source, given_at, detail, 
   ...JSON.parse(detail),
 });
 
+export function feedbackRow(feedback: StoredFeedback): Insertable<Tables["feedback"]> {
+  const { id, agent, target, source, given_at, ...detail } = feedback;
+  return {
+    id,
+    agent,
+    target_type: target.type,
+    target: target.id,
+    source,
+    given_at: Date.parse(given_at),
+    detail: JSON.stringify(detail),
+  };
+}
+
 export function feedbackStore(engine: Engine): FeedbackStore {
   const { reader, writer } = engine;
   const rows = reader.selectFrom("feedback").selectAll().select(TURN_ID.as("trajectory_id"));
   return {
-    async add({ id, agent, target, source, given_at, ...detail }) {
+    async add(feedback) {
       const added = await writer
         .insertInto("feedback")
-        .values({
-          id,
-          agent,
-          target_type: target.type,
-          target: target.id,
-          source,
-          given_at: Date.parse(given_at),
-          detail: JSON.stringify(detail),
-        })
+        .values(feedbackRow(feedback))
         .onConflict((conflict) => conflict.column("id").doNothing())
         .returning("id")
         .execute();
@@ -72,9 +86,19 @@ export function feedbackStore(engine: Engine): FeedbackStore {
       const found = await inBatches(turns, (batch) => {
         const targets = batch.flatMap((turn) => [turn.id, turn.trace_id, turn.run_id, turn.conversation_id]);
         const earliest = Math.min(...batch.map(({ started_at }) => Date.parse(started_at)));
-        return rows
+        const aliased = reader
+          .selectFrom("traces")
+          .innerJoin("turn_aliases", "turn_aliases.trace_key", "traces.key")
+          .innerJoin("feedback", "feedback.target", "turn_aliases.name")
+          .select("feedback.key")
+          .where("trace_id", "in", [...new Set(batch.map(({ trace_id }) => trace_id))]);
+        const named = reader
+          .selectFrom("feedback")
+          .select("feedback.key")
           .where("target", "in", [...new Set(targets.filter((target) => target !== null))])
-          .where((eb) => eb("target_type", "!=", "conversation_id").or("given_at", ">=", earliest))
+          .where((eb) => eb("target_type", "!=", "conversation_id").or("given_at", ">=", earliest));
+        return rows
+          .where("key", "in", named.unionAll(aliased))
           .where(TURN_ID, "in", [...new Set(batch.map(({ id }) => id))])
           .orderBy("given_at")
           .orderBy("key")

@@ -42,6 +42,9 @@ export interface Tables extends MemoryTables, KeepingTables {
     /** The rest of the summary, as JSON. */
     detail: string;
   };
+  turn_aliases: { trace_key: number; name: string; turn_id: string; is_guess: number };
+  /** The events that have become feedback. A row outlasts its feedback. */
+  evaluations: { feedback_id: string; trace_key: number };
   trace_sections: {
     service: string;
     first_start: number;

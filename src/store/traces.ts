@@ -3,6 +3,7 @@ import { appendArrivals } from "./append.ts";
 import { readChunks, traceSizes } from "./chunks.ts";
 import { writeDerived } from "./derived.ts";
 import { changeTraces, type Db, type Engine, inBatches } from "./engine.ts";
+import { readState } from "./state.ts";
 
 const STALE_BATCH_TRACES = 200;
 const STALE_BATCH_BYTES = 2 * 1024 * 1024;
@@ -72,6 +73,18 @@ export function traceStore(engine: Engine): TraceStore {
         .selectFrom("traces")
         .select((eb) => eb.fn.countAll<number>().as("count"))
         .where("generation", "<", generation)
+        .executeTakeFirstOrThrow();
+      return count;
+    },
+
+    async countOutdated(version) {
+      const { generation, derivation_version } = await readState(reader);
+      const { count } = await reader
+        .selectFrom("traces")
+        .select((eb) => eb.fn.countAll<number>().as("count"))
+        .$if(derivation_version >= version, (query) =>
+          query.where("generation", ">", 0).where("generation", "<", generation),
+        )
         .executeTakeFirstOrThrow();
       return count;
     },

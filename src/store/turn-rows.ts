@@ -64,13 +64,13 @@ async function updateCounters(engine: Engine, tx: Db, added: TurnSummary[], remo
       .execute();
 }
 
-/** Drops the turns of the traces in `cleared` and stores `turnsByTrace`, keeping search and statistics in step. */
+/** Drops the turns of the traces in `cleared` and stores `turnsByTrace`, keeping search and statistics in step. Gives the dropped. */
 export async function writeTurns(
   engine: Engine,
   tx: Db,
   turnsByTrace: Map<number, IndexedTurn[]>,
   cleared: number[],
-): Promise<void> {
+): Promise<Selectable<TurnRow>[]> {
   const search = engine.textIndex(TURN_SEARCH);
   const removed = await inBatches(cleared, (keys) =>
     tx.deleteFrom("turns").where("trace_key", "in", keys).returningAll().execute(),
@@ -96,4 +96,5 @@ export async function writeTurns(
       removed.map(summaryOf),
     ),
   );
+  return removed;
 }

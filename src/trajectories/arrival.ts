@@ -18,9 +18,8 @@ function digestOf({ spanId }: Span, owner: string | null, body: Buffer): Uint8Ar
 
 /** The delivery holds at least one span. */
 export function arrivalOf({ owner, spans }: Delivery, derived: Derived & { generation: number }): Arrival {
-  const { turns, outline, generation } = derived;
   const first = spans[0] as Span;
   const body = encodeProtobuf(spans);
   const digest = digestOf(first, owner, body);
-  return { traceId: first.traceId, owner, body, digest, spanCount: spans.length, turns, outline, generation };
+  return { traceId: first.traceId, owner, body, digest, spanCount: spans.length, ...derived };
 }

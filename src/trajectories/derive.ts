@@ -11,6 +11,7 @@ import type { RuleSet } from "./stores.ts";
 import type { Trajectory } from "./trajectory.ts";
 import { identities } from "./turn-identity.ts";
 import { findTurns } from "./turns.ts";
+import { underivedTurn } from "./underived.ts";
 
 /** Raise this when the same spans would give another trajectory: stores then rebuild themselves at start-up. */
 export const DERIVATION_VERSION = 2;
@@ -24,6 +25,8 @@ export interface Delivery {
 export interface DerivedTurn {
   trajectory: Trajectory;
   spans: Span[];
+  /** What deriving threw, where this only stands for the trace. */
+  fault?: unknown;
 }
 
 export const statedAgent = (span: Span): string | undefined =>
@@ -41,8 +44,7 @@ export function spansByOwner(deliveries: Delivery[]): Map<string | null, Span[]>
   return groups;
 }
 
-/** Every turn of one trace, oldest first. The order, batching and repetition of deliveries make no difference. */
-export function deriveTurns(deliveries: Delivery[], rules: readonly RuleDefinition[]): DerivedTurn[] {
+function assembleTurns(deliveries: Delivery[], rules: readonly RuleDefinition[]): DerivedTurn[] {
   const found = [...spansByOwner(deliveries)].flatMap(([owner, spans]) => {
     const forest = buildForest(distinctSpans(spans));
     const turns = findTurns(forest);
@@ -55,6 +57,21 @@ export function deriveTurns(deliveries: Delivery[], rules: readonly RuleDefiniti
   }));
   const orderOf = ({ trajectory }: DerivedTurn): string => trajectory.started_at + trajectory.id + trajectory.agent;
   return turns.sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1));
+}
+
+/** One turn for each owner's spans, which says why they have no other. */
+export const underivedTurns = (deliveries: Delivery[], fault: unknown): DerivedTurn[] =>
+  [...spansByOwner(deliveries)].flatMap(([owner, spans]) =>
+    spans.length > 0 ? underivedTurn(spans, owner, fault) : [],
+  );
+
+/** Every turn of one trace, oldest first. The order, batching and repetition of deliveries make no difference. */
+export function deriveTurns(deliveries: Delivery[], rules: readonly RuleDefinition[]): DerivedTurn[] {
+  try {
+    return assembleTurns(deliveries, rules);
+  } catch (fault) {
+    return underivedTurns(deliveries, fault);
+  }
 }
 
 /** The same turns, each with the release that it ran. */

@@ -1,7 +1,9 @@
 import { setImmediate as yieldToRequests } from "node:timers/promises";
 import type { Log } from "../domain/log.ts";
 import { repeat } from "../domain/repeat.ts";
-import { DERIVATION_VERSION, type Delivery, deriveUnder } from "./derive.ts";
+import { aliasesOf } from "./aliases.ts";
+import { DERIVATION_VERSION, type Delivery, type DerivedTurn, deriveUnder, underivedTurns } from "./derive.ts";
+import { evaluationsOf } from "./evaluations.ts";
 import { outlineOf } from "./outline.ts";
 import type { Derivation, Derived, RuleSet, TrajectoryStores } from "./stores.ts";
 import { indexTurn } from "./summary.ts";
@@ -34,20 +36,24 @@ export class Projector {
     return this.#ruleSet;
   }
 
-  /** A fault in deriving must not cost the spans: they are kept, and a later version rebuilds them. */
+  /** A fault in deriving must not cost the spans: they are kept and listed, and a later version rebuilds them. */
   index(deliveries: Delivery[]): Derived & { generation: number } {
-    const { generation } = this.#ruleSet;
     try {
-      const derived = deriveUnder(this.#ruleSet, deliveries);
-      return {
-        turns: derived.map(({ trajectory }) => indexTurn(trajectory)),
-        outline: outlineOf(deliveries, derived),
-        generation,
-      };
-    } catch (error) {
-      this.#log.error({ err: error, trace_id: deliveries[0]?.spans[0]?.traceId }, "could not rebuild a trace's turns");
-      return { turns: [], outline: [], generation };
+      return this.#stored(deliveries, deriveUnder(this.#ruleSet, deliveries));
+    } catch (fault) {
+      return this.#stored([], underivedTurns(deliveries, fault));
     }
+  }
+
+  #stored(deliveries: Delivery[], turns: DerivedTurn[]): Derived & { generation: number } {
+    const { fault, trajectory } = turns[0] ?? {};
+    if (fault) this.#log.error({ err: fault, trace_id: trajectory?.trace_id }, "could not derive a trace's turns");
+    return {
+      turns: turns.map(({ trajectory }) => indexTurn(trajectory)),
+      outline: outlineOf(deliveries, turns),
+      ...evaluationsOf(deliveries, turns, aliasesOf(deliveries, turns)),
+      generation: this.#ruleSet.generation,
+    };
   }
 
   /** Derives one batch of stale traces and says whether others were left waiting. */

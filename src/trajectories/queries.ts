@@ -1,4 +1,5 @@
 import type { Span } from "../otlp/span.ts";
+import { formerIds } from "./aliases.ts";
 import { distinctSpans } from "./copies.ts";
 import { type Delivery, type DerivedTurn, deriveTurns, deriveUnder, spansByOwner } from "./derive.ts";
 import type { OutcomeCounts } from "./statistics.ts";
@@ -24,7 +25,7 @@ export async function listTurns(
   return { items: listed, next_cursor };
 }
 
-/** A whole trajectory is never stored: it is derived from its spans on each read. */
+/** A whole trajectory is never stored: it is derived from its spans on each read. `id` may be a former one. */
 export async function findTurn(
   stores: TrajectoryStores,
   id: string,
@@ -33,9 +34,11 @@ export async function findTurn(
   const traceId = traceIdOf(id);
   if (!traceId) return undefined;
   const [stored, ruleSet] = await Promise.all([stores.traces.read([traceId]), stores.rules.current()]);
-  return deriveUnder(ruleSet, stored.get(traceId) ?? []).find(
-    ({ trajectory }) => trajectory.id === id && (agent ?? trajectory.agent) === trajectory.agent,
-  );
+  const deliveries = stored.get(traceId) ?? [];
+  const turns = deriveUnder(ruleSet, deliveries);
+  const named = turns.filter(({ trajectory }) => trajectory.id === id);
+  const meant = named.length > 0 ? named : [formerIds(deliveries, turns).get(id)];
+  return meant.find((turn) => (agent ?? turn?.trajectory.agent) === turn?.trajectory.agent);
 }
 
 /** One copy of each span of a trace; with `agent`, only what that agent sent or did. */

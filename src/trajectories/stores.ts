@@ -2,6 +2,8 @@
 import type { TurnKind } from "../domain/attributes.ts";
 import type { Outcome } from "../domain/outcome.ts";
 import type { ContentPolicy, PolicyStore } from "../keeping/policy.ts";
+import type { StoredFeedback } from "../loop/feedback/feedback.ts";
+import type { Alias } from "./aliases.ts";
 import type { Metric, Tally } from "./counters.ts";
 import type { Delivery } from "./derive.ts";
 import type { Section } from "./outline.ts";
@@ -17,6 +19,9 @@ export const MAX_TRACE_BYTES = 256 * 1024 * 1024;
 export interface Derived {
   turns: IndexedTurn[];
   outline: Section[];
+  aliases?: Alias[];
+  /** What its evaluation events say. */
+  feedback?: StoredFeedback[];
 }
 
 /** One request's spans of one trace. What they make alone stands if the trace is new; otherwise it becomes stale. */
@@ -50,6 +55,8 @@ export interface TraceStore {
   /** Traces whose turns predate their spans or `generation`, those with new spans first; a batch that fits in memory. */
   stale(generation: number): Promise<{ batch: StaleTrace[]; hasMore: boolean }>;
   countStale(generation: number): Promise<number>;
+  /** Traces whose turns predate the rules or this version of the derivation code, rather than only their newest spans. */
+  countOutdated(version: number): Promise<number>;
   /** Replaces each trace's turns and outline, unless they already come from a later revision. */
   replaceTurns(derivations: Derivation[], generation: number): Promise<void>;
   /** Null when no span has arrived yet. */

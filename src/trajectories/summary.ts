@@ -66,6 +66,7 @@ export function indexTurn(trajectory: Trajectory): IndexedTurn {
     entry_path: trajectory.entry_path,
     release_digest: trajectory.release_digest,
     release_id: trajectory.release_id,
+    derivation_error: trajectory.derivation_error,
     model_call_count: trajectory.model_calls.length,
     calls,
     search_text: searchTextOf(trajectory, calls),

@@ -68,6 +68,8 @@ export interface TurnHeadline {
   /** The release whose prompt was sent to the model, which without its model does not make a `release_id`. */
   release_digest: string | null;
   release_id: string | null;
+  /** Only on what stands for a trace whose turns could not be derived. */
+  derivation_error?: string;
 }
 
 export interface Trajectory extends TurnHeadline {
@@ -88,7 +90,7 @@ export interface Trajectory extends TurnHeadline {
   sub_agents: SubAgent[];
 }
 
-/** The id names the trace and the turn's top span, so it is the same after any rebuild. */
+/** The id names the trace and the turn's top span, so it is the same after any rebuild. See aliases.ts for former ones. */
 export const trajectoryId = (traceId: string, spanId: string): string => `${traceId}-${spanId}`;
 
 export const traceIdOf = (id: string): string | undefined => /^([0-9a-f]{32})-[0-9a-f]{16}$/.exec(id)?.[1];

@@ -5,7 +5,8 @@ export const SOURCES = ["verification", "user", "outcome", "judge"] as const;
 export type Source = (typeof SOURCES)[number];
 
 export const TARGETS = ["trajectory_id", "trace_id", "run_id", "conversation_id"] as const;
-export type TargetType = (typeof TARGETS)[number];
+/** Only an evaluation event names its turn by a model's response. */
+export type TargetType = (typeof TARGETS)[number] | "response_id";
 
 export interface StoredFeedback {
   id: string;
@@ -19,10 +20,12 @@ export interface StoredFeedback {
   comment: string | null;
   /** What the answer should have been. */
   correction: string | null;
-  /** The check, the business outcome, or the judging model. */
+  /** The check, the business outcome, the evaluation, or the judging model. */
   name: string | null;
   /** A judge's scores, of which `score` is the mean. */
   dimensions: Record<string, number> | null;
+  /** What an evaluation event said, on its own scale. */
+  evaluation?: { value: number | null; label: string | null };
   given_at: string;
   given_by: string;
 }
@@ -59,3 +62,9 @@ export interface FeedbackStore {
 export interface FeedbackStores {
   feedback: FeedbackStore;
 }
+
+/** What an evaluation said in its own terms, which may have given no score. */
+export const describeEvaluation = (evaluation: StoredFeedback["evaluation"]): string => {
+  const { label = null, value = null } = evaluation ?? {};
+  return [label, value === null ? null : `value ${value}`].filter(Boolean).join(", ");
+};

@@ -79,7 +79,9 @@ export class ProductionJudge {
     const turns = await withRewards(this.#stores, due);
     // Turns that a user scored keep that reward. They are few, and show how well the judge agrees with people.
     const wanted = [null, "user"].flatMap((source) =>
-      turns.filter((turn) => turn.reward_source === source && !turn.feedback.some((given) => given.source === "judge")),
+      turns.filter(
+        (turn) => turn.reward_source === source && !turn.feedback.some((given) => given.dimensions !== null),
+      ),
     );
     if (wanted.length === 0) return undefined;
     const times = { now, pauseMs: FIRST_RETRY_MS, forgetMs: MAX_AGE_MS };

@@ -1,9 +1,17 @@
 import { agentFor, type Caller, maySee, refuseBound } from "../../access/gate.ts";
 import { Refusal } from "../../domain/errors.ts";
+import { DERIVATION_VERSION } from "../../trajectories/derive.ts";
 import { previewRule } from "../../trajectories/rule-preview.ts";
 import { RuleDefinition } from "../../trajectories/rules.ts";
 import type { App, Context } from "../context.ts";
 import { IdParams } from "./fields.ts";
+
+export interface RebuildProgress {
+  /** Traces whose turns an earlier version or earlier rules gave. */
+  outdated_traces: number;
+  /** Those, and the traces that have new spans. */
+  remaining_traces: number;
+}
 
 const confined = (caller: Caller, rule: RuleDefinition): RuleDefinition => ({
   ...rule,
@@ -13,7 +21,8 @@ const confined = (caller: Caller, rule: RuleDefinition): RuleDefinition => ({
 export function ruleRoutes(app: App, { store }: Context): void {
   const tags = ["rules"];
   const [read, manage] = [{ access: "read" }, { access: "manage" }] as const;
-  const progress = async (): Promise<{ remaining_traces: number }> => ({
+  const progress = async (): Promise<RebuildProgress> => ({
+    outdated_traces: await store.traces.countOutdated(DERIVATION_VERSION),
     remaining_traces: await store.traces.countStale((await store.rules.current()).generation),
   });
 

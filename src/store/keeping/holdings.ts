@@ -4,6 +4,7 @@ import { userIdOf } from "../../domain/users.ts";
 import type { Subject } from "../../keeping/erasure.ts";
 import type { TurnSummary } from "../../trajectories/summary.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";
+import { feedbackGivenBy, tracesGiving } from "../evaluations.ts";
 import { summaryOf } from "../turn-rows.ts";
 import { feedbackOn, turnsIn } from "./remove-traces.ts";
 
@@ -98,13 +99,22 @@ async function minedTasks(db: Db, subject: Subject, traceIds: string[]): Promise
 export async function findHoldings(engine: Engine, subject: Subject): Promise<Holdings> {
   const { reader } = engine;
   const own = subject.type === "trace" ? undefined : await ownTurnIds(reader, subject);
-  const traceIds = own ? [...new Set(own.map(traceOf))] : [subject.id];
+  const ownTraces = own ? [...new Set(own.map(traceOf))] : [subject.id];
+  const inOwnTraces = await turnsIn(reader, ownTraces);
+  const named = await feedbackNaming(reader, subject);
+  // An evaluator's trace holds what it said of these turns, and mostly their content too.
+  const judging = await tracesGiving(reader, [...(await feedbackOn(engine, reader, inOwnTraces)), ...named]);
+  const traceIds = [...new Set([...judging, ...ownTraces])];
   const turns = await turnsIn(reader, traceIds);
-  const feedback = [await feedbackOn(engine, reader, turns), await feedbackNaming(reader, subject)];
+  const feedback = [
+    await feedbackOn(engine, reader, turns),
+    named,
+    own ? [] : await feedbackGivenBy(reader, subject.id),
+  ];
   return {
     traceIds,
     turns,
-    ownTurns: (own ?? turns).length,
+    ownTurns: (own ?? inOwnTraces).length,
     feedbackIds: [...new Set(feedback.flat())],
     tasks: await minedTasks(reader, subject, traceIds),
   };

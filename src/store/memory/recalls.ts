@@ -4,6 +4,7 @@ import { countChanges } from "../../memory/credit.ts";
 import type { Draw, RecallStore, Settlement, TiedRecall } from "../../memory/stores.ts";
 import type { TurnSummary } from "../../trajectories/summary.ts";
 import { traceIdOf } from "../../trajectories/trajectory.ts";
+import { presentId } from "../aliases.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";
 import { pageOf } from "../pages.ts";
 import { summaryOf } from "../turn-rows.ts";
@@ -99,7 +100,8 @@ export function recallStore(engine: Engine): RecallStore {
         .execute();
     },
     list({ id, agent, conversation_id, trajectory_id }, page) {
-      let query = recalls.where((eb) => eb.and({ id, conversation_id, trajectory_id }));
+      let query = recalls.where((eb) => eb.and({ id, conversation_id }));
+      if (trajectory_id) query = query.where("trajectory_id", "in", [trajectory_id, presentId(reader, trajectory_id)]);
       if (agent !== undefined) query = query.where(trajectory_id ? sql`agent || ''` : sql.ref("agent"), "=", agent);
       return pageOf(query, page, recallOf);
     },

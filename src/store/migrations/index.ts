@@ -17,6 +17,7 @@ import { createKeepingTables } from "./012-keeping.ts";
 import { moveChunksToBlocks } from "./013-blocks.ts";
 import { declareSearchCost } from "./014-search-cost.ts";
 import { correctMemoryDefaults } from "./015-memory-defaults.ts";
+import { createAliasTables } from "./016-aliases.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -35,6 +36,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "013-blocks": moveChunksToBlocks,
   "014-search-cost": declareSearchCost,
   "015-memory-defaults": correctMemoryDefaults,
+  "016-aliases": createAliasTables,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

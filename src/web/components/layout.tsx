@@ -4,6 +4,7 @@ import { Link } from "react-router";
 import { truncate } from "../../domain/text.ts";
 import { formatCount, sentence } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
+import { Rebuilding } from "./rebuilding.tsx";
 
 export const TITLE_LENGTH = 90;
 
@@ -32,6 +33,7 @@ export function Page({ title: whole, parent, lead, actions, children }: PageProp
         </div>
         {actions && <div className="row">{actions}</div>}
       </header>
+      <Rebuilding />
       {children}
     </div>
   );

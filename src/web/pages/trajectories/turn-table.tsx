@@ -19,16 +19,17 @@ function Exchange({ turn }: { turn: TurnListItem }): ReactNode {
       <Link className="row-link cut" to={withParams(`/trajectories/${turn.id}`, { agent })} state={{ list: search }}>
         {turn.input || <span className="absent">{turn.input === null ? "input not captured" : "empty input"}</span>}
       </Link>
+      {turn.derivation_error && <span className="cut toned tone-failed">{turn.derivation_error}</span>}
       {turn.output && <span className="cut muted">{turn.output}</span>}
     </>
   );
 }
 
-const Origin = ({ agent, kind, complete }: TurnListItem): ReactNode => (
+const Origin = ({ agent, kind, complete, derivation_error }: TurnListItem): ReactNode => (
   <span className="inline">
     <span className="cut">{agent}</span>
     {kind !== "user" && <Badge>{kind}</Badge>}
-    {!complete && <Badge tone="unknown">incomplete</Badge>}
+    {!complete && <Badge tone="unknown">{derivation_error === undefined ? "incomplete" : "not derived"}</Badge>}
   </span>
 );
 

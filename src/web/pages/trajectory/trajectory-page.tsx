@@ -51,7 +51,13 @@ function Turn({ turn, list }: { turn: Rewarded<Trajectory>; list: string }): Rea
   }));
   return (
     <>
-      {!turn.complete && (
+      {turn.derivation_error !== undefined && (
+        <Notice tone="failed">
+          This trace could not be read as turns: {turn.derivation_error}. Its spans are safe, under Waterfall and Raw
+          spans.
+        </Notice>
+      )}
+      {!turn.complete && turn.derivation_error === undefined && (
         <Notice tone="unknown">
           This turn is incomplete: its top span has not arrived, or its recorder dropped spans.
         </Notice>
@@ -109,7 +115,7 @@ export function TrajectoryPage(): ReactNode {
       lead={turn && <Verdict turn={turn} />}
       actions={turn && <TraceLinks traceId={turn.trace_id} />}
     >
-      <Loaded query={query}>{(data) => <Turn key={data.id} turn={data} list={list} />}</Loaded>
+      <Loaded query={query}>{(data) => <Turn key={id} turn={data} list={list} />}</Loaded>
     </Page>
   );
 }

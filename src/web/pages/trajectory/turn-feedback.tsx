@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Feedback, Source } from "../../../loop/feedback/feedback.ts";
+import { describeEvaluation, type Feedback, type Source } from "../../../loop/feedback/feedback.ts";
 import type { Rewarded } from "../../../loop/feedback/reward.ts";
 import { MAX_TEXT_LENGTH } from "../../../loop/tasks/limits.ts";
 import type { Trajectory } from "../../../trajectories/trajectory.ts";
@@ -16,7 +16,7 @@ const GIVERS: Record<Source, string> = {
   verification: "a verification",
   user: "a user",
   outcome: "a later outcome",
-  judge: "a model judge",
+  judge: "a judge",
 };
 
 const SCORES: Choices = [
@@ -30,10 +30,9 @@ export const RewardBadge = ({ reward }: { reward: number }): ReactNode => (
   <Badge tone={reward === 1 ? "ok" : reward < 0.5 ? "failed" : "neutral"}>{formatScore(reward)}</Badge>
 );
 
-function GiveFeedback({ id, agent }: Pick<Trajectory, "id" | "agent">): ReactNode {
+function GiveFeedback({ id }: Pick<Trajectory, "id">): ReactNode {
   const give = ({ text, number }: Values): Promise<unknown> =>
     send("POST", "/v1/feedback", {
-      agent,
       trajectory_id: id,
       score: number("score"),
       comment: text("comment"),
@@ -58,8 +57,9 @@ function GiveFeedback({ id, agent }: Pick<Trajectory, "id" | "agent">): ReactNod
   );
 }
 
-function Given({ id, source, name, score, dimensions, comment, correction, given_at, given_by }: Feedback): ReactNode {
-  const scores = formatDimensions(dimensions ?? {});
+function Given(feedback: Feedback): ReactNode {
+  const { id, source, name, score, dimensions, evaluation, comment, correction, given_at, given_by } = feedback;
+  const scores = formatDimensions(dimensions ?? {}) || describeEvaluation(evaluation);
   return (
     <li className="feedback">
       <div className="row">
@@ -93,7 +93,7 @@ function Given({ id, source, name, score, dimensions, comment, correction, given
 }
 
 export function TurnFeedback({ turn }: { turn: Rewarded<Trajectory> }): ReactNode {
-  const { id, agent, reward, reward_source, feedback } = turn;
+  const { id, reward, reward_source, feedback } = turn;
   const title =
     reward === null || reward_source === null ? (
       "No reward yet"
@@ -103,7 +103,7 @@ export function TurnFeedback({ turn }: { turn: Rewarded<Trajectory> }): ReactNod
       </span>
     );
   return (
-    <Card title={title} actions={<GiveFeedback id={id} agent={agent} />} flush>
+    <Card title={title} actions={<GiveFeedback id={id} />} flush>
       {feedback.length === 0 && <p className="card-body muted">Nobody has said whether this turn solved its task.</p>}
       <InBatches items={feedback} size={20}>
         {(shown) => (

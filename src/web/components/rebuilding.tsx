@@ -1,0 +1,22 @@
+import type { ReactNode } from "react";
+import type { RebuildProgress } from "../../server/routes/rules.ts";
+import { FOLLOWING, useApi } from "../api/queries.ts";
+import { plural } from "../lib/format.ts";
+import { Notice } from "./states.tsx";
+
+const UNDER_WAY_POLL_MS = 1000;
+
+/** Above every page, since any count may be out of date meanwhile. */
+export function Rebuilding(): ReactNode {
+  const { data } = useApi<RebuildProgress>(
+    "/v1/rebuild",
+    {},
+    { refetchInterval: ({ state }) => (state.data?.outdated_traces ? UNDER_WAY_POLL_MS : FOLLOWING.refetchInterval) },
+  );
+  return data?.outdated_traces ? (
+    <Notice>
+      Judging stored turns again: {plural(data.outdated_traces, "trace")} to go. Until then some counts follow the
+      earlier version or rules.
+    </Notice>
+  ) : null;
+}
