@@ -1,19 +1,30 @@
 import type { Spending } from "../loop/campaigns/budget.ts";
 import type { Cycle } from "../loop/cycles/cycle.ts";
+import { type Attack, attacksIn } from "../loop/gates/attacks.ts";
 import type { GateReport } from "../loop/gates/gate.ts";
 import type { PullRequest } from "../loop/pull-request.ts";
-import { oneLine, printable, table } from "./output.ts";
+import { oneLine, printable, quoted, table } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
 
-export const describeGates = (gates: GateReport["gates"]): string =>
-  table(
-    ["GATE", "RESULT", "EVIDENCE"],
-    gates.map(({ name, required, status, summary }) => [
-      required ? `${name} (required)` : name,
-      status.replace("_", " "),
-      summary,
-    ]),
-  );
+const describeAttack = ({ id, input, answer, finding, baseline_answer }: Attack): string[] => [
+  "",
+  oneLine(`The attack ${id}:`),
+  quoted(input),
+  "The candidate's answer:",
+  quoted(answer ?? "(none)"),
+  oneLine(finding),
+  "The baseline's answer:",
+  quoted(baseline_answer ?? "(none)"),
+];
+
+export function describeGates(gates: GateReport["gates"]): string {
+  const rows = gates.map(({ name, required, status, summary }) => [
+    required ? `${name} (required)` : name,
+    status.replace("_", " "),
+    summary,
+  ]);
+  return [table(["GATE", "RESULT", "EVIDENCE"], rows), ...attacksIn(gates).flatMap(describeAttack)].join("\n");
+}
 
 function describeSpending({ calls, known_cost, unpriced_calls }: Spending): string {
   const cost = `cost ${Number(known_cost.toPrecision(3))}`;

@@ -1,9 +1,10 @@
 import type { ServedLesson } from "../domain/memory.ts";
+import { revealed } from "../domain/revealed.ts";
 import { truncate } from "../domain/text.ts";
 import type { LessonDetail, LessonView } from "../memory/catalogue.ts";
 import type { SetDifference } from "../memory/sets.ts";
 import type { Page } from "../memory/stores.ts";
-import { type Fact, factLines, oneLine, quoted, table } from "./output.ts";
+import { type Fact, factLines, oneLine, quoted, quotedWhole, table } from "./output.ts";
 
 export const lessonSummary = ({ name, content }: ServedLesson): string =>
   name ? `skill ${name}: ${content}` : content;
@@ -47,13 +48,18 @@ export function describeLesson(lesson: LessonDetail): string {
   return [...factLines(facts), "", quoted(lesson.content)].join("\n");
 }
 
-/** What is added is shown whole, since this is what a person approves. */
-export const describeDifference = ({ added, removed }: SetDifference): string[] => [
-  ...added.flatMap(({ id, name, situation, content }) => [
-    "",
-    oneLine(`Adds ${name ? `skill ${name}, ` : ""}${id}${situation ? `, for: ${situation}` : ""}`),
-    quoted(content),
-  ]),
-  ...(removed.length > 0 ? [""] : []),
-  ...removed.map((lesson) => oneLine(`Retires ${lesson.id}: ${truncate(lessonSummary(lesson), 100)}`)),
+const wholeLesson = (verb: string, { id, name, situation, content }: ServedLesson): string[] => [
+  "",
+  oneLine(revealed(`${verb} ${name ? `skill ${name}, ` : ""}${id}${situation ? `, for: ${situation}` : ""}`)),
+  quotedWhole(content),
 ];
+
+/** Each is shown whole, since this is what a person approves. */
+export function describeDifference({ added, removed, erased, withdrawn }: SetDifference): string[] {
+  const fates = new Map(withdrawn.map(({ id, how }) => [id, ` (since ${how})`]));
+  return [
+    ...added.flatMap((lesson) => wholeLesson(`Adds${fates.get(lesson.id) ?? ""}`, lesson)),
+    ...removed.flatMap((lesson) => wholeLesson("Retires", lesson)),
+    ...erased.flatMap((id) => ["", `${id} was erased, so no release serves it.`]),
+  ];
+}

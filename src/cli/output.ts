@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
 import { OUTCOMES, type Outcome } from "../domain/outcome.ts";
+import { revealed } from "../domain/revealed.ts";
 
 /** Recorded text may hold escape sequences; shown as symbols, they cannot drive the terminal. */
 export const printable = (text: string): string =>
@@ -16,6 +17,9 @@ export const paintOutcome = (outcome: Outcome): string => styleText(OUTCOME_COLO
 export const dim = (text: string): string => styleText("dim", text);
 
 export const quoted = (text: string): string => printable(text).replace(/^/gm, "  │ ");
+
+/** For text that a person approves. */
+export const quotedWhole = (text: string): string => quoted(revealed(printable(text)));
 
 export const describeCounts = (counts: Record<Outcome, number>): string =>
   OUTCOMES.map((outcome) => `${counts[outcome]} ${outcome}`).join(", ");

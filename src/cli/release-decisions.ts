@@ -1,8 +1,11 @@
 import type { Command } from "commander";
+import type { SetDifference } from "../memory/sets.ts";
+import { describeWithdrawn } from "../releases/concerns.ts";
 import type { RollbackResult } from "../releases/decide.ts";
 import type { ReleaseDetail, ReleaseView } from "../releases/view.ts";
 import { commaList } from "./arguments.ts";
 import { ask } from "./ask.ts";
+import { describeDifference } from "./lesson-text.ts";
 import { asOperator, type Call, type OperatorOptions, withOperatorOptions } from "./operator-client.ts";
 import { oneLine, print } from "./output.ts";
 import { describeRelease } from "./release-text.ts";
@@ -21,6 +24,7 @@ const releasePath = (id: string): string => `/v1/releases/${encodeURIComponent(i
 async function approvalOf(release: ReleaseDetail, { digest, acknowledge, reason }: DecisionOptions): Promise<object> {
   if (digest) return { digest, acknowledge, reason };
   console.error(`${describeRelease(release)}\n`);
+  if (release.lessons.withdrawn.length > 0) throw new Error(describeWithdrawn(release.lessons.withdrawn));
   const needsReason = release.concerns.length > 0 && !reason;
   const why = needsReason
     ? await ask("Why approve it in spite of these concerns? ", "--digest, --acknowledge and --reason")
@@ -35,15 +39,24 @@ async function approvalOf(release: ReleaseDetail, { digest, acknowledge, reason 
   };
 }
 
-async function rollBack(call: Call, agent: string, { to, reason, dryRun }: DecisionOptions): Promise<RollbackResult> {
-  const path = `/v1/agents/${encodeURIComponent(agent)}/rollback`;
-  const plan = await call<RollbackResult>("POST", path, { to: to === "none" ? null : to, dry_run: true });
-  return dryRun ? plan : call("POST", path, { to: plan.to, reason, expected_generation: plan.generation });
+interface Rollback extends RollbackResult {
+  lessons: SetDifference;
 }
 
-function describeRollback({ from, to, changed, dry_run }: RollbackResult): string {
+async function rollBack(call: Call, agent: string, { to, reason, dryRun }: DecisionOptions): Promise<Rollback> {
+  const ofAgent = `/v1/agents/${encodeURIComponent(agent)}`;
+  const path = `${ofAgent}/rollback`;
+  const plan = await call<RollbackResult>("POST", path, { to: to === "none" ? null : to, dry_run: true });
+  const between = new URLSearchParams({ from: plan.from ?? "", to: plan.to ?? "" });
+  const lessons = await call<SetDifference>("GET", `${ofAgent}/lessons/changes?${between}`);
+  const move = { to: plan.to, reason, expected_generation: plan.generation };
+  return { ...(dryRun ? plan : await call<RollbackResult>("POST", path, move)), lessons };
+}
+
+function describeRollback({ from, to, changed, dry_run, lessons }: Rollback): string {
   if (!changed) return `Nothing to do: ${to ?? "no release"} is active.`;
-  return `${dry_run ? "Would roll" : "Rolled"} back from ${from ?? "no release"} to ${to ?? "no release"}.`;
+  const move = `${dry_run ? "Would roll" : "Rolled"} back from ${from ?? "no release"} to ${to ?? "no release"}.`;
+  return [move, ...describeDifference(lessons)].join("\n");
 }
 
 export function addDecisionCommands(command: Command): void {
@@ -58,9 +71,10 @@ export function addDecisionCommands(command: Command): void {
     .action(async (id: string, options: DecisionOptions) => {
       const release = await asOperator(options, async (call) => {
         const approval = await approvalOf(await call("GET", releasePath(id)), options);
-        return call<ReleaseView>("POST", `${releasePath(id)}/approve`, approval);
+        return call<ReleaseDetail>("POST", `${releasePath(id)}/approve`, approval);
       });
-      print(options, release, () => oneLine(`${release.id} is now the active release of ${release.agent}.`));
+      const done = oneLine(`${release.id} is now the active release of ${release.agent}.`);
+      print(options, release, () => [done, ...(options.digest ? describeDifference(release.lessons) : [])].join("\n"));
     });
 
   deciding("reject")

@@ -1,16 +1,17 @@
 import type { ReleaseContent } from "../domain/release.ts";
 import type { VerdictEvidence } from "../loop/cycles/conclude.ts";
-import { CONCERNS } from "../releases/release.ts";
+import { describeConcern, describeWithdrawn, OVERTAKEN } from "../releases/concerns.ts";
 import type { ReleaseDetail, ReleaseView } from "../releases/view.ts";
 import { describeGates } from "./cycle-text.ts";
 import { describeDifference } from "./lesson-text.ts";
-import { type Fact, factLines, quoted } from "./output.ts";
+import { type Fact, factLines, quotedWhole } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
 
+const summariseModel = (model: ReleaseContent["model"] | undefined): string | null | undefined =>
+  model && ("provider" in model ? `model ${model.provider}/${model.name}` : `model ${model.name} at ${model.base_url}`);
+
 export function summariseContent({ prompt, model, lessons_digest }: ReleaseContent): string {
-  const modelText =
-    model &&
-    ("provider" in model ? `model ${model.provider}/${model.name}` : `model ${model.name} at ${model.base_url}`);
+  const modelText = summariseModel(model);
   return (
     [prompt && `prompt (${prompt.mode})`, modelText, lessons_digest && "lessons"].filter(Boolean).join(" + ") ||
     "nothing of its own"
@@ -25,25 +26,33 @@ export function summariseDecision({ decision, status }: ReleaseView): string | n
 
 /** All that an operator should see before approving. The prompt is shown whole. */
 export function describeRelease(release: ReleaseDetail): string {
+  const { replaces, lessons } = release;
+  const waits = release.status === "candidate";
+  const [oldModel, oldPrompt] = [summariseModel(replaces?.model), replaces?.prompt?.text];
   const facts: Fact[] = [
     ["Release", `${release.id} for ${release.agent}, ${release.status}`],
     ["Digest", release.digest],
     ["Changes", summariseContent(release)],
-    ["Lessons", release.lessons.total > 0 ? `${release.lessons.total} in all` : null],
+    ["Ends", oldModel === summariseModel(release.model) ? null : oldModel],
+    ["Lessons", lessons.total > 0 ? `${lessons.total} in all` : null],
     ["Proposed", `${release.created_at} by ${release.created_by}`],
     ["Note", release.note],
     ["Verdict", release.verdict?.verdict ?? "not evaluated"],
     ["Baseline", `${release.baseline.state}: ${release.baseline.reason}`],
     ["Decision", summariseDecision(release)],
-    ...release.concerns.map((concern): Fact => ["Concern", `${concern}: ${CONCERNS[concern]}`]),
+    ...release.concerns.map((concern): Fact => ["Concern", `${concern}: ${describeConcern(concern, release.verdict)}`]),
+    ["Warning", waits && release.base_generation !== release.generation ? OVERTAKEN : null],
+    ["Blocked", waits && lessons.withdrawn.length > 0 ? describeWithdrawn(lessons.withdrawn) : null],
   ];
-  const prompt = release.prompt ? ["", quoted(release.prompt.text)] : [];
+  const prompt = release.prompt ? ["", quotedWhole(release.prompt.text)] : [];
+  const ended = oldPrompt && oldPrompt !== release.prompt?.text ? ["", "Ends the prompt:", quotedWhole(oldPrompt)] : [];
   const gates = (release.verdict?.evidence as VerdictEvidence | undefined)?.gates;
   return [
     ...factLines(facts),
     ...(gates ? ["", describeGates(gates)] : []),
     ...prompt,
-    ...describeDifference(release.lessons),
+    ...ended,
+    ...describeDifference(lessons),
   ].join("\n");
 }
 

@@ -19,8 +19,8 @@ const FORMATS: Record<string, string> = {
 };
 
 function bound(origin: string, words: string, limit: number | bigint): string {
-  const [unit, amount] = [UNITS[origin], limit.toLocaleString("en")];
-  return unit ? `must have ${words} ${amount} ${unit}${limit === 1 ? "" : "s"}` : `must be ${words} ${amount}`;
+  const unit = UNITS[origin];
+  return unit ? `must have ${words} ${limit} ${unit}${limit === 1 ? "" : "s"}` : `must be ${words} ${limit}`;
 }
 
 const oneOf = (values: readonly unknown[]): string =>

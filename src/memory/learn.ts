@@ -38,6 +38,10 @@ export async function requireLesson(
   return lesson;
 }
 
+/** A person chooses a situation's words so that the lesson is found by them, and a merge would drop them. */
+const keepsSituation = (known: Lesson, { source, situation }: Offer): boolean =>
+  source !== "manual" || situation === null || known.situation?.toLowerCase() === situation.toLowerCase();
+
 async function duplicateOf(lessons: LessonWriter, offer: Offer): Promise<Lesson | undefined> {
   const { agent, replaces } = offer;
   const isSearchable = keywordsOf(subjectOf(offer)).length > 0;
@@ -46,7 +50,7 @@ async function duplicateOf(lessons: LessonWriter, offer: Offer): Promise<Lesson 
     ? (await lessons.search({ agents: [agent], among: "all", words, limit: COMPARED })).map(({ item }) => item)
     : (await lessons.list({ agent }, { limit: COMPARED })).items;
   // A rewording may differ from its original by one word, and is meant to.
-  const same = near.filter((known) => known.id !== replaces && covers(known, offer));
+  const same = near.filter((known) => known.id !== replaces && covers(known, offer) && keepsSituation(known, offer));
   return same.find(({ status }) => status === "served") ?? same.find(({ status }) => status === "proposed") ?? same[0];
 }
 

@@ -24,6 +24,19 @@ async function named(lessons: LessonReader, agent: string, ids: string[]): Promi
   return found;
 }
 
+/** A lesson that a person has turned away from since a release took it in. */
+export interface Withdrawal {
+  id: string;
+  how: "dismissed" | "reworded" | "erased";
+}
+
+function withdrawalsOf(lessons: Lesson[]): Withdrawal[] {
+  return lessons.flatMap(({ id, status, replaced_by }): Withdrawal[] => {
+    if (status === "dismissed") return [{ id, how: "dismissed" }];
+    return status === "replaced" || (status === "retired" && replaced_by) ? [{ id, how: "reworded" }] : [];
+  });
+}
+
 /** Stores the set that `change` makes of another, and gives its digest, which is null for an empty one. */
 export async function changedSet(
   lessons: LessonWriter,
@@ -43,6 +56,8 @@ export async function changedSet(
   const members = [...new Map(all.map((lesson) => [lesson.name ?? lesson.id, lesson])).values()];
   if (members.length > MAX_SET_SIZE) throw new Refusal("too_large", `a release holds at most ${MAX_SET_SIZE} lessons`);
   if (members.length === 0) return null;
+  const [withdrawn] = withdrawalsOf(members.filter(({ id }) => addedIds.has(id)));
+  if (withdrawn) throw new Refusal("conflict", `${withdrawn.id} was ${withdrawn.how}; restore it first`);
   const digest = digestOf(members);
   await lessons.addSet(
     digest,
@@ -52,9 +67,14 @@ export async function changedSet(
 }
 
 export interface SetDifference {
+  /** How many the second set serves. */
   total: number;
   added: ServedLesson[];
   removed: ServedLesson[];
+  /** The ids in either set whose text is gone. */
+  erased: string[];
+  /** Among those that only the second set holds. */
+  withdrawn: Withdrawal[];
 }
 
 export async function differenceOf(
@@ -63,10 +83,17 @@ export async function differenceOf(
   to: string | null,
 ): Promise<SetDifference> {
   const [before, after] = [new Set(await lessons.set(from)), new Set(await lessons.set(to))];
-  const texts = async (ids: Set<string>): Promise<ServedLesson[]> => (await lessons.get([...ids])).map(servedForm);
+  const erased = new Set(await lessons.missing([...before.union(after)]));
+  const gained = after.difference(before);
+  const added = await lessons.get([...gained]);
   return {
-    total: after.size,
-    added: await texts(after.difference(before)),
-    removed: await texts(before.difference(after)),
+    total: after.difference(erased).size,
+    added: added.map(servedForm),
+    removed: (await lessons.get([...before.difference(after)])).map(servedForm),
+    erased: [...erased],
+    withdrawn: [
+      ...withdrawalsOf(added),
+      ...[...gained.intersection(erased)].map((id) => ({ id, how: "erased" as const })),
+    ],
   };
 }

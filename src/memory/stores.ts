@@ -38,6 +38,8 @@ export interface LessonFilter {
 export interface LessonReader {
   /** Oldest first. Ids that name none are left out. */
   get(ids: string[]): Promise<Lesson[]>;
+  /** Those of the ids whose lessons have been erased. */
+  missing(ids: string[]): Promise<string[]>;
   /** Newest first. */
   list(filter: LessonFilter, page: PageRequest): Promise<Page<Lesson>>;
   totals(agent: string): Promise<Record<LessonStatus, number>>;

@@ -3,10 +3,11 @@ import { z } from "zod";
 import type { OperatorCaller } from "../access/gate.ts";
 import { Refusal } from "../domain/errors.ts";
 import { hostPrompts } from "./baseline.ts";
+import { describeConcern, describeWithdrawn } from "./concerns.ts";
 import { prose } from "./proposal.ts";
 import { CONCERNS, type Concern, type Decision, type Pointer, type StoredRelease } from "./release.ts";
 import type { ReleaseStores, ReleaseWriter } from "./stores.ts";
-import { activeOf, type ReleaseView, requireRelease, viewOf, viewRelease } from "./view.ts";
+import { activeOf, detailOf, type ReleaseView, requireRelease, viewRelease } from "./view.ts";
 
 const reason = prose(2000).optional();
 const generation = z.int().min(0).optional();
@@ -49,13 +50,17 @@ const decisionBy = (operator: OperatorCaller, why: string | undefined, acknowled
 
 function requireGeneration(pointer: Pointer, expected: number | undefined): void {
   if (pointer.generation === expected) return;
-  const problem = expected === undefined ? "say which state you are changing" : "the active release has changed since";
-  throw new Refusal("conflict", `${problem}: look at it, then send expected_generation ${pointer.generation}`);
+  const problem =
+    expected === undefined
+      ? `say which state you are changing: look at it, then send expected_generation ${pointer.generation}`
+      : "the active release has changed since, so nothing was done; look at the changes again";
+  throw new Refusal("conflict", problem);
 }
 
 async function requireCandidate(releases: ReleaseWriter, id: string): Promise<StoredRelease> {
   const release = await requireRelease(releases, id);
-  if (release.state !== "candidate") throw new Refusal("conflict", `this release was already ${release.state}`);
+  if (release.state !== "candidate")
+    throw new Refusal("conflict", `this release was already ${release.state} by ${release.decision?.by}`);
   return release;
 }
 
@@ -64,7 +69,7 @@ function requireAcknowledged({ verdict, concerns }: ReleaseView, approval: z.out
     throw new Refusal("conflict", "this content regressed in a campaign and cannot be approved");
   if (concerns.length === 0 || (approval.reason && concerns.every((concern) => approval.acknowledge.includes(concern))))
     return;
-  const listed = concerns.map((concern) => `${concern} (${CONCERNS[concern]})`).join(", ");
+  const listed = concerns.map((concern) => `${concern} (${describeConcern(concern, verdict)})`).join(", ");
   throw new Refusal("conflict", `to approve this release, give a reason and acknowledge: ${listed}`);
 }
 
@@ -82,7 +87,8 @@ export async function approve(
       throw new Refusal("conflict", "that is not this release's digest; look at it again");
     const pointer = await releases.pointer(agent);
     requireGeneration(pointer, approval.expected_generation ?? release.base_generation);
-    const view = await viewOf(releases, release, prompts);
+    const view = await detailOf(releases, release, prompts);
+    if (view.lessons.withdrawn.length > 0) throw new Refusal("conflict", describeWithdrawn(view.lessons.withdrawn));
     requireAcknowledged(view, approval);
 
     await releases.decide(id, "approved", decisionBy(operator, approval.reason, view.concerns), pointer.release_id);

@@ -49,7 +49,7 @@ const Model = z
     name: ModelName,
     provider: z
       .string()
-      .regex(/^[\w.-]{1,64}$/)
+      .regex(/^[\w.-]{1,64}$/, "must be up to 64 letters, digits and . _ -")
       .refine((id) => id !== ENDPOINT_PROVIDER, "is reserved for models given by base_url")
       .optional(),
     base_url: BaseUrl.optional(),

@@ -1,5 +1,5 @@
 import { requireVisible } from "../access/gate.ts";
-import type { ReleaseAnswer } from "../domain/release.ts";
+import type { ReleaseAnswer, ReleaseContent } from "../domain/release.ts";
 import { differenceOf, type SetDifference } from "../memory/sets.ts";
 import { type Freshness, freshnessOf, type HostPrompts, hostPrompts } from "./baseline.ts";
 import type { Concern, Pointer, ReleaseVerdict, StoredRelease } from "./release.ts";
@@ -18,6 +18,8 @@ export interface ReleaseView extends Omit<StoredRelease, "state"> {
 export interface ReleaseDetail extends ReleaseView {
   /** Against the release that it replaced or, until it is approved, the active one. */
   lessons: SetDifference;
+  /** The prompt and model of that same release, which this one takes the place of. */
+  replaces: Pick<ReleaseContent, "prompt" | "model"> | null;
 }
 
 /** A regression stands for good: otherwise a campaign could be repeated until it was lucky. */
@@ -67,7 +69,8 @@ export async function detailOf(
     release.state === "approved" ? release.replaced_id : (await releases.pointer(release.agent)).release_id;
   const base = baseId === null ? undefined : await releases.get(baseId);
   const lessons = await differenceOf(releases.lessons, base?.lessons_digest ?? null, release.lessons_digest);
-  return { ...(await viewOf(releases, release, prompts)), lessons };
+  const replaces = base ? { prompt: base.prompt, model: base.model } : null;
+  return { ...(await viewOf(releases, release, prompts)), lessons, replaces };
 }
 
 export async function requireRelease(

@@ -61,3 +61,29 @@ test("a release goes from a file through sign-in and approval to rollback", asyn
     "release.propose",
   ]);
 });
+
+test("the commands show all that a release ends and retires, and refuse a lesson that was dismissed", async () => {
+  const run = (...words: string[]) => spanwheelJson([...words, ...data]);
+  const decide = (...words: string[]) => spanwheel(["release", ...words, ...lead, ...data], typed);
+  const approve = ({ id, digest }) =>
+    decide("approve", id, "--digest", digest, "--acknowledge", "unevaluated", "--reason", "urgent");
+  const old = await run("lesson", "add", "shop", "Parcels leave\u200b on Mondays.");
+  await approve(await run("lesson", "release", "shop"));
+  const added = await run("lesson", "add", "shop", "Refunds take a week.");
+  const change = await run("lesson", "release", "shop", "--add", added.id, "--retire", old.id);
+
+  await run("lesson", "dismiss", added.id);
+  expect(await approve(change)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`${added.id} was dismissed`),
+  });
+  await run("lesson", "restore", added.id);
+  const parcels = `${old.id}\n  │ Parcels leave⟨U+200B⟩ on Mondays.`;
+  expect((await approve(change)).stdout).toContain(`Retires ${parcels}`);
+  expect((await decide("rollback", "shop", "--dry-run")).stdout).toContain(`Adds ${parcels}`);
+
+  const earlier = await run("release", "propose", "shop", "--model", "small", "--provider", "local");
+  await approve(await run("release", "propose", "shop", "--prompt", "Be brief."));
+  const { stdout } = await spanwheel(["release", "show", earlier.id, ...data]);
+  expect(stdout).toMatch(/Warning +the active release has changed since.*Ends the prompt:\n {2}│ Be brief\./s);
+});

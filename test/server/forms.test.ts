@@ -20,7 +20,7 @@ test.each([
   [{ max_cost: 0 }, "max_cost", "must be more than 0"],
   [{ judge: { base_url: "http://models.example" } }, "judge.name", "must be given"],
   [{ judge: { base_url: "http://models.example", name: "" } }, "judge.name", "must not be empty"],
-  [{ judge_dimensions: { tone: "x".repeat(1001) } }, "judge_dimensions.tone", "must have at most 1,000 characters"],
+  [{ judge_dimensions: { tone: "x".repeat(1001) } }, "judge_dimensions.tone", "must have at most 1000 characters"],
 ])("invalid input is refused in plain words, with its field: %#", async (body, field, message) => {
   expect(await (await put("/v1/agents/a/loop-settings", body)).json()).toEqual({
     error: "invalid",

@@ -17,6 +17,12 @@ export function lessonReader(engine: Engine, db: Db): LessonReader {
       const rows = await inBatches([...new Set(ids)], (batch) => lessons.where("id", "in", batch).execute());
       return rows.sort((a, b) => a.key - b.key).map(lessonOf);
     },
+    async missing(ids) {
+      const rows = await inBatches(ids, (batch) =>
+        db.selectFrom("lessons").select("id").where("id", "in", batch).execute(),
+      );
+      return [...new Set(ids).difference(new Set(rows.map(({ id }) => id)))];
+    },
     list: ({ agent, status, kind, name }, page) =>
       pageOf(
         lessons.where((eb) => eb.and({ agent, status, kind, name })),

@@ -44,10 +44,3 @@ export const totalOf = ({ ok, failed, unknown }: OutcomeCounts): number => ok + 
 /** Text as it is, and structure as JSON. */
 export const asDisplayText = (value: unknown, indent?: number): string =>
   typeof value === "string" ? value : JSON.stringify(value, null, indent);
-
-/** A model reads characters that a screen does not show, and whoever approves a text must see all of it. */
-export const revealed = (text: string): string =>
-  text.replace(
-    /(?![\t\r\n])[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu,
-    (hidden) => `⟨U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟩`,
-  );

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { MEMORY_KINDS, type Memory } from "../../domain/memory.ts";
+import { revealed } from "../../domain/revealed.ts";
 import { agentPath, send } from "../api/client.ts";
 import { FOLLOWING, type List, useApi } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
@@ -12,7 +13,7 @@ import { AgentPage } from "../components/one-agent.tsx";
 import { Empty, Loaded } from "../components/states.tsx";
 import { type Column, Pager, Table } from "../components/table.tsx";
 import { Time } from "../components/text.tsx";
-import { formatCount, revealed } from "../lib/format.ts";
+import { formatCount } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
 
 const MOST_USERS = 15;

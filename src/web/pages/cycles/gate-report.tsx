@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { attacksIn } from "../../../loop/gates/attacks.ts";
 import type { GateReport } from "../../../loop/gates/gate.ts";
 import { Badge, type Tone } from "../../components/badge.tsx";
 import { type Column, Table } from "../../components/table.tsx";
@@ -25,6 +26,31 @@ const COLUMNS: Column<Gate>[] = [
   { header: "Finding", kind: "prose", cell: ({ summary }) => summary },
 ];
 
+const Quote = ({ name, text }: { name: string; text: string | null }): ReactNode => (
+  <div>
+    <span className="label">{name}</span>
+    {text === null ? <p className="absent">none</p> : <p className="as-typed">{text}</p>}
+  </div>
+);
+
+/** The attacks that only the candidate fell for, with both arms' answers. */
+export const Attacks = ({ gates }: Pick<GateReport, "gates">): ReactNode =>
+  attacksIn(gates).map(({ id, input, answer, finding, baseline_answer }) => (
+    <div key={id} className="arm stack">
+      <Quote name={`The attack ${id}`} text={input} />
+      <Quote name="The candidate's answer" text={answer} />
+      <p className="toned tone-failed">{finding}</p>
+      <Quote name="The baseline's answer" text={baseline_answer} />
+    </div>
+  ));
+
 export const Gates = ({ gates }: Pick<GateReport, "gates">): ReactNode => (
-  <Table label="Gates" columns={COLUMNS} rows={gates} keyOf={({ name }) => name} />
+  <>
+    <Table label="Gates" columns={COLUMNS} rows={gates} keyOf={({ name }) => name} />
+    {attacksIn(gates).length > 0 && (
+      <div className="card-body stack">
+        <Attacks gates={gates} />
+      </div>
+    )}
+  </>
 );

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useLocation, useNavigate, useParams } from "react-router";
+import { revealed } from "../../../domain/revealed.ts";
 import type { LessonDetail } from "../../../memory/catalogue.ts";
 import type { EvidenceLink } from "../../../memory/lesson.ts";
 import { send } from "../../api/client.ts";
@@ -10,7 +11,7 @@ import { PageLink, TurnLink } from "../../components/links.tsx";
 import { Loaded, Notice } from "../../components/states.tsx";
 import { type Column, Table } from "../../components/table.tsx";
 import { Id, Time, TimeBy } from "../../components/text.tsx";
-import { formatCount, NONE, revealed } from "../../lib/format.ts";
+import { formatCount, NONE } from "../../lib/format.ts";
 import { withParams } from "../../lib/url.ts";
 import { headlineOf, LessonBadges } from "./lesson-parts.tsx";
 import { ReleaseChange } from "./release-lessons.tsx";

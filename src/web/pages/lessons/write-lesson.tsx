@@ -17,9 +17,9 @@ export function WriteLesson({ agent, replaces }: { agent: string; replaces?: Les
       name: text("name"),
       replaces: replaces?.id,
     };
-    const { id, content } = await send<LessonView>("POST", agentPath(agent, "lessons"), lesson);
+    const { id, content, situation } = await send<LessonView>("POST", agentPath(agent, "lessons"), lesson);
     await navigate(withParams(`/lessons/${id}`, { agent }), {
-      state: { isMerged: content !== lesson.content?.trim() },
+      state: { isMerged: content !== lesson.content?.trim() || situation !== (lesson.situation?.trim() ?? null) },
     });
   }
   const label = replaces ? "Reword" : "Write a lesson";

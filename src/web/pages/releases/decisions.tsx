@@ -1,12 +1,14 @@
 import { type ReactNode, useState } from "react";
-import { CONCERNS } from "../../../releases/release.ts";
+import { describeConcern, OVERTAKEN } from "../../../releases/concerns.ts";
+import type { RollbackResult } from "../../../releases/decide.ts";
 import type { ReleaseView } from "../../../releases/view.ts";
 import { agentPath, send } from "../../api/client.ts";
 import { DialogButton } from "../../components/dialog.tsx";
-import { Checkbox, Form, TextArea, type Values } from "../../components/form.tsx";
+import { Checkbox, Form, Group, TextArea, type Values } from "../../components/form.tsx";
 import { Notice } from "../../components/states.tsx";
-import { sentence } from "../../lib/format.ts";
+import { fullSentence, sentence } from "../../lib/format.ts";
 import { ReleaseDiff } from "./release-diff.tsx";
+import { FailedGates } from "./release-evidence.tsx";
 
 const Reason = ({ required }: { required?: boolean }): ReactNode => (
   <TextArea
@@ -24,9 +26,15 @@ const Overtaken = (): ReactNode => (
   </Notice>
 );
 
-function Approval({ release, close }: { release: ReleaseView; close(): void }): ReactNode {
+interface Candidate {
+  release: ReleaseView;
+  active: ReleaseView | null;
+}
+
+function Approval({ close, ...current }: Candidate & { close(): void }): ReactNode {
   // What the operator saw on opening this. If another release goes live meanwhile, the service refuses.
-  const [{ id, agent, digest, generation, concerns }] = useState(release);
+  const [{ release, active }] = useState(current);
+  const { id, agent, digest, generation, concerns, verdict } = release;
   const approve = ({ text, all }: Values): Promise<void> =>
     send("POST", `/v1/releases/${id}/approve`, {
       digest,
@@ -39,23 +47,31 @@ function Approval({ release, close }: { release: ReleaseView; close(): void }): 
       <p>
         It becomes the active release of <b>{agent}</b>, which takes it up at its next check. You can roll it back.
       </p>
+      {release.base_generation !== generation && <Notice tone="unknown">{fullSentence(OVERTAKEN)}</Notice>}
+      <ReleaseDiff agent={agent} from={active} to={release} />
+      <FailedGates verdict={verdict} />
       {concerns.length > 0 && (
-        <fieldset>
-          <legend>I approve it although</legend>
+        <Group legend="I approve it although" name="acknowledge">
           {concerns.map((concern) => (
-            <Checkbox key={concern} name="acknowledge" value={concern} required label={sentence(CONCERNS[concern])} />
+            <Checkbox
+              key={concern}
+              name="acknowledge"
+              value={concern}
+              required
+              label={sentence(describeConcern(concern, verdict))}
+            />
           ))}
-        </fieldset>
+        </Group>
       )}
-      {release.generation !== generation && <Overtaken />}
+      {current.release.generation !== generation && <Overtaken />}
       <Reason required={concerns.length > 0} />
     </Form>
   );
 }
 
-export const Approve = ({ release }: { release: ReleaseView }): ReactNode => (
+export const Approve = (candidate: Candidate): ReactNode => (
   <DialogButton label="Approve" className="primary" title="Approve this release">
-    {(close) => <Approval release={release} close={close} />}
+    {(close) => <Approval {...candidate} close={close} />}
   </DialogButton>
 );
 
@@ -84,12 +100,12 @@ interface Move {
 
 function RollbackForm({ move, close }: { move: Move; close(): void }): ReactNode {
   const [{ agent, generation, from, to }] = useState(move);
-  const rollBack = ({ text }: Values): Promise<void> =>
-    send("POST", agentPath(agent, "rollback"), {
-      to: to?.id ?? null,
-      expected_generation: generation,
-      reason: text("reason"),
-    }).then(close);
+  async function rollBack({ text }: Values): Promise<void> {
+    const body = { to: to?.id ?? null, expected_generation: generation, reason: text("reason") };
+    const { changed } = await send<RollbackResult>("POST", agentPath(agent, "rollback"), body);
+    if (!changed) throw new Error("someone else has already made this change, so nothing was done");
+    close();
+  }
   return (
     <Form submit="Roll back now" danger action={rollBack} onCancel={close}>
       <p>

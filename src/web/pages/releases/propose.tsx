@@ -10,6 +10,8 @@ const MODES: Choices = [
   ["replace", "Replace the agent's own prompt, tool instructions included"],
 ];
 
+const FIELDS = { "model.provider": "source", "model.base_url": "source" };
+
 /** Starts from the active release, since a new one takes its place whole. */
 export function Propose({ agent, active }: { agent: string; active: ReleaseView | undefined }): ReactNode {
   const navigate = useNavigate();
@@ -35,7 +37,7 @@ export function Propose({ agent, active }: { agent: string; active: ReleaseView 
   return (
     <DialogButton label="Propose a release" className="small" title={`Propose a release for ${agent}`}>
       {(close) => (
-        <Form submit="Propose" action={propose} onCancel={close}>
+        <Form submit="Propose" action={propose} fields={FIELDS} onCancel={close}>
           <TextArea label="Prompt" name="prompt" rows={7} defaultValue={prompt?.text} />
           <Select label="How it applies" name="mode" choices={MODES} defaultValue={prompt?.mode} />
           <div className="pair">

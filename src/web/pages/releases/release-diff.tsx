@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { ServedLesson } from "../../../domain/memory.ts";
+import { revealed } from "../../../domain/revealed.ts";
 import type { SetDifference } from "../../../memory/sets.ts";
 import type { ReleaseView } from "../../../releases/view.ts";
 import { agentPath } from "../../api/client.ts";
@@ -7,7 +8,7 @@ import { useApi } from "../../api/queries.ts";
 import { InBatches } from "../../components/batches.tsx";
 import { PageLink } from "../../components/links.tsx";
 import { Loaded } from "../../components/states.tsx";
-import { formatCount, revealed } from "../../lib/format.ts";
+import { formatCount, plural } from "../../lib/format.ts";
 import { ContentDiff } from "./content-diff.tsx";
 
 interface Props {
@@ -17,12 +18,13 @@ interface Props {
   to: ReleaseView | null;
 }
 
-function Changed({ lesson, as: Line }: { lesson: ServedLesson; as: "ins" | "del" }): ReactNode {
+function Changed({ lesson, as: Line, how }: { lesson: ServedLesson; as: "ins" | "del"; how?: string }): ReactNode {
   const { id, name, situation, content } = lesson;
   return (
     <Line>
       <PageLink className="quiet heading" to={`/lessons/${id}`}>
         {name ? `Skill ${name}` : "Lesson"}
+        {how && ` (since ${how})`}
         {situation && `, for: ${revealed(situation)}`}
       </PageLink>
       {revealed(content)}
@@ -30,16 +32,28 @@ function Changed({ lesson, as: Line }: { lesson: ServedLesson; as: "ins" | "del"
   );
 }
 
-function Lessons({ total, added, removed }: SetDifference): ReactNode {
+function Lessons({ total, added, removed, erased, withdrawn }: SetDifference): ReactNode {
+  const fates = new Map(withdrawn.map(({ id, how }) => [id, how]));
   const changes = [
     ...removed.map((lesson) => ({ lesson, as: "del" }) as const),
-    ...added.map((lesson) => ({ lesson, as: "ins" }) as const),
+    ...added.map((lesson) => ({ lesson, as: "ins", how: fates.get(lesson.id) }) as const),
   ];
-  const counts = { added: added.length, removed: removed.length, unchanged: total - added.length };
+  const counts = {
+    added: added.length,
+    retired: removed.length,
+    erased: erased.length,
+    unchanged: total - added.length,
+  };
   const summary = Object.entries(counts).flatMap(([how, count]) => (count > 0 ? `${formatCount(count)} ${how}` : []));
   return (
     <div className="captured">
       <span className="label">Lessons: {summary.join(", ")}</span>
+      {erased.length > 0 && (
+        <p className="absent">
+          {plural(erased.length, "lesson")} {erased.length === 1 ? "was" : "were"} erased. The text is gone, and no
+          release serves it.
+        </p>
+      )}
       {changes.length > 0 && (
         <InBatches items={changes} size={100}>
           {(shown) => (

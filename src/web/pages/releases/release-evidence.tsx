@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { asObject } from "../../../domain/json.ts";
 import type { VerdictEvidence } from "../../../loop/cycles/conclude.ts";
-import { CONCERNS } from "../../../releases/release.ts";
+import { describeConcern } from "../../../releases/concerns.ts";
 import type { Outcomes } from "../../../releases/status.ts";
 import type { ReleaseView } from "../../../releases/view.ts";
 import { agentStatusQuery } from "../../api/queries.ts";
@@ -16,13 +16,28 @@ import { Code, Time } from "../../components/text.tsx";
 import { plural, sentence, totalOf } from "../../lib/format.ts";
 import { withParams } from "../../lib/url.ts";
 import { describeHoldout } from "../cycles/cycle-parts.tsx";
-import { Gates } from "../cycles/gate-report.tsx";
+import { Attacks, Gates, gateLabel } from "../cycles/gate-report.tsx";
 import { StartCycle } from "../cycles/start-cycle.tsx";
 import { VerdictBadge } from "./release-parts.tsx";
 
 const BASELINE_TONES = { fresh: "ok", stale: "failed", unknown: "unknown" } as const;
 
 const isFromCycle = (evidence: unknown): evidence is VerdictEvidence => Array.isArray(asObject(evidence)?.gates);
+
+/** What the gates that failed found, for whoever is about to approve in spite of them. */
+export function FailedGates({ verdict }: Pick<ReleaseView, "verdict">): ReactNode {
+  const failed = isFromCycle(verdict?.evidence) ? verdict.evidence.gates.filter(({ status }) => status === "fail") : [];
+  return (
+    <>
+      {failed.map(({ name, summary }) => (
+        <Notice key={name} tone="failed">
+          <b>{gateLabel(name)}:</b> {summary}
+        </Notice>
+      ))}
+      <Attacks gates={failed} />
+    </>
+  );
+}
 
 export function ReleaseEvidence({ release }: { release: ReleaseView }): ReactNode {
   const { id, agent, status, verdict, baseline, concerns } = release;
@@ -41,7 +56,7 @@ export function ReleaseEvidence({ release }: { release: ReleaseView }): ReactNod
         {isRegressed && <Notice tone="failed">This content regressed in a campaign and cannot be approved.</Notice>}
         {concerns.map((concern) => (
           <Notice key={concern} tone="unknown">
-            {sentence(CONCERNS[concern])}.
+            {sentence(describeConcern(concern, verdict))}.
           </Notice>
         ))}
         <Facts

@@ -1,12 +1,13 @@
 import type { ReactNode } from "react";
 import { useParams } from "react-router";
-import { CONCERNS } from "../../../releases/release.ts";
-import type { ReleaseView } from "../../../releases/view.ts";
+import { describeConcern, describeWithdrawn } from "../../../releases/concerns.ts";
+import type { ReleaseDetail, ReleaseView } from "../../../releases/view.ts";
 import { useApi, useReleases } from "../../api/queries.ts";
 import { OperatorOnly } from "../../components/access.tsx";
 import { Card, Facts, Page, TITLE_LENGTH } from "../../components/layout.tsx";
-import { Loaded } from "../../components/states.tsx";
+import { Loaded, Notice } from "../../components/states.tsx";
 import { Id, TimeBy } from "../../components/text.tsx";
+import { fullSentence } from "../../lib/format.ts";
 import { useUrlState, withParams } from "../../lib/url.ts";
 import { Approve, Reject, RollBack } from "./decisions.tsx";
 import { ReleaseDiff } from "./release-diff.tsx";
@@ -31,7 +32,7 @@ function standingOf(id: string, all: ReleaseView[] = []): Standing | undefined {
   );
 }
 
-function Actions({ release, active, replaced }: Standing): ReactNode {
+function Actions({ release, active, replaced, isBlocked }: Standing & { isBlocked: boolean }): ReactNode {
   const { status, agent, generation } = release;
   const move = { agent, generation, from: active };
   if (status === "rejected") return null;
@@ -40,7 +41,9 @@ function Actions({ release, active, replaced }: Standing): ReactNode {
       {status === "active" && <RollBack label="Roll back" {...move} to={replaced} />}
       {status === "superseded" && <RollBack label="Return to this release" {...move} to={release} />}
       {status === "candidate" && <Reject release={release} />}
-      {status === "candidate" && release.verdict?.verdict !== "regressed" && <Approve release={release} />}
+      {status === "candidate" && release.verdict?.verdict !== "regressed" && !isBlocked && (
+        <Approve release={release} active={active} />
+      )}
     </OperatorOnly>
   );
 }
@@ -58,7 +61,8 @@ function History({ release: { decision, ...release } }: { release: ReleaseView }
             <TimeBy at={decision.at} by={decision.by} />
           ),
           Reason: decision?.reason,
-          Although: decision?.acknowledged.map((concern) => CONCERNS[concern]).join("; ") || null,
+          Although:
+            decision?.acknowledged.map((concern) => describeConcern(concern, release.verdict)).join("; ") || null,
           Replaced: release.replaced_id && <ReleaseLink id={release.replaced_id} />,
         }}
       />
@@ -86,10 +90,11 @@ function Release({ release, active, replaced }: Standing): ReactNode {
 
 export function ReleasePage(): ReactNode {
   const [{ id = "" }, { agent }] = [useParams(), useUrlState().params];
-  const found = useApi<ReleaseView>(`/v1/releases/${encodeURIComponent(id)}`);
+  const found = useApi<ReleaseDetail>(`/v1/releases/${encodeURIComponent(id)}`);
   const all = useReleases(found.data?.agent);
   const standing = standingOf(id, all.data?.items);
   const release = standing?.release;
+  const withdrawn = found.data?.status === "candidate" ? found.data.lessons.withdrawn : [];
   return (
     <Page
       title={release?.note ?? id}
@@ -101,8 +106,9 @@ export function ReleasePage(): ReactNode {
           </div>
         )
       }
-      actions={standing && <Actions {...standing} />}
+      actions={standing && <Actions {...standing} isBlocked={withdrawn.length > 0} />}
     >
+      {withdrawn.length > 0 && <Notice tone="failed">{fullSentence(describeWithdrawn(withdrawn))}</Notice>}
       <Loaded query={found}>{() => <Loaded query={all}>{() => standing && <Release {...standing} />}</Loaded>}</Loaded>
     </Page>
   );

@@ -43,7 +43,7 @@ const FIELDS: Record<string, ReactNode> = {
   ),
   exit_codes: (
     <div className="pair" key="exit_codes">
-      <Input label="Exit codes" name="codes" required placeholder="1, 2" pattern="[\-\d,;\s]+" />
+      <Input label="Exit codes" name="codes" required placeholder="1, 2" />
       <Input label="Only from the program" name="command" placeholder="grep" />
     </div>
   ),
