@@ -4,6 +4,7 @@ import { truncate } from "../domain/text.ts";
 import { describeEvaluation, type Feedback } from "../loop/feedback/feedback.ts";
 import type { Rewarded } from "../loop/feedback/reward.ts";
 import type { Trajectory, Usage } from "../trajectories/trajectory.ts";
+import { usageText } from "../trajectories/usage-text.ts";
 import { dim, oneLine, paintOutcome } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
 
@@ -22,8 +23,7 @@ interface Branch {
 const brief = (value: unknown): string =>
   truncate(oneLine(typeof value === "string" ? value : JSON.stringify(value)), MAX_TEXT_LENGTH);
 const note = (name: string, value: unknown): string[] => (value === null ? [] : [`${dim(`${name}:`)} ${brief(value)}`]);
-const tokens = (usage: Usage | null): string =>
-  usage ? `  ${usage.input_tokens ?? "?"} in, ${usage.output_tokens ?? "?"} out` : "";
+const tokens = (usage: Usage | null): string => (usage ? `  ${usageText(usage)}` : "");
 
 function verdict({ outcome, evidence, duration_ms }: Verdict & { duration_ms: number | null }): string {
   const duration = duration_ms === null ? "" : `  ${formatDuration(duration_ms)}`;

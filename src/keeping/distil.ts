@@ -1,20 +1,26 @@
 // Reads a span's content for the last time, and states in attributes what outcomes need of it.
 import { SPANWHEEL } from "../domain/attributes.ts";
+import { stablePromptHash } from "../domain/prompt-hash.ts";
 import { digestInPrompt } from "../domain/release.ts";
 import type { Span } from "../otlp/span.ts";
+import { withoutLearned } from "../trajectories/content/learned.ts";
 import {
-  assistantText,
+  answerIn,
   closingText,
   latestRound,
   type Message,
+  repliesIn,
   requestsIn,
   systemText,
 } from "../trajectories/content/messages.ts";
+import type { ToolReply, ToolRequest } from "../trajectories/content/parts.ts";
 import { readSpan } from "../trajectories/dialects/index.ts";
 import { recoveredStep } from "../trajectories/recovery.ts";
 import type { BareMessages, Residue } from "../trajectories/residue.ts";
 import type { RuleDefinition } from "../trajectories/rules.ts";
+import { flowOf } from "../trajectories/signals.ts";
 import type { Aside, Step, ToolStep } from "../trajectories/step.ts";
+import { tokensOf } from "../trajectories/tokens.ts";
 import { factsOfResult, programOf } from "../trajectories/tool-outcome.ts";
 
 export type Findings = Record<string, string>;
@@ -31,11 +37,21 @@ function ending(step: ToolStep, rulesOf: RulesOf): Pick<Residue, "is_error" | "r
   };
 }
 
-/** The latest round of calls, which is all that is needed to rebuild one that left no span. */
-function bareMessages(messages: Message[] | undefined, rulesOf: RulesOf): BareMessages | undefined {
+type Round = (messages: Message[]) => { requests: ToolRequest[]; replies: ToolReply[] };
+/** In a model's own answer, replies are those of tools that the provider ran. */
+const wholeAnswer: Round = (messages) => ({ requests: requestsIn(messages), replies: repliesIn(messages) });
+
+/** One round of calls, which is all that is needed to rebuild one that left no span. */
+function bareMessages(
+  messages: Message[] | undefined,
+  rulesOf: RulesOf,
+  round: Round = latestRound,
+): BareMessages | undefined {
   if (!messages) return undefined;
-  const { requests, replies } = latestRound(messages);
-  const bare: BareMessages = [{ role: "assistant", parts: requests.map(({ type, id, name }) => ({ type, id, name })) }];
+  const { requests, replies } = round(messages);
+  const bare: BareMessages = [
+    { role: "assistant", parts: requests.map(({ type, id, name, isHosted }) => ({ type, id, name, isHosted })) },
+  ];
   if (messages[0]?.role !== "assistant") bare.unshift({ role: "user", parts: [] });
   if (replies.length === 0) return bare;
   const asked = new Map(requests.map((request) => [request.id ?? request.name, request]));
@@ -53,22 +69,46 @@ function residueOf(meaning: Step | Aside, rulesOf: RulesOf): Residue {
     return { name: meaning.isUnnamed ? undefined : meaning.name, call_id: meaning.callId, ...ending(meaning, rulesOf) };
   }
   const output = meaning.outputMessages();
-  const answer =
-    meaning.role === "agent" ? closingText(output) : requestsIn(output).length === 0 && assistantText(output);
+  const answer = meaning.role === "agent" ? closingText(output) : answerIn(output);
   const answered = Boolean(answer) || meaning.hasDroppedAnswer;
-  if (meaning.role === "agent") return { output: output && [], answered, name: meaning.name, frame: meaning.frame };
-  return { input: bareMessages(meaning.inputMessages(), rulesOf), output: bareMessages(output, rulesOf), answered };
+  if (meaning.role === "agent")
+    return { output: output && [], answered, tokens: tokensOf(meaning), name: meaning.name, frame: meaning.frame };
+  return {
+    input: bareMessages(meaning.inputMessages(), rulesOf),
+    output: bareMessages(output, rulesOf, wholeAnswer),
+    answered,
+    tokens: tokensOf(meaning),
+    model: /^[\w.:/@-]{1,128}$/.exec(meaning.model ?? "")?.[0],
+    finish_reason: /^[\w.[\]-]{1,40}$/.exec(meaning.finishReason ?? "")?.[0],
+  };
 }
 
-function releaseIn(span: Span, meaning: Step | Aside): Findings {
-  if (meaning.role === "aside" || meaning.role === "tool" || span.attributes.has(SPANWHEEL.releaseDigest)) return {};
-  const digest = digestInPrompt(meaning.systemPrompt?.() ?? systemText(meaning.inputMessages()) ?? "");
-  return digest ? { [SPANWHEEL.releaseDigest]: digest } : {};
+/** The names that a system prompt gives a turn, where the span does not state them. */
+function promptIn({ attributes }: Span, meaning: Step | Aside): Findings {
+  if (meaning.role === "aside" || meaning.role === "tool") return {};
+  const prompt = meaning.systemPrompt?.() ?? systemText(meaning.inputMessages());
+  if (prompt === undefined) return {};
+  const names = {
+    [SPANWHEEL.releaseDigest]: digestInPrompt(prompt),
+    [SPANWHEEL.promptHash]: stablePromptHash(withoutLearned(prompt)),
+  };
+  return Object.fromEntries(Object.entries(names).filter(([key, name]) => name && !attributes.has(key))) as Findings;
+}
+
+/** An exception that is no failure may be known by its message alone. */
+function flowIn(span: Span, meaning: Step | Aside | undefined): Findings {
+  const flow = flowOf(span, meaning?.role === "aside" ? undefined : meaning);
+  if (!flow || span.attributes.has(SPANWHEEL.outcome)) return {};
+  return { [SPANWHEEL.outcome]: "unknown", [SPANWHEEL.evidence]: flow };
 }
 
 /** Each span is read alone, so the way in which a turn's spans are batched makes no difference. */
 export function distil(span: Span, rulesOf: RulesOf): Findings {
   const meaning = readSpan(span)?.meaning;
-  if (!meaning) return { [SPANWHEEL.contentDropped]: "{}" };
-  return { ...releaseIn(span, meaning), [SPANWHEEL.contentDropped]: JSON.stringify(residueOf(meaning, rulesOf)) };
+  const residue = meaning ? { ...residueOf(meaning, rulesOf), flagged: meaning.flagged } : {};
+  return {
+    ...(meaning && promptIn(span, meaning)),
+    ...flowIn(span, meaning),
+    [SPANWHEEL.contentDropped]: JSON.stringify(residue),
+  };
 }

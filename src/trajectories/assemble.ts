@@ -1,7 +1,9 @@
 import { GEN_AI, OTEL, SPANWHEEL, TURN_KINDS } from "../domain/attributes.ts";
 import { asArray, asInteger, asObject, asText } from "../domain/json.ts";
 import { unknown } from "../domain/outcome.ts";
+import { stablePromptHash } from "../domain/prompt-hash.ts";
 import { digestInPrompt } from "../domain/release.ts";
+import { remembering } from "../domain/remembering.ts";
 import { isoOf } from "../domain/time.ts";
 import { millisecondsBetween, millisecondsOf } from "../otlp/span.ts";
 import { TurnCalls } from "./calls.ts";
@@ -14,6 +16,10 @@ import { hasRole, type Node } from "./tree.ts";
 import type { Identity } from "./turn-identity.ts";
 import type { Turn } from "./turns.ts";
 import { turnUsage } from "./usage.ts";
+
+const MAX_REMEMBERED_PROMPTS = 16;
+/** An agent sends the same long prompt with every turn. */
+const promptHashOf = remembering(stablePromptHash, MAX_REMEMBERED_PROMPTS);
 
 function firstOf<Item, T>(items: Item[], read: (item: Item) => T | undefined): T | undefined {
   for (const item of items) {
@@ -44,19 +50,20 @@ export function assemble(
   const [first] = tops;
   const last = tops.at(-1) ?? first;
   const calls = new TurnCalls(turn);
-  const ownModels = calls.ownModels();
-  const run = calls.run(first, last, ownModels.length > 0 ? ownModels : calls.delegatedModels(last));
+  const models = calls.ownModels().length > 0 ? calls.ownModels() : calls.delegatedModels(last);
+  const run = calls.run(first, last, models);
   const { outcome, evidence } = hasRoot ? run : unknown("cut_off");
 
   const agents = tops.filter(hasRole("agent"));
-  const speakers = [...agents.toReversed(), ...ownModels.toReversed()].map(({ step }) => step);
+  const speakers = [...agents.toReversed(), ...models.toReversed()].map(({ step }) => step);
   const namedAgent = labelOn(tops, GEN_AI.agentName);
   const harnessAgent = firstOf(agents, ({ step }) => label(step.name)) ?? namedAgent;
   const agent = owner ?? labelOn(tops, SPANWHEEL.agent) ?? namedAgent ?? labelOn(tops, OTEL.serviceName) ?? "unknown";
   const statedKind = labelOn(tops, SPANWHEEL.kind) ?? agents[0]?.step.kind;
   const toolDefinitions = firstOf(speakers, (step) => step.toolDefinitions?.());
   const systemPrompt =
-    firstOf(speakers, (step) => step.systemPrompt?.()) ?? systemText(ownModels[0]?.step.inputMessages());
+    firstOf(speakers, (step) => step.systemPrompt?.()) ?? systemText(models[0]?.step.inputMessages());
+  const ownPrompt = withoutLearned(systemPrompt);
   const { startNs } = first.span;
   const endNs = tops.reduce((time, { span }) => (span.endNs > time ? span.endNs : time), 0n);
 
@@ -80,7 +87,11 @@ export function assemble(
     outcome,
     evidence,
     error: hasRoot ? (run.error ?? null) : null,
-    attempts: Math.max(1, agents.length, asInteger(last.span.attributes.get(SPANWHEEL.attempts)) ?? 1),
+    attempts: Math.max(
+      1,
+      agents.filter(({ step }) => !step.isSequel).length,
+      asInteger(last.span.attributes.get(SPANWHEEL.attempts)) ?? 1,
+    ),
     started_at: isoOf(millisecondsOf(startNs)),
     duration_ms: millisecondsBetween(startNs, endNs),
     input: run.input ?? null,
@@ -88,12 +99,12 @@ export function assemble(
     usage: turnUsage(turn),
     provider: label(firstOf(speakers, (step) => step.provider)) ?? null,
     model: label(firstOf(speakers, (step) => step.model)) ?? null,
-    prompt_hash: labelOn([last], SPANWHEEL.promptHash) ?? null,
+    prompt_hash: labelOn([last, ...models], SPANWHEEL.promptHash) ?? (ownPrompt ? promptHashOf(ownPrompt) : null),
     entry_path: labelOn([last], SPANWHEEL.entryPath) ?? null,
     release_digest: labelOn([last], SPANWHEEL.releaseDigest) ?? digestInPrompt(systemPrompt ?? "") ?? null,
     release_id: null,
     reward: null,
-    system_prompt: withoutLearned(systemPrompt) ?? null,
+    system_prompt: ownPrompt ?? null,
     tools: toolNames(last, toolDefinitions) ?? null,
     tool_definitions: toolDefinitions ?? null,
     model_calls: calls.modelCalls(),

@@ -2,11 +2,11 @@ import type { Verdict } from "../domain/outcome.ts";
 import { isoOf } from "../domain/time.ts";
 import { byStart, millisecondsBetween, millisecondsOf } from "../otlp/span.ts";
 import { withoutLearned } from "./content/learned.ts";
-import { assistantText, closingText, requestsIn, userText } from "./content/messages.ts";
+import { answerIn, assistantText, closingText, userText } from "./content/messages.ts";
 import { traceRequests } from "./requests.ts";
 import { type RuleDefinition, rulesFor } from "./rules.ts";
 import { judgeModelCall, judgeRun } from "./run-outcome.ts";
-import { errorMessageOf, errorTypeOf } from "./signals.ts";
+import { errorMessageOf, errorTypeOf, flowOf } from "./signals.ts";
 import { judgeTool } from "./tool-outcome.ts";
 import type { ModelCall, SubAgent, ToolCall } from "./trajectory.ts";
 import { hasRole, type Node, type NodeOf } from "./tree.ts";
@@ -31,6 +31,8 @@ export class TurnCalls {
   readonly #belowTools = new Set<Node>();
   readonly #modelsOf: Map<Node | undefined, NodeOf<"model">[]>;
   readonly #tools: NodeOf<"tool">[];
+  /** When each agent last began a step that stopped to wait. */
+  readonly #pausedAt = new Map<Node | undefined, bigint>();
   readonly #toolCallIds: Map<Node, string[] | null>;
 
   constructor({ nodes, tops }: Turn) {
@@ -39,16 +41,18 @@ export class TurnCalls {
     for (const node of nodes) {
       const { parent } = node;
       if (isTop.has(node) || !parent) continue;
-      if (parent.step?.role === "tool" || (!parent.step && insideTools.has(parent))) insideTools.add(node);
+      const isApart = parent.step?.role === "tool" || parent.aside?.holds !== undefined;
+      if (isApart || (!parent.step && insideTools.has(parent))) insideTools.add(node);
       if (insideTools.has(node) || this.#belowTools.has(parent)) this.#belowTools.add(node);
       const isSubAgent = parent.step?.role === "agent" && !isTop.has(parent);
       this.#subAgentOf.set(node, isSubAgent ? parent : this.#subAgentOf.get(parent));
+      if (flowOf(node.span, node.step) === "paused") this.#notePause(node);
     }
     this.#ordered = nodes
       .filter((node) => node.step?.role !== "agent" || !isTop.has(node))
       .sort((a, b) => byStart(a.span, b.span));
     this.models = this.#ordered.filter(hasRole("model"));
-    // A model call that a tool makes for itself does not speak for the agent.
+    // A model call that a tool, a retriever or a judge makes for itself does not speak for the agent.
     const speaking = this.models.filter((node) => !insideTools.has(node));
     this.#modelsOf = Map.groupBy(speaking, (node) => this.#subAgentOf.get(node));
 
@@ -57,6 +61,12 @@ export class TurnCalls {
     this.#tools = this.#ordered.filter(hasRole("tool")).concat(recovered);
     if (recovered.length > 0) this.#tools.sort((a, b) => Number(a.span.startNs - b.span.startNs));
     this.#toolCallIds = toolCallIds;
+  }
+
+  #notePause(node: Node): void {
+    for (const agent of [this.#subAgentOf.get(node), undefined]) {
+      if (node.span.startNs > (this.#pausedAt.get(agent) ?? 0n)) this.#pausedAt.set(agent, node.span.startNs);
+    }
   }
 
   /** The model calls that a sub-agent, or by default the turn's own agent, made itself. */
@@ -75,9 +85,10 @@ export class TurnCalls {
     const lastCall = models.at(-1);
     const asked = first.step?.role === "agent" ? userText(first.step.inputMessages()) : undefined;
     const answered = last.step?.role === "agent" ? closingText(last.step.outputMessages()) : undefined;
-    const said = lastCall?.step.outputMessages();
-    const output = answered ?? (requestsIn(said).length === 0 ? assistantText(said) : undefined);
-    const verdict = judgeRun(last, lastCall, output);
+    const pausedAt = this.#pausedAt.get(this.#subAgentOf.has(last) ? last : undefined);
+    const isPaused = pausedAt !== undefined && pausedAt >= (lastCall?.span.startNs ?? 0n);
+    const output = answered ?? answerIn(lastCall?.step.outputMessages());
+    const verdict = judgeRun(last, { lastCall, output, isPaused });
     const related = verdict.outcome === "failed" && last.step?.role === "agent" ? last.step.relatedError : undefined;
     const error = errorOf(last, verdict) ?? (lastCall && errorOf(lastCall, verdict)) ?? related;
     return { ...verdict, input: asked ?? userText(models[0]?.step.inputMessages()), output, error };
@@ -86,11 +97,11 @@ export class TurnCalls {
   modelCalls(): ModelCall[] {
     return this.models.map((node) => {
       const verdict = judgeModelCall(node);
-      const { provider, model, inputTokens, outputTokens } = node.step;
+      const { provider, model } = node.step;
       return {
         provider: provider ?? null,
         model: model ?? null,
-        usage: usageOf(inputTokens, outputTokens),
+        usage: usageOf(node.step),
         output: assistantText(node.step.outputMessages()) ?? null,
         tool_call_ids: this.#toolCallIds.get(node) ?? null,
         ...this.#call(node, verdict, errorOf(node, verdict)),

@@ -1,4 +1,4 @@
-import { errorMessageOf } from "./signals.ts";
+import { errorMessageOf, hasFailed } from "./signals.ts";
 import type { AgentStep } from "./step.ts";
 import { dismiss, type Node, withStepAbove } from "./tree.ts";
 
@@ -23,10 +23,11 @@ export function foldFrames(nodes: Node[]): void {
   for (const [node, above] of withStepAbove(nodes)) {
     const { span, step } = node;
     if (step?.role !== "agent" || !step.frame) continue;
-    if (isAgent(step.frame, above, holders.has(node) || span.status === "error")) continue;
+    const isFailure = hasFailed(node);
+    if (isAgent(step.frame, above, holders.has(node) || isFailure)) continue;
     dismiss(node);
     if (above?.step?.role !== "agent") continue;
     if (step.frame === "run") above.step.name ??= step.name;
-    if (span.status === "error") above.step.relatedError ??= errorMessageOf(span, step) ?? "a step failed";
+    if (isFailure) above.step.relatedError ??= errorMessageOf(span, step) ?? "a step failed";
   }
 }

@@ -27,6 +27,8 @@ export const USER_KEYS = [
   "langfuse.user.id",
   "gen_ai.user.id",
   "mlflow.trace.user",
+  "metadata.user_api_key_end_user_id",
+  "llm.user",
   ...metadataKeys("user"),
   "enduser.pseudo.id",
 ];

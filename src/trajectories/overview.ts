@@ -13,7 +13,7 @@ export interface Figures {
   turns: OutcomeCounts;
   tool_calls: OutcomeCounts;
   latency_ms: Latency | null;
-  usage: Usage;
+  usage: Pick<Usage, "input_tokens" | "output_tokens">;
 }
 
 export interface Period extends Figures {

@@ -1,7 +1,7 @@
 // Tool calls that left no span, rebuilt from what the model asked for and what it was told afterwards.
 import { asText } from "../domain/json.ts";
 import { failed } from "../domain/outcome.ts";
-import { latestRound } from "./content/messages.ts";
+import { latestRound, repliesIn } from "./content/messages.ts";
 import type { ToolReply, ToolRequest } from "./content/parts.ts";
 import type { Ask } from "./pairing.ts";
 import type { ToolStep } from "./step.ts";
@@ -14,18 +14,21 @@ function findReplies(asks: Ask[], nodes: Node[]): Map<Ask, ToolReply> {
   const asksOf = Map.groupBy(asks, ({ model }): Node => model);
   const waiting = new Map<string | undefined, Ask[]>();
   const replies = new Map<Ask, ToolReply>();
-  for (const node of nodes) {
-    if (waiting.size > 0) {
-      const messages = node.step?.role === "model" ? node.step.inputMessages() : node.aside?.messages?.();
-      for (const reply of latestRound(messages).replies) {
-        const queue = waiting.get(keyOf(reply));
-        const ask = queue?.pop();
-        if (ask) replies.set(ask, reply);
-        if (queue?.length === 0) waiting.delete(keyOf(reply));
-      }
+  const hear = (heard: ToolReply[]): void => {
+    for (const reply of heard) {
+      const queue = waiting.get(keyOf(reply));
+      const ask = queue?.pop();
+      if (ask) replies.set(ask, reply);
+      if (queue?.length === 0) waiting.delete(keyOf(reply));
     }
+  };
+  for (const node of nodes) {
+    const model = node.step?.role === "model" ? node.step : undefined;
+    if (waiting.size > 0) hear(latestRound(model ? model.inputMessages() : node.aside?.messages?.()).replies);
     const asked = Map.groupBy(asksOf.get(node) ?? [], ({ request }) => keyOf(request));
     for (const [key, queue] of asked) waiting.set(key, queue.reverse());
+    // A tool that the provider runs has its result in the same answer.
+    if (asked.size > 0) hear(repliesIn(model?.outputMessages()));
   }
   return replies;
 }

@@ -1,4 +1,5 @@
 // The tool calls that a turn's models asked for, set against its tool spans.
+import { asksForTools } from "../domain/finish-reason.ts";
 import { isObject } from "../domain/json.ts";
 import { endsWithReply, latestRound, requestsIn } from "./content/messages.ts";
 import type { ToolRequest } from "./content/parts.ts";
@@ -21,7 +22,7 @@ function statedRequests(model: Model): ToolRequest[] | undefined {
   const output = model.step.outputMessages();
   const requests = requestsIn(output);
   if (requests.length > 0 || model.span.status === "error" || endedWithAnswer(model)) return requests;
-  return output && !/^(tool|function)/i.test(model.step.finishReason ?? "") ? requests : undefined;
+  return output && !asksForTools(model.step.finishReason) ? requests : undefined;
 }
 
 /** What a call asked for is also the end of the next call's history, unless an earlier call had asked for that. */

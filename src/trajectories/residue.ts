@@ -7,14 +7,15 @@ import type { Span } from "../otlp/span.ts";
 import type { Message } from "./content/messages.ts";
 import type { Part } from "./content/parts.ts";
 import type { Aside, Step } from "./step.ts";
+import { MAX_TOKENS, TOKEN_FIELDS } from "./tokens.ts";
 
 const name = z.string().optional();
 const flag = z.boolean().optional();
 
-const ResultFacts = z.object({
-  /** What the result said of itself. */
-  outcome: z.enum(OUTCOMES),
-  evidence: z.custom<Evidence>(isEvidence),
+const Verdict = z.object({ outcome: z.enum(OUTCOMES), evidence: z.custom<Evidence>(isEvidence) });
+
+/** What a result said of itself. */
+const ResultFacts = Verdict.extend({
   exit_code: z.int().optional(),
   structured: flag,
   /** It looked like an error without proving one. */
@@ -25,7 +26,7 @@ const ResultFacts = z.object({
 export type ResultFacts = z.infer<typeof ResultFacts>;
 
 const BarePart = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("request"), id: name, name: z.string() }),
+  z.object({ type: z.literal("request"), id: name, name: z.string(), isHosted: flag }),
   z.object({ type: z.literal("reply"), id: name, name, is_error: flag, result: ResultFacts.optional(), program: name }),
 ]);
 const BareMessages = z.array(z.object({ role: z.string(), parts: z.array(BarePart) }));
@@ -35,6 +36,10 @@ const Residue = z.object({
   input: BareMessages.optional(),
   output: BareMessages.optional(),
   answered: flag,
+  flagged: Verdict.optional(),
+  tokens: z.partialRecord(z.enum(TOKEN_FIELDS), z.int().min(0).max(MAX_TOKENS)).optional(),
+  finish_reason: name,
+  model: name,
   name,
   frame: z.enum(["run", "chain", "node"]).optional(),
   call_id: name,
@@ -60,20 +65,30 @@ export function withResidue({ attributes }: Span, meaning: Step | Aside): Step |
   if (!residue) return meaning;
   const [inputMessages, outputMessages] = [messagesFrom(residue.input), messagesFrom(residue.output)];
   const { answered: hasDroppedAnswer, name } = residue;
+  const flagged = residue.flagged ?? meaning.flagged ?? (residue.is_error ? failed("error_flag") : undefined);
   switch (meaning.role) {
     case "aside":
-      return { ...meaning, messages: outputMessages };
+      return { ...meaning, flagged, messages: outputMessages };
     case "model":
-      return { ...meaning, inputMessages, outputMessages, hasDroppedAnswer };
+      return {
+        ...meaning,
+        ...residue.tokens,
+        model: residue.model ?? meaning.model,
+        finishReason: residue.finish_reason ?? meaning.finishReason,
+        flagged,
+        inputMessages,
+        outputMessages,
+        hasDroppedAnswer,
+      };
     case "agent":
-      return { ...meaning, outputMessages, hasDroppedAnswer, name, frame: residue.frame };
+      return { ...meaning, ...residue.tokens, flagged, outputMessages, hasDroppedAnswer, name, frame: residue.frame };
     case "tool":
       return {
         ...meaning,
         name: name ?? meaning.name,
         isUnnamed: meaning.isUnnamed && name === undefined,
         callId: residue.call_id,
-        flagged: meaning.flagged ?? (residue.is_error ? failed("error_flag") : undefined),
+        flagged,
         resultFacts: residue.result,
         program: residue.program,
       };

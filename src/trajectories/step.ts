@@ -3,10 +3,11 @@ import type { Verdict } from "../domain/outcome.ts";
 import type { Span } from "../otlp/span.ts";
 import type { Message } from "./content/messages.ts";
 import type { ResultFacts } from "./residue.ts";
+import type { Tokens } from "./tokens.ts";
 import type { Node } from "./tree.ts";
 
 interface Facts {
-  /** A failure or an unfinished state that the dialect marks by something other than span status. */
+  /** An outcome that the dialect marks by something other than span status. */
   flagged?: Verdict;
   error?: string;
   /** The library sets status OK on everything that did not throw. */
@@ -16,13 +17,11 @@ interface Facts {
 }
 
 /** Messages are parsed on demand: model spans often repeat a long history that nobody asks for. */
-export interface Exchange {
+export interface Exchange extends Tokens {
   inputMessages(): Message[] | undefined;
   outputMessages(): Message[] | undefined;
   /** The output closed with text, which was dropped at ingest. */
   hasDroppedAnswer?: boolean;
-  inputTokens?: number;
-  outputTokens?: number;
   provider?: string;
   model?: string;
   systemPrompt?(): string | undefined;
@@ -40,6 +39,8 @@ export interface AgentStep extends Facts, Exchange {
   frame?: "run" | "chain" | "node";
   /** Agent spans with the same value are attempts at one turn. */
   attemptOf?: string;
+  /** It goes on where the span before it stopped, and is no new attempt. */
+  isSequel?: boolean;
   /** An error that another span of this run reports. It counts if the run has no answer. */
   relatedError?: string;
   kind?: TurnKind;
@@ -67,6 +68,8 @@ export interface ToolStep extends Facts {
   /** What is left of a result, and of a command, that were dropped at ingest. */
   resultFacts?: ResultFacts;
   program?: string;
+  /** The span is a protocol's, and a framework may report the same call around it. */
+  isTransport?: boolean;
   /** The call left no span, and is known from the messages alone. */
   isRecovered?: boolean;
 }
@@ -75,8 +78,10 @@ export interface ToolStep extends Facts {
 export type Step = AgentStep | ModelStep | ToolStep;
 
 /** A dialect's span that is no step and makes no turn. Its messages may hold the result of a call without a span. */
-export interface Aside {
+export interface Aside extends Pick<Facts, "flagged" | "error"> {
   role: "aside";
+  /** What runs below it judges the agent, or serves it as a tool does. Neither speaks for it. */
+  holds?: "judge" | "helper";
   messages?(): Message[] | undefined;
 }
 

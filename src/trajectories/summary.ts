@@ -1,12 +1,12 @@
 // What is kept of a turn beside its spans: enough to list, filter, search and count it.
-import { EVIDENCE, type Outcome } from "../domain/outcome.ts";
+import type { Outcome } from "../domain/outcome.ts";
 import { storable, truncate } from "../domain/text.ts";
+import { errorKindOf } from "./error-kind.ts";
 import { searchTextOf } from "./search.ts";
 import type { ToolCall, Trajectory, TurnHeadline } from "./trajectory.ts";
 
 export const PREVIEW_LENGTH = 200;
 const MAX_TOOL_NAME_LENGTH = 128;
-const MAX_ERROR_KIND_LENGTH = 120;
 
 export type CallSummary = [tool: string, outcome: Outcome, durationMs: number | null, errorKind?: string];
 
@@ -17,19 +17,6 @@ export interface TurnSummary extends TurnHeadline {
 
 export interface IndexedTurn extends TurnSummary {
   search_text: string;
-}
-
-/** The first line of an error without what varies between occurrences: paths, quoted values, ids and numbers. */
-export function errorKindOf({ error, evidence, exit_code }: ToolCall): string {
-  if (evidence === "exit_code" && exit_code !== null) return `exit code ${exit_code}`;
-  const line = error?.trimStart().slice(0, 400).split("\n")[0]?.trim();
-  if (!line) return EVIDENCE[evidence];
-  const general = line
-    .replace(/\b[a-z]{2,10}:\/\/\S+/gi, "<url>")
-    .replace(/(?<!\w)(["'`]).*?\1/g, "<text>")
-    .replace(/(?<![\w>])(?:~|\.{1,2}|[A-Z]:)?[/\\][^\s:,]+/g, "<path>")
-    .replace(/(?<![\w-])(?![45]\d\d\b(?![.-]\d))[\w-]*\d(?:[\w-]|\.\d)*/g, "<n>");
-  return storable(truncate(general, MAX_ERROR_KIND_LENGTH));
 }
 
 function summariseCall(call: ToolCall): CallSummary {

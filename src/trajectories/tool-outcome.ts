@@ -77,6 +77,7 @@ function decide(span: Span, step: ToolStep, rules: RuleDefinition[], ofResult: V
   const ruled = ruledVerdict(rulesThatCanTell(step, rules), step.result);
   if (ruled) return ruled;
   if (ofResult.outcome === "ok" || ofResult.evidence === "unclear_result") return ofResult;
+  if (step.flagged?.outcome === "ok") return step.flagged;
   if (exitCode === 0) return ok("exit_code");
   if (!isErrorText) return statusVerdict(span, step);
   return span.status === "ok" ? ok("span_status") : unknown();
@@ -114,6 +115,6 @@ export function judgeTool(span: Span, step: ToolStep, rules: RuleDefinition[]): 
     outcome,
     evidence,
     exitCode,
-    error: errorMessageOf(span, step) ?? reading.error ?? ofExitCode ?? errorTypeOf(span),
+    error: errorMessageOf(span, step) ?? reading.error ?? ofExitCode ?? asText(step.result) ?? errorTypeOf(span),
   };
 }

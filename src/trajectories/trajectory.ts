@@ -5,6 +5,11 @@ import type { Evidence, Outcome } from "../domain/outcome.ts";
 export interface Usage {
   input_tokens: number | null;
   output_tokens: number | null;
+  /** Parts of the input. */
+  cache_read_tokens: number | null;
+  cache_write_tokens: number | null;
+  /** Part of the output. */
+  reasoning_tokens: number | null;
 }
 
 interface Call {

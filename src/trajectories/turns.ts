@@ -35,10 +35,12 @@ export function findTurns(forest: Node[]): Turn[] {
   const roots: Node[] = [];
   const orphans: Node[] = [];
   for (const top of forest) {
-    const outsideAgents = subtree(top, (node) => !isAgent(node));
-    const outermost = outsideAgents.filter(isAgent);
+    const outsideAgents = subtree(top, (node) => !isAgent(node) && node.aside?.holds !== "judge");
+    const hasWork = outsideAgents.some((node) => node.step);
+    // A judge makes no turn, but a test harness may run the agent inside one.
+    const outermost = (hasWork ? outsideAgents : subtree(top, (node) => !isAgent(node))).filter(isAgent);
     for (const agent of outermost) agents.push(agent);
-    if (outermost.length === 0 && outsideAgents.some((node) => node.step)) (isRoot(top) ? roots : orphans).push(top);
+    if (outermost.length === 0 && hasWork) (isRoot(top) ? roots : orphans).push(top);
   }
   // Agent spans that share a run id, or that their dialect says belong together, are attempts at one turn.
   const attempts = Map.groupBy(agents, (agent) => runIdOf(agent) ?? agent.step.attemptOf ?? agent);

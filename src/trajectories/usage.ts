@@ -1,31 +1,37 @@
+import { TOKEN_FIELDS, type Tokens } from "./tokens.ts";
 import type { Usage } from "./trajectory.ts";
 import type { Node } from "./tree.ts";
 import type { Turn } from "./turns.ts";
 
-const add = (a: number | undefined, b: number | undefined): number | undefined => (a === undefined ? b : a + (b ?? 0));
+function add(sum: Tokens, tokens: Tokens | undefined): Tokens {
+  for (const field of TOKEN_FIELDS) {
+    const count = tokens?.[field];
+    if (count !== undefined) sum[field] = (sum[field] ?? 0) + count;
+  }
+  return sum;
+}
 
-/** No call uses this many tokens, and sums of larger figures would overflow a database's integers. */
-const MAX_TOKENS = 1e10;
-const plausible = (tokens: number | undefined): number | undefined =>
-  tokens !== undefined && tokens >= 0 && tokens <= MAX_TOKENS ? tokens : undefined;
+export function usageOf(tokens: Tokens): Usage | null {
+  if (tokens.inputTokens === undefined && tokens.outputTokens === undefined) return null;
+  return {
+    input_tokens: tokens.inputTokens ?? null,
+    output_tokens: tokens.outputTokens ?? null,
+    cache_read_tokens: tokens.cacheReadTokens ?? null,
+    cache_write_tokens: tokens.cacheWriteTokens ?? null,
+    reasoning_tokens: tokens.reasoningTokens ?? null,
+  };
+}
 
 /** Model calls are summed. An agent span repeats its calls' sum, so its figure counts only when they have none. */
-function total({ nodes, tops }: Turn, field: "inputTokens" | "outputTokens"): number | undefined {
-  const totals = new Map<Node, number | undefined>();
-  const sum = (group: Node[]): number | undefined =>
-    group.reduce<number | undefined>((tokens, node) => add(tokens, totals.get(node)), undefined);
+export function turnUsage({ nodes, tops }: Turn): Usage | null {
+  const totals = new Map<Node, Tokens>();
+  const sum = (group: Node[]): Tokens => group.reduce((tokens: Tokens, node) => add(tokens, totals.get(node)), {});
   for (const node of nodes.toReversed()) {
     const { step } = node;
-    const own = step && step.role !== "tool" ? plausible(step[field]) : undefined;
-    totals.set(node, step?.role === "model" ? add(own, sum(node.children)) : (sum(node.children) ?? own));
+    const total = sum(node.children);
+    if (step?.role === "model") add(total, step);
+    else if (step?.role === "agent") for (const field of TOKEN_FIELDS) total[field] ??= step[field];
+    totals.set(node, total);
   }
-  return sum(tops);
+  return usageOf(sum(tops));
 }
-
-export function usageOf(input: number | undefined, output: number | undefined): Usage | null {
-  return input === undefined && output === undefined
-    ? null
-    : { input_tokens: input ?? null, output_tokens: output ?? null };
-}
-
-export const turnUsage = (turn: Turn): Usage | null => usageOf(total(turn, "inputTokens"), total(turn, "outputTokens"));

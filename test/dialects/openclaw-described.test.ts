@@ -142,7 +142,7 @@ describe("a message", () => {
   test("is one turn however many attempts it took, and the last decides", () => {
     const turn = turnWith(failedTry(10, 3), ...attempt(4, 2000), model(2010, usage(30, 3), {}, 5), usageSpan(4));
     expect(turn).toMatchObject({ attempts: 2, outcome: "ok", model_calls: [{ outcome: "failed" }, { outcome: "ok" }] });
-    expect(turn.usage).toEqual({ input_tokens: 30, output_tokens: 3 });
+    expect(turn.usage).toMatchObject({ input_tokens: 30, output_tokens: 3 });
   });
 
   test("whose model calls all failed is failed, though every run says completed", () => {

@@ -148,7 +148,7 @@ describe("two instrumentations", () => {
 
   test("of different calls at the same time give both", () => {
     const turn = turnOf([model(10, 1, usage(7, 2))], [model(11, 1, usage(9, 2), { duration: 5 })]);
-    expect(turn.usage).toEqual({ input_tokens: 16, output_tokens: 4 });
+    expect(turn.usage).toMatchObject({ input_tokens: 16, output_tokens: 4 });
     expect(
       turnOf([model(10, 1, usage(7, 2)), model(11, 1, usage(7, 2), { duration: 5 })], []).model_calls,
     ).toHaveLength(2);

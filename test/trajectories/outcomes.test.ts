@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { matchesPattern, RuleDefinition } from "../../src/trajectories/rules.ts";
-import { errorKindOf } from "../../src/trajectories/summary.ts";
 import { derive, ERROR, OK, result, trace } from "../support/spans.ts";
 
 const { tool } = trace();
@@ -135,13 +134,4 @@ describe("operator rules", () => {
   ])("the pattern %s on %s: %s", (pattern, name, expected) => {
     expect(matchesPattern(pattern, name)).toBe(expected);
   });
-});
-
-test.each([
-  ["File not found: /srv/a/b.txt.\nmore", "File not found: <path>"],
-  ["order 'A-17' timed out after 1500ms", "order <text> timed out after <n>"],
-  ["GET https://api.example/v1/9 gave 503", "GET <url> gave 503"],
-  ["can't find job 7f3a-91bc, didn't retry", "can't find job <n>, didn't retry"],
-])("the error %j is of the kind %j", (error, kind) => {
-  expect(errorKindOf({ error, evidence: "span_status", exit_code: null } as never)).toBe(kind);
 });

@@ -1,4 +1,5 @@
-import { asArray, asText, isObject, type JsonObject, parseEmbedded } from "../../domain/json.ts";
+import { asArray, asObject, asText, isObject, type JsonObject, parseEmbedded } from "../../domain/json.ts";
+import { HOSTED_ITEM, hostedParts } from "./hosted.ts";
 import { fromLangChain } from "./langchain.ts";
 import { type Part, readPart, readReply, readRequest, type ToolReply, type ToolRequest } from "./parts.ts";
 import { readValue } from "./values.ts";
@@ -13,25 +14,29 @@ const ROLE_NAMES = new Map([
   ["model", "assistant"],
   ["ai", "assistant"],
   ["developer", "system"],
-  ["toolResult", "tool"],
 ]);
 /** Where requests, responses and graph states keep their messages. */
-const CARRIERS = ["messages", "message", "choices", "generations", "update", "inputs", "outputs", "input", "output"];
+const CARRIERS = [
+  ..."messages message choices generations update inputs outputs input output".split(" "),
+  ..."contents candidates content".split(" "),
+];
 
 function partsOf(content: unknown): Part[] {
   const parts: Part[] = [];
   for (const item of Array.isArray(content) ? content : [content]) {
     const part = readPart(item);
     if (part) parts.push(part);
+    else if (isObject(item)) parts.push(...(hostedParts(item) ?? []));
   }
   return parts;
 }
 
 function chatMessage(fields: JsonObject): Message {
-  const role = ROLE_NAMES.get(String(fields.role)) ?? String(fields.role);
+  const stated = fields.role === "toolResult" ? "tool" : String(fields.role).toLowerCase();
+  const role = ROLE_NAMES.get(stated) ?? stated;
   const parts = partsOf(fields.parts ?? fields.content);
-  if (role === "tool" && !fields.parts && !parts.some(({ type }) => type === "reply")) {
-    return { role, parts: [readReply(fields)] };
+  if (role === "tool" && !parts.some(({ type }) => type === "reply")) {
+    return { role, parts: [readReply(fields.parts ? { ...fields, content: textOf(parts) } : fields)] };
   }
   // LangChain lists a call again that is already among the content blocks.
   if (!fields.tool_calls || parts.some(({ type }) => type === "request")) return { role, parts };
@@ -49,7 +54,8 @@ function messagesIn(value: unknown): Message[] {
   const fields = asText(value.role) ? value : fromLangChain(value);
   if (fields) return [chatMessage(fields)];
   // OpenAI's Responses API puts calls and their results between the messages.
-  if (value.type === "function_call") return [{ role: "assistant", parts: partsOf(value) }];
+  const isCall = value.type === "function_call" || HOSTED_ITEM.test(asText(value.type) ?? "");
+  if (isCall) return [{ role: "assistant", parts: partsOf(value) }];
   if (value.type === "function_call_output") return [{ role: "tool", parts: partsOf(value) }];
   return messagesIn(value[CARRIERS.find((key) => typeof value[key] === "object" && value[key] !== null) ?? ""] ?? null);
 }
@@ -87,6 +93,12 @@ export function readInstructions(value: unknown): string | undefined {
   return latest.text;
 }
 
+/** The system prompt of a request to Anthropic, Gemini or OpenAI's Responses API, which keep it beside the messages. */
+export function instructionsIn(request: JsonObject | undefined): string | undefined {
+  const stated = request?.system ?? request?.instructions ?? asObject(request?.config)?.system_instruction;
+  return textOf(partsOf(asObject(stated)?.parts ?? stated));
+}
+
 function partsFrom(messages: Message[] | undefined, role: string): Part[] {
   const found: Part[] = [];
   for (const message of messages ?? []) if (message.role === role) for (const part of message.parts) found.push(part);
@@ -112,12 +124,28 @@ export function closingText(messages: Message[] | undefined): string | undefined
 export const requestsIn = (messages: Message[] | undefined): ToolRequest[] =>
   partsFrom(messages, "assistant").filter((part) => part.type === "request");
 
+export const repliesIn = (messages: Message[] = []): ToolReply[] =>
+  messages.flatMap(({ parts }) => parts.filter((part) => part.type === "reply"));
+
+/** The calls that a model's answer leaves to the application, which are all but those that the provider ran. */
+export function openRequests(output: Message[] | undefined): ToolRequest[] {
+  const requests = requestsIn(output);
+  if (requests.length === 0) return requests;
+  const answered = new Set(repliesIn(output).map(({ id }) => id));
+  return requests.filter(({ id, isHosted }) => !isHosted && !answered.has(id));
+}
+
+/** What a model's answer tells the user; undefined where it asks for tools. */
+export function answerIn(output: Message[] | undefined): string | undefined {
+  if (requestsIn(output).length === 0) return assistantText(output);
+  return openRequests(output).length === 0 ? closingText(output) : undefined;
+}
+
 /** The end of a history: the model's latest message and the replies to it. Earlier turns lie before that. */
 export function latestRound(messages: Message[] = []): { requests: ToolRequest[]; replies: ToolReply[] } {
   const end = messages.findLastIndex(({ role }) => role === "assistant") + 1;
   const start = messages.slice(0, end).findLastIndex(({ role }) => role !== "assistant") + 1;
-  const replies = messages.slice(end).flatMap(({ parts }) => parts.filter((part) => part.type === "reply"));
-  return { requests: requestsIn(messages.slice(start, end)), replies };
+  return { requests: requestsIn(messages.slice(start, end)), replies: repliesIn(messages.slice(end)) };
 }
 
 export const endsWithReply = (messages: Message[] | undefined): boolean =>

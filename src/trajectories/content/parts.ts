@@ -1,7 +1,8 @@
-// The parts of a message, as the GenAI conventions, OpenAI, Anthropic, Bedrock, Vercel and OpenClaw write them.
+// The parts of a message, as the GenAI conventions, OpenAI, Anthropic, Gemini, Bedrock, Vercel and OpenClaw write them.
 import { asObject, asText, type JsonObject } from "../../domain/json.ts";
 import { withoutLearnedContext } from "../../domain/learned-context.ts";
 import type { ResultFacts } from "../residue.ts";
+import { HOSTED_ITEM } from "./hosted.ts";
 import { readBlocks, readValue } from "./values.ts";
 
 /** A tool call as the model asked for it. */
@@ -10,6 +11,8 @@ export interface ToolRequest {
   id?: string;
   name: string;
   arguments: unknown;
+  /** The provider runs it inside the model call. */
+  isHosted?: boolean;
 }
 
 /** What the model was told of a tool call. */
@@ -40,7 +43,9 @@ export function readRequest(value: unknown): ToolRequest | undefined {
   const call = asObject(part.function) ?? part;
   const name = asText(call.name ?? call.toolName);
   if (name === undefined) return undefined;
-  return { type: "request", id: callIdOf(part), name, arguments: readValue(call.arguments ?? call.args ?? call.input) };
+  const given = readValue(call.arguments ?? call.args ?? call.input);
+  const isHosted = part.builtin === true || part.providerExecuted === true || HOSTED_ITEM.test(name) || undefined;
+  return { type: "request", id: callIdOf(part), name, arguments: given, isHosted };
 }
 
 export function readReply(part: JsonObject): ToolReply {
@@ -63,8 +68,11 @@ export function readReply(part: JsonObject): ToolReply {
 /** Undefined for reasoning, media and empty text. Learned context is no part of what anyone said. */
 export function readPart(value: unknown): Part | undefined {
   const part = asObject(value) ?? { text: value };
-  if (REQUEST_TYPES.has(part.type) || part.toolUse) return readRequest(part.toolUse ?? part);
-  if (REPLY_TYPES.has(part.type) || part.toolResult) return readReply(asObject(part.toolResult) ?? part);
-  const text = TEXT_TYPES.has(part.type) && withoutLearnedContext(asText(part.content ?? part.text) ?? "");
+  const request = asObject(part.toolUse ?? part.function_call ?? part.functionCall);
+  if (request || REQUEST_TYPES.has(part.type)) return readRequest(request ?? part);
+  const reply = asObject(part.toolResult ?? part.function_response ?? part.functionResponse);
+  if (reply || REPLY_TYPES.has(part.type)) return readReply(reply ?? part);
+  const isText = TEXT_TYPES.has(part.type) && part.thought !== true;
+  const text = isText && withoutLearnedContext(asText(part.content ?? part.text) ?? "");
   return text ? { type: "text", text } : undefined;
 }

@@ -38,3 +38,12 @@ export function readBlocks(value: unknown): unknown {
   const isBlock = block && (block.type === "text" || Object.keys(block).length === 1);
   return isBlock ? readValue(block.json ?? block.text ?? content) : content;
 }
+
+/** A decorated Python function's arguments: its keywords, its only positional one, or all of them. */
+export function readArguments(value: unknown): unknown {
+  const input = readValue(value);
+  const { args, kwargs = {} } = asObject(input) ?? {};
+  if (!Array.isArray(args)) return input;
+  if (args.length === 0) return kwargs;
+  return args.length === 1 && Object.keys(asObject(kwargs) ?? {}).length === 0 ? readValue(args[0]) : input;
+}

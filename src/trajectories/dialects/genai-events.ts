@@ -1,6 +1,7 @@
 // Content that the GenAI conventions put in span events: one event a message, or one that stands in for attributes.
 import { asObject, asText, isObject, parseEmbedded } from "../../domain/json.ts";
 import type { Span, SpanEvent } from "../../otlp/span.ts";
+import { finishReasonIn } from "../content/finish.ts";
 import { type Message, readMessages } from "../content/messages.ts";
 
 const MESSAGE_EVENT = /^gen_ai\.(system|user|assistant|tool)\.message$/;
@@ -24,7 +25,12 @@ function messageOf({ attributes }: SpanEvent, role: string): object {
   const nested = asObject(parseEmbedded(body.message));
   const fields = nested && ("content" in nested || "tool_calls" in nested) ? nested : body;
   const content = blocksOrText(fields.content ?? fields.message);
-  return { role, id: fields.id, content, tool_calls: parseEmbedded(fields.tool_calls) };
+  return {
+    role,
+    id: fields.tool_call_id ?? fields.id,
+    content,
+    tool_calls: parseEmbedded(fields.tool_calls ?? body.tool_calls),
+  };
 }
 
 export function inputEvents({ events }: Span): Message[] | undefined {
@@ -41,5 +47,7 @@ export function outputEvent(span: Span): Message[] | undefined {
   return event && readMessages(messageOf(event, "assistant"));
 }
 
-export const finishReasonEvent = (span: Span): string | undefined =>
-  asText(choiceEvent(span)?.attributes.get("finish_reason"));
+export function finishReasonEvent(span: Span): string | undefined {
+  const attributes = choiceEvent(span)?.attributes;
+  return asText(attributes?.get("finish_reason")) ?? finishReasonIn(attributes?.get("gen_ai.event.content"));
+}

@@ -1,13 +1,19 @@
 import { GEN_AI, SPANWHEEL } from "../../domain/attributes.ts";
-import { asArray, asInteger, asText, parseEmbedded } from "../../domain/json.ts";
+import { asText, parseEmbedded } from "../../domain/json.ts";
 import type { Span } from "../../otlp/span.ts";
+import { finishReasonIn } from "../content/finish.ts";
 import { readInstructions, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import type { AgentStep, Dialect, Exchange, ModelStep, Step, ToolStep } from "../step.ts";
+import type { AgentStep, Aside, Dialect, Exchange, ModelStep, Step, ToolStep } from "../step.ts";
+import { tokenReader } from "../tokens.ts";
+import { asideFor } from "./asides.ts";
 import { contentOf, finishReasonEvent, inputEvents, outputEvent } from "./genai-events.ts";
 
 const AGENT_OPERATIONS = new Set(["invoke_agent", "invoke_workflow"]);
 const MODEL_OPERATIONS = new Set(["chat", "text_completion", "generate_content"]);
+/** A workflow of such a name lasts for many turns. */
+const SESSION = /(^|[^a-z])(session|conversation)$/i;
+const tokensOn = tokenReader();
 
 /** A list of definitions, of their JSON texts, or of bare names. */
 export function readDefinitions(value: unknown): unknown[] | undefined {
@@ -27,11 +33,20 @@ function exchangeOf(span: Span): Exchange {
       outputEvent(span),
     systemPrompt: () => readInstructions(contentOf(span, GEN_AI.systemInstructions)),
     toolDefinitions: () => readDefinitions(attributes.get(GEN_AI.toolDefinitions)),
-    inputTokens: asInteger(attributes.get(GEN_AI.inputTokens) ?? attributes.get("gen_ai.usage.prompt_tokens")),
-    outputTokens: asInteger(attributes.get(GEN_AI.outputTokens) ?? attributes.get("gen_ai.usage.completion_tokens")),
+    ...tokensOn(attributes),
     provider: asText(attributes.get(GEN_AI.provider) ?? attributes.get("gen_ai.system")),
     model: asText(attributes.get(GEN_AI.requestModel) ?? attributes.get(GEN_AI.responseModel)),
   };
+}
+
+function finishReasonOf(span: Span): string | undefined {
+  const { attributes } = span;
+  const stated = parseEmbedded(attributes.get(GEN_AI.finishReasons) ?? attributes.get("gen_ai.response.finish_reason"));
+  return (
+    asText(Array.isArray(stated) ? stated.at(-1) : stated) ??
+    finishReasonEvent(span) ??
+    finishReasonIn(contentOf(span, GEN_AI.outputMessages))
+  );
 }
 
 // Other dialects start from these three readings and replace what they write differently.
@@ -44,8 +59,7 @@ export const readAgent = (span: Span): AgentStep => ({
 
 export const readModel = (span: Span): ModelStep => ({
   role: "model",
-  finishReason:
-    asText(asArray(parseEmbedded(span.attributes.get(GEN_AI.finishReasons))).at(-1)) ?? finishReasonEvent(span),
+  finishReason: finishReasonOf(span),
   responseId: asText(span.attributes.get(GEN_AI.responseId)),
   ...exchangeOf(span),
 });
@@ -64,12 +78,19 @@ const isBareModelCall = ({ attributes }: Span): boolean =>
   attributes.has(GEN_AI.requestModel) &&
   [GEN_AI.outputTokens, "gen_ai.usage.completion_tokens", GEN_AI.finishReasons].some((key) => attributes.get(key));
 
-function read(span: Span): Step | undefined {
+/** The step that a span is by the conventions alone. */
+export function readStep(span: Span): Step | undefined {
   const operation = asText(span.attributes.get(GEN_AI.operation));
   if (operation === undefined) return isBareModelCall(span) ? readModel(span) : undefined;
+  if (operation === "invoke_workflow" && SESSION.test(span.name)) return undefined;
   if (AGENT_OPERATIONS.has(operation)) return readAgent(span);
   if (MODEL_OPERATIONS.has(operation)) return readModel(span);
   return operation === "execute_tool" ? readTool(span) : undefined;
 }
 
-export const genai = { name: "genai", read } satisfies Dialect;
+function read(span: Span): Step | Aside | undefined {
+  const operation = asText(span.attributes.get(GEN_AI.operation));
+  return readStep(span) ?? (operation === undefined ? undefined : asideFor(operation));
+}
+
+export const genai: Dialect = { name: "genai", read };

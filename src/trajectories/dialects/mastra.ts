@@ -3,7 +3,8 @@ import type { Span } from "../../otlp/span.ts";
 import { answerFrom, type Message, readMessages } from "../content/messages.ts";
 import type { Aside, Dialect, Step } from "../step.ts";
 import { hasRole, type Node } from "../tree.ts";
-import { genai } from "./genai.ts";
+import { asideFor } from "./asides.ts";
+import { readStep } from "./genai.ts";
 
 function outputOf({ attributes }: Span, spanType: string): Message[] | undefined {
   const output = asObject(parseEmbedded(attributes.get(`mastra.${spanType}.output`)));
@@ -18,9 +19,12 @@ const isModelStep = ({ attributes }: Span): boolean => attributes.get("mastra.sp
 
 function read(span: Span): Step | Aside | undefined {
   if (!span.attributes.has("mastra.span.type")) return undefined;
-  const step = genai.read(span);
+  const step = readStep(span);
   if (!step)
-    return { role: "aside", messages: () => (isModelStep(span) ? outputOf(span, "model_step") : promptOf(span)) };
+    return {
+      ...asideFor(String(span.attributes.get("mastra.span.type"))),
+      messages: () => (isModelStep(span) ? outputOf(span, "model_step") : promptOf(span)),
+    };
   step.okMeansReturned = true;
   if (step.role !== "agent") return step;
   return {

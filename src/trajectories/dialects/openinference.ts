@@ -1,11 +1,24 @@
-import { asInteger, asText, type JsonObject } from "../../domain/json.ts";
+import { asText, type JsonObject } from "../../domain/json.ts";
 import type { Span } from "../../otlp/span.ts";
+import { finishReasonIn } from "../content/finish.ts";
 import { flattenedList } from "../content/flattened.ts";
 import { type Message, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
 import type { AgentStep, Aside, Dialect, ModelStep, Step, ToolStep } from "../step.ts";
-import { genai, readDefinitions, readModel } from "./genai.ts";
+import { prefixed, tokenReader } from "../tokens.ts";
+import { asideFor } from "./asides.ts";
+import { readDefinitions, readModel, readStep } from "./genai.ts";
 import { withToolMessage } from "./tool-message.ts";
+
+const counts = (names: string): string[] => prefixed("llm.token_count.", names);
+const tokensOn = tokenReader({
+  inputTokens: counts("prompt"),
+  outputTokens: counts("completion"),
+  cacheReadTokens: counts("prompt_details.cache_read prompt_details.cache_input"),
+  cacheWriteTokens: counts("prompt_details.cache_write"),
+  reasoningTokens: counts("completion_details.reasoning"),
+  total: counts("total"),
+});
 
 /** What the library writes in place of content that it was told to hide. */
 const shown = (value: unknown): unknown => (value === "__REDACTED__" ? undefined : value);
@@ -43,11 +56,11 @@ function modelOf(span: Span): ModelStep {
   const step = readModel(span);
   return {
     ...step,
-    finishReason: asText(attributes.get("llm.finish_reason")) ?? step.finishReason,
+    finishReason:
+      asText(attributes.get("llm.finish_reason")) ?? step.finishReason ?? finishReasonIn(rawOf(span, "output")),
     provider: asText(attributes.get("llm.provider") ?? attributes.get("llm.system")) ?? step.provider,
     model: asText(attributes.get("llm.model_name")) ?? step.model,
-    inputTokens: asInteger(attributes.get("llm.token_count.prompt")) ?? step.inputTokens,
-    outputTokens: asInteger(attributes.get("llm.token_count.completion")) ?? step.outputTokens,
+    ...tokensOn(attributes),
     inputMessages: () => messagesOf(span, "input") ?? step.inputMessages(),
     outputMessages: () => messagesOf(span, "output") ?? step.outputMessages(),
     toolDefinitions() {
@@ -64,6 +77,8 @@ function agentOf(span: Span, kind: "run" | "chain"): AgentStep {
   const isNode = asText(attributes.get("metadata"))?.includes('"langgraph_node"') || (kind === "chain" && !hasInput);
   return {
     role: "agent",
+    ...tokensOn(attributes),
+    model: asText(attributes.get("llm.model_name")),
     frame: isNode ? "node" : kind,
     name: asText(attributes.get("agent.name")) ?? (hasInput ? span.name : undefined),
     inputMessages: () => readMessages(rawOf(span, "input"), "user"),
@@ -75,6 +90,8 @@ const toolOf = (span: Span): ToolStep =>
   withToolMessage(span, {
     role: "tool",
     name: asText(span.attributes.get("tool.name")) ?? span.name,
+    // The OpenAI Agents SDK runs a call to transfer_to_x as a hand-off.
+    isUnnamed: span.name.startsWith("handoff") && !span.attributes.has("tool.name"),
     callId: asText(span.attributes.get("tool.id") ?? span.attributes.get("tool_call.id")),
     arguments: readValue(rawOf(span, "input")),
     result: readValue(rawOf(span, "output")),
@@ -82,7 +99,7 @@ const toolOf = (span: Span): ToolStep =>
 
 function stepOf(span: Span, kind: string): Step | undefined {
   if (kind === "LLM") return modelOf(span);
-  if (kind === "TOOL") return toolOf(span);
+  if (kind === "TOOL") return span.name.startsWith("execute_tool (merged") ? undefined : toolOf(span);
   return kind === "AGENT" || kind === "CHAIN" ? agentOf(span, kind === "AGENT" ? "run" : "chain") : undefined;
 }
 
@@ -90,8 +107,8 @@ function read(span: Span): Step | Aside | undefined {
   const kind = asText(span.attributes.get("openinference.span.kind"))?.toUpperCase();
   if (kind === undefined) return undefined;
   // OpenInference's processors add their attributes to spans that already follow the GenAI conventions.
-  const step = (kind === "LLM" || kind === "TOOL" ? undefined : genai.read(span)) ?? stepOf(span, kind);
-  return step ? Object.assign(step, { okMeansReturned: true }) : { role: "aside" };
+  const step = (kind === "LLM" || kind === "TOOL" ? undefined : readStep(span)) ?? stepOf(span, kind);
+  return step ? Object.assign(step, { okMeansReturned: true }) : asideFor(kind);
 }
 
 export const openInference: Dialect = { name: "openinference", read };

@@ -4,9 +4,10 @@ import type { Span } from "../../otlp/span.ts";
 import { flattenedList } from "../content/flattened.ts";
 import { type Message, readMessages } from "../content/messages.ts";
 import { type Part, readPart } from "../content/parts.ts";
-import { readValue } from "../content/values.ts";
+import { readArguments, readValue } from "../content/values.ts";
 import type { AgentStep, Aside, Dialect, ModelStep, Step, ToolStep } from "../step.ts";
-import { genai, readModel, readTool } from "./genai.ts";
+import { asideFor } from "./asides.ts";
+import { readModel, readStep, readTool } from "./genai.ts";
 import { arrangeLangChain, isUnlinked } from "./openllmetry-langchain.ts";
 import { withToolMessage } from "./tool-message.ts";
 
@@ -16,13 +17,10 @@ const OUTPUT = "traceloop.entity.output";
 /** LangChain's classes, which the JavaScript instrumentation reports in place of a tool's name. */
 const TOOL_CLASS = /^Dynamic(Structured)?Tool$/;
 
-/** A decorated function's arguments: its keywords, its only positional one, or all of them. */
 function inputOf({ attributes }: Span): unknown {
   const input = parseEmbedded(attributes.get("traceloop.entity.input"));
-  const { args, kwargs = {}, inputs, input_str } = asObject(input) ?? {};
-  if (!Array.isArray(args)) return inputs ?? readValue(input_str) ?? input;
-  if (args.length === 0) return kwargs;
-  return args.length === 1 && Object.keys(asObject(kwargs) ?? {}).length === 0 ? readValue(args[0]) : input;
+  const { args, inputs, input_str } = asObject(input) ?? {};
+  return Array.isArray(args) ? readArguments(input) : (inputs ?? readValue(input_str) ?? input);
 }
 
 /** The older form: `gen_ai.prompt.N.*` and `gen_ai.completion.N.*`. */
@@ -45,11 +43,15 @@ function unpackBlocks(part: Part): Part[] {
 const unpacked = (messages: Message[] | undefined): Message[] | undefined =>
   messages?.map(({ role, parts }) => ({ role, parts: parts.flatMap(unpackBlocks) }));
 
-function modelOf(span: Span): ModelStep {
+export function readOpenLlmetryModel(span: Span): ModelStep {
   const step = readModel(span);
   return {
     ...step,
-    finishReason: step.finishReason ?? asText(span.attributes.get("gen_ai.completion.0.finish_reason")),
+    finishReason:
+      step.finishReason ??
+      asText(
+        span.attributes.get("gen_ai.completion.0.finish_reason") ?? span.attributes.get("llm.response.finish_reason"),
+      ),
     inputMessages: () => unpacked(step.inputMessages() ?? numberedMessages(span, "gen_ai.prompt", "user")),
     outputMessages: () => unpacked(step.outputMessages() ?? numberedMessages(span, "gen_ai.completion", "assistant")),
     toolDefinitions() {
@@ -89,11 +91,13 @@ function stepOf(span: Span): Step | undefined {
   if (kind === "tool" || attributes.get(GEN_AI.operation) === "execute_tool") return toolOf(span);
   if (kind === "agent") return agentOf(span);
   if (kind === "workflow") return isUnlinked(span) ? undefined : agentOf(span, "run");
-  const step = genai.read(span);
+  const step = readStep(span);
   // Python's LangGraph span names the framework as its provider.
   if (step?.role === "agent") return { ...step, provider: undefined };
   const requestType = attributes.get("llm.request.type");
-  return step?.role === "model" || requestType === "chat" || requestType === "completion" ? modelOf(span) : step;
+  return step?.role === "model" || requestType === "chat" || requestType === "completion"
+    ? readOpenLlmetryModel(span)
+    : step;
 }
 
 const isOpenLlmetry = ({ attributes, scope }: Span): boolean =>
@@ -107,7 +111,7 @@ function read(span: Span): Step | Aside | undefined {
   if (!isOpenLlmetry(span)) return undefined;
   const step = stepOf(span);
   if (step) return Object.assign(step, { okMeansReturned: true });
-  return { role: "aside", messages: () => readMessages(span.attributes.get(OUTPUT)) };
+  return { ...asideFor(String(span.attributes.get(KIND))), messages: () => readMessages(span.attributes.get(OUTPUT)) };
 }
 
 export const openLlmetry: Dialect = { name: "openllmetry", read, arrange: arrangeLangChain };

@@ -1,10 +1,12 @@
 import { GEN_AI } from "../../domain/attributes.ts";
 import { asText } from "../../domain/json.ts";
+import { unknown } from "../../domain/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { answerFrom, type Message, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
 import type { Dialect, Step } from "../step.ts";
-import { genai, readAgent, readTool } from "./genai.ts";
+import { readAgent, readStep, readTool } from "./genai.ts";
+import { withEventList } from "./logfire.ts";
 
 const THREAD = "pydantic_ai.all_messages";
 /** A structured answer comes as a call to a tool of this name, which is never run. */
@@ -25,7 +27,7 @@ function readUnnamed(span: Span): Step | undefined {
 function read(span: Span): Step | undefined {
   if (span.scope.name !== "pydantic-ai") return undefined;
   const { attributes } = span;
-  const step = genai.read(span) ?? readUnnamed(span);
+  const step = readStep(span) ?? readUnnamed(span);
   switch (step?.role) {
     case "agent":
       return {
@@ -35,11 +37,14 @@ function read(span: Span): Step | undefined {
         inputMessages: () => (span.status === "error" ? readMessages(attributes.get(THREAD)) : undefined),
         outputMessages: () => answerFrom(asText(attributes.get("final_result"))),
       };
-    case "model":
-      return { ...step, outputMessages: () => withoutOutputTool(step.outputMessages()) };
+    case "model": {
+      const model = withEventList(span, step);
+      return { ...model, outputMessages: () => withoutOutputTool(model.outputMessages()) };
+    }
     case "tool":
       return {
         ...step,
+        flagged: attributes.has("pydantic_ai.tool.deferral.name") ? unknown("paused") : undefined,
         arguments: step.arguments ?? readValue(attributes.get("tool_arguments")),
         result: step.result ?? readValue(attributes.get("tool_response")),
       };

@@ -3,7 +3,8 @@ import { failed } from "../../domain/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { readBlocks, readValue } from "../content/values.ts";
 import type { Dialect, Step, ToolStep } from "../step.ts";
-import { genai, readDefinitions } from "./genai.ts";
+import { tokensOf } from "../tokens.ts";
+import { readDefinitions, readStep } from "./genai.ts";
 import { choiceEvent } from "./genai-events.ts";
 
 function completeTool(span: Span, step: ToolStep): ToolStep {
@@ -23,7 +24,7 @@ function completeTool(span: Span, step: ToolStep): ToolStep {
 
 /** Scope and provider hold the service's name, so Strands is known by an attribute of its own. */
 function read(span: Span): Step | undefined {
-  const step = span.attributes.has("gen_ai.event.start_time") ? genai.read(span) : undefined;
+  const step = span.attributes.has("gen_ai.event.start_time") ? readStep(span) : undefined;
   if (!step) return undefined;
   step.okMeansReturned = true;
   if (step.role === "tool") return completeTool(span, step);
@@ -32,8 +33,7 @@ function read(span: Span): Step | undefined {
     ...step,
     provider: undefined,
     // An agent's totals run on over all its turns.
-    inputTokens: undefined,
-    outputTokens: undefined,
+    ...tokensOf({}),
     toolDefinitions: () => step.toolDefinitions?.() ?? readDefinitions(span.attributes.get("gen_ai.agent.tools")),
   };
 }

@@ -1,10 +1,21 @@
 // The AI SDK's own attributes: version 5, and version 7 with LegacyOpenTelemetry. Version 7 otherwise writes `genai`.
-import { asInteger, asObject, asText, parseEmbedded } from "../../domain/json.ts";
+import { asObject, asText, parseEmbedded } from "../../domain/json.ts";
 import type { Span } from "../../otlp/span.ts";
 import { answerFrom, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
 import type { AgentStep, Dialect, ModelStep, Step, ToolStep } from "../step.ts";
+import { prefixed, tokenReader } from "../tokens.ts";
 import { readDefinitions, readModel } from "./genai.ts";
+
+const usage = (names: string): string[] => prefixed("ai.usage.", names);
+const tokensOn = tokenReader({
+  inputTokens: usage("inputTokens promptTokens"),
+  outputTokens: usage("outputTokens completionTokens"),
+  cacheReadTokens: usage("inputTokenDetails.cacheReadTokens cachedInputTokens"),
+  cacheWriteTokens: usage("inputTokenDetails.cacheWriteTokens"),
+  reasoningTokens: usage("outputTokenDetails.reasoningTokens reasoningTokens"),
+  total: usage("totalTokens"),
+});
 
 const answerOf = ({ attributes }: Span): unknown =>
   attributes.get("ai.response.text") ?? attributes.get("ai.response.object");
@@ -30,12 +41,10 @@ function agentOf(span: Span): AgentStep {
 function modelOf(span: Span): ModelStep {
   const { attributes } = span;
   const step = readModel(span);
-  const tokens = (name: string): number | undefined => asInteger(attributes.get(`ai.usage.${name}`));
   return {
     ...step,
     finishReason: step.finishReason ?? asText(attributes.get("ai.response.finishReason")),
-    inputTokens: step.inputTokens ?? tokens("inputTokens") ?? tokens("promptTokens"),
-    outputTokens: step.outputTokens ?? tokens("outputTokens") ?? tokens("completionTokens"),
+    ...tokensOn(attributes),
     inputMessages: () => readMessages(attributes.get("ai.prompt.messages")) ?? step.inputMessages(),
     outputMessages: () => answerFrom(answerOf(span), attributes.get("ai.response.toolCalls")) ?? step.outputMessages(),
     toolDefinitions: () => readDefinitions(attributes.get("ai.prompt.tools")),

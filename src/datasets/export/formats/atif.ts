@@ -6,13 +6,15 @@ import type { Round } from "../rounds.ts";
 const SCHEMA_VERSION = "ATIF-v1.7";
 
 function stepOf({ model, text, uses }: Round): object {
-  const { input_tokens, output_tokens } = model?.usage ?? {};
+  const { input_tokens, output_tokens, cache_read_tokens } = model?.usage ?? {};
   const step = {
     source: "agent",
     timestamp: (model ?? uses[0]?.call)?.started_at,
     model_name: model?.model ?? undefined,
     message: text,
-    metrics: model?.usage ? { prompt_tokens: input_tokens, completion_tokens: output_tokens } : undefined,
+    metrics: model?.usage
+      ? { prompt_tokens: input_tokens, completion_tokens: output_tokens, cached_tokens: cache_read_tokens ?? undefined }
+      : undefined,
   };
   if (uses.length === 0) return step;
   const tool_calls = uses.map(({ id, call, arguments: given }) => {

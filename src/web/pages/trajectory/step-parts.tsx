@@ -2,9 +2,10 @@ import { Bot, Circle, Sparkles, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { EVIDENCE, type Verdict } from "../../../domain/outcome.ts";
 import type { Usage } from "../../../trajectories/trajectory.ts";
+import { usageText } from "../../../trajectories/usage-text.ts";
 import { Captured } from "../../components/captured.tsx";
 import { LongText } from "../../components/text.tsx";
-import { formatCount, sentence } from "../../lib/format.ts";
+import { sentence } from "../../lib/format.ts";
 import type { Step } from "./steps.ts";
 
 const ROLE_ICONS = { model: Sparkles, tool: Wrench, agent: Bot, other: Circle };
@@ -19,11 +20,7 @@ export function RoleIcon({ of }: { of: Role }): ReactNode {
   );
 }
 
-export function describeUsage(usage: Usage | null): string {
-  if (!usage) return "tokens not captured";
-  const count = (tokens: number | null): string => (tokens === null ? "?" : formatCount(tokens));
-  return `${count(usage.input_tokens)} in, ${count(usage.output_tokens)} out`;
-}
+export const describeUsage = (usage: Usage | null): string => (usage ? usageText(usage) : "tokens not captured");
 
 /** An outcome with its evidence in plain words. */
 export const Evidence = ({ outcome, evidence, error }: Verdict & { error: string | null }): ReactNode => (

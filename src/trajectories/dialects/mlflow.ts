@@ -1,0 +1,37 @@
+// MLflow's tracing SDK, which writes every attribute as JSON.
+import { asObject, asText } from "../../domain/json.ts";
+import type { Span } from "../../otlp/span.ts";
+import { readValue } from "../content/values.ts";
+import type { Aside, Dialect, Step } from "../step.ts";
+import { tokensInUsage } from "../tokens.ts";
+import { readObservation } from "./observed.ts";
+
+const TYPES = new Map([
+  ["llm", "model"],
+  ["chat_model", "model"],
+  ["unknown", "chain"],
+  ["workflow", "chain"],
+  ["task", "chain"],
+]);
+
+function read(span: Span): Step | Aside | undefined {
+  const { attributes } = span;
+  if (!attributes.has("mlflow.spanType")) return undefined;
+  const raw = (name: string): unknown =>
+    attributes.get(`mlflow.${name}`) === "null" ? undefined : attributes.get(`mlflow.${name}`);
+  const text = (name: string): string | undefined => asText(readValue(raw(name)));
+  const type = text("spanType")?.toLowerCase() ?? "unknown";
+  const usage = asObject(readValue(raw("chat.tokenUsage")));
+  const step = readObservation(span, {
+    type: TYPES.get(type) ?? type,
+    input: raw("spanInputs"),
+    output: raw("spanOutputs"),
+    isGraphNode: asText(attributes.get("metadata"))?.includes('"langgraph_node"') ?? false,
+    tokens: usage && tokensInUsage(usage),
+    model: text("llm.model"),
+    provider: text("llm.provider"),
+  });
+  return step.role === "aside" ? step : { ...step, okMeansReturned: true };
+}
+
+export const mlflow: Dialect = { name: "mlflow", read };
