@@ -14,6 +14,7 @@ const TYPES: Choices = [
   ["returned", "Returning without an error is success"],
   ["field", "A field of the result tells"],
   ["exit_codes", "Some exit codes are success"],
+  ["ignore_error_text", "Text that reads like an error is no failure"],
 ];
 const SETTLED = choicesOf(["ok", "failed"]);
 
@@ -23,7 +24,7 @@ function draftOf({ text }: Values): RuleDraft | undefined {
   const [type, tool, path, equals, codes] = ["type", "tool", "path", "equals", "codes"].map(typed);
   if (!tool) return undefined;
   const target = { type, tool, agent: text("agent") };
-  if (type === "returned") return target;
+  if (type === "returned" || type === "ignore_error_text") return target;
   if (type === "field")
     return path && equals
       ? { ...target, path, equals, outcome: text("outcome"), otherwise: text("otherwise") }
