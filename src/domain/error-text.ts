@@ -8,10 +8,21 @@ const DECORATION = /^(?:[\s*_#>❌✗✖⚠🚨⛔]|\ufe0f|stderr:)+/iu;
 const anyOf = (patterns: RegExp[], flags = ""): RegExp =>
   new RegExp(`^(?:${patterns.map(({ source }) => source).join("|")})`, flags);
 
+/** A word that may qualify a label, unlike those of "No error:", "How to fix error:" and "Standard error:". */
+const WORD =
+  "(?:(?!(?:no|of|for|to|the|this|and|without|about|fix\\w*|resolv\\w+|last|latest|recent|previous|top|first|common|" +
+  "typical|known|example|sample|human|i+|standard|mean|squared?|absolute|relative) )[\\w'.-]+ )";
+const SOURCES =
+  "api|http|client|server|tool|mcp|validation|database|sql|query|network|connection|request|runtime|syntax|parse|" +
+  "execution|invoke|timeout|authentication|permission|system|internal|fatal|unexpected|unknown|caught";
+const LABEL_END = /(?: code| message)?(?: ?[[(][^\])\n]{1,60}[\])]| -?\w*\d+)?[*_]*(?: ?[:：]|!| [-–—] )/.source;
+
 const LABEL = anyOf(
   [
     // "Error:", "Error 404:", "Tool execution error (code 5):", "MCP error -32602:", "error[E0308]:".
-    /(?:[\w'.-]+ ){0,3}(?:error|exception)(?: code| message)?(?: ?[[(][^\])\n]{1,60}[\])]| -?\w*\d+)?[*_]*(?: ?[:：]|!| [-–—] )/,
+    new RegExp(`(?:${WORD}{0,2}(?:${SOURCES}) )?(?:error|exception)${LABEL_END}`),
+    // "Stripe error:" may also open an article, which would be longer.
+    new RegExp(`${WORD}{1,3}error${LABEL_END}[^\\n]{0,200}\\s*$`),
     /[[<](?:tool[ _](?:use_)?)?(?:error|exception|fatal)[\]>]|(?:error|failed|failure)(?: \d+)?\.?\s*$|error\. /,
     /(?:fatal|panic|failed|failure|err|npm err(?:or)?)[*_]*[:!]/,
     /(?:fehler|erreur|errore?|erro|fout|błąd|hata|ошибка|错误|錯誤|エラー|오류|त्रुटि) ?[:：]/,
@@ -34,11 +45,10 @@ const EXCEPTION_CLASS =
 /** What opens like a label and is a topic, a measurement or the news that nothing failed. */
 const NO_LABEL = anyOf(
   [
-    /(?:[\w'.-]+ ){0,2}(?:no|of|for|to|the|this|and|without|about|fix\w*|resolv\w+|last|latest|recent|previous|top|first) (?:[\w'.-]+ ){0,2}(?:error|exception)\b/,
-    /(?:[\w'.-]+ ){0,2}(?:common|typical|known|example|sample|human|type i+|standard|mean|squared?|absolute|relative) (?:error|exception)\b/,
     /(?:error|exception) (?:handl|logg|report|track|monitor|check|correct|debugg|troubleshoot)ing(?: ?[:\n]|$| (?:in|for|with|and|guide|best|basics|patterns|policy|settings|tips)\b)/,
     /(?:error|exception) \w+ing (?:is|are|was|can|has|means|lets)\b/,
-    /[\w ]{1,40}: *(?:none|null|nil|false|no|n\/a|[±+-]?(?:0|\d*\.\d+|\d+ ?%)\S*) *(?:$|[\n,;|(])/,
+    /[\w ]{1,40}: *(?:none|null|nil|false|no|n\/a|[±+-]?(?:0\b|\d*\.\d+|\d+ ?%)\S*) *(?:$|[\n,;|(])/,
+    /failed to [^.:\n]*\?(?:\s|$)/,
     /failed: *\d+ *(?:$|[\n,;|/])/,
   ],
   "iu",

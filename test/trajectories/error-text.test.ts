@@ -29,6 +29,10 @@ describe("text that opens with an error label is a failure, under any status", (
     "Error (E12): no stock",
     "Error",
     "Error: 404",
+    "Error: 0x80070005",
+    "Stripe error: no such customer",
+    "Failed to parse error response",
+    "The following error occurred: boom",
     "Error fetching the forecast",
     "Error handling request: no body",
     "Error executing tool get_stock: connection refused",
@@ -98,6 +102,9 @@ describe("text is no failure", () => {
     "TypeError is raised when an operand has the wrong type.",
     "The log says Error: disk full",
     "Terror: a novel",
+    "Holiday exception: we close at noon",
+    "Billing error: what to do\n\nFirst, find the invoice.",
+    "Failed to connect? Try these steps.",
     "Error: deprecated flag\nExit code: 0",
   ])("when it is %j", (text) => {
     expect(judged(text)).toBe("ok span_status");
