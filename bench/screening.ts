@@ -9,9 +9,11 @@ const ROUNDS = 7;
 
 const policy = (agent: string, settings: object): ContentPolicy[] => [{ agent, ...PolicySettings.parse(settings) }];
 const CASES: Record<string, ContentPolicy[]> = {
-  "no policy": [],
+  "masking off": policy("*", { mask_secrets: false }),
+  "masking secrets, the default": [],
   "another agent's policy": policy("other", { content: "drop" }),
-  masking: policy("*", { mask_secrets: true }),
+  "with e-mail, phone and card masks": policy("*", { mask_personal: ["email", "phone", "card"] }),
+  "with a pattern": policy("*", { mask_patterns: ["EMP-\\d{6}"] }),
   dropping: policy("*", { content: "drop" }),
 };
 
@@ -35,10 +37,9 @@ async function report(name: string, work: (body: Buffer) => () => unknown): Prom
 
 await report("decoding, for comparison", (body) => () => decodeProtobuf(body));
 for (const [name, policies] of Object.entries(CASES)) {
-  const ruleSet = { generation: 1, rules: [], activations: new Map(), policies };
   await report(name, (body) => {
     const traces = [...decodeByTrace(body).traces];
-    const screen = new Screen(ruleSet, null);
-    return () => traces.map((trace) => screen.pass(trace));
+    const screen = new Screen({ rules: [], policies });
+    return () => traces.map((spans) => screen.pass({ owner: null, spans }));
   });
 }

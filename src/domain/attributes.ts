@@ -55,6 +55,7 @@ export const SPANWHEEL = {
   droppedSpans: "spanwheel.dropped_spans",
   truncated: "spanwheel.truncated",
   contentDropped: "spanwheel.content.dropped",
+  contentWithheld: "spanwheel.content.withheld",
 } as const;
 
 export const OPERATION = { agent: "invoke_agent", model: "chat", tool: "execute_tool" } as const;

@@ -1,57 +1,99 @@
-// Whose spans a request holds, as far as that can be told before the rest of their trace has arrived.
+// Whose spans these are, as far as the part of their trace that has arrived can tell.
 import { GEN_AI } from "../domain/attributes.ts";
 import { asText } from "../domain/json.ts";
-import { byStart, type Span } from "../otlp/span.ts";
-import { statedAgent } from "../trajectories/derive.ts";
+import type { Span } from "../otlp/span.ts";
+import { type Delivery, type DerivedTurn, deriveTurns, statedAgent } from "../trajectories/derive.ts";
 import { indexedName, serviceOf } from "../trajectories/outline.ts";
-import { type ContentPolicy, EVERY_AGENT } from "./policy.ts";
+import { type ContentPolicy, EVERY_AGENT, policyOf } from "./policy.ts";
 
-/** Spans that are treated alike. */
 export interface Claim {
-  spans: Span[];
   /** The agent whose outcome rules apply. */
   agent: string;
+  /** Those that hold if no more of the trace comes. */
   policies: ContentPolicy[];
-  /** The service is to be remembered for these policies, whose agents were named in it. */
-  sighting?: { service: string; policies: ContentPolicy[] };
+  /** Those that more of the trace could bring in. */
+  rivals: ContentPolicy[];
 }
 
-const nameOn = (span: Span): string | undefined =>
-  statedAgent(span) ?? asText(span.attributes.get(GEN_AI.agentName) ?? span.resource.attributes.get(GEN_AI.agentName));
+const [SERVER, CONSUMER] = [2, 5];
 
-function isWhole(trace: Span[]): boolean {
-  const ids = new Set(trace.map(({ spanId }) => spanId));
-  return trace.every(({ parentSpanId }) => parentSpanId === null || ids.has(parentSpanId));
-}
+const nameOn = (span: Span): string | undefined => statedAgent(span) ?? asText(span.attributes.get(GEN_AI.agentName));
 
-/** `trace` is one request's part of a trace, and `owner` the agent that the sender's key is bound to. */
-export function claimsOn(trace: Span[], owner: string | null, byAgent: Map<string, ContentPolicy>): Claim[] {
-  const own = (agent: string): ContentPolicy | [] => byAgent.get(agent) ?? [];
-  const ownOrCommon = (agent: string): ContentPolicy | [] => byAgent.get(agent) ?? own(EVERY_AGENT);
-
-  /**
-   * An agent is often named by its root span alone, which ends last and so arrives last. Until then its spans are
-   * known only by their service, and come under the policy of every agent that runs there.
-   */
-  function byCircumstance(unstated: Span[]): Claim[] {
-    const named = trace.filter(nameOn).sort(byStart);
-    const names = [...new Set(named.map((span) => indexedName(nameOn(span) ?? "")))];
-    const mayBeAnyones = !isWhole(trace);
-    return [...Map.groupBy(unstated, serviceOf)].map(([service, spans]) => ({
-      spans,
-      agent: names[0] ?? service,
-      policies: [
-        ...names.flatMap(ownOrCommon),
-        ...[service].flatMap(names.length > 0 ? own : ownOrCommon),
-        ...(mayBeAnyones ? byAgent.values().filter(({ services }) => services.includes(service)) : []),
-      ],
-      sighting: { service, policies: names.flatMap(own) },
-    }));
+/** Spans from which no turn can be derived are still stored, under the policy of their service. */
+function turnsIn(deliveries: Delivery[]): DerivedTurn[] {
+  try {
+    return deriveTurns(deliveries, []);
+  } catch {
+    return [];
   }
+}
 
-  return [...Map.groupBy(trace, (span) => owner ?? statedAgent(span))].flatMap(([stated, spans]) => {
-    if (stated === undefined) return byCircumstance(spans);
+function lacksNoParent(spans: Span[], turns: DerivedTurn[]): boolean {
+  const ids = new Set(spans.map(({ spanId }) => spanId));
+  // An agent that serves a request is its own, whoever called. A service of tools works for its caller.
+  const isAgentsOwn = turns.some(({ trajectory }) => trajectory.harness_agent !== null);
+  return spans.every(
+    ({ parentSpanId, kind }) =>
+      parentSpanId === null || ids.has(parentSpanId) || (isAgentsOwn && (kind === SERVER || kind === CONSUMER)),
+  );
+}
+
+/** The policies of the sub-agents above each span of a turn, by span id. */
+function innerPolicies(turns: DerivedTurn[], policies: ContentPolicy[]): Map<string | null, ContentPolicy[]> {
+  const inner = new Map<string | null, ContentPolicy[]>();
+  for (const span of turns.flatMap(({ spans }) => spans)) {
+    const [above, name] = [inner.get(span.parentSpanId) ?? [], nameOn(span)];
+    const own = name && policies.find(({ agent }) => agent === indexedName(name));
+    inner.set(span.spanId, own && !above.includes(own) ? [...above, own] : above);
+  }
+  return inner;
+}
+
+function claimsByTurn(deliveries: Delivery[], policies: ContentPolicy[]): (span: Span) => Claim {
+  const turns = turnsIn(deliveries);
+  const turnOf = new Map(turns.flatMap(({ trajectory, spans }) => spans.map(({ spanId }) => [spanId, trajectory])));
+  const inner = innerPolicies(turns, policies);
+  const rooted = new Set(turns.flatMap(({ trajectory }) => (trajectory.complete ? trajectory.agent : [])));
+  const [firstAgent] = rooted;
+  const ofTrace = [...new Set([...rooted].map((agent) => policyOf(policies, agent)))];
+  const spans = deliveries.flatMap((delivery) => delivery.spans);
+  const isWhole = lacksNoParent(spans, turns);
+
+  return (span) => {
+    const [turn, service] = [turnOf.get(span.spanId), serviceOf(span)];
+    const own = inner.get(span.spanId) ?? [];
+    /** Agents that run in this service, or have not been seen anywhere yet. */
+    const near = policies.filter(
+      ({ agent, services }) => agent !== EVERY_AGENT && (services.length === 0 || services.includes(service)),
+    );
+    if (turn?.complete) {
+      return { agent: turn.agent, policies: [policyOf(policies, turn.agent), ...own], rivals: isWhole ? [] : near };
+    }
+    const anyone = [policyOf(policies, EVERY_AGENT), ...policies];
+    // Such as the HTTP span above an agent, which can hold the request.
+    if (firstAgent !== undefined)
+      return { agent: firstAgent, policies: [...ofTrace, ...own], rivals: isWhole ? [] : anyone };
+    const agent = turn?.agent ?? service;
+    const ofService = [policyOf(policies, agent), ...own];
+    return isWhole
+      ? { agent, policies: ofService, rivals: near }
+      : { agent, policies: [...ofService, ...near], rivals: anyone };
+  };
+}
+
+/** `owner` is the agent that the sender's key is bound to. */
+export function claimsIn(
+  deliveries: Delivery[],
+  policies: ContentPolicy[],
+): (span: Span, owner: string | null) => Claim {
+  let byTurn: ((span: Span) => Claim) | undefined;
+  return (span, owner) => {
+    const stated = owner ?? statedAgent(span);
+    if (stated === undefined) {
+      byTurn ??= claimsByTurn(deliveries, policies);
+      return byTurn(span);
+    }
     const agent = indexedName(stated);
-    return { spans, agent, policies: [agent].flatMap(ownOrCommon) };
-  });
+    return { agent, policies: [policyOf(policies, agent)], rivals: [] };
+  };
 }

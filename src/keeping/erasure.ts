@@ -64,7 +64,7 @@ export interface ErasureStore {
 }
 
 /** A turn's user and conversation are often on its last span, so spans that have just come are derived first. */
-async function deriveArrivals(stores: TrajectoryStores, log: Log): Promise<void> {
+export async function deriveArrivals(stores: TrajectoryStores, log: Log): Promise<void> {
   const waiting = (): Promise<number> => stores.traces.countStale(1);
   const projector = await Projector.open(stores, log);
   // Bounded, since under steady ingest some trace is always waiting.

@@ -1,26 +1,16 @@
 // Edits spans in their wire form, which keeps the type of every value that stays.
 
 import type protobuf from "protobufjs";
-import { remembering } from "../domain/remembering.ts";
-import { isSecretName, MASK, maskedField, maskSecrets, mayHoldSecret } from "../domain/secrets.ts";
-import { attributesFrom, eventFrom, valueFrom } from "../otlp/attributes.ts";
-import {
-  encode,
-  ResourceType,
-  ScopeType,
-  SpanType,
-  type WireAttribute,
-  type WireSpan,
-  type WireValue,
-} from "../otlp/schema.ts";
+import { attributesFrom, eventFrom } from "../otlp/attributes.ts";
+import { encode, ResourceType, ScopeType, SpanType, type WireAttribute, type WireSpan } from "../otlp/schema.ts";
 import type { Resource, Scope, Span } from "../otlp/span.ts";
 import type { Findings } from "./distil.ts";
 import { isLabel } from "./labels.ts";
 
-interface Holder {
+export interface Holder {
   attributes: WireAttribute[];
 }
-type WholeSpan = WireSpan & { links: Holder[] };
+type WholeSpan = WireSpan & { traceState: string; links: (Holder & { traceState: string })[] };
 
 /** Changes a message in place, and says whether it did. */
 export interface Edit {
@@ -28,6 +18,8 @@ export interface Edit {
   mayChange(span: Span): boolean;
   attributes(holder: Holder): boolean;
   texts(span: WholeSpan): boolean;
+  /** What becomes of a text that names something, and so is never dropped. */
+  label(text: string): string;
 }
 
 /** A log bridge puts a whole message in an event's name. */
@@ -42,84 +34,60 @@ export const DROP: Edit = {
   texts(span) {
     if (span.status) span.status.message = "";
     span.events = span.events.filter(({ name }) => EVENT_KIND.test(name));
+    for (const linked of [span, ...span.links]) linked.traceState = "";
     return true;
   },
+  label: (text) => text,
 };
 
-const anyOf = <Item>(items: Item[], change: (item: Item) => boolean): boolean => items.filter(change).length > 0;
-
-/** Remembers what it has seen, since keys, names and system prompts repeat from span to span. */
-export function masking(): Edit {
-  const maskedText = remembering(maskSecrets);
-  // An id that looked like a key would, once masked, merge one user or conversation with another.
-  const kindOf = remembering((key) => (isLabel(key) ? "label" : isSecretName(key) ? "secret" : "text"));
-
-  function maskField<Key extends string>(holder: Record<Key, string>, key: Key, isSecret = false): boolean {
-    const text = holder[key];
-    holder[key] = isSecret && text !== "" ? MASK : mayHoldSecret(text) ? maskedText(text) : text;
-    return holder[key] !== text;
-  }
-
-  function maskValue(value: WireValue | null, isSecret: boolean): boolean {
-    if (!value) return false;
-    if (Object.hasOwn(value, "stringValue")) return maskField(value, "stringValue", isSecret);
-    if (value.arrayValue) return anyOf(value.arrayValue.values, (item) => maskValue(item, isSecret));
-    if (value.kvlistValue) return anyOf(value.kvlistValue.values, maskAttribute);
-    if (!isSecret || maskedField(valueFrom(value)) !== MASK) return false;
-    for (const type of Object.keys(value)) Reflect.deleteProperty(value, type);
-    value.stringValue = MASK;
-    return true;
-  }
-
-  const maskAttribute = ({ key, value }: WireAttribute): boolean =>
-    kindOf(key) !== "label" && maskValue(value, kindOf(key) === "secret");
-
-  return {
-    mayChange: ({ bytes }) =>
-      mayHoldSecret(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1")),
-    attributes: ({ attributes }) => anyOf(attributes, maskAttribute),
-    texts(span) {
-      const inNames = anyOf<{ name: string }>([span, ...span.events], (named) => maskField(named, "name"));
-      return (span.status !== null && maskField(span.status, "message")) || inNames;
-    },
-  };
-}
+export const anyOf = <Item>(items: Item[], change: (item: Item) => boolean): boolean => items.filter(change).length > 0;
 
 const decode = <T>(type: protobuf.Type, bytes: Uint8Array): T => type.decode(bytes) as T;
 
+const labelAfter = (edits: Edit[], text: string): string => edits.reduce((label, edit) => edit.label(label), text);
+
 function rewriteWrapping<T extends Resource | Scope>(type: protobuf.Type, wrapping: T, edits: Edit[]): T {
   const wire = decode<Holder>(type, wrapping.bytes);
-  if (!anyOf(edits, (edit) => edit.attributes(wire))) return wrapping;
+  const labels = Object.entries(wrapping).flatMap(([key, text]) =>
+    typeof text === "string" && labelAfter(edits, text) !== text ? [[key, labelAfter(edits, text)]] : [],
+  );
+  if (!anyOf(edits, (edit) => edit.attributes(wire)) && labels.length === 0) return wrapping;
+  const changed = Object.fromEntries(labels);
   const attributes = "attributes" in wrapping && { attributes: attributesFrom(wire.attributes) };
-  return { ...wrapping, ...attributes, bytes: encode(type, wire) };
+  return { ...wrapping, ...changed, ...attributes, bytes: encode(type, { ...wire, ...changed }) };
 }
 
 const wireAttribute = ([key, value]: [string, string]): object => ({ key, value: { stringValue: value } });
 
+/** `findings` become attributes of the span. */
+export type Rewrite = (span: Span, findings?: Findings) => Span;
+
 /** Makes the same edits to many spans, which go on sharing their resources and scopes. */
-export function rewriter(edits: Edit[]): (span: Span, findings?: Findings) => Span {
+export function rewriter(edits: Edit[]): Rewrite {
   const wrappings = new Map<Resource | Scope, Resource | Scope>();
   function shared<T extends Resource | Scope>(type: protobuf.Type, wrapping: T): T {
     if (!wrappings.has(wrapping)) wrappings.set(wrapping, rewriteWrapping(type, wrapping, edits));
     return wrappings.get(wrapping) as T;
   }
 
-  return (span, findings = {}) => {
-    const wrapped = { ...span, resource: shared(ResourceType, span.resource), scope: shared(ScopeType, span.scope) };
-    if (!edits.some((edit) => edit.mayChange(span))) return wrapped;
+  return (span, findings) => {
+    const [resource, scope] = [shared(ResourceType, span.resource), shared(ScopeType, span.scope)];
+    const wrapped = resource === span.resource && scope === span.scope ? span : { ...span, resource, scope };
+    if (!findings && !edits.some((edit) => edit.mayChange(span))) return wrapped;
     const wire = decode<WholeSpan>(SpanType, span.bytes);
     const isChanged = anyOf(edits, (edit) =>
       [edit.texts(wire), anyOf<Holder>([wire, ...wire.events, ...wire.links], edit.attributes)].includes(true),
     );
-    if (!isChanged) return wrapped;
-    const kept = wire.attributes.filter(({ key }) => !Object.hasOwn(findings, key));
+    if (!findings && !isChanged) return wrapped;
+    const added = Object.entries(findings ?? {}).map(([key, text]): [string, string] => [key, labelAfter(edits, text)]);
+    const kept = wire.attributes.filter(({ key }) => !Object.hasOwn(findings ?? {}, key));
     return {
       ...wrapped,
       name: wire.name,
       statusMessage: wire.status?.message ?? "",
-      attributes: new Map([...attributesFrom(kept), ...Object.entries(findings)]),
+      attributes: new Map([...attributesFrom(kept), ...added]),
       events: wire.events.map(eventFrom),
-      bytes: encode(SpanType, { ...wire, attributes: [...kept, ...Object.entries(findings).map(wireAttribute)] }),
+      bytes: encode(SpanType, { ...wire, attributes: [...kept, ...added.map(wireAttribute)] }),
     };
   };
 }

@@ -1,50 +1,94 @@
 // Applies content policies to spans before anything of them is stored.
+import { SPANWHEEL } from "../domain/attributes.ts";
+import { remembering } from "../domain/remembering.ts";
 import type { Span } from "../otlp/span.ts";
+import type { Delivery } from "../trajectories/derive.ts";
+import { serviceOf } from "../trajectories/outline.ts";
 import { type RuleDefinition, rulesFor } from "../trajectories/rules.ts";
 import type { RuleSet } from "../trajectories/stores.ts";
-import { type Claim, claimsOn } from "./claimants.ts";
+import { type Claim, claimsIn } from "./claimants.ts";
 import { distil } from "./distil.ts";
-import { type ContentPolicy, MAX_SERVICES, type PolicyStore } from "./policy.ts";
-import { DROP, masking, rewriter } from "./rewrite.ts";
+import { masking } from "./mask-spans.ts";
+import { hasOptionalMasks } from "./masks.ts";
+import {
+  areAlike,
+  type ContentPolicy,
+  EVERY_AGENT,
+  MAX_SERVICES,
+  type PolicyStore,
+  policyOf,
+  strictest,
+  type Treatment,
+} from "./policy.ts";
+import { DROP, rewriter } from "./rewrite.ts";
 
-function treatment(rules: RuleDefinition[]): (claim: Claim) => Span[] {
-  const mask = masking();
-  const [masked, dropped, both] = [rewriter([mask]), rewriter([DROP]), rewriter([DROP, mask])];
-  return ({ spans, agent, policies }) => {
-    const masks = policies.some(({ mask_secrets }) => mask_secrets);
-    if (policies.every(({ content }) => content === "keep")) return masks ? spans.map((span) => masked(span)) : spans;
-    const rulesOf = (tool: string): RuleDefinition[] => rulesFor(rules, agent, tool);
-    return spans.map((span) => (masks ? both : dropped)(span, distil(span, rulesOf)));
+/** `isGuess` marks the copy as one that any other copy of the span replaces. */
+type Treat = (span: Span, agent: string, isGuess?: boolean) => Span;
+
+function treating(treatment: Treatment, rules: RuleDefinition[]): Treat {
+  const drops = treatment.content === "drop";
+  const masks = treatment.mask_secrets || hasOptionalMasks(treatment);
+  const rewrite = rewriter([...(drops ? [DROP] : []), ...(masks ? [masking(treatment)] : [])]);
+  return (span, agent, isGuess) => {
+    const findings = drops ? distil(span, (tool) => rulesFor(rules, agent, tool)) : undefined;
+    const isMarked = isGuess || (drops && span.attributes.has(SPANWHEEL.contentWithheld));
+    return rewrite(span, isMarked ? { ...findings, [SPANWHEEL.contentWithheld]: "true" } : findings);
   };
 }
 
-/** Screens the traces of one request. `owner` is the agent that the sender's key is bound to. */
+export interface Screened {
+  /** To be stored. */
+  spans: Span[];
+  /** Spans, as they were sent, whose agent is not known yet. They were screened for every agent that it could be. */
+  undecided: Span[];
+}
+
+/** Screens the traces of one request. */
 export class Screen {
-  readonly #byAgent: Map<string, ContentPolicy>;
-  readonly #owner: string | null;
-  readonly #treat: (claim: Claim) => Span[];
+  readonly #policies: ContentPolicy[];
+  readonly #treats: (treatment: string) => Treat;
+  /** Set where it makes no difference whose a span is. */
+  readonly #treatAll: Treat | undefined;
   readonly #newServices = new Map<string, Set<string>>();
 
-  constructor({ policies, rules }: RuleSet, owner: string | null) {
-    this.#byAgent = new Map(policies.map((policy) => [policy.agent, policy]));
-    this.#owner = owner;
-    this.#treat = treatment(rules);
+  constructor({ policies, rules }: Pick<RuleSet, "policies" | "rules">) {
+    this.#policies = policies;
+    this.#treats = remembering((treatment) => treating(JSON.parse(treatment), rules));
+    const common = policyOf(policies, EVERY_AGENT);
+    const isUniform = areAlike([common, ...policies]) && (common.content === "keep" || rules.length === 0);
+    this.#treatAll = isUniform ? this.#treatFor([common]) : undefined;
   }
 
-  pass(trace: Span[]): Span[] {
-    if (this.#byAgent.size === 0) return trace;
-    const claims = claimsOn(trace, this.#owner, this.#byAgent);
-    for (const { service, policies } of claims.flatMap(({ sighting }) => sighting ?? [])) {
-      for (const { agent, services } of policies) {
-        if (services.length >= MAX_SERVICES || services.includes(service)) continue;
-        this.#newServices.set(agent, (this.#newServices.get(agent) ?? new Set<string>()).add(service));
-      }
-    }
-    return claims.flatMap(this.#treat);
+  /** `trace` is all that is known of the spans' trace. With `isFinal` no more of it is waited for. */
+  pass(delivery: Delivery, trace: Delivery[] = [delivery], isFinal = false): Screened {
+    const treatAll = this.#treatAll;
+    if (treatAll) return { spans: delivery.spans.map((span) => treatAll(span, "")), undecided: [] };
+    const claimOn = claimsIn(trace, this.#policies);
+    const undecided: Span[] = [];
+    const spans = delivery.spans.map((span) => {
+      const claim = claimOn(span, delivery.owner);
+      const { agent, policies, rivals } = claim;
+      this.#noteService(span, claim);
+      const possible = [...policies, ...rivals];
+      const isGuess = !isFinal && rivals.length > 0 && !areAlike(possible);
+      if (isGuess) undecided.push(span);
+      return this.#treatFor(isGuess ? possible : policies)(span, agent, isGuess);
+    });
+    return { spans, undecided };
   }
 
   /** Adds to each policy the services in which its agent was seen for the first time. */
   async rememberServices(store: PolicyStore): Promise<void> {
     for (const [agent, services] of this.#newServices) await store.addServices(agent, [...services]);
+  }
+
+  #treatFor(policies: ContentPolicy[]): Treat {
+    return this.#treats(JSON.stringify(strictest(policies)));
+  }
+
+  #noteService(span: Span, { agent, policies: [own] }: Claim): void {
+    const service = serviceOf(span);
+    if (own?.agent !== agent || own.services.length >= MAX_SERVICES || own.services.includes(service)) return;
+    this.#newServices.set(agent, (this.#newServices.get(agent) ?? new Set<string>()).add(service));
   }
 }

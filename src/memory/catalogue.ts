@@ -1,6 +1,7 @@
 // Lessons as an operator sees and curates them.
 import { z } from "zod";
 import { Refusal } from "../domain/errors.ts";
+import { maskerFor } from "../keeping/masks.ts";
 import { prose } from "../releases/proposal.ts";
 import { LEAST_HARMFUL_TO_RETIRE, shouldRetire, sumOf } from "./credit.ts";
 import { type Learned, learn, reopen, requireLesson } from "./learn.ts";
@@ -85,14 +86,15 @@ export const LessonInput = z
     message: `a lesson has at most ${MAX_LESSON_LENGTH} characters; give it a name to make it a skill`,
   });
 
-export function addLesson(
-  { lessons: store }: MemoryStores,
+export async function addLesson(
+  stores: MemoryStores,
   agent: string,
   { content, situation = null, name = null, replaces }: z.output<typeof LessonInput>,
   actor: string,
 ): Promise<Learned> {
-  return store.change(agent, async (lessons) => {
-    const text = { kind: name ? "skill" : "lesson", name, situation, content } as const;
+  const masked = await maskerFor(stores, agent);
+  return stores.lessons.change(agent, async (lessons) => {
+    const text = masked({ kind: name ? "skill" : "lesson", name, situation, content } as const);
     const offer = { agent, ...text, source: "manual", created_by: actor, replaces: replaces ?? undefined } as const;
     // Only what is proposed without a person can be turned away.
     const learned = (await learn(lessons, offer)) as Learned;

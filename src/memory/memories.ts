@@ -8,13 +8,14 @@ import type {
   RememberRequest,
   UserRequest,
 } from "../domain/memory.ts";
+import { maskerFor } from "../keeping/masks.ts";
 import { originOf } from "./lesson.ts";
 import type { ForAgent } from "./recall.ts";
 import { MAX_MEMORIES_CAP } from "./settings.ts";
 import type { MemoryStores } from "./stores.ts";
 
 export async function remember(stores: MemoryStores, request: ForAgent<RememberRequest>): Promise<Memory> {
-  const { agent, user_id, kind, content } = request;
+  const { agent, user_id, kind, content } = (await maskerFor(stores, request.agent))(request);
   const { settings, agents } = await stores.memorySettings.scope(agent);
   const cap = settings.max_memories;
   const memory = { ...originOf(request), id: newId("mem"), agent, user_id, kind, content };

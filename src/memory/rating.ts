@@ -1,4 +1,5 @@
 import type { RatingAnswer, RatingRequest } from "../domain/memory.ts";
+import { maskerFor } from "../keeping/masks.ts";
 import { FeedbackInput, giveFeedback } from "../loop/feedback/give.ts";
 import { findTurn } from "../trajectories/queries.ts";
 import { learnCorrection } from "./learn.ts";
@@ -52,10 +53,11 @@ export async function rate(
     user_id: user_id ?? turn?.user_id,
     run_id: target.run_id ?? turn?.run_id,
   });
+  const masked = await maskerFor(stores, agent);
   const lesson = await learnCorrection(stores, {
     agent,
     correction: feedback.correction,
-    question: turn?.input ?? request.question ?? null,
+    ...masked({ question: turn?.input ?? request.question ?? null }),
     evidence: { id, type: "correction", trajectory_id, at: given_at, ...origin },
     given_by: actor,
   });

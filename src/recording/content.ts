@@ -1,6 +1,6 @@
 import { isObject } from "../domain/json.ts";
 import { withoutLearnedContext } from "../domain/learned-context.ts";
-import { isSecretName, maskedField, maskSecrets } from "../domain/secrets.ts";
+import { maskSecrets } from "../domain/secrets.ts";
 import { truncate } from "../domain/text.ts";
 
 const MAX_NODES = 20_000;
@@ -71,12 +71,12 @@ function shrink(value: unknown, longest: number): unknown {
 /** Valid JSON of at most `limit` characters, with secrets masked. */
 export function captureJson({ value, cut }: Snapshot, limit: number): { json: string; cut: boolean } {
   let shortened = false;
-  const json = JSON.stringify(value ?? null, (name, field: unknown) => {
-    if (isSecretName(name)) return maskedField(field);
+  const whole = JSON.stringify(value ?? null, (_name, field: unknown) => {
     if (typeof field !== "string") return field;
     shortened ||= field.length > limit && withoutLearnedContext(field).length > limit;
     return captureText(field, limit);
   });
+  const json = maskSecrets(whole);
   if (json.length <= limit) return { json, cut: cut || shortened };
 
   const masked: unknown = JSON.parse(json);

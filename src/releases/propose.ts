@@ -1,6 +1,9 @@
 import { Refusal } from "../domain/errors.ts";
 import { newId } from "../domain/ids.ts";
 import { canonicalJson, type ReleaseContent, releaseDigest } from "../domain/release.ts";
+import type { Mask } from "../domain/secrets.ts";
+import { maskerOf, secretMask } from "../keeping/masks.ts";
+import { policyOf } from "../keeping/policy.ts";
 import { changedSet } from "../memory/sets.ts";
 import { hostPrompts } from "./baseline.ts";
 import type { Proposal } from "./proposal.ts";
@@ -28,6 +31,18 @@ async function contentOf(
   return { agent, prompt: active?.prompt ?? null, model: active?.model ?? null, lessons_digest };
 }
 
+/** A prompt goes live word for word, so it cannot be masked. */
+function refuseSecrets(prompt: string, mask: Mask): void {
+  const masked = mask(prompt).split("\n");
+  const index = prompt.split("\n").findIndex((line, at) => line !== masked[at]);
+  if (index >= 0) {
+    throw new Refusal(
+      "invalid",
+      `line ${index + 1} of the prompt holds what looks like a key or password; take it out, or write an example as <password>`,
+    );
+  }
+}
+
 /** Adds a candidate, which changes nothing in production. Repeating a proposal that is still open returns it. */
 export async function propose(
   stores: ReleaseStores,
@@ -35,6 +50,10 @@ export async function propose(
   proposal: Proposal,
   actor: string,
 ): Promise<ReleaseDetail> {
+  const policy = policyOf(await stores.policies.list(), agent);
+  // The loop writes its prompts from text that was screened already.
+  if (proposal.prompt && !actor.startsWith("service:")) refuseSecrets(proposal.prompt.text, secretMask(policy));
+  const { note = null } = maskerOf(policy)({ note: proposal.note });
   const prompts = await hostPrompts(stores, agent);
   const baselines = sorted(proposal.baselines ?? prompts.hashes);
 
@@ -59,7 +78,7 @@ export async function propose(
       digest,
       ...content,
       baselines,
-      note: proposal.note ?? null,
+      note,
       created_at: new Date().toISOString(),
       created_by: actor,
       base_generation: generation,

@@ -67,6 +67,8 @@ export async function startService(store: Store, options: ServiceOptions, log: F
     : undefined;
 
   const stopping = new AbortController();
+  // What is withheld is in this process's memory, so no other can see to it.
+  const releasing = context.ingest.run(log, stopping.signal);
   const background =
     options.background === false
       ? []
@@ -86,9 +88,10 @@ export async function startService(store: Store, options: ServiceOptions, log: F
       // A keep-alive connection that was busy when closing began would otherwise stay open until it timed out.
       const sweep = setInterval(() => app.server.closeIdleConnections(), 50);
       const deadline = setTimeout(() => app.server.closeAllConnections(), SHUTDOWN_GRACE_MS);
-      await Promise.all([app.close(), stopGrpc?.(SHUTDOWN_GRACE_MS), ...background]);
+      await Promise.all([app.close(), stopGrpc?.(SHUTDOWN_GRACE_MS), releasing, ...background]);
       clearInterval(sweep);
       clearTimeout(deadline);
+      await context.ingest.finish().catch((error) => log.error({ err: error }, "could not store withheld content"));
     },
   };
 }

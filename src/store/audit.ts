@@ -1,11 +1,13 @@
 import type { AuditEntry, AuditStore } from "../access/audit.ts";
+import { maskSecrets } from "../domain/secrets.ts";
 import { isoOf } from "../domain/time.ts";
 import type { Db, Engine } from "./engine.ts";
 
+/** The log can never be changed, so secrets are masked whatever the policies say. */
 export async function writeAudit(db: Db, { details = {}, ...entry }: AuditEntry): Promise<void> {
   await db
     .insertInto("audit")
-    .values({ ...entry, at: Date.now(), details: JSON.stringify(details) })
+    .values({ ...entry, at: Date.now(), details: maskSecrets(JSON.stringify(details)) })
     .execute();
 }
 

@@ -1,4 +1,5 @@
 import type { Selectable } from "kysely";
+import { maskSecrets } from "../domain/secrets.ts";
 import type { StoredRelease } from "../releases/release.ts";
 import type { ReleaseReader, ReleaseStore, ReleaseWriter } from "../releases/stores.ts";
 import { addActivation, readPointer } from "./activations.ts";
@@ -55,7 +56,7 @@ function releaseWriter(engine: Engine, tx: Db, lockedAgent: string): ReleaseWrit
     async decide(id, state, decision, replaced_id) {
       await tx
         .updateTable("releases")
-        .set({ state, decision: JSON.stringify(decision), replaced_id })
+        .set({ state, decision: maskSecrets(JSON.stringify(decision)), replaced_id })
         .where("id", "=", id)
         .execute();
     },

@@ -3,6 +3,7 @@ import { byStart, type Span } from "../otlp/span.ts";
 
 function supersedes(a: Span, b: Span): boolean {
   const order =
+    Number(b.attributes.has(SPANWHEEL.contentWithheld)) - Number(a.attributes.has(SPANWHEEL.contentWithheld)) ||
     Number(a.attributes.has(SPANWHEEL.outcome)) - Number(b.attributes.has(SPANWHEEL.outcome)) ||
     Number(a.endNs - b.endNs) ||
     a.attributes.size - b.attributes.size ||
@@ -14,7 +15,7 @@ function supersedes(a: Span, b: Span): boolean {
 
 /**
  * One copy of each span of a trace, in start order. Where copies differ, arrival order never decides:
- * one that states an outcome wins, then the one that ends later, then the fuller.
+ * one whose content was withheld loses, then one that states an outcome wins, then the one that ends later, then the fuller.
  */
 export function distinctSpans(spans: Span[]): Span[] {
   const byId = new Map<string, Span>();

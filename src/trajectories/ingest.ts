@@ -1,10 +1,14 @@
 import { discard } from "../domain/discard.ts";
 import { Refusal } from "../domain/errors.ts";
+import type { Log } from "../domain/log.ts";
+import { repeat } from "../domain/repeat.ts";
 import { Screen } from "../keeping/screen.ts";
-import type { RequestByTrace } from "../otlp/protobuf.ts";
+import { type Due, Withheld } from "../keeping/withheld.ts";
+import { encodeProtobuf, type RequestByTrace } from "../otlp/protobuf.ts";
 import { explainRejections } from "../otlp/replies.ts";
+import type { Span } from "../otlp/span.ts";
 import { arrivalOf } from "./arrival.ts";
-import { statedAgent } from "./derive.ts";
+import { type Delivery, statedAgent } from "./derive.ts";
 import { LoopShare } from "./loop-share.ts";
 import type { Projector } from "./projector.ts";
 import { type Arrival, type ArrivalResult, MAX_TRACE_BYTES, type RuleSet, type TrajectoryStores } from "./stores.ts";
@@ -23,11 +27,17 @@ export interface IngestResult {
 interface Prepared {
   arrivals: Arrival[];
   rejected: string[];
+  /** By trace, the spans whose agent is not known yet. */
+  undecided: Map<string, Buffer>;
+  /** The traces of which the export may tell whose they are. */
+  telling: string[];
 }
 
 interface Waiter extends PromiseWithResolvers<ArrivalResult[]> {
   arrivals: Arrival[];
 }
+
+const REVIEW_MS = 250;
 
 const ignore = (): void => {};
 const spansIn = (arrivals: Arrival[]): number => arrivals.reduce((sum, { spanCount }) => sum + spanCount, 0);
@@ -36,7 +46,9 @@ const spansIn = (arrivals: Arrival[]): number => arrivals.reduce((sum, { spanCou
 export class Ingest {
   readonly #stores: TrajectoryStores;
   readonly #projector: Projector;
+  readonly #withheld = new Withheld();
   #waiters: Waiter[] = [];
+  #reviewing: Promise<unknown> = Promise.resolve();
   #preparing: Promise<unknown> = Promise.resolve();
   #isCommitting = false;
 
@@ -51,10 +63,18 @@ export class Ingest {
     // One export at a time, so that the first can be committed while the next is prepared.
     const prepared = this.#preparing.then(() => this.#prepare(decode(), owner, ruleSet));
     this.#preparing = prepared.then(ignore, ignore);
-    const { arrivals, rejected } = await prepared;
+    const { arrivals, rejected, undecided, telling } = await prepared;
     const results = await this.#commit(arrivals);
     for (const { body } of arrivals) discard(body);
     const refused = arrivals.filter((_, index) => results[index] === "trace_too_large");
+    for (const { traceId } of refused) undecided.delete(traceId);
+    for (const [traceId, body] of undecided) this.#withheld.add(traceId, body);
+    const told = telling.filter((traceId) => this.#withheld.has(traceId));
+    const due = this.#withheld.isFull
+      ? this.#withheld.due(false)
+      : told.map((traceId) => ({ traceId, isFinal: false }));
+    // The export is on disk. If this fails, `run` tries again and logs why.
+    if (due.length > 0) await this.#review(due).catch(ignore);
     return {
       accepted: spansIn(arrivals) - spansIn(refused),
       rejected: rejected.concat(Array(spansIn(refused)).fill(TRACE_TOO_LARGE)),
@@ -62,22 +82,70 @@ export class Ingest {
     };
   }
 
+  /** Stores withheld content as its agents become known. */
+  run(log: Log, signal: AbortSignal): Promise<void> {
+    return repeat(() => this.#review(this.#withheld.due(false)).then(() => REVIEW_MS), {
+      signal,
+      retryMs: 4 * REVIEW_MS,
+      onFailure: (error) => log.error({ err: error }, "could not store withheld content; retrying"),
+    });
+  }
+
+  /** For when no more spans will come: what is still withheld is decided on what is known. */
+  finish(): Promise<void> {
+    return this.#review(this.#withheld.due(true));
+  }
+
+  #review(due: Due[]): Promise<void> {
+    if (due.length === 0) return Promise.resolve();
+    const reviewed = this.#reviewing.then(async () => {
+      const screen = new Screen(await this.#projector.refresh());
+      for (const { traceId, isFinal } of due) {
+        await this.#withheld.review(traceId, (spans) => this.#release(screen, spans, { traceId, isFinal }));
+      }
+      await screen.rememberServices(this.#stores.policies);
+    });
+    this.#reviewing = reviewed.catch(ignore);
+    return reviewed;
+  }
+
+  /** Gives the spans that wait on. Those of a trace that was erased meanwhile are forgotten. */
+  async #release(screen: Screen, held: Span[], { traceId, isFinal }: Due): Promise<Span[]> {
+    const stored = (await this.#stores.traces.read([traceId])).get(traceId);
+    if (!stored) return [];
+    const sent = { owner: null, spans: held };
+    const { spans, undecided } = screen.pass(sent, [...stored, sent], isFinal);
+    const waiting = new Set(undecided);
+    const delivery = { owner: null, spans: spans.filter((_, index) => !waiting.has(held[index] as Span)) };
+    if (delivery.spans.length > 0) await this.#commit([this.#arrivalOf(delivery)]);
+    return undecided;
+  }
+
+  #arrivalOf(delivery: Delivery): Arrival {
+    return arrivalOf(delivery, this.#projector.index([delivery]));
+  }
+
   async #prepare({ traces, rejected }: RequestByTrace, owner: string | null, ruleSet: RuleSet): Promise<Prepared> {
     const arrivals: Arrival[] = [];
-    const screen = new Screen(ruleSet, owner);
+    const [undecided, telling]: [Prepared["undecided"], string[]] = [new Map(), []];
+    const screen = new Screen(ruleSet);
     const share = new LoopShare();
     for (const sent of traces) {
       if (owner !== null && sent.some((span) => (statedAgent(span) ?? owner) !== owner)) {
         throw new Refusal("forbidden", `this key is bound to the agent "${owner}", and the spans name another`);
       }
-      const delivery = { owner, spans: screen.pass(sent) };
-      arrivals.push(arrivalOf(delivery, this.#projector.index([delivery])));
+      const screened = screen.pass({ owner, spans: sent });
+      const arrival = this.#arrivalOf({ owner, spans: screened.spans });
+      arrivals.push(arrival);
+      const isUndecided = screened.undecided.length > 0;
+      if (isUndecided) undecided.set(arrival.traceId, Buffer.from(encodeProtobuf(screened.undecided)));
+      if (!isUndecided || sent.some(({ parentSpanId }) => parentSpanId === null)) telling.push(arrival.traceId);
       // A commit takes several exchanges with the database. Answered meanwhile, it runs beside this work.
       if (share.isSpent) await share.giveWay();
     }
     if (arrivals.length === 0 && rejected.length > 0) throw new Refusal("invalid", explainRejections(rejected));
     await screen.rememberServices(this.#stores.policies);
-    return { arrivals, rejected };
+    return { arrivals, rejected, undecided, telling };
   }
 
   async #commit(arrivals: Arrival[]): Promise<ArrivalResult[]> {

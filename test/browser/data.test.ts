@@ -28,13 +28,29 @@ test("a policy drops and then masks what an agent sends next", async () => {
 
   await button(page, "Change").click();
   await page.getByLabel("Drop content").uncheck();
-  await page.getByLabel("Mask secrets").check();
+  await page.getByLabel("Mask e-mail addresses").check();
+  await page.getByLabel("Patterns to mask").fill("EMP-(");
   await button(page, "Save").click();
-  await shows(page, "masked");
+  await shows(page, "is no RE2 pattern");
+  await page.getByLabel("Patterns to mask").fill("EMP-\\d+");
+  const earlier = await sendTurn("archive", "EMP-1");
+  await button(page, "Save").click();
+  await shows(page, "e-mail addresses, EMP-");
   const masked = await sendTurn("clinic", `my key is sk-${"a1B2".repeat(10)}`);
   expect((await op.get(`/v1/trajectories/${masked}`)).input).toMatch(/^my key is (?!.*a1B2)/);
   await confirm(page, "Remove");
-  await shows(page, "Spans are stored as they are sent");
+  await shows(page, "Content is kept, with secrets masked. A policy");
+
+  await button(page, "Add a policy").click();
+  await page.getByLabel("Patterns to mask").fill("EMP-\\d+");
+  await button(page, "Save").click();
+  await shows(page, "every other agent");
+  await button(page, "Apply to stored data").click();
+  await button(page, "Show what would change").click();
+  await shows(page, "To change: traces: 1.");
+  await page.getByRole("button", { name: "Apply", exact: true }).click();
+  await shows(page, "Changed: traces: 1.");
+  expect((await op.get(`/v1/trajectories/${earlier}`)).input).toBe("[masked]");
 });
 
 test("erasure shows what would go first, from a turn's page or by an id", async () => {

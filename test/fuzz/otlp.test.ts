@@ -18,7 +18,11 @@ import { spansIn } from "../support/spans.ts";
 import { byteEdits, fieldEdits, PROGRAM_FAULT, runs, withEdits, withFields } from "./mutations.ts";
 
 const [PROTOBUF, JSON_TYPE] = ["application/x-protobuf", "application/json"];
-const POLICIES = [{}, { content: "drop" }, { mask_secrets: true }].map((settings) => PolicySettings.parse(settings));
+const POLICIES = [
+  {},
+  { content: "drop" },
+  { mask_personal: ["email", "phone", "card"], mask_patterns: ["\\d{3}"] },
+].map((settings) => PolicySettings.parse(settings));
 
 const traces = ["diagnostics-otel", "frameworks", "shop"]
   .flatMap((group) => capturesIn(group).flatMap((name) => loadCapture(group, name).requests.flat()))

@@ -13,7 +13,7 @@ import type { Store } from "../../src/store/store.ts";
 import { at, turn } from "../feedback/turns.ts";
 import { agentOn } from "../memory/support.ts";
 import type { OpenEmptyStore } from "../store/contract.ts";
-import { messages, result, trace } from "../support/spans.ts";
+import { messages, trace } from "../support/spans.ts";
 import { erase, ingest, record, settle } from "./support.ts";
 
 const NOTHING = { traces: 0, turns: 0, other_turns: 0, feedback: 0, memories: 0, lessons: 0, tasks: 0, rollouts: 0 };
@@ -93,20 +93,6 @@ export function keepingContract(openEmpty: OpenEmptyStore) {
         { owner: "c" },
       );
       expect(await inputs()).toEqual([null, null, "use [masked]"]);
-    });
-
-    test("cover spans that arrive before the root which names their agent, by its service", async () => {
-      const shop = { resource: { "service.name": "shop" } };
-      const named = { "gen_ai.agent.name": "a" };
-      const [earlier, later, elsewhere, moved] = [trace(), trace(), trace(), trace()];
-      await ingest(store, [earlier.agent(1, null, named)], shop);
-      expect((await set("a", { content: "drop" })).services).toEqual(["shop"]);
-      await ingest(store, [later.tool(2, 1, "find", result("plum"))], shop);
-      await ingest(store, [elsewhere.tool(2, 1, "find", result("pear"))], { resource: { "service.name": "bank" } });
-      await ingest(store, [moved.agent(1, null, named)], { resource: { "service.name": "stall" } });
-      expect(await stored(later.traceId)).not.toContain("plum");
-      expect(await stored(elsewhere.traceId)).toContain("pear");
-      expect((await store.policies.list())[0].services).toEqual(["shop", "stall"]);
     });
   });
 

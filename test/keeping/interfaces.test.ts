@@ -23,7 +23,14 @@ async function recordOld(input: string) {
 }
 
 test("a policy is set, listed and removed over HTTP", async () => {
-  const policy = { agent: "*", content: "drop", mask_secrets: false, services: [] };
+  const policy = {
+    agent: "*",
+    content: "drop",
+    mask_secrets: true,
+    mask_personal: [],
+    mask_patterns: [],
+    services: [],
+  };
   expect(await (await put(service, "/v1/content-policies/*", { content: "drop" })).json()).toEqual(policy);
   expect(await service.get("/v1/content-policies")).toEqual({ items: [policy] });
   await record(service, turn("a"));

@@ -1,4 +1,5 @@
 import { eraseSubject, Subject } from "../../src/keeping/erasure.ts";
+import { PolicySettings } from "../../src/keeping/policy.ts";
 import { Screen } from "../../src/keeping/screen.ts";
 import { Ingest } from "../../src/trajectories/ingest.ts";
 import { Projector } from "../../src/trajectories/projector.ts";
@@ -33,6 +34,8 @@ export const erase = (store, subject: object, dryRun = false) =>
 
 /** The spans of any number of traces, as they would be stored under the policy. */
 export function screened(spans, policy: object, rules = []) {
-  const screen = new Screen({ policies: [policy], rules } as never, null);
-  return [...Map.groupBy(spans, ({ traceId }) => traceId).values()].flatMap((trace) => screen.pass(trace));
+  const screen = new Screen({ policies: [{ ...PolicySettings.parse({}), ...policy }], rules } as never);
+  return [...Map.groupBy(spans, ({ traceId }) => traceId).values()].flatMap(
+    (trace) => screen.pass({ owner: null, spans: trace }).spans,
+  );
 }

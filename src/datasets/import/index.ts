@@ -42,7 +42,8 @@ export async function importPaths(paths: string[], options: ImportOptions, targe
   const total = sources.reduce((sum, { bytes }) => sum + bytes, 0);
   let done = 0;
   const projector = target && (await Projector.open(target.stores, target.log));
-  const intake = projector && new Intake(target.stores.traces, new Ingest(target.stores, projector));
+  const ingest = projector && new Ingest(target.stores, projector);
+  const intake = ingest && new Intake(target.stores.traces, ingest);
 
   async function take(finding: Finding, path: string, tally: FormatTally): Promise<void> {
     if (finding.type === "problem") return report.problem(finding.path ?? path, finding.message, finding.line);
@@ -78,6 +79,7 @@ export async function importPaths(paths: string[], options: ImportOptions, targe
       advance(source.bytes);
     }
     await intake?.flush();
+    await ingest?.finish();
   }
   return report.summary;
 }

@@ -1,3 +1,6 @@
+import { masking } from "../../keeping/mask-spans.ts";
+import { BY_DEFAULT } from "../../keeping/policy.ts";
+import { type Rewrite, rewriter } from "../../keeping/rewrite.ts";
 import type { Span } from "../../otlp/span.ts";
 import { type Ingest, TRACE_TOO_LARGE } from "../../trajectories/ingest.ts";
 import type { TraceStore } from "../../trajectories/stores.ts";
@@ -15,9 +18,11 @@ export interface Parcel {
 
 const idOf = ({ traceId, spanId }: Span): string => traceId + spanId;
 
-function newSpansOf({ spans, isBuilt }: Parcel, held: Map<string, Span[]>): Span[] {
+function newSpansOf({ spans, isBuilt }: Parcel, held: Map<string, Span[]>, masked: Rewrite): Span[] {
   const isHeld = (span: Span, covers: (copy: Span) => boolean): boolean => held.get(idOf(span))?.some(covers) ?? false;
-  if (!isBuilt) return spans.filter((span) => !isHeld(span, (copy) => Buffer.compare(copy.bytes, span.bytes) === 0));
+  const isSame = (a: Span, b: Span): boolean => Buffer.compare(a.bytes, b.bytes) === 0;
+  if (!isBuilt)
+    return spans.filter((span) => !isHeld(span, (copy) => isSame(copy, span) || isSame(copy, masked(span))));
   // Built spans also differ with a file's time or a fork's name, so a turn is new only if it has more to tell.
   return spans.every((span) => isHeld(span, (copy) => copy.attributes.size >= span.attributes.size)) ? [] : spans;
 }
@@ -49,8 +54,9 @@ export class Intake {
       deliveries.flatMap(({ spans }) => spans),
       idOf,
     );
+    const masked = rewriter([masking(BY_DEFAULT)]);
     const news = parcels.map((parcel) => {
-      const fresh = newSpansOf(parcel, held);
+      const fresh = newSpansOf(parcel, held, masked);
       for (const span of fresh) held.set(idOf(span), [span, ...(held.get(idOf(span)) ?? []).slice(0, 16)]);
       return { parcel, fresh };
     });

@@ -4,6 +4,9 @@ import { AgentName } from "../../access/keys.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { Label, TraceId } from "../../domain/fields.ts";
 import { newId } from "../../domain/ids.ts";
+import { maskFeedback } from "../../keeping/masks.ts";
+import { EVERY_AGENT, policyOf, strictest, type Treatment } from "../../keeping/policy.ts";
+import type { TrajectoryStores } from "../../trajectories/stores.ts";
 import { hashOf } from "../hash.ts";
 import { MAX_TEXT_LENGTH } from "../tasks/limits.ts";
 import { type Feedback, type FeedbackStores, type StoredFeedback, TARGETS } from "./feedback.ts";
@@ -66,13 +69,28 @@ function contentOf(input: FeedbackInput): Omit<StoredFeedback, "id" | "given_at"
   };
 }
 
+/** Feedback that names no agent comes under the policy of its turn's, or until that arrives under every mask. */
+async function treatmentOf(
+  stores: TrajectoryStores,
+  { agent, target }: Pick<StoredFeedback, "agent" | "target">,
+): Promise<Treatment> {
+  const policies = await stores.policies.list();
+  if (agent !== null) return policyOf(policies, agent);
+  const filter = target.type === "run_id" ? { run_id: target.id } : { trace_id: target.id.slice(0, 32) };
+  const turns = policies.length > 0 ? (await stores.turns.list(filter, { limit: 100 })).items : [];
+  const agents = turns.filter(({ complete }) => complete).map((turn) => policyOf(policies, turn.agent));
+  const common = policyOf(policies, EVERY_AGENT);
+  return agents.length > 0 ? strictest(agents) : { ...strictest([common, ...policies]), content: common.content };
+}
+
 /** Keeps feedback, whether or not its turn has arrived. `isNew` is false when an idempotency id repeats. */
 export async function giveFeedback(
-  { feedback: store }: FeedbackStores,
+  stores: FeedbackStores & TrajectoryStores,
   input: FeedbackInput,
   actor: string,
 ): Promise<{ feedback: Feedback; isNew: boolean }> {
-  const content = contentOf(input);
+  const [store, given] = [stores.feedback, contentOf(input)];
+  const content = maskFeedback(given, await treatmentOf(stores, given));
   const givenAt = input.given_at ? new Date(input.given_at) : new Date();
   if (givenAt.getTime() > Date.now() + MAX_CLOCK_LEAD_MS) {
     throw new Refusal("invalid", "given_at is more than an hour in the future; check its zone and the clock");

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { AuditEntry } from "../../access/audit.ts";
 import { Refusal } from "../../domain/errors.ts";
+import { type Masker, maskerFor } from "../../keeping/masks.ts";
 import type { Split } from "../types.ts";
 import { MAX_TASKS, MAX_TEXT_LENGTH } from "./limits.ts";
 import { identitiesOf, identityOf, splitOf } from "./splits.ts";
@@ -56,16 +57,22 @@ export class TaskSet {
   readonly #changed: StoredTask[] = [];
   readonly #audits: Omit<AuditEntry, "agent">[] = [];
   readonly #counts = { added: 0, updated: 0, unchanged: 0 };
+  readonly #masked: Masker;
+
+  private constructor(masked: Masker) {
+    this.#masked = masked;
+  }
 
   /** Stores what `change` did, or nothing if it throws. */
-  static change(
+  static async change(
     stores: TaskStores,
     agent: string,
     leftOut: LeftOut,
     change: (set: TaskSet) => void,
   ): Promise<TaskReport> {
+    const masked = await maskerFor(stores, agent);
     return stores.tasks.change(agent, async (writer) => {
-      const set = new TaskSet();
+      const set = new TaskSet(masked);
       for (const task of await writer.list()) set.#index(task);
       change(set);
       await writer.put(set.#changed);
@@ -86,11 +93,13 @@ export class TaskSet {
 
   /** The task that asks the same thing, or did before it was reworded. */
   twinOf(offer: Pick<Offer, "input">): StoredTask | undefined {
-    return this.#byIdentity.get(identityOf(offer));
+    // A task that is older than a mask is still known by its whole text.
+    return this.#byIdentity.get(identityOf(offer)) ?? this.#byIdentity.get(identityOf(this.#masked(offer)));
   }
 
   /** For an offer without a twin. */
-  add({ id, split, ...content }: Offer): StoredTask {
+  add(offer: Offer): StoredTask {
+    const { id, split, ...content } = this.#masked(offer);
     const fellow = content.group === null ? undefined : this.#byGroup.get(content.group);
     const task = {
       id: id ?? `task_${identityOf(content).slice(0, 16)}`,
@@ -115,7 +124,8 @@ export class TaskSet {
   }
 
   /** A person's change. The task keeps its id, group and split, and its origin, by which erasure finds it. */
-  edit(task: StoredTask, content: Content, actor: string): void {
+  edit(task: StoredTask, given: Content, actor: string): void {
+    const content = this.#masked(given);
     const fields = CONTENT.filter((field) => !isDeepStrictEqual(content[field], task[field]));
     if (fields.length === 0) return void this.#counts.unchanged++;
     const twin = this.twinOf(content) ?? task;
@@ -128,7 +138,8 @@ export class TaskSet {
   }
 
   /** Mining's change, which gives way to a person's. */
-  revise(task: StoredTask, { input, expect, reference, origin }: Offer): void {
+  revise(task: StoredTask, offer: Offer): void {
+    const { input, expect, reference, origin } = this.#masked(offer);
     const revised = task.edited_at ? task : { ...task, input, expect, reference, origin };
     if (isDeepStrictEqual(revised, task)) this.#counts.unchanged++;
     else this.#record(revised, "updated");

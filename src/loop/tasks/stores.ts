@@ -1,4 +1,5 @@
 import type { AuditEntry } from "../../access/audit.ts";
+import type { PolicyStores } from "../../keeping/masks.ts";
 import type { Expectation, Split, Task } from "../types.ts";
 
 export type Fault = "failed_turn" | "failed_tool_call" | "low_reward" | "corrected";
@@ -45,6 +46,6 @@ export interface TaskStore {
   change<T>(agent: string, change: (tasks: TaskWriter) => Promise<T>): Promise<T>;
 }
 
-export interface TaskStores {
+export interface TaskStores extends PolicyStores {
   tasks: TaskStore;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { agentFor } from "../../access/gate.ts";
 import { Label } from "../../domain/fields.ts";
+import { maskerFor } from "../../keeping/masks.ts";
 import { scheduleOf } from "../../loop/cycles/schedule.ts";
 import { LoopSettings, readLoopSettings, saveLoopSettings } from "../../loop/cycles/settings.ts";
 import { cancelCycle, openCycle, planCycle, requireCycle } from "../../loop/cycles/start.ts";
@@ -105,7 +106,9 @@ export function cycleRoutes(app: App, { store }: Context): void {
     "/v1/agents/:agent/loop-storage/:key",
     { config: manage, schema: storing },
     async ({ caller, params, body }) => {
-      await store.cycles.storage("client", agentFor(caller, params.agent)).set(params.key, body.value);
+      const agent = agentFor(caller, params.agent);
+      const masked = await maskerFor(store, agent);
+      await store.cycles.storage("client", agent).set(params.key, masked(body.value));
       return {};
     },
   );

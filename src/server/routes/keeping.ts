@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { maySee, refuseBound } from "../../access/gate.ts";
+import { AgentName } from "../../access/keys.ts";
 import { Refusal } from "../../domain/errors.ts";
+import { applyPolicies } from "../../keeping/apply.ts";
 import { eraseSubject, Subject } from "../../keeping/erasure.ts";
 import { EVERY_AGENT, PolicySettings } from "../../keeping/policy.ts";
 import { Retention, readRetention, saveRetention, viewRetention } from "../../keeping/retention.ts";
@@ -46,6 +48,16 @@ export function keepingRoutes(app: App, { store }: Context): void {
       return reply.code(204).send();
     },
   );
+
+  const applying = {
+    tags,
+    summary: "Apply the content policies to what is already stored",
+    body: z.strictObject({ agent: AgentName.optional().describe("To this agent's data alone"), ...dryRun }),
+  };
+  app.post("/v1/screenings", { config: manage, schema: applying }, ({ caller, body: { agent, dry_run }, log }) => {
+    refuseBound(caller);
+    return applyPolicies(store, { agent, dryRun: dry_run, actor: caller.name, log });
+  });
 
   app.get(
     "/v1/retention",

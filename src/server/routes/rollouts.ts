@@ -2,6 +2,7 @@ import { z } from "zod";
 import { agentFor, type Caller, requireVisible } from "../../access/gate.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { Label } from "../../domain/fields.ts";
+import { type Masker, maskerFor } from "../../keeping/masks.ts";
 import { Claim, claimRollout } from "../../loop/rollouts/claim.ts";
 import { Report } from "../../loop/rollouts/report.ts";
 import type { App, Context } from "../context.ts";
@@ -13,14 +14,20 @@ const Abandonment = Held.extend({
   retry: z.boolean().default(true).describe("False when another attempt would fail in the same way"),
 });
 
-export function rolloutRoutes(app: App, { store: { rollouts } }: Context): void {
+export function rolloutRoutes(app: App, { store }: Context): void {
+  const { rollouts } = store;
   const [tags, config] = [["rollouts"], { access: "worker" } as const];
   const closing = new AbortController();
   app.addHook("preClose", async () => closing.abort());
 
-  async function underLease(caller: Caller, id: string, act: () => Promise<boolean>): Promise<{ id: string }> {
-    requireVisible(await rollouts.get(id), caller.agent, "rollout");
-    if (!(await act())) throw new Refusal("conflict", "the lease is lost: stop the run and report nothing");
+  async function underLease(
+    caller: Caller,
+    id: string,
+    act: (masked: Masker) => Promise<boolean>,
+  ): Promise<{ id: string }> {
+    const { agent } = requireVisible(await rollouts.get(id), caller.agent, "rollout");
+    if (!(await act(await maskerFor(store, agent))))
+      throw new Refusal("conflict", "the lease is lost: stop the run and report nothing");
     return { id };
   }
 
@@ -53,7 +60,7 @@ export function rolloutRoutes(app: App, { store: { rollouts } }: Context): void 
     "/v1/rollouts/:id/report",
     { config, schema: { ...reporting, body: Report.extend(Held.shape) } },
     ({ caller, params: { id }, body: { lease, ...report } }) =>
-      underLease(caller, id, () => rollouts.report({ id, lease }, report)),
+      underLease(caller, id, (masked) => rollouts.report({ id, lease }, masked(report))),
   );
 
   const abandoning = { tags, summary: "Give a rollout back after a fault that is not the agent's", params: IdParams };
@@ -61,6 +68,6 @@ export function rolloutRoutes(app: App, { store: { rollouts } }: Context): void 
     "/v1/rollouts/:id/abandon",
     { config, schema: { ...abandoning, body: Abandonment } },
     ({ caller, params: { id }, body: { lease, reason, retry } }) =>
-      underLease(caller, id, () => rollouts.abandon({ id, lease }, reason, retry)),
+      underLease(caller, id, (masked) => rollouts.abandon({ id, lease }, masked({ reason }).reason, retry)),
   );
 }

@@ -1,5 +1,5 @@
 import { Refusal } from "../../domain/errors.ts";
-import { type ContentPolicy, MAX_POLICIES, MAX_SERVICES, type PolicyStore } from "../../keeping/policy.ts";
+import { BY_DEFAULT, type ContentPolicy, MAX_POLICIES, MAX_SERVICES, type PolicyStore } from "../../keeping/policy.ts";
 import { writeAudit } from "../audit.ts";
 import type { Db, Engine } from "../engine.ts";
 import { outlineStore } from "../outlines.ts";
@@ -7,7 +7,7 @@ import { advance } from "../state.ts";
 
 export async function readPolicies(db: Db): Promise<ContentPolicy[]> {
   const rows = await db.selectFrom("content_policies").selectAll().orderBy("agent").execute();
-  return rows.map(({ agent, settings }) => ({ agent, ...JSON.parse(settings) }));
+  return rows.map(({ agent, settings }) => ({ ...BY_DEFAULT, agent, ...JSON.parse(settings) }));
 }
 
 async function writePolicy(tx: Db, { agent, ...given }: ContentPolicy, seen: string[]): Promise<ContentPolicy> {
@@ -29,13 +29,15 @@ export function policyStore(engine: Engine): PolicyStore {
     list: () => readPolicies(reader),
 
     async set(policy, actor) {
-      const { agent, content, mask_secrets } = policy;
+      const { agent, content, mask_secrets, mask_personal, mask_patterns } = policy;
       const seen = await outlineStore(engine).services(agent, MAX_SERVICES);
       return change(async (tx) => {
         if ((await readPolicies(tx)).filter((other) => other.agent !== agent).length >= MAX_POLICIES) {
           throw new Refusal("conflict", `there are ${MAX_POLICIES} content policies already; set one for every agent`);
         }
-        await writeAudit(tx, { actor, action: "content.set", agent, details: { content, mask_secrets } });
+        // A pattern can spell out what it hides, and the log can never be changed.
+        const details = { content, mask_secrets, mask_personal, patterns: mask_patterns.length };
+        await writeAudit(tx, { actor, action: "content.set", agent, details });
         return writePolicy(tx, policy, seen);
       });
     },

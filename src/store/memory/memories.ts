@@ -22,7 +22,7 @@ const memoryOf = ({ id, agent, user_id, kind, content, created_at }: MemoryRow):
   created_at: isoOf(created_at),
 });
 
-const fingerprintOf = (content: string): string =>
+export const fingerprintOf = (content: string): string =>
   hashOf(content.normalize().toLowerCase().replace(/\s+/g, " ").replace(/[.!]$/, ""));
 
 const matching =

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { invalidField } from "../../../domain/errors.ts";
-import type { ContentPolicy } from "../../../keeping/policy.ts";
+import type { ContentPolicy, PersonalKind } from "../../../keeping/policy.ts";
 import { send } from "../../api/client.ts";
 import { type List, useAgents, useApi } from "../../api/queries.ts";
 import { Badge } from "../../components/badge.tsx";
@@ -11,9 +11,16 @@ import { Card } from "../../components/layout.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { type Column, Table } from "../../components/table.tsx";
 import { linesOf, NONE } from "../../lib/format.ts";
+import { ApplyPolicies } from "./apply-policies.tsx";
 
 const PATH = "/v1/content-policies";
 const EVERY_AGENT = "*";
+
+const PERSONAL: Record<PersonalKind, string> = {
+  email: "e-mail addresses",
+  phone: "phone numbers",
+  card: "card numbers",
+};
 
 const pathOf = (agent: string): string => `${PATH}/${encodeURIComponent(agent)}`;
 const nameOf = (agent: string): string => (agent === EVERY_AGENT ? "every other agent" : agent);
@@ -36,13 +43,16 @@ interface Props {
 
 function PolicyForm({ of, policies, put, close }: Props & { policies: ContentPolicy[]; put: Save }): ReactNode {
   const policy = policies.find(({ agent }) => agent === of);
-  async function save({ text }: Values): Promise<void> {
+  const initial = policy ?? policies.find(({ agent }) => agent === EVERY_AGENT);
+  async function save({ text, all }: Values): Promise<void> {
     const agent = of ?? text("agent")?.trim() ?? EVERY_AGENT;
     if (!policy && policies.some((other) => other.agent === agent))
       throw invalidField("agent", `${nameOf(agent)} has a policy; change that one`);
     const settings = {
       content: text("content") ?? "keep",
       mask_secrets: text("mask_secrets") !== undefined,
+      mask_personal: all("mask_personal"),
+      mask_patterns: linesOf(text("mask_patterns")),
       services: linesOf(text("services")),
     };
     await put(settings, pathOf(agent)).then(close);
@@ -51,21 +61,36 @@ function PolicyForm({ of, policies, put, close }: Props & { policies: ContentPol
     <Form submit="Save" action={save} onCancel={close}>
       {!of && <AgentField />}
       <fieldset>
-        <legend>Before a new span is stored</legend>
+        <legend>Before new text is stored</legend>
         <Checkbox
           name="content"
           value="drop"
           label="Drop content"
-          hint="Messages, arguments and results"
-          defaultChecked={policy?.content === "drop"}
+          hint="Messages, arguments, results and comments"
+          defaultChecked={initial?.content === "drop"}
         />
         <Checkbox
           name="mask_secrets"
           label="Mask secrets"
-          hint="For senders that mask none"
-          defaultChecked={policy?.mask_secrets}
+          hint="Keys, tokens and passwords"
+          defaultChecked={initial?.mask_secrets ?? true}
         />
+        {(Object.keys(PERSONAL) as PersonalKind[]).map((kind) => (
+          <Checkbox
+            key={kind}
+            name="mask_personal"
+            value={kind}
+            label={`Mask ${PERSONAL[kind]}`}
+            defaultChecked={initial?.mask_personal.includes(kind)}
+          />
+        ))}
       </fieldset>
+      <TextArea
+        label="Patterns to mask"
+        name="mask_patterns"
+        defaultValue={initial?.mask_patterns.join("\n")}
+        hint="Regular expressions in RE2's syntax, one on each line, such as EMP-\d{6}."
+      />
       <TextArea
         label="Its services"
         name="services"
@@ -92,7 +117,7 @@ const Actions = ({ policy }: { policy: ContentPolicy }): ReactNode => (
       title={`Remove the policy for ${nameOf(policy.agent)}`}
       action={() => send("DELETE", pathOf(policy.agent))}
     >
-      New spans are stored as they are sent, unless another policy covers them.
+      New content is kept, with secrets masked, unless another policy covers it.
     </ConfirmButton>
   </span>
 );
@@ -101,6 +126,11 @@ const COLUMNS: Column<ContentPolicy>[] = [
   { header: "For", cell: ({ agent }) => nameOf(agent) },
   { header: "Content", cell: ({ content }) => (content === "drop" ? <Badge tone="info">dropped</Badge> : "kept") },
   { header: "Secrets", cell: ({ mask_secrets }) => (mask_secrets ? <Badge tone="info">masked</Badge> : "as sent") },
+  {
+    header: "Also masked",
+    cell: ({ mask_personal, mask_patterns }) =>
+      [...mask_personal.map((kind) => PERSONAL[kind]), ...mask_patterns].join(", ") || NONE,
+  },
   { header: "Services", kind: "fill", cell: ({ services }) => services.join(", ") || NONE },
   { header: "Actions", kind: "actions", cell: (policy) => <Actions policy={policy} /> },
 ];
@@ -113,11 +143,20 @@ export function ContentPolicies(): ReactNode {
   );
   const none = (
     <p className="card-body muted">
-      Spans are stored as they are sent. A policy drops an agent's content, or masks secrets in it, from then on.
+      Content is kept, with secrets masked. A policy can drop an agent's content, or mask personal data in it.
     </p>
   );
   return (
-    <Card title="Content and secrets" actions={add} flush>
+    <Card
+      title="Content and secrets"
+      actions={
+        <span className="inline">
+          <ApplyPolicies />
+          {add}
+        </span>
+      }
+      flush
+    >
       <Loaded query={useApi<List<ContentPolicy>>(PATH)}>
         {({ items }) => (
           <Table label="Content policies" columns={COLUMNS} rows={items} keyOf={({ agent }) => agent} empty={none} />

@@ -1,0 +1,43 @@
+// What applying the content policies did, as the command and the UI tell it.
+
+/** How many of each thing changed, or would. */
+export interface RecordCounts {
+  feedback: number;
+  memories: number;
+  lessons: number;
+  tasks: number;
+  /** Tasks that are removed because, once masked, they ask the same as another. */
+  repeated_tasks: number;
+  /** Rollouts, cycles' plans and runs, notes on releases, and alerts. */
+  other_records: number;
+  /** Left as they are, because only an operator changes what a release serves. */
+  served_lessons: string[];
+}
+
+export interface Applied extends RecordCounts {
+  traces: number;
+  /** No old copy is left in the database's files. */
+  files_rewritten: boolean;
+}
+
+const NOUNS = {
+  traces: "traces",
+  feedback: "feedback",
+  memories: "memories",
+  lessons: "lessons",
+  tasks: "tasks",
+  other_records: "other records",
+} as const;
+
+export function describeApplied(applied: Applied, isDone: boolean): string {
+  const { repeated_tasks, served_lessons } = applied;
+  const counts = (Object.keys(NOUNS) as (keyof typeof NOUNS)[]).filter((key) => applied[key] > 0);
+  const listed = counts.map((key) => `${NOUNS[key]}: ${applied[key]}`).join(", ");
+  return [
+    listed ? `${isDone ? "Changed" : "To change"}: ${listed}.` : "Nothing that is stored needs changing.",
+    repeated_tasks > 0 && `Tasks ${isDone ? "removed" : "to remove"}, as they then repeat another: ${repeated_tasks}.`,
+    served_lessons.length > 0 && `Served lessons stay until a release retires them: ${served_lessons.join(", ")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
