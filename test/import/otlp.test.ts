@@ -77,11 +77,9 @@ test("each bad line is reported by its number and the rest is kept", async () =>
     badSpan,
     "{]}",
   ];
-  const latin1 = Buffer.from(`\n${JSON.stringify(otlpJson(turn("é")))}`, "latin1");
-  const { read, problems } = await dryRun(fileOf(Buffer.concat([Buffer.from(text.join("\n")), latin1])));
+  const { read, problems } = await dryRun(fileOf(text.join("\n")));
   expect(read[0].spans).toBe(7);
-  expect(problems.map(({ line }) => line)).toEqual([1, 3, 5, 7, 8, 9, 10]);
-  expect(problems.at(-1)?.message).toBe("this is not UTF-8 text");
+  expect(problems.map(({ line }) => line)).toEqual([1, 3, 5, 7, 8, 9]);
 });
 
 test.each([

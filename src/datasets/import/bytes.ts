@@ -1,6 +1,7 @@
 import { createReadStream, statSync } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { constants, createGunzip, createZstdDecompress } from "node:zlib";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { DEFAULT_MAX_REQUEST_BYTES } from "../../otlp/limits.ts";
 
 /** The most that is held of any one line, request or turn. A file may be of any size. */
@@ -66,8 +67,7 @@ export const isZstd = (head: Buffer): boolean => startsWith(head, "28b52ffd");
 /** The reader of a pipeline's last stream gets its errors. */
 const ignore = (): void => {};
 
-/** An input's bytes, out of gzip or zstd if need be. `onBytes` counts them as they are stored. */
-export async function* contentOf(input: Input, onBytes: (count: number) => void = ignore): AsyncGenerator<Buffer> {
+async function* unpacked(input: Input, onBytes: (count: number) => void): AsyncGenerator<Buffer> {
   async function* stored(start: number): AsyncGenerator<Buffer> {
     for await (const chunk of input.open(start)) {
       onBytes(chunk.length);
@@ -86,4 +86,17 @@ export async function* contentOf(input: Input, onBytes: (count: number) => void 
       used = frame.bytesWritten;
     }
   } else yield* stored(0);
+}
+
+/**
+ * An input's bytes, out of gzip or zstd if need be. `onBytes` counts them as they are stored. UTF-16, which PowerShell's
+ * `>` writes, comes as UTF-8, so that it can be cut into lines by their bytes.
+ */
+export async function* contentOf(input: Input, onBytes: (count: number) => void = ignore): AsyncGenerator<Buffer> {
+  let utf16: InstanceType<typeof TextDecoder> | false | undefined;
+  for await (const chunk of unpacked(input, onBytes)) {
+    const encoding = getBOMEncoding(chunk);
+    utf16 ??= encoding !== null && encoding !== "utf-8" && new TextDecoder(encoding);
+    yield utf16 ? Buffer.from(utf16.decode(chunk, { stream: true })) : chunk;
+  }
 }

@@ -16,7 +16,7 @@ export type DescribeHome = (folder: string) => { agent: string; spoolDir: string
 
 const HEAD_BYTES = 64 * 1024;
 const HOME_CONFIG = "openclaw.json";
-const KNOWN = "OTLP in protobuf or UTF-8 JSON, a recorder's spool, an OpenClaw home or an Agent Flywheel capture";
+const KNOWN = "OTLP in protobuf or JSON, a recorder's spool, an OpenClaw home or an Agent Flywheel capture";
 
 /** Finds the sources in and below paths, by what they hold. */
 export class Discovery {

@@ -1,5 +1,5 @@
-import { isUtf8 } from "node:buffer";
 import JSON5 from "json5";
+import { decodeText } from "../../domain/decode-text.ts";
 import { isObject, type JsonObject } from "../../domain/json.ts";
 import { MAX_RECORD_BYTES, TOO_LARGE } from "./bytes.ts";
 import { type Problem, problem } from "./source.ts";
@@ -16,8 +16,6 @@ export interface JsonLine {
   size: number;
   value: JsonObject;
 }
-
-export const NOT_UTF8 = "this is not UTF-8 text";
 
 /** Unlike `readline`, this never holds more than the limit of a line. */
 export async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line | Problem> {
@@ -60,9 +58,8 @@ export function parseLine(text: string, line: number): JsonLine | Problem {
 export async function* jsonLinesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<JsonLine | Problem> {
   for await (const item of linesOf(chunks)) {
     if (item.type === "problem") yield item;
-    else if (!isUtf8(item.bytes)) yield problem(NOT_UTF8, item.line);
     else {
-      const text = item.bytes.toString().trim();
+      const text = decodeText(item.bytes).trim();
       if (text) yield parseLine(text, item.line);
     }
   }

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { OTEL, SPANWHEEL } from "../../../domain/attributes.ts";
+import { decodeText } from "../../../domain/decode-text.ts";
 import { asText } from "../../../domain/json.ts";
 import { ok, unknown } from "../../../domain/outcome.ts";
 import { isCalledInside } from "../../../recording/openclaw/tool-search.ts";
@@ -32,7 +33,7 @@ async function readLines(path: string, accept: (item: JsonLine) => string | unde
 
 function idIn(path: string): string | undefined {
   const size = statSync(path, { throwIfNoEntry: false })?.size;
-  return size && size <= MAX_ID_BYTES ? asText(readFileSync(path, "utf8").trim()) : undefined;
+  return size && size <= MAX_ID_BYTES ? asText(decodeText(readFileSync(path)).trim()) : undefined;
 }
 
 /** Under OpenClaw's Tool Search a call is captured twice. Its wrapper counts only for a failure of its own. */

@@ -1,6 +1,7 @@
 // Where OpenClaw keeps conversations: rows and archives in each agent's database, and files beside it.
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { decodeText } from "../../../domain/decode-text.ts";
 import { asObject, asText, parseEmbedded } from "../../../domain/json.ts";
 import { contentOf, fileInput, type Input, MAX_RECORD_BYTES } from "../bytes.ts";
 import { type JsonLine, jsonLinesOf, parseLine } from "../lines.ts";
@@ -44,7 +45,7 @@ export const fileTranscript = (path: string): Transcript => ({
 function sessionKeysIn(folder: string): Map<unknown, string> {
   const path = join(folder, "sessions.json");
   if (!existsSync(path) || statSync(path).size > MAX_RECORD_BYTES) return new Map();
-  const sessions = Object.entries(asObject(parseEmbedded(readFileSync(path, "utf8"))) ?? {});
+  const sessions = Object.entries(asObject(parseEmbedded(decodeText(readFileSync(path)))) ?? {});
   return new Map(sessions.map(([key, session]) => [asObject(session)?.sessionId, key]));
 }
 

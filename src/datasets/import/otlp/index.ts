@@ -1,6 +1,6 @@
-import { isUtf8 } from "node:buffer";
 import { zstdDecompressSync } from "node:zlib";
 import { SPANWHEEL } from "../../../domain/attributes.ts";
+import { decodeText } from "../../../domain/decode-text.ts";
 import { messageOf } from "../../../domain/text.ts";
 import { decodeJson } from "../../../otlp/json.ts";
 import { type DecodedRequest, decodeProtobuf } from "../../../otlp/protobuf.ts";
@@ -8,7 +8,6 @@ import { explainRejections } from "../../../otlp/replies.ts";
 import { encode, ResourceType } from "../../../otlp/schema.ts";
 import type { Resource, Span } from "../../../otlp/span.ts";
 import { contentOf, fileInput, isZstd, MAX_RECORD_BYTES } from "../bytes.ts";
-import { NOT_UTF8 } from "../lines.ts";
 import { type Finding, problem, type ReadOptions, type Source, skipped } from "../source.ts";
 import { byResource, type Framing, framesOf, lengthPrefixed, RESOURCE_SPANS_TAG } from "./frames.ts";
 import { jsonRecordsOf } from "./json-records.ts";
@@ -41,10 +40,9 @@ function nameAgent(spans: Span[], agent: string): void {
 }
 
 /** Returns the signal's name for a request that is not about traces. */
-function decodeText(bytes: Buffer): DecodedRequest | string {
-  if (!isUtf8(bytes)) throw new Error(NOT_UTF8);
+function decodeJsonRecord(bytes: Buffer): DecodedRequest | string {
   try {
-    return decodeJson(bytes);
+    return decodeJson(Buffer.from(decodeText(bytes)));
   } catch (error) {
     const signal = SIGNAL.exec(bytes.toString("latin1"))?.[1]?.toLowerCase();
     if (signal && signal !== "spans") return signal;
@@ -54,7 +52,7 @@ function decodeText(bytes: Buffer): DecodedRequest | string {
 
 function decodeFrame(frame: Buffer): DecodedRequest | string {
   const bytes = isZstd(frame) ? zstdDecompressSync(frame, { maxOutputLength: MAX_RECORD_BYTES }) : frame;
-  if (bytes.toString("latin1", 0, 1) === "{") return decodeText(bytes);
+  if (bytes.toString("latin1", 0, 1) === "{") return decodeJsonRecord(bytes);
   const request = decodeProtobuf(bytes);
   if (request.spans.length > 0 || request.rejected.length === 0) return request;
   // In protobuf, the three signals' requests look the same down to this level.
@@ -78,7 +76,7 @@ async function* readRecords(chunks: AsyncIterable<Buffer>, layout: Framing | "js
       if (item.type === "problem") yield item;
       else {
         const fault = (message: string): Finding => problem(message, item.line);
-        yield* findingsOf(() => decodeText(item.bytes), fault);
+        yield* findingsOf(() => decodeJsonRecord(item.bytes), fault);
       }
     }
     return;
