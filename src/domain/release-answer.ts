@@ -1,5 +1,6 @@
 import { type Declined, declined, declineError, declineStatus } from "./declined.ts";
 import { asObject, isObject, parseEmbedded } from "./json.ts";
+import { pathSegment } from "./names.ts";
 import { type ReleaseAnswer, releaseDigest, type ServedRelease } from "./release.ts";
 import { type Reply, readUpTo } from "./reply.ts";
 import { routeUrl } from "./route-url.ts";
@@ -15,7 +16,7 @@ export interface TaggedAnswer extends ReleaseAnswer {
 export type Get = (url: string, headers: Record<string, string>) => Promise<Reply>;
 
 export const releaseUrl = (endpoint: string, agent: string): string =>
-  routeUrl(endpoint, `/v1/agents/${encodeURIComponent(agent)}/release`);
+  routeUrl(endpoint, `/v1/agents/${pathSegment(agent)}/release`);
 
 export function checkAnswer(value: unknown, agent: string): ReleaseAnswer | Declined {
   const { release, generation } = asObject(value) ?? {};

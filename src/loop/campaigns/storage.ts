@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { pathSegment } from "../../domain/names.ts";
 import { hashOf } from "../hash.ts";
 
 /** Where results, the holdout ledger and earlier cycles' lessons are kept. Values are JSON. */
@@ -39,7 +40,7 @@ export function serviceStorage({ url, key, agent }: { url: string; key?: string;
   async function call(method: string, name: string, body?: object): Promise<{ value?: never }> {
     const { request } = await import("undici");
     const response = await request(
-      `${url.replace(/\/+$/, "")}/v1/agents/${encodeURIComponent(agent)}/loop-storage/${hashOf(name)}`,
+      `${url.replace(/\/+$/, "")}/v1/agents/${pathSegment(agent)}/loop-storage/${hashOf(name)}`,
       {
         method,
         headers: { authorization: key && `Bearer ${key}`, "content-type": body && "application/json" },

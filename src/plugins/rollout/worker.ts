@@ -1,3 +1,4 @@
+import { pathSegment } from "../../domain/names.ts";
 import { repeat } from "../../domain/repeat.ts";
 import type { ClaimedRollout } from "../../domain/rollout.ts";
 import { messageOf } from "../../domain/text.ts";
@@ -67,7 +68,7 @@ export class Worker {
   }
 
   async #claim(): Promise<ClaimedRollout | null> {
-    const path = `/v1/agents/${encodeURIComponent(this.#settings.agent)}/rollouts/claim`;
+    const path = `/v1/agents/${pathSegment(this.#settings.agent)}/rollouts/claim`;
     const signal = AbortSignal.any([this.#stopping.signal, AbortSignal.timeout(2 * WAIT_MS)]);
     const answer = await post(this.#settings, path, { wait_ms: WAIT_MS }, signal);
     if (answer.status !== 200 || answer.body.rollout === undefined) throw new Error(refusalIn(answer));

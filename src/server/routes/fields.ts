@@ -2,11 +2,12 @@
 import { z } from "zod";
 import { AgentName } from "../../access/keys.ts";
 import { Label } from "../../domain/fields.ts";
+import { nameInPath } from "../../domain/names.ts";
 
 export const Limit = z.coerce.number().int().min(1).max(1000).default(50);
 export const KeyCursor = z.coerce.number().int().min(0).optional();
 
-export const AgentParams = z.object({ agent: AgentName });
+export const AgentParams = z.object({ agent: z.preprocess(nameInPath, AgentName) });
 export const IdParams = z.object({ id: Label });
 
 /** A form or a template sends `agent=` for a filter that is not set. */

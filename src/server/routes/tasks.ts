@@ -2,6 +2,7 @@ import { z } from "zod";
 import { agentFor } from "../../access/gate.ts";
 import { decodeText } from "../../domain/decode-text.ts";
 import { Label } from "../../domain/fields.ts";
+import { nameInPath } from "../../domain/names.ts";
 import { DEFAULT_DRAFTED, draftTasks } from "../../loop/tasks/draft.ts";
 import { editTask, TaskEdit } from "../../loop/tasks/edit.ts";
 import { FORMATS } from "../../loop/tasks/format-names.ts";
@@ -72,7 +73,7 @@ export function taskRoutes(app: App, { store }: Context): void {
     ({ caller, params, body }) => draftTasks(store, agentFor(caller, params.agent), body ?? {}),
   );
 
-  const one = { ...about, params: AgentParams.extend({ id: Label }) };
+  const one = { ...about, params: AgentParams.extend({ id: z.preprocess(nameInPath, Label) }) };
 
   app.get(
     `${path}/:id`,

@@ -1,4 +1,5 @@
 import type { FieldProblem } from "../../domain/errors.ts";
+import { pathSegment } from "../../domain/names.ts";
 import { type Params, withParams } from "../lib/url.ts";
 
 const CSRF_TOKEN = "spanwheel.csrf_token";
@@ -61,4 +62,4 @@ export async function signOut(): Promise<void> {
   location.assign("/");
 }
 
-export const agentPath = (agent: string, rest: string): string => `/v1/agents/${encodeURIComponent(agent)}/${rest}`;
+export const agentPath = (agent: string, rest: string): string => `/v1/agents/${pathSegment(agent)}/${rest}`;
