@@ -48,12 +48,10 @@ test("tasks are written, imported from a spreadsheet's file, and removed; a bad 
   }
   await upload("tasks.xlsx", Buffer.from("PK"));
   await shows(page, "must end in one of .jsonl");
-  await upload("tasks.csv", Buffer.from("input\ncafé", "latin1"));
-  await shows(page, "not UTF-8");
   await upload("tasks.csv", Buffer.from("input,split\nfine,train\nodd,nowhere"));
   await shows(page, /line 3.*must be train, validation or holdout/);
-  await upload("TASKS.CSV", Buffer.from("\ufeffInput;Split;Colour\r\ncafé;Test;red\r\n"));
-  await shows(page, /Ignored, as no part of a task: colour/i);
+  await upload("TASKS.CSV", Buffer.from("Request;Split;Colour\r\ncafé;Test;red\r\n", "latin1"));
+  await shows(page, "were not used: Colour");
   await button(page, "Done").click();
 
   await link(page, /^Holdout/).click();
@@ -62,6 +60,29 @@ test("tasks are written, imported from a spreadsheet's file, and removed; a bad 
   await expect
     .poll(async () => (await op.get("/v1/agents/importer/tasks")).items.map(({ input }) => input))
     .toEqual(["by hand"]);
+});
+
+test("a task is edited in place, and an edit that a colleague's has made stale is refused", async () => {
+  const add = (task) => op.call("/v1/agents/..%20/tasks", { tasks: [{ id: "..", input: "Refund it", ...task }] });
+  await add({ answer_contains: ["two\nlines"], tools_called: ["refund"] });
+  const page = await signedInAt("/tasks?agent=..");
+  await button(page, /^Refund it/).click();
+  await button(page, "Edit").click();
+  await page.getByLabel("Request").fill("Refund order 7");
+  await add({ reference: "Theirs" });
+  await shows(page, "Theirs");
+  await button(page, "Save").click();
+  await shows(page, "has changed since it was read");
+  expect(await accessibilityFindings(page, "dialog")).toEqual([]);
+  await button(page, "Cancel").click();
+
+  await button(page, "Edit").click();
+  await page.getByLabel("Request").fill("Refund order 7");
+  await page.getByLabel("Tools that it calls").fill("");
+  await button(page, "Save").click();
+  await button(page, /^Refund order 7/).waitFor();
+  const { reference, expect: checks } = await op.get("/v1/agents/..%20/tasks/..%20");
+  expect([reference, checks]).toEqual(["Theirs", { answer_contains: ["two\nlines"] }]);
 });
 
 test("loop settings are saved as typed, and half a row or half an endpoint is refused", async () => {

@@ -20,20 +20,25 @@ async function imported(text, format = "csv") {
   return [await tasksOf(agent), ignored_fields];
 }
 
+const EXCEL = Buffer.from("input;reference\r\nDon\x92t add caf\xe9;5 \x80\r\n", "latin1");
 const TEXT = "input;reference\r\nDon’t add café;5 €\r\n";
 test.each([
-  ["Windows-1252", Buffer.from("input;reference\r\nDon\x92t add caf\xe9;5 \x80\r\n", "latin1")],
+  ["Windows-1252", EXCEL],
   ["UTF-8", Buffer.from(TEXT)],
   ["UTF-8 with a mark", Buffer.from(`\ufeff${TEXT}`)],
   ["UTF-16LE", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
   ["UTF-16BE", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
-])("a file in %s is read by the command and as an upload", async (name, body) => {
-  const file = join(service.data, "tasks.csv");
-  writeFileSync(file, body);
-  await spanwheelJson(["task", "import", name, file, "--data", service.data]);
+])("an uploaded file in %s is read", async (name, body) => {
   const headers = { "content-type": "text/plain" };
-  await service.request(`/v1/agents/${name} sent/tasks/import?format=csv`, { method: "POST", headers, body });
-  for (const agent of [name, `${name} sent`]) expect(await tasksOf(agent)).toEqual([["Don’t add café", "5 €"]]);
+  await service.request(`/v1/agents/${name}/tasks/import?format=csv`, { method: "POST", headers, body });
+  expect(await tasksOf(name)).toEqual([["Don’t add café", "5 €"]]);
+});
+
+test("the command reads Excel's default CSV", async () => {
+  const file = join(service.data, "tasks.csv");
+  writeFileSync(file, EXCEL);
+  await spanwheelJson(["task", "import", "excel", file, "--data", service.data]);
+  expect(await tasksOf("excel")).toEqual([["Don’t add café", "5 €"]]);
 });
 
 test.each([
@@ -60,4 +65,12 @@ test("quotes that merge nothing stay in the text", async () => {
     ['"Hi" she said', "z"],
     ['A 5" screen', "x, y"],
   ]);
+});
+
+test.each([
+  ["jsonl", '[\n{"input": "q", "answer": "a"}\n]'],
+  ["jsonl", '// March\n# April\n{"input": "q", "answer": "a", "split": "Train.",},'],
+  ["yaml", '// March\n[{"input": "q", "answer": "a"},]'],
+])("%s as typed by hand, %#, is read", async (format, text) => {
+  expect(await imported(text, format)).toEqual([[["q", "a"]], []]);
 });

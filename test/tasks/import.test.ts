@@ -66,7 +66,6 @@ test.each([
 });
 
 test.each([
-  ["jsonl", '[\n{"input": "a"}\n]', /line 1: this is one JSON list/],
   ["yaml", "```yaml\n- id: a\n\tinput: b\n```", /line 3: YAML is indented with spaces/],
   ["yaml", "- id:\u00a0a\n  input: b", /line 1: a no-break space/],
   ["jsonl", '{"input": "a"}\n\n{"input": ', /line 3: each line must be one JSON object/],

@@ -1,6 +1,6 @@
 // One task as people write it, in any of the file formats.
 import { z } from "zod";
-import { describeIssues, Refusal } from "../../domain/errors.ts";
+import { describeIssues, problemsOf, Refusal } from "../../domain/errors.ts";
 import { asObject, type JsonObject, parseEmbedded } from "../../domain/json.ts";
 import { SPLITS } from "../types.ts";
 import { MAX_TEXT_LENGTH } from "./limits.ts";
@@ -43,7 +43,10 @@ const list = (separator: RegExp): z.ZodType<string[]> =>
 
 function splitName(value: unknown): unknown {
   if (typeof value !== "string") return value;
-  const name = value.toLowerCase().replace(/[\s_-]/g, "");
+  const name = value
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_.-]/g, "");
   return SPLIT_SYNONYMS.get(name) ?? name;
 }
 
@@ -107,7 +110,8 @@ export function readTask(record: unknown): { offer: Offer; ignored: string[] } {
     else given.set(field, value);
   }
   const parsed = Fields.safeParse(Object.fromEntries(given));
-  if (!parsed.success) throw new Refusal("invalid", describeIssues(parsed.error.issues));
+  if (!parsed.success)
+    throw new Refusal("invalid", describeIssues(parsed.error.issues), { fields: problemsOf(parsed.error.issues) });
   const { input, id, split, group = null, reference = null, ...checks } = parsed.data;
   const expect = Object.keys(checks).length > 0 ? checks : null;
   return { offer: { id, split, input, group, expect, reference, origin: { type: "imported" } }, ignored };

@@ -9,19 +9,21 @@ import { MAX_FILE_BYTES, MAX_TASKS } from "./limits.ts";
 import { plainName } from "./names.ts";
 import { type TaskRecord, unreadable } from "./record.ts";
 
+const STARTS_LIST = /^\s*\[/;
+
 /** An expected answer of 1.10 is not 1.1. */
 const numberAsWritten = (_key: string, value: unknown, context?: { source?: string }): unknown =>
   typeof value === "number" ? context?.source : value;
 
 function* jsonLines(text: string): Generator<TaskRecord> {
+  if (STARTS_LIST.test(text)) return yield* yamlItems(text);
   for (const [index, line] of text.split("\n").entries()) {
-    if (isBlank(line)) continue;
+    if (isBlank(line) || /^\s*(#|\/\/)/.test(line)) continue;
     try {
-      const value = JSON.parse(line, numberAsWritten);
+      // People leave a comma after the last field, or after the object.
+      const value = JSON.parse(line.trim().replace(/(?:, ?)?\},?$/, "}"), numberAsWritten);
       yield { place: `line ${index + 1}`, value };
     } catch (error) {
-      if (line.trim() === "[")
-        throw unreadable(index + 1, "this is one JSON list, not JSON Lines; name the file .json");
       throw unreadable(index + 1, `each line must be one JSON object (${messageOf(error)})`);
     }
   }
@@ -84,10 +86,16 @@ function withoutFence(text: string): string {
   return opening && trimmed.endsWith("\n```") ? opening.replace(/```.*/, "") + trimmed.slice(opening.length, -3) : text;
 }
 
+/** In JSON no text spans lines, so a line that starts with two slashes is a comment. */
+function withoutJsonComments(text: string): string {
+  const bare = text.replace(/^[ \t]*\/\/.*/gm, "");
+  return /^\s*[[{]/.test(bare) ? bare : text;
+}
+
 export function readRecords(text: string, format: Format): TaskRecord[] {
   refuseLargeFile(Buffer.byteLength(text));
   const plain = text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
-  return READERS[format](withoutFence(plain))
+  return READERS[format](format === "csv" ? withoutFence(plain) : withoutJsonComments(withoutFence(plain)))
     .take(MAX_TASKS + 1)
     .toArray();
 }

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
-import type { Fault, Origin, StoredTask } from "../../../loop/tasks/stores.ts";
-import type { TaskList } from "../../../loop/tasks/tasks.ts";
+import type { Fault, Origin } from "../../../loop/tasks/stores.ts";
+import type { TaskList, TaskView } from "../../../loop/tasks/tasks.ts";
 import { SPLITS, type Split } from "../../../loop/types.ts";
 import { agentPath, send } from "../../api/client.ts";
 import { FOLLOWING, useApi } from "../../api/queries.ts";
 import { Badge } from "../../components/badge.tsx";
-import { ConfirmButton } from "../../components/dialog.tsx";
+import { ConfirmButton, DialogButton } from "../../components/dialog.tsx";
 import { Fold } from "../../components/fold.tsx";
 import { Card, CountTabs } from "../../components/layout.tsx";
 import { TurnLink } from "../../components/links.tsx";
@@ -16,6 +16,7 @@ import { Id, Time } from "../../components/text.tsx";
 import { useUrlState } from "../../lib/url.ts";
 import { AddTasks } from "./add-tasks.tsx";
 import { checksOf, TaskFacts } from "./task-details.tsx";
+import { EditTask, taskPath } from "./task-form.tsx";
 
 const USES: Record<Split, string> = {
   train: "The reflecting model reads the runs on these, and writes new prompts from them.",
@@ -40,7 +41,7 @@ function Source({ origin }: { origin: Origin }): ReactNode {
   );
 }
 
-function TaskItem({ agent, task }: { agent: string; task: StoredTask }): ReactNode {
+function TaskItem({ agent, task }: { agent: string; task: TaskView }): ReactNode {
   const line = (
     <>
       <span className="grow cut">{task.input}</span>
@@ -55,17 +56,17 @@ function TaskItem({ agent, task }: { agent: string; task: StoredTask }): ReactNo
     From: <Source origin={task.origin} />,
     Group: task.group,
     Added: <Time at={task.created_at} />,
+    Edited: task.edited_at && <Time at={task.edited_at} />,
     Id: <Id value={task.id} name="id" />,
   };
   return (
     <Fold line={line}>
       <TaskFacts task={task} more={more} />
-      <div>
-        <ConfirmButton
-          label="Remove"
-          title="Remove this task"
-          action={() => send("DELETE", agentPath(agent, `tasks/${encodeURIComponent(task.id)}`))}
-        >
+      <div className="row">
+        <DialogButton label="Edit" title="Edit this task" className="small">
+          {(close) => <EditTask agent={agent} task={task} close={close} />}
+        </DialogButton>
+        <ConfirmButton label="Remove" title="Remove this task" action={() => send("DELETE", taskPath(agent, task.id))}>
           Mining and drafting will not bring it back. The removal goes in the audit log.
         </ConfirmButton>
       </div>
