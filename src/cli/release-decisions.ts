@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { pathSegment } from "../domain/names.ts";
 import type { SetDifference } from "../memory/sets.ts";
 import { describeWithdrawn } from "../releases/concerns.ts";
 import type { RollbackResult } from "../releases/decide.ts";
@@ -44,7 +45,7 @@ interface Rollback extends RollbackResult {
 }
 
 async function rollBack(call: Call, agent: string, { to, reason, dryRun }: DecisionOptions): Promise<Rollback> {
-  const ofAgent = `/v1/agents/${encodeURIComponent(agent)}`;
+  const ofAgent = `/v1/agents/${pathSegment(agent)}`;
   const path = `${ofAgent}/rollback`;
   const plan = await call<RollbackResult>("POST", path, { to: to === "none" ? null : to, dry_run: true });
   const between = new URLSearchParams({ from: plan.from ?? "", to: plan.to ?? "" });

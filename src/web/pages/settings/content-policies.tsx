@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { invalidField } from "../../../domain/errors.ts";
+import { pathSegment } from "../../../domain/names.ts";
 import type { ContentPolicy, PersonalKind } from "../../../keeping/policy.ts";
 import { send } from "../../api/client.ts";
 import { type List, useAgents, useApi } from "../../api/queries.ts";
@@ -22,7 +23,7 @@ const PERSONAL: Record<PersonalKind, string> = {
   card: "card numbers",
 };
 
-const pathOf = (agent: string): string => `${PATH}/${encodeURIComponent(agent)}`;
+const pathOf = (agent: string): string => `${PATH}/${pathSegment(agent)}`;
 const nameOf = (agent: string): string => (agent === EVERY_AGENT ? "every other agent" : agent);
 
 /** An agent can be named before its first span comes, so that none is ever stored with content. */
