@@ -2,6 +2,7 @@ import type { AgentStatus, Outcomes } from "../releases/status.ts";
 import type { ReleaseView } from "../releases/view.ts";
 import { describeCounts, type Fact, factLines, oneLine } from "./output.ts";
 import { summariseContent, summariseDecision } from "./release-text.ts";
+import { errorLines, type ToolError } from "./tool-errors.ts";
 
 const outcomes = ({ turns, tool_calls }: Outcomes): string =>
   `turns ${describeCounts(turns)}; tool calls ${describeCounts(tool_calls)}`;
@@ -11,7 +12,8 @@ const brief = (release: ReleaseView): string =>
     .filter(Boolean)
     .join("; ");
 
-export function describeAgent(status: AgentStatus): string {
+export function describeAgent(status: AgentStatus & { errors: ToolError[] }): string {
+  const [headline, ...kinds] = errorLines(status.errors);
   const { active, previous, candidates, activation } = status;
   const facts: Fact[] = [
     ["Last span", status.last_span_at ?? "never"],
@@ -33,6 +35,8 @@ export function describeAgent(status: AgentStatus): string {
     ["Baseline", active && `${active.baseline.state}: ${active.baseline.reason}`],
     ["Previous", previous && brief(previous)],
     ...candidates.map((candidate): Fact => ["Candidate", brief(candidate)]),
+    ["Errors", headline],
   ];
-  return [oneLine(status.agent), ...factLines(facts, 11).map((line) => `  ${line}`)].join("\n");
+  const lines = [...factLines(facts, 11), ...kinds.map((line) => `  ${line}`)];
+  return [oneLine(status.agent), ...lines.map((line) => `  ${line}`)].join("\n");
 }

@@ -1,6 +1,9 @@
 import { Command } from "commander";
 import { type AgentStatus, agentStatus, knownAgents } from "../releases/status.ts";
+import type { Store } from "../store/store.ts";
 import { DERIVATION_VERSION } from "../trajectories/derive.ts";
+import { withExamples } from "../trajectories/error-examples.ts";
+import { toolStatistics } from "../trajectories/statistics.ts";
 import { type DataOptions, hasStore, placeOf, withDataOptions, withStore } from "./data.ts";
 import { exposureWarnings } from "./exposure.ts";
 import { homeOption } from "./openclaw/home.ts";
@@ -8,6 +11,7 @@ import { describeRecorder, type RecorderStatus, recorderStatuses } from "./openc
 import { print } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
 import { describeAgent } from "./status-text.ts";
+import type { ToolError } from "./tool-errors.ts";
 
 interface Options extends DataOptions {
   home?: string;
@@ -18,9 +22,15 @@ interface Status {
   last_span_at: string | null;
   /** Traces whose turns are still to be derived again, after an upgrade or a change of rules. */
   outdated_traces: number;
-  agents: AgentStatus[];
+  agents: (AgentStatus & { errors: ToolError[] })[];
   recorders: RecorderStatus[];
   warnings: string[];
+}
+
+async function statusOf(store: Store, agent: string): Promise<Status["agents"][number]> {
+  const tools = await withExamples(store.turns, await toolStatistics(store.stats, { agent }), { agent });
+  const errors = tools.flatMap(({ name, errors }) => errors.map((error) => ({ tool: name, ...error })));
+  return { ...(await agentStatus(store, agent)), errors };
 }
 
 async function readStatus(options: Options): Promise<Omit<Status, "recorders">> {
@@ -30,7 +40,7 @@ async function readStatus(options: Options): Promise<Omit<Status, "recorders">> 
     data: placeOf(options),
     last_span_at: (await store.traces.lastArrival())?.toISOString() ?? null,
     outdated_traces: await store.traces.countOutdated(DERIVATION_VERSION),
-    agents: await Promise.all((await knownAgents(store)).map((agent) => agentStatus(store, agent))),
+    agents: await Promise.all((await knownAgents(store)).map((agent) => statusOf(store, agent))),
     warnings: options.databaseUrl ? [] : exposureWarnings(options.data, options.home),
   }));
 }

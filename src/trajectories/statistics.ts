@@ -2,8 +2,6 @@ import type { Outcome } from "../domain/outcome.ts";
 import type { Metric, Tally } from "./counters.ts";
 import type { StatsFilter, StatsStore } from "./stores.ts";
 
-const COMMONEST_ERRORS = 10;
-
 export type OutcomeCounts = Record<Outcome, number>;
 
 export interface Latency {
@@ -12,11 +10,18 @@ export interface Latency {
   p95: number;
 }
 
+export interface ErrorKind {
+  /** Its title. */
+  kind: string;
+  count: number;
+}
+
 export interface ToolStatistics extends OutcomeCounts {
   name: string;
   calls: number;
   latency_ms: Latency | null;
-  errors: { kind: string; count: number }[];
+  /** The commonest first. Their counts add up to `failed`. */
+  errors: ErrorKind[];
 }
 
 export const ofMetric = <T extends Tally>(tallies: T[], metric: Metric): T[] =>
@@ -58,7 +63,7 @@ export async function toolStatistics(stats: StatsStore, filter: StatsFilter): Pr
       ...counts,
       calls: counts.ok + counts.failed + counts.unknown,
       latency_ms: latencyOf(ofMetric(ofTool, "tool_latency")),
-      errors: errors.slice(0, COMMONEST_ERRORS),
+      errors,
     };
   });
   return tools.sort((a, b) => b.failed - a.failed || b.calls - a.calls || a.name.localeCompare(b.name));

@@ -7,8 +7,15 @@ import type { ToolCall, Trajectory, TurnHeadline } from "./trajectory.ts";
 
 export const PREVIEW_LENGTH = 200;
 const MAX_TOOL_NAME_LENGTH = 128;
+const MAX_MESSAGE_LENGTH = 240;
 
-export type CallSummary = [tool: string, outcome: Outcome, durationMs: number | null, errorKind?: string];
+export type CallSummary = [
+  tool: string,
+  outcome: Outcome,
+  durationMs: number | null,
+  errorKind?: string,
+  message?: string | null,
+];
 
 export interface TurnSummary extends TurnHeadline {
   model_call_count: number;
@@ -19,10 +26,19 @@ export interface IndexedTurn extends TurnSummary {
   search_text: string;
 }
 
+/** Both ends of a long message, since a traceback names its error last. */
+const excerptOf = (message: string): string =>
+  storable(
+    message.length <= MAX_MESSAGE_LENGTH
+      ? message
+      : truncate(message, MAX_MESSAGE_LENGTH / 2) + message.slice(-MAX_MESSAGE_LENGTH / 2),
+  );
+
 function summariseCall(call: ToolCall): CallSummary {
   const tool = storable(truncate(call.name, MAX_TOOL_NAME_LENGTH));
   const duration = call.duration_ms === null ? null : Math.round(call.duration_ms * 1000) / 1000;
-  return call.outcome === "failed" ? [tool, call.outcome, duration, errorKindOf(call)] : [tool, call.outcome, duration];
+  if (call.outcome !== "failed") return [tool, call.outcome, duration];
+  return [tool, call.outcome, duration, errorKindOf(call), call.error ? excerptOf(call.error.trim()) : null];
 }
 
 export const preview = (text: string | null): string | null => text && storable(truncate(text, PREVIEW_LENGTH));

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startTestService, type TestService } from "../support/service.ts";
 import { ERROR, messages, OK, result, trace } from "../support/spans.ts";
 import { browserForTests, button, link, rows, shows } from "./support.ts";
@@ -202,4 +202,42 @@ test("a wrong address is explained", async () => {
   await shows(page, "There is no such trajectory");
   await page.goto(`${service.url}/?from=yesterday`);
   await shows(page, /must be an ISO 8601 date/);
+});
+
+test("an error's example leads to its turn, and a tool with a few unknown calls offers a rule too", async () => {
+  const id = await sendTurn("post", "ship the parcel", "ship", { error: "depot 12 is closed" });
+  for (const answer of [{ ok: true }, { state: "queued?" }]) await sendTurn("post", "ship another", "ship", answer);
+  const { page } = await open(`${service.url}/tools?agent=post&range=all`);
+  await shows(page, "1 unknown call");
+  await button(page, "Say what success is").waitFor();
+  await page.locator(".error-example", { hasText: "depot 12 is closed" }).click();
+  await page.waitForURL(new RegExp(id));
+});
+
+test("a running turn's page, and feedback that is being typed on it, outlast the arrival of its root", async () => {
+  const { agent, span, tool, traceId } = trace();
+  await service.send([tool(3, 2, "wait")]);
+  const { page } = await open(`${service.url}/trajectories?trace_id=${traceId}&utm_source=chat`);
+  await page.locator(".row-link").click();
+  await button(page, "Give feedback").click();
+  await page.getByLabel("Comment").fill("slow, but right");
+  const said = { "gen_ai.agent.name": "patient", "gen_ai.input.messages": messages("user", "take your time") };
+  await service.send([agent(1, null, said), span(2, 1, "step")]);
+  await service.settled();
+  await expect.poll(() => page.title()).toContain("take your time");
+  await button(page, "Send").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await page.reload();
+  await shows(page, "slow, but right");
+});
+
+test("every page says while stored turns are derived again", async () => {
+  const idle = await startTestService({ background: false });
+  onTestFinished(idle.close);
+  await idle.send([trace().agent(1, null)]);
+  await idle.store.rules.invalidate();
+  const { page } = await open(`${idle.url}/trajectories`);
+  await shows(page, "Judging stored turns again: 1 trace to go");
+  await idle.settled();
+  await page.getByText("Judging stored turns again").waitFor({ state: "detached" });
 });

@@ -1,29 +1,37 @@
 import { z } from "zod";
 import { agentFor } from "../../access/gate.ts";
 import { Label, Time } from "../../domain/fields.ts";
+import { withExamples } from "../../trajectories/error-examples.ts";
 import { overview } from "../../trajectories/overview.ts";
 import { toolStatistics } from "../../trajectories/statistics.ts";
 import type { App, Context } from "../context.ts";
 import { query } from "./fields.ts";
 
-const StatsQuery = query({
+const FILTERS = {
   agent: Label.optional(),
   from: Time.optional().describe("Turns that started at this time or later"),
   to: Time.optional().describe("Turns that started before this time"),
   rollouts: z.stringbool().optional().describe("Count rollouts instead of production turns"),
+};
+const StatsQuery = query(FILTERS);
+const ToolsQuery = query({
+  ...FILTERS,
+  examples: z.stringbool().default(true).describe("Whether each kind of error comes with real messages"),
 });
 
 export function statsRoutes(app: App, { store }: Context): void {
   const config = { access: "read" } as const;
   const tags = ["statistics"];
 
-  const summary = "Outcomes, latency and commonest errors of each tool, most failures first";
+  const summary = "Outcomes, latency and errors by kind of each tool, most failures first";
   app.get(
     "/v1/stats/tools",
-    { config, schema: { tags, summary, querystring: StatsQuery } },
-    async ({ query, caller }) => ({
-      items: await toolStatistics(store.stats, { ...query, agent: agentFor(caller, query.agent) }),
-    }),
+    { config, schema: { tags, summary, querystring: ToolsQuery } },
+    async ({ query: { examples, ...query }, caller }) => {
+      const filter = { ...query, agent: agentFor(caller, query.agent) };
+      const tools = await toolStatistics(store.stats, filter);
+      return { items: examples ? await withExamples(store.turns, tools, filter) : tools };
+    },
   );
 
   const overTime = "Outcomes, latency and tokens of turns, in all and over time, with the changes of release";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { OUTCOMES } from "../../../domain/outcome.ts";
-import type { ToolStatistics } from "../../../trajectories/statistics.ts";
+import type { ToolWithExamples } from "../../../trajectories/error-examples.ts";
 import { FOLLOWING, type List, useApi } from "../../api/queries.ts";
 import { InBatches } from "../../components/batches.tsx";
 import { Card, Page } from "../../components/layout.tsx";
@@ -12,31 +12,10 @@ import { type Column, Table } from "../../components/table.tsx";
 import { TimeRange } from "../../components/time-range.tsx";
 import { formatCount, formatLatency, sentence } from "../../lib/format.ts";
 import { boundsOf, carriedRange } from "../../lib/time.ts";
-import { type Params, useUrlState, withParams } from "../../lib/url.ts";
-import { AddRule } from "./add-rule.tsx";
+import { useUrlState, withParams } from "../../lib/url.ts";
+import { Findings, type TurnsLink } from "./findings.tsx";
 
-type TurnsLink = (tool: ToolStatistics, filter?: Params) => string;
-
-function Findings({ tool, turnsOf }: { tool: ToolStatistics; turnsOf: TurnsLink }): ReactNode {
-  const { agent } = useUrlState().params;
-  return (
-    <div className="findings">
-      {tool.errors.map(({ kind, count }) => (
-        <Link key={kind} className="error-kind" title={kind} to={turnsOf(tool, { error_kind: kind })}>
-          <b>{formatCount(count)}</b> <span className="cut">{kind}</span>
-        </Link>
-      ))}
-      {tool.unknown > tool.calls / 2 && (
-        <div className="row">
-          <span className="toned tone-unknown">Mostly unknown</span>
-          <AddRule label="Say what success is" className="small" tool={tool.name} agent={agent} />
-        </div>
-      )}
-    </div>
-  );
-}
-
-const columnsWith = (turnsOf: TurnsLink): Column<ToolStatistics>[] => [
+const columnsWith = (turnsOf: TurnsLink): Column<ToolWithExamples>[] => [
   {
     header: "Tool",
     cell: (tool) => (
@@ -47,7 +26,7 @@ const columnsWith = (turnsOf: TurnsLink): Column<ToolStatistics>[] => [
   },
   { header: "Outcomes", cell: (tool) => <OutcomeBar counts={tool} /> },
   ...OUTCOMES.map(
-    (outcome): Column<ToolStatistics> => ({
+    (outcome): Column<ToolWithExamples> => ({
       header: sentence(outcome),
       kind: "number",
       cell: (tool) =>
@@ -72,7 +51,7 @@ const columnsWith = (turnsOf: TurnsLink): Column<ToolStatistics>[] => [
 export function ToolsPage(): ReactNode {
   const { params } = useUrlState();
   const { agent } = params;
-  const tools = useApi<List<ToolStatistics>>("/v1/stats/tools", { agent, ...boundsOf(params, "7d") }, FOLLOWING);
+  const tools = useApi<List<ToolWithExamples>>("/v1/stats/tools", { agent, ...boundsOf(params, "7d") }, FOLLOWING);
   const columns = columnsWith(({ name }, filter) =>
     withParams("/trajectories", { agent, ...carriedRange(params, "7d"), tool: name, ...filter }),
   );

@@ -29,7 +29,7 @@ const outcomesOf = (subject: string): Choices => OUTCOMES.map((outcome) => [outc
 
 export function TurnFilters(): ReactNode {
   const { params } = useUrlState();
-  const tools = useApi<List<ToolStatistics>>("/v1/stats/tools", { agent: params.agent }).data?.items;
+  const tools = useApi<List<ToolStatistics>>("/v1/stats/tools", { agent: params.agent, examples: "false" }).data?.items;
   const changes =
     useApi<Overview>("/v1/stats/overview", { agent: params.agent, from: "1970-01-01" }).data?.release_changes ?? [];
   const shipped: Choices = [
