@@ -37,7 +37,7 @@ function describe(heading: string, { type }: Subject, erased: Erased): string {
 function describeFiles({ files_rewritten }: Erased, { databaseUrl }: Options): string {
   if (files_rewritten) return "No copy is left in the database's files. Backups and exports still hold what they held.";
   return databaseUrl
-    ? "PostgreSQL's files hold deleted rows until the server vacuums them and recycles its log."
+    ? "PostgreSQL's own files and log hold the deleted rows until the server writes over them."
     : "Copies stay in the database's files until an erasure without --no-rewrite-files.";
 }
 
@@ -62,7 +62,7 @@ export const eraseCommand = (): Command =>
   withDataOptions(new Command("erase"))
     .description("erase a trace, a conversation or a user, with all that was derived from it")
     .addArgument(new Argument("<type>").choices(SUBJECT_TYPES))
-    .argument("<id>")
+    .argument("<id>", "for a user on a channel, both: telegram:42")
     .option("--agent <name>", "look for the conversation or user under this agent alone")
     .option("--rewrite-files", "clear old copies from SQLite's files (default)")
     .option("--no-rewrite-files", "leave that to a later erasure")

@@ -10,6 +10,14 @@ export function userIdOf(channel: string | undefined, sender: string | undefined
   return `${encodeURIComponent(channel.toWellFormed().toLowerCase())}:${sender}`;
 }
 
+/** The id that filters, erasure and memory know a turn's user by. Some senders' ids hold their channel already. */
+export function personOf(channel: string | null, user: string): string {
+  const person = userIdOf(channel ?? undefined, user) ?? user;
+  return user.startsWith(person.slice(0, -user.length)) ? user : person;
+}
+
+export const senderOf = (person: string): string => person.slice(person.indexOf(":") + 1);
+
 /** Whose memories a turn may store and recall, if anyone's. */
 export function memoryUserOf(turn: {
   channel?: string;

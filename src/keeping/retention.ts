@@ -21,7 +21,7 @@ export interface RetentionStores {
   erasure: ErasureStore;
 }
 
-/** It moves once a day, because each sweep ends by rewriting the search index. */
+/** It moves once a day, because a sweep that removes something ends by reading the whole store. */
 const cutoff = (days: number): Date => new Date((Math.floor(Date.now() / DAY) - days) * DAY);
 
 export const readRetention = async ({ settings }: RetentionStores): Promise<Retention> =>
@@ -38,5 +38,6 @@ export const saveRetention = ({ settings }: RetentionStores, retention: Retentio
 /** Gives the number of traces removed. Any number of processes may sweep at once. */
 export async function sweep(stores: RetentionStores, signal?: AbortSignal): Promise<number> {
   const { days } = await readRetention(stores);
-  return days === null ? 0 : stores.erasure.expire(cutoff(days), signal);
+  // Without a retention nothing is old enough, but the files may still be due for a wipe.
+  return stores.erasure.expire(days === null ? new Date(0) : cutoff(days), signal);
 }

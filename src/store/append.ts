@@ -3,6 +3,7 @@ import { blankExtents, type Extent, type PackedBlock, packBlocks, writeBlocks } 
 import { type Chunk, traceSizes, writeFirstChunks, writeLaterChunks } from "./chunks.ts";
 import { writeDerived } from "./derived.ts";
 import { changeTraces, type Db, type Engine, together } from "./engine.ts";
+import { keepErased } from "./keeping/stay-erased.ts";
 
 interface TraceRow {
   key: number;
@@ -38,7 +39,7 @@ function touchTraces(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<Trace
 interface Placed {
   arrival: Arrival;
   traceKey: number;
-  result: ArrivalResult;
+  result: Exclude<ArrivalResult, "erased">;
 }
 
 async function place(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<Placed[]> {
@@ -57,10 +58,10 @@ async function place(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<Place
   });
 }
 
-/** The blocks hold every arrival. The few that turn out not to be kept are blanked. */
+/** The blocks hold every placed arrival. The few that turn out not to be kept are blanked. */
 async function writeSpans(engine: Engine, tx: Db, placed: Placed[], blocks: PackedBlock[]): Promise<void> {
   const extents = await writeBlocks(engine, tx, blocks);
-  const chunks: Record<ArrivalResult, Chunk[]> = { derived: [], stale: [], trace_too_large: [] };
+  const chunks: Record<Placed["result"], Chunk[]> = { derived: [], stale: [], trace_too_large: [] };
   for (const [index, { arrival, traceKey, result }] of placed.entries()) {
     const { block_key, start, size } = extents[index] as Extent;
     chunks[result].push({ trace_key: traceKey, digest: arrival.digest, owner: arrival.owner, block_key, start, size });
@@ -72,16 +73,20 @@ async function writeSpans(engine: Engine, tx: Db, placed: Placed[], blocks: Pack
 
 export async function appendArrivals(engine: Engine, arrivals: Arrival[]): Promise<ArrivalResult[]> {
   // Compressed while the lock is taken and the turns are written.
-  const packing = packBlocks(arrivals.map(({ body }) => body));
+  const pack = (some: Arrival[]): Promise<PackedBlock[]> => packBlocks(some.map(({ body }) => body));
+  const packing = pack(arrivals);
   const storing = changeTraces(engine, async (tx) => {
-    const placed = await place(engine, tx, arrivals);
+    const erased = await keepErased(engine, tx, arrivals);
+    const kept = arrivals.filter((arrival) => !erased.has(arrival));
+    const placed = await place(engine, tx, kept);
     const derived = new Map<number, Derived>();
     for (const { arrival, traceKey, result } of placed) if (result === "derived") derived.set(traceKey, arrival);
     await together(
       writeDerived(engine, tx, derived, []),
-      packing.then((blocks) => writeSpans(engine, tx, placed, blocks)),
+      (erased.size > 0 ? pack(kept) : packing).then((blocks) => writeSpans(engine, tx, placed, blocks)),
     );
-    return placed.map(({ result }) => result);
+    const results = new Map(placed.map(({ arrival, result }) => [arrival, result]));
+    return arrivals.map((arrival) => results.get(arrival) ?? "erased");
   });
   await together(packing, storing);
   return storing;

@@ -2,6 +2,7 @@ import type { Derived } from "../trajectories/stores.ts";
 import { followAgents, writeAliases } from "./aliases.ts";
 import { type Db, type Engine, together } from "./engine.ts";
 import { writeEvaluations } from "./evaluations.ts";
+import { writeMentions } from "./mentions.ts";
 import { writeOutlines } from "./outlines.ts";
 import { writeTurns } from "./turn-rows.ts";
 
@@ -16,11 +17,13 @@ export async function writeDerived(
     new Map([...byTrace].map(([key, derived]) => [key, read(derived)]));
   const [turns, outlines] = [each(({ turns }) => turns), each(({ outline }) => outline)];
   const [aliases, feedback] = [each(({ aliases = [] }) => aliases), each(({ feedback = [] }) => feedback)];
+  const mentions = each(({ mentions = [] }) => mentions);
   const replacing = writeTurns(engine, tx, turns, cleared);
   await together(
     replacing,
     writeOutlines(engine, tx, outlines, cleared),
     writeAliases(engine, tx, aliases, cleared),
+    writeMentions(engine, tx, mentions, cleared),
     writeEvaluations(engine, tx, feedback),
   );
   await followAgents(tx, await replacing, byTrace);

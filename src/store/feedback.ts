@@ -1,7 +1,9 @@
 import { type Insertable, type RawBuilder, type Selectable, type SqlBool, sql } from "kysely";
+import { Refusal } from "../domain/errors.ts";
 import { isoOf } from "../domain/time.ts";
 import type { Feedback, FeedbackStore, Source, StoredFeedback, TargetType } from "../loop/feedback/feedback.ts";
 import { type Engine, inBatches } from "./engine.ts";
+import { buriedAmong, gravesOfFeedback } from "./keeping/tombstones.ts";
 import { pageOf } from "./pages.ts";
 import type { Tables } from "./tables.ts";
 
@@ -56,7 +58,7 @@ const feedbackOf = ({ id, agent, target_type, target, source, given_at, detail, 
 });
 
 export function feedbackRow(feedback: StoredFeedback): Insertable<Tables["feedback"]> {
-  const { id, agent, target, source, given_at, ...detail } = feedback;
+  const { id, agent, target, source, given_at, user_id = null, ...detail } = feedback;
   return {
     id,
     agent,
@@ -64,6 +66,7 @@ export function feedbackRow(feedback: StoredFeedback): Insertable<Tables["feedba
     target: target.id,
     source,
     given_at: Date.parse(given_at),
+    user_id,
     detail: JSON.stringify(detail),
   };
 }
@@ -73,6 +76,8 @@ export function feedbackStore(engine: Engine): FeedbackStore {
   const rows = reader.selectFrom("feedback").selectAll().select(TURN_ID.as("trajectory_id"));
   return {
     async add(feedback) {
+      if ((await buriedAmong(reader, [feedback], gravesOfFeedback)).size > 0)
+        throw new Refusal("not_found", "this turn was erased, and takes no feedback");
       const added = await writer
         .insertInto("feedback")
         .values(feedbackRow(feedback))

@@ -71,6 +71,8 @@ export function ruleStore(engine: Engine): RuleStore {
       await writer.transaction().execute(async (tx) => {
         await tx.updateTable("state").set({ value: version }).where("name", "=", "derivation_version").execute();
         await advance(tx, "generation");
+        const { generation } = await readState(tx);
+        await tx.updateTable("state").set({ value: generation }).where("name", "=", "adopted_generation").execute();
       });
     },
   };

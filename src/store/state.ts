@@ -1,6 +1,7 @@
 import type { Db } from "./engine.ts";
 
-export type StateName = "generation" | "derivation_version" | "activations" | "content_policies";
+/** `adopted_generation` is the first generation whose turns come from `derivation_version`. */
+export type StateName = "generation" | "derivation_version" | "adopted_generation" | "activations" | "content_policies";
 
 export async function readState(db: Db): Promise<Record<StateName, number>> {
   const rows = await db.selectFrom("state").selectAll().execute();

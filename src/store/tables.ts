@@ -135,6 +135,7 @@ export interface Tables extends MemoryTables, KeepingTables {
     target: string;
     source: string;
     given_at: number;
+    user_id: string | null;
     /** The rest, as JSON. */
     detail: string;
   };

@@ -3,6 +3,7 @@ import { appendArrivals } from "./append.ts";
 import { readChunks, traceSizes } from "./chunks.ts";
 import { writeDerived } from "./derived.ts";
 import { changeTraces, type Db, type Engine, inBatches } from "./engine.ts";
+import { keepErased } from "./keeping/stay-erased.ts";
 import { readState } from "./state.ts";
 
 const STALE_BATCH_TRACES = 200;
@@ -77,6 +78,12 @@ export function traceStore(engine: Engine): TraceStore {
       return count;
     },
 
+    async hasUnread() {
+      const { adopted_generation } = await readState(reader);
+      const unread = reader.selectFrom("traces").select("key").where("generation", "<", adopted_generation);
+      return (await unread.limit(1).execute()).length > 0;
+    },
+
     async countOutdated(version) {
       const { generation, derivation_version } = await readState(reader);
       const { count } = await reader
@@ -91,6 +98,8 @@ export function traceStore(engine: Engine): TraceStore {
 
     replaceTurns: (derivations, generation) =>
       changeTraces(engine, async (tx) => {
+        // Only the whole trace may show that it is an erased user's.
+        await keepErased(engine, tx, derivations);
         const byId = new Map(derivations.map((derivation) => [derivation.traceId, derivation]));
         const claimed = await claimTraces(tx, derivations, generation);
         const derived = new Map(claimed.map(({ key, trace_id }) => [key, byId.get(trace_id) as Derivation]));

@@ -4,6 +4,7 @@ import { repeat } from "../domain/repeat.ts";
 import { aliasesOf } from "./aliases.ts";
 import { DERIVATION_VERSION, type Delivery, type DerivedTurn, deriveUnder, underivedTurns } from "./derive.ts";
 import { evaluationsOf } from "./evaluations.ts";
+import { mentionsOf } from "./mentions.ts";
 import { outlineOf } from "./outline.ts";
 import type { Derivation, Derived, RuleSet, TrajectoryStores } from "./stores.ts";
 import { indexTurn } from "./summary.ts";
@@ -38,11 +39,13 @@ export class Projector {
 
   /** A fault in deriving must not cost the spans: they are kept and listed, and a later version rebuilds them. */
   index(deliveries: Delivery[]): Derived & { generation: number } {
+    let derived: Derived & { generation: number };
     try {
-      return this.#stored(deliveries, deriveUnder(this.#ruleSet, deliveries));
+      derived = this.#stored(deliveries, deriveUnder(this.#ruleSet, deliveries));
     } catch (fault) {
-      return this.#stored([], underivedTurns(deliveries, fault));
+      derived = this.#stored([], underivedTurns(deliveries, fault));
     }
+    return { ...derived, mentions: mentionsOf(deliveries, derived.turns) };
   }
 
   #stored(deliveries: Delivery[], turns: DerivedTurn[]): Derived & { generation: number } {

@@ -1,8 +1,10 @@
 // One full-text index serves both search and the filters on tool calls and labels, which are indexed as made-up words.
+
 import { hash } from "node:crypto";
 import type { Outcome } from "../domain/outcome.ts";
 import { remembering } from "../domain/remembering.ts";
 import { storable } from "../domain/text.ts";
+import { personOf } from "../domain/users.ts";
 import type { CallSummary } from "./summary.ts";
 import type { Trajectory } from "./trajectory.ts";
 
@@ -54,7 +56,8 @@ function leavesOf(value: unknown): string {
 }
 
 export function searchTextOf(trajectory: Trajectory, calls: CallSummary[]): string {
-  const marks = new Set(labelWords(trajectory));
+  const { user_id, channel } = trajectory;
+  const marks = new Set([...labelWords(trajectory), ...labelWords({ user_id: user_id && personOf(channel, user_id) })]);
   for (const [tool, tool_outcome, , error_kind] of calls) {
     marks.add(wordsByOutcome(tool)[tool_outcome]);
     if (error_kind) marks.add(callWord({ error_kind })).add(callWord({ tool, error_kind }));

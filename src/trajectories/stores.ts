@@ -6,6 +6,7 @@ import type { StoredFeedback } from "../loop/feedback/feedback.ts";
 import type { Alias } from "./aliases.ts";
 import type { Metric, Tally } from "./counters.ts";
 import type { Delivery } from "./derive.ts";
+import type { Mention } from "./mentions.ts";
 import type { Section } from "./outline.ts";
 import type { Activations } from "./release-of.ts";
 import type { Rule, RuleDefinition } from "./rules.ts";
@@ -20,6 +21,7 @@ export interface Derived {
   turns: IndexedTurn[];
   outline: Section[];
   aliases?: Alias[];
+  mentions?: Mention[];
   /** What its evaluation events say. */
   feedback?: StoredFeedback[];
 }
@@ -37,7 +39,7 @@ export interface Arrival extends Derived {
   generation: number;
 }
 
-export type ArrivalResult = "derived" | "stale" | "trace_too_large";
+export type ArrivalResult = "derived" | "stale" | "trace_too_large" | "erased";
 
 export interface StaleTrace {
   traceId: string;
@@ -48,13 +50,15 @@ export interface StaleTrace {
 export interface Derivation extends StaleTrace, Derived {}
 
 export interface TraceStore {
-  /** Stores all arrivals in one commit. Storing the same arrival again adds nothing. */
+  /** Stores all arrivals in one commit. Storing the same arrival again adds nothing, nor does one of what was erased. */
   append(arrivals: Arrival[]): Promise<ArrivalResult[]>;
   /** Everything stored for each trace, which may hold a span more than once. Unknown traces are left out. */
   read(traceIds: string[]): Promise<Map<string, Delivery[]>>;
   /** Traces whose turns predate their spans or `generation`, those with new spans first; a batch that fits in memory. */
   stale(generation: number): Promise<{ batch: StaleTrace[]; hasMore: boolean }>;
   countStale(generation: number): Promise<number>;
+  /** Whether some trace has spans that this version of the derivation code has not read, whatever the rules. */
+  hasUnread(): Promise<boolean>;
   /** Traces whose turns predate the rules or this version of the derivation code, rather than only their newest spans. */
   countOutdated(version: number): Promise<number>;
   /** Replaces each trace's turns and outline, unless they already come from a later revision. */

@@ -413,7 +413,7 @@ export function memoryContract(open: OpenEmptyStore) {
         await shop.recall("cat", { user_id });
       }
       await agentOn(store, "other").remember("telegram:42", "Owns a cat");
-      expect(await erase({ agent: "shop", userIds: ["42"] })).toEqual({
+      expect(await erase({ agent: "shop", userIds: ["telegram:42"] })).toEqual({
         memories: 1,
         recalls: 1,
         lessons: 1,

@@ -28,6 +28,8 @@ export interface StoredFeedback {
   evaluation?: { value: number | null; label: string | null };
   given_at: string;
   given_by: string;
+  /** The user who rated, where the agent named them. It is kept only so that erasure finds the rating. */
+  user_id?: string | null;
 }
 
 export interface Feedback extends StoredFeedback {

@@ -1,19 +1,21 @@
-import type { Erased, ErasureStore, Subject } from "../../keeping/erasure.ts";
+import type { Erased, ErasureStore } from "../../keeping/erasure.ts";
 import { writeAudit } from "../audit.ts";
-import { changeTraces, type Db, type Engine, inBatches } from "../engine.ts";
-import { TURN_ID } from "../feedback.ts";
-import { expireRecalls } from "../memory/erase.ts";
+import { changeTraces, type Engine, inBatches } from "../engine.ts";
+import { countExpired, expire } from "./expiry.ts";
 import { findHoldings, type Holdings } from "./holdings.ts";
 import { forget, previewForgetting } from "./memories.ts";
+import { identify, type Sought } from "./person.ts";
 import { removeFeedback, removeTraces, TRACES_PER_COMMIT } from "./remove-traces.ts";
+import { buryTraces, gravesOfSubject } from "./stay-erased.ts";
 import { findTaskCopies, removeFromCycles, type TaskCopies } from "./task-copies.ts";
+import { bury, type Grave } from "./tombstones.ts";
 
 interface Survey extends Holdings {
   copies: TaskCopies[];
   counts: Erased;
 }
 
-async function survey(engine: Engine, subject: Subject): Promise<Survey> {
+async function survey(engine: Engine, subject: Sought): Promise<Survey> {
   const holdings = await findHoldings(engine, subject);
   const { traceIds, turns, ownTurns, feedbackIds, tasks } = holdings;
   const copies = await findTaskCopies(engine, holdings);
@@ -35,7 +37,11 @@ async function survey(engine: Engine, subject: Subject): Promise<Survey> {
 
 async function removeInCommits(engine: Engine, traceIds: string[]): Promise<void> {
   for (let start = 0; start < traceIds.length; start += TRACES_PER_COMMIT) {
-    await changeTraces(engine, (tx) => removeTraces(engine, tx, traceIds.slice(start, start + TRACES_PER_COMMIT)));
+    await changeTraces(engine, async (tx) => {
+      const batch = traceIds.slice(start, start + TRACES_PER_COMMIT);
+      await buryTraces(tx, batch);
+      await removeTraces(engine, tx, batch);
+    });
   }
 }
 
@@ -51,61 +57,40 @@ async function removeTasks(engine: Engine, tasks: Holdings["tasks"]): Promise<vo
   }
 }
 
-export function erasureStore(engine: Engine): ErasureStore {
-  const { reader, writer } = engine;
-  const expired = (db: Db, before: Date) => db.selectFrom("traces").where("received_at", "<", before.getTime());
-
-  async function expireBatch(tx: Db, before: Date): Promise<number> {
-    const rows = await expired(tx, before).select("trace_id").orderBy("received_at").limit(TRACES_PER_COMMIT).execute();
-    await removeTraces(
-      engine,
-      tx,
-      rows.map(({ trace_id }) => trace_id),
-    );
-    return rows.length;
+/** Each thing goes before that by which it was found, so that an interrupted erasure finds the rest again. */
+async function removeAll(engine: Engine, subject: Sought, found: Survey): Promise<void> {
+  const { own, traceIds, feedbackIds, tasks, copies } = found;
+  const unclaimed = own.conversations.map(({ agent, id }): Grave => ["unclaimed", id, agent]);
+  await changeTraces(engine, (tx) => bury(tx, unclaimed));
+  for (const ofAgent of copies) {
+    await removeFromCycles(engine, ofAgent);
+    await removeInCommits(engine, ofAgent.rolloutTraceIds);
   }
+  await removeTasks(engine, tasks);
+  await removeInCommits(engine, [...new Set(traceIds).difference(new Set(own.named))]);
+  await removeFeedback(engine.writer, feedbackIds);
+  await engine.writer.transaction().execute((tx) => forget(engine, tx, subject, found));
+  await removeInCommits(engine, own.named);
+}
 
+export function erasureStore(engine: Engine): ErasureStore {
   return {
-    preview: async (subject) => (await survey(engine, subject)).counts,
+    preview: async (subject) => (await survey(engine, await identify(engine, subject))).counts,
 
-    async erase(subject, actor, rewriteFiles = true) {
+    async erase(given, actor, rewriteFiles = true) {
+      const subject = await identify(engine, given);
+      // First, so that nothing of the subject arrives unseen.
+      await changeTraces(engine, (tx) => bury(tx, gravesOfSubject(subject)));
       const found = await survey(engine, subject);
-      const { traceIds, feedbackIds, tasks, copies, counts } = found;
-      const { files_rewritten, ...details } = counts;
+      const { files_rewritten, ...details } = found.counts;
       // The log can never be changed, so it does not say who was erased.
-      await writeAudit(writer, { actor, action: `erase.${subject.type}`, agent: subject.agent, details });
-      // Each thing goes before that by which it was found.
-      for (const ofAgent of copies) {
-        await removeFromCycles(engine, ofAgent);
-        await removeInCommits(engine, ofAgent.rolloutTraceIds);
-      }
-      await removeTasks(engine, tasks);
-      await removeFeedback(writer, feedbackIds);
-      await writer.transaction().execute((tx) => forget(engine, tx, subject, found));
-      await removeInCommits(engine, traceIds);
-      return { ...counts, files_rewritten: rewriteFiles && (await engine.wipe()) };
+      await writeAudit(engine.writer, { actor, action: `erase.${subject.type}`, agent: subject.agent, details });
+      await removeAll(engine, subject, found);
+      return { ...details, files_rewritten: rewriteFiles && (await engine.wipe()) };
     },
 
-    async countExpired(before) {
-      const { count } = await expired(reader, before)
-        .select((eb) => eb.fn.countAll<number>().as("count"))
-        .executeTakeFirstOrThrow();
-      return count;
-    },
-
-    async expire(before, signal) {
-      if (!(await expired(reader, before).select("key").limit(1).executeTakeFirst())) return 0;
-      let total = 0;
-      for (let removed = TRACES_PER_COMMIT; removed === TRACES_PER_COMMIT; total += removed) {
-        if (signal?.aborted) return total;
-        removed = await changeTraces(engine, (tx) => expireBatch(tx, before));
-      }
-      await writer.deleteFrom("feedback").where("given_at", "<", before.getTime()).where(TURN_ID, "is", null).execute();
-      await expireRecalls(writer, before);
-      await engine.wipe();
-      return total;
-    },
-
+    countExpired: (before) => countExpired(engine.reader, before),
+    expire: (before, signal) => expire(engine, before, signal),
     wipe: () => engine.wipe(),
   };
 }

@@ -3,22 +3,10 @@ import { removeChunks } from "../chunks.ts";
 import { writeDerived } from "../derived.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";
 import { feedbackStore } from "../feedback.ts";
-import { summaryOf } from "../turn-rows.ts";
+import { turnsIn } from "./find-turns.ts";
 
 /** Few enough that ingest, which waits for the same lock, is not held up for long. */
 export const TRACES_PER_COMMIT = 200;
-
-export async function turnsIn(db: Db, traceIds: string[]): Promise<TurnSummary[]> {
-  const rows = await inBatches(traceIds, (batch) =>
-    db
-      .selectFrom("traces")
-      .innerJoin("turns", "turns.trace_key", "traces.key")
-      .selectAll("turns")
-      .where("trace_id", "in", batch)
-      .execute(),
-  );
-  return rows.map(summaryOf);
-}
 
 /** The ids of the feedback that reaches these turns. */
 export async function feedbackOn(engine: Engine, db: Db, turns: TurnSummary[]): Promise<string[]> {
@@ -44,6 +32,13 @@ export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): 
       (ids) => tx.deleteFrom("rollout_scores").where("agent", "=", agent).where("trajectory_id", "in", ids).execute(),
     );
   }
+  await inBatches(
+    turns.map(({ id }) => id),
+    async (ids) => [
+      await tx.deleteFrom("judge_attempts").where("trajectory_id", "in", ids).execute(),
+      await tx.deleteFrom("reflections").where("id", "in", ids).execute(),
+    ],
+  );
   const removed = await tx.deleteFrom("traces").where("trace_id", "in", traceIds).returning("key").execute();
   const keys = removed.map(({ key }) => key);
   await writeDerived(engine, tx, new Map(), keys);

@@ -7,9 +7,10 @@ import { removeMemories } from "./memories.ts";
 export interface MemorySubject {
   /** Every agent when left out. */
   agent?: string;
-  /** Turns hold a bare sender, so an id also matches that sender on any channel. */
   userIds?: string[];
   conversationIds?: string[];
+  /** Conversations, of which only the rows without a user are meant. */
+  unclaimedIn?: string[];
   traceIds?: string[];
   runIds?: string[];
 }
@@ -25,10 +26,10 @@ export interface ErasedMemory {
 async function conditionsOf(subject: MemorySubject): Promise<RawBuilder<SqlBool>[]> {
   const among = (column: string, values: string[] = []): Promise<RawBuilder<SqlBool>[]> =>
     inBatches(values, async (batch) => [sql<SqlBool>`${sql.ref(column)} in (${sql.join(batch)})`]);
-  const onAnyChannel = (sender: string): RawBuilder<SqlBool> =>
-    sql`(user_id = ${sender} or substr(user_id, length(user_id) - ${sql.lit([...sender].length)}) = ${`:${sender}`})`;
+  const unclaimed = await among("conversation_id", subject.unclaimedIn);
   return [
-    ...(subject.userIds ?? []).map(onAnyChannel),
+    ...unclaimed.map((condition) => sql<SqlBool>`(user_id is null and ${condition})`),
+    ...(await among("user_id", subject.userIds)),
     ...(await among("conversation_id", subject.conversationIds)),
     ...(await among("trace_id", subject.traceIds)),
     ...(await among("run_id", subject.runIds)),

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import type { LessonStore, LessonWriter } from "../../memory/stores.ts";
 import { writeAudit } from "../audit.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";
+import { noteUnwiped } from "../keeping/wiping.ts";
 import { lessonReader } from "./lesson-reader.ts";
 import { finishOccasions } from "./reflections.ts";
 import { keysOf } from "./rows.ts";
@@ -101,6 +102,7 @@ export function lessonWriter(engine: Engine, tx: Db): LessonWriter {
     },
     async remove(ids) {
       await removeLessons(engine, tx, ids);
+      await noteUnwiped(tx);
     },
     async addSet(digest, ids) {
       await tx

@@ -18,6 +18,7 @@ import { moveChunksToBlocks } from "./013-blocks.ts";
 import { declareSearchCost } from "./014-search-cost.ts";
 import { correctMemoryDefaults } from "./015-memory-defaults.ts";
 import { createAliasTables } from "./016-aliases.ts";
+import { createErasureTables } from "./017-erasure.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -37,6 +38,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "014-search-cost": declareSearchCost,
   "015-memory-defaults": correctMemoryDefaults,
   "016-aliases": createAliasTables,
+  "017-erasure": createErasureTables,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

@@ -18,7 +18,7 @@ const TYPES: Choices = [
 ];
 
 const describe = ({ type, id, agent }: Subject): string =>
-  `the ${type} ${id}${type === "trace" ? "" : ` of ${agent ?? "every agent"}`}`;
+  `the ${type} ${type === "user" ? id.replace(/^:/, "") : id}${type === "trace" ? "" : ` of ${agent ?? "every agent"}`}`;
 
 const countsOf = ({ other_turns: _, ...erased }: Erased): [string, string][] =>
   Object.entries(erased).flatMap(([name, count]): [string, string][] =>
@@ -80,7 +80,7 @@ export function Erasure({ subjectOf, close, onErased, children }: Props): ReactN
       <Notice tone="ok">Erased {describe(step.subject)}.</Notice>
       <Counts of={step.counts} />
       {!step.counts.files_rewritten && (
-        <small>Unused parts of the database's files may hold fragments until they are written anew.</small>
+        <small>PostgreSQL's own files and log hold the deleted rows until the server writes over them.</small>
       )}
     </Done>
   ) : (
@@ -107,6 +107,11 @@ export const EraseAny = ({ close }: { close(): void }): ReactNode => (
         hint="A trace goes whole, whoever is in it."
       />
     </div>
-    <Input label="Its id" name="id" required hint="As a turn's page shows it." />
+    <Input
+      label="Its id"
+      name="id"
+      required
+      hint="As a turn's page shows it. For a user on a channel, both: telegram:42."
+    />
   </Erasure>
 );
