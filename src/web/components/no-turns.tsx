@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { FOLLOWING, type List, useApi } from "../api/queries.ts";
+import { sdkSnippet } from "../lib/sdk-snippet.ts";
 import { useUrlState } from "../lib/url.ts";
 import { Card } from "./layout.tsx";
 import { Empty, Loaded } from "./states.tsx";
@@ -10,7 +11,7 @@ function Connect(): ReactNode {
   const { origin } = location;
   const ways = {
     OpenClaw: `spanwheel connect openclaw --url ${origin}`,
-    "Your own Node agent": `import { startSpanwheel } from "spanwheel/sdk";\nconst spanwheel = startSpanwheel({\n  agent: "my-agent",\n  endpoint: "${origin}",\n});`,
+    "Your own Node agent": sdkSnippet(origin),
     "Any framework that exports OpenTelemetry": `export OTEL_EXPORTER_OTLP_ENDPOINT=${origin}`,
     "No agent at hand? See these pages with scripted ones": "spanwheel demo --port 0 --grpc-port 0",
   };
