@@ -16,6 +16,9 @@ const PENDING_STATUSES = new Set(["running", "accepted", "approval-pending"]);
 const FAILED_STATUSES = new Set(["error", "failed", "failure"]);
 const OK_STATUSES = new Set(["ok", "success", "succeeded"]);
 const OPENS_WITH_EXIT_CODE = /^\s*exit code:? (-?\d{1,3})\s*?(?:\n|$)/i;
+/** OpenClaw closes the output of its shell with the first form, and that of a polled process with the second. */
+const ENDS_WITH_EXIT_CODE =
+  /(?:^|\n)(?:\(Command exited with code (-?\d{1,3})\)|Process exited with code (-?\d{1,3})\.)\s*$/;
 const STATES_EXIT_ZERO = /^[ [(]{0,4}(?:(?:command|process) exited with|exit|return)[ _]?(?:code|status)[:=]? ?0\b/im;
 
 /** The message of an error in any of its usual shapes; undefined for an empty one. */
@@ -61,7 +64,8 @@ function judge(result: JsonObject, exitCode: number | undefined, hasError: boole
 const listedErrors = ({ errors, data, extensions: _, ...others }: JsonObject): unknown =>
   !data && Object.keys(others).length === 0 ? errors : undefined;
 
-function readFields(fields: JsonObject): ResultReading {
+/** Reads only the fields of a result, for what is no tool's: the text in a model's reply is an answer. */
+export function readFields(fields: JsonObject): ResultReading {
   const exitCode = asInteger(fields.exitCode ?? fields.exit_code ?? fields.returncode);
   const error = errorText(fields.error) ?? errorText(listedErrors(fields));
   const verdict = judge(fields, exitCode, error !== undefined || fields.error === true);
@@ -82,8 +86,14 @@ function isReadersOwn(text: string, tool: string, given: unknown): boolean {
 /** A log's lines carry their level in capitals, or come several at a time. */
 const isLog = (text: string): boolean => /^\W*(?:ERROR|FATAL)\b/.test(text) || text.trim().includes("\n");
 
+function exitCodeIn(text: string, tool: string): number | undefined {
+  if (isFileReader(tool)) return undefined;
+  const [, ofCommand, ofProcess] = (!namesLogs(tool) && ENDS_WITH_EXIT_CODE.exec(text.slice(-64))) || [];
+  return asInteger(OPENS_WITH_EXIT_CODE.exec(text)?.[1] ?? ofCommand ?? (tool === "process" ? ofProcess : undefined));
+}
+
 function readText(text: string, tool: string, given: unknown): ResultReading {
-  const exitCode = isFileReader(tool) ? undefined : asInteger(OPENS_WITH_EXIT_CODE.exec(text)?.[1]);
+  const exitCode = exitCodeIn(text, tool);
   if (exitCode !== undefined) return readFields({ exitCode });
   if (!isErrorText(text) || STATES_EXIT_ZERO.test(text)) return SILENT;
   const isContent = isFileReader(tool) || printsFiles(given) || (namesLogs(tool) && isLog(text));
@@ -93,9 +103,6 @@ function readText(text: string, tool: string, given: unknown): ResultReading {
 /** Whether a result is a tool protocol's own wrapping (MCP, OpenClaw) around what the tool returned. */
 export const isEnvelope = (result: unknown): result is JsonObject => isObject(result) && Array.isArray(result.content);
 
-/** What a file reader returns is the file, however much it looks like a verdict, unless a protocol wraps it. */
-export const isFileContent = (tool: string, result: unknown): boolean => isFileReader(tool) && !isEnvelope(result);
-
 const textBlock = (block: unknown): string | undefined =>
   isObject(block) && block.type === "text" ? asText(block.text) : undefined;
 
@@ -104,6 +111,10 @@ function readEnvelope(envelope: JsonObject, tool: string, given: unknown): Resul
   const own = readFields({ ...asObject(envelope.details), ...envelope });
   const text = textBlock((envelope.content as unknown[])[0]);
   if (own.verdict.evidence === "error_flag") return { ...own, error: own.error ?? text };
+  // OpenClaw's tools hand over what they fetched as the details. Its own word for a failed call is "error".
+  const details = asObject(envelope.details);
+  const ofRecord = details && /^fail/i.test(asText(details.status) ?? "") && recordVerdict(details, tool);
+  if (ofRecord && ["result_status", "error_field"].includes(own.verdict.evidence)) return { verdict: ofRecord };
   if (own.verdict.evidence !== "none") return own;
   const structured = readResult(envelope.structuredContent ?? envelope.structured_content, tool, given);
   return structured.verdict.evidence === "none" ? readResult(parseEmbedded(text), tool, given) : structured;

@@ -1,6 +1,6 @@
 import { asInteger, asObject, asText, isObject, type JsonObject } from "../domain/json.ts";
 import { type Evidence, failed, type Outcome, unknown } from "../domain/outcome.ts";
-import { readResult } from "../domain/result.ts";
+import { readFields, readResult } from "../domain/result.ts";
 import { messageOf } from "../domain/text.ts";
 import type { Ending } from "../recording/steps.ts";
 import type { OutcomeDetails } from "./types.ts";
@@ -17,7 +17,7 @@ function processEnding(report: JsonObject): Ending | undefined {
   if ((asObject(report.error) ?? report).code === "ETIMEDOUT") return { verdict: failed("timed_out") };
   if (typeof report.signal === "string") return { verdict: failed("error_type"), errorType: report.signal };
   const exitCode = asInteger(report.status ?? report.code);
-  return exitCode === undefined ? undefined : readResult({ exitCode });
+  return exitCode === undefined ? undefined : readFields({ exitCode });
 }
 
 /** `evidence` is what a throw means for this kind of step when the error says nothing more exact. */
@@ -29,7 +29,7 @@ export function thrownEnding(thrown: unknown, evidence: Evidence): Ending {
   if (/Timeout/.test(names)) return { ...details, verdict: failed("timed_out") };
   if (/AbortError/.test(names)) return { verdict: unknown("aborted") };
 
-  const ofProcess = processEnding(error) ?? readResult({ exitCode: error.exitCode, timedOut: error.timedOut });
+  const ofProcess = processEnding(error) ?? readFields({ exitCode: error.exitCode, timedOut: error.timedOut });
   if (ofProcess.verdict.outcome === "failed") return { errorType, ...ofProcess, error: details.error };
   const status = asInteger(error.status ?? error.statusCode) ?? 0;
   return { ...details, verdict: failed(evidence), httpStatus: status >= 400 && status < 600 ? status : undefined };
@@ -41,11 +41,12 @@ export const isStream = (value: unknown): boolean =>
 /** A class's getters are left alone, since one can start work or consume a body. */
 export const ownFields = (value: unknown): JsonObject => ({ ...asObject(value) });
 
-/** What a returned value says about itself, by the rules that the service has for a tool's result. */
-export function returnedEnding(value: unknown): Ending {
+/** What a returned value says about itself. Only a `tool`'s text is judged, by the service's rules. */
+export function returnedEnding(value: unknown, tool?: { name: string; given: unknown }): Ending {
   if (value instanceof Error) return thrownEnding(value, "error_flag");
-  if (value instanceof Response) return { ...readResult({ status: value.status }), httpStatus: value.status };
+  if (value instanceof Response) return { ...readFields({ status: value.status }), httpStatus: value.status };
   if (isStream(value)) return { verdict: unknown("still_running") };
   const fields = ownFields(value);
-  return processEnding(fields) ?? readResult(fields);
+  const result = isObject(value) ? fields : value;
+  return processEnding(fields) ?? (tool ? readResult(result, tool.name, tool.given) : readFields(fields));
 }

@@ -1,8 +1,6 @@
 import { parseEmbedded } from "../domain/json.ts";
-import { unknown } from "../domain/outcome.ts";
-import { isFileContent } from "../domain/result.ts";
 import { type Snapshot, snapshot } from "../recording/content.ts";
-import { isStream, ownFields, returnedEnding } from "./endings.ts";
+import { isStream, returnedEnding } from "./endings.ts";
 import type { Scopes } from "./scopes.ts";
 import type { Returned, Step, ToolDetails } from "./types.ts";
 
@@ -16,7 +14,8 @@ export function recordTool<T>(scopes: Scopes, details: ToolDetails, run: (call: 
   const capture = (value: unknown): Snapshot | undefined =>
     scopes.config.settings.content ? snapshot(value) : undefined;
   // Taken first, since a tool may change its arguments.
-  const given = capture(parseEmbedded(details.arguments));
+  const parsedArguments = parseEmbedded(details.arguments);
+  const given = capture(parsedArguments);
   let result: Snapshot | undefined;
 
   return scopes.record({
@@ -26,9 +25,7 @@ export function recordTool<T>(scopes: Scopes, details: ToolDetails, run: (call: 
     judge(value) {
       const parsed = parseEmbedded(value);
       result = capture(capturable(parsed));
-      const isContent =
-        !(value instanceof Error || value instanceof Response) && isFileContent(name, ownFields(parsed));
-      return isContent ? { verdict: unknown() } : returnedEnding(parsed);
+      return returnedEnding(parsed, { name, given: command ? { command } : parsedArguments });
     },
     facts: (ending) => ({ type: "tool", ending, name, callId, command, arguments: given, result }),
   });

@@ -65,7 +65,8 @@ function pairByIds(asks: Ask[], tools: Tool[]): Tool[] {
     const left = sameId.length > 1 ? pairInTime(sameId, alike).reverse() : alike.reverse();
     for (const ask of sameId) ask.tool ??= left.pop();
   }
-  return tools.filter((tool) => !asksById.has(idOf(tool)));
+  // A call made inside a wrapper is not what the model asked for, however alike they look.
+  return tools.filter((tool) => !asksById.has(idOf(tool)) && tool.step.wrapperCallId === undefined);
 }
 
 /** Sets `tool` on every ask that has a span. */

@@ -101,7 +101,24 @@ describe("an exec span", () => {
     ]);
   });
 
-  test("is not joined to parallel calls, or when one call began two processes", () => {
+  test("is joined to parallel calls by when they end, by its command's length, or where all ended alike", () => {
+    const given = (command: string) => ({ "gen_ai.tool.call.arguments": JSON.stringify({ command }) });
+    const long = (length: number) => ({ "openclaw.exec.command_length": length });
+    const turn = turnWith(
+      ...[
+        tool(10, "exec", {}, at(10, 50)),
+        tool(11, "exec", {}, at(11, 9)),
+        exec(12, 0, at(12, 47)),
+        exec(13, 3, at(13, 6)),
+      ],
+      ...[tool(100, "exec", given("exit 3")), tool(101, "exec", given("true"))],
+      ...[exec(102, 0, at(102, 3), long(4)), exec(103, 3, at(103, 3), long(6))],
+      ...[tool(200, "exec"), tool(201, "exec"), exec(202, 3, at(202, 3)), exec(203, 3, at(203, 3))],
+    );
+    expect(turn.tool_calls.map(({ exit_code }) => exit_code)).toEqual([0, 3, 3, 0, 3, 3]);
+  });
+
+  test("is not joined where either of two calls could have begun it, or when one call began two processes", () => {
     const parallel = [tool(20, "exec"), tool(21, "exec"), exec(22, 0, at(22, 3)), exec(23, 5, at(23, 3))];
     const twice = [tool(40, "exec"), exec(41, 0, at(41, 2)), exec(44, 1, at(44, 2))];
     expect(outcomesOf(turnWith(...parallel, ...twice))).toEqual(Array(3).fill("exec unknown"));
@@ -110,6 +127,79 @@ describe("an exec span", () => {
   test("that outlasts its call leaves the call still running", () => {
     expect(turnWith(tool(20, "exec"), exec(21, 0, at(21, 500))).tool_calls).toMatchObject([
       { outcome: "unknown", evidence: "still_running" },
+    ]);
+  });
+});
+
+const asked = (id: string, name: string, given = {}) => ({
+  role: "assistant",
+  content: [{ type: "toolCall", id, name, arguments: given }],
+});
+const told = (toolCallId: string, text: string, isError = false) => ({
+  role: "toolResult",
+  toolCallId,
+  isError,
+  content: [{ type: "text", text }],
+});
+
+describe("a command that exits 3 and has no exec span", () => {
+  const TEXT = "partial\n\n(Command exited with code 3)";
+  const next = model(30, history(asked("c20", "exec"), told("c20", TEXT)));
+
+  test.each([
+    ["its result's text", [tool(20, "exec", result(TEXT))]],
+    ["its result's blocks", [tool(20, "exec", result({ content: [{ type: "text", text: TEXT }] }))]],
+    ["a poll of its process", [tool(20, "process", result("(no new output)\n\nProcess exited with code 3."))]],
+    ["the next call's history", [model(10), tool(20, "exec"), next]],
+    ["the history alone", [model(10), next]],
+  ])("is failed by %s", (_name, spans) => {
+    expect(turnWith(...spans).tool_calls).toMatchObject([{ outcome: "failed", evidence: "exit_code", exit_code: 3 }]);
+  });
+
+  test("is not failed by a file or an output that only holds those words", () => {
+    const turn = turnWith(tool(20, "read", result(TEXT)), tool(40, "exec", result(`${TEXT}\nis what it prints`)));
+    expect(outcomesOf(turn)).toEqual(["read unknown", "exec unknown"]);
+  });
+});
+
+test("a tool that threw has its error from the next call's history", () => {
+  const next = model(30, history(asked("c20", "read"), told("c20", "File not found", true)));
+  expect(turnWith(tool(20, "read", {}, { status: ERROR }), next).tool_calls).toMatchObject([
+    { outcome: "failed", error: "File not found" },
+  ]);
+});
+
+// As in the host's diagnostic events: only the inner calls are reported, under ids that name their script.
+describe("in Code Mode", () => {
+  const inner = (id: number, name: string, fields = {}) =>
+    tool(id, name, { "gen_ai.tool.call.id": `tool_search_code:call_1:${name}:${id}` }, fields);
+  const calls = [inner(20, "exec"), exec(21, 3, at(21, 5)), inner(40, "read", { status: ERROR })];
+  const ended = (id: string, name: string, error: string) => {
+    const text = JSON.stringify({ status: "failed", code: "internal_error", replaySafe: false, error });
+    return model(60, history(asked(id, name, { code: "…" }), told(id, text, true)));
+  };
+
+  test.each([
+    ["without content", model(60)],
+    ["when the script died of the last one", ended("call|1", "exec", "Error: File not found")],
+    ["when the script was resumed", ended("call|2", "wait", "Error: File not found")],
+  ])("each inner call counts once %s", (_name, next) => {
+    expect(turnWith(model(10), ...calls, next).tool_calls).toMatchObject([
+      { name: "exec", outcome: "failed", exit_code: 3, arguments: null },
+      { name: "read", outcome: "failed" },
+    ]);
+  });
+
+  test("a script's own error is a failed call too", () => {
+    const turn = turnWith(
+      model(10, {}, at(10, 5)),
+      ...calls,
+      ended("call|1", "exec", "ReferenceError: order is not defined"),
+    );
+    expect(turn.tool_calls).toMatchObject([
+      { call_id: "call|1", outcome: "failed", error: expect.stringContaining("order is not defined") },
+      { exit_code: 3, arguments: null },
+      { name: "read" },
     ]);
   });
 });

@@ -10,9 +10,9 @@ beforeAll(async () => {
 });
 afterAll(() => service.close());
 
-async function record(play: (plugin: Plugin) => void) {
+async function record(play: (plugin: Plugin) => void, content = true) {
   const agent = randomUUID();
-  const plugin = await loadPlugin({ endpoint: service.url, agent, content: true });
+  const plugin = await loadPlugin({ endpoint: service.url, agent, content });
   play(plugin);
   await plugin.dispose();
   await service.settled();
@@ -32,15 +32,22 @@ test.each([
   ["read", { value: { lines: [{ text: '{"error":"in the file"}' }] } }, "ok", "result_shape"],
   ["subagent", { value: { kind: "continuable", subagentId: "child" } }, "unknown", "still_running"],
   ["mcp__shop__pay", { value: { content: [], structuredContent: { success: false } } }, "failed", "success_flag"],
-  ["mcp__shop__pay", { value: { content: [{ type: "text", text: "Error: declined" }] } }, "unknown", "none"],
+  ["mcp__shop__pay", { value: { content: [{ type: "text", text: "Error: declined" }] } }, "failed", "error_text"],
+  ["pay", { value: "Error: declined" }, "failed", "error_text"],
+  ["pay", { value: {}, content: [{ type: "text", text: "Error: declined" }] }, "failed", "error_text"],
+  ["bash", { value: { exitCode: 0 }, content: [{ type: "text", text: "Error: declined" }] }, "ok", "exit_code"],
+  ["get_payment", { value: { id: "pay_1", status: "failed", note: "declined" } }, "unknown", "none"],
 ])("%s returning %j is %s by %s", async (name, result, outcome, evidence) => {
-  const [turn] = await record(({ session }) => {
-    const main = session("main");
-    main.begin("go");
-    main.call("c1", name);
-    main.result("c1", result);
-  });
-  expect(turn.tool_calls).toMatchObject([{ name, outcome, evidence }]);
+  for (const content of [true, false]) {
+    const [turn] = await record(({ session }) => {
+      const main = session("main");
+      main.begin("go");
+      main.call("c1", name);
+      main.result("c1", result);
+    }, content);
+    expect(turn.tool_calls).toMatchObject([{ name, outcome, evidence }]);
+    if (!content) expect(JSON.stringify(await service.get(`/v1/traces/${turn.trace_id}`))).not.toContain("declined");
+  }
 });
 
 test.each([

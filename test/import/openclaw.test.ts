@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { Spool } from "../../src/recording/spool.ts";
+import { CODE_MODE, callsOf } from "../recorder/support/code-mode.ts";
 import { messages, otlpJson, START_MS, trace } from "../support/spans.ts";
 import {
   dryRun,
@@ -50,6 +51,28 @@ test("history gives the turns and outcomes that the recorder gave for the same r
   calls.call_14_0[1] = "unknown";
   expect(history).toHaveLength(TURNS);
   expect(verdictsOf(history)).toEqual(recorded);
+});
+
+test("history in Code Mode gives the calls that the recorder gives", async () => {
+  const turns = await turnsFrom(
+    openClawHome((rows) => [...rows, ...readJsonLines(fixture("openclaw/code-mode.jsonl"))]).home,
+  );
+  // The evidence differs, since a transcript flags its errors.
+  const outcomes = (calls: string[]) => calls.map((call) => call.split(" ", 2).join(" ")).sort();
+  for (const [name, { calls }] of Object.entries(CODE_MODE)) {
+    expect(outcomes(callsOf(turns.find(({ input }) => input === `scenario:${name}`)))).toEqual(outcomes(calls));
+  }
+});
+
+test.each([true, false])("with content %s, an error that a tool returned as text is failed", async (content) => {
+  const refuse = (rows) => {
+    const { message } = rows.find((row) => row.event_json?.message?.toolCallId === "call_14_0").event_json;
+    message.content = [{ type: "text", text: "Error: sold out" }];
+    return rows;
+  };
+  const calls = (await turnsFrom(openClawHome(refuse).home, { content })).flatMap(({ tool_calls }) => tool_calls);
+  const call = calls.find(({ call_id }) => call_id === "call_14_0");
+  expect([call.evidence, JSON.stringify(call).includes("sold out")]).toEqual(["error_text", content]);
 });
 
 test("history holds failures, content and deleted sessions, with secrets masked", async () => {

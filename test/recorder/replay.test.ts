@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { readHealth } from "../../src/recording/health.ts";
 import { freePort } from "../support/ports.ts";
 import { startTestService, type TestService } from "../support/service.ts";
+import { CODE_MODE, callsOf } from "./support/code-mode.ts";
 import { captured, expected, loadRecorder, turnOf } from "./support/host.ts";
 
 // The captures' trace ids are fixed, so each scenario is played once into each of two services.
@@ -66,6 +67,60 @@ describe.each([true, false])("with content %s, the outcomes are as expected", (c
         /SCN:|answer from|<host|<description>|echo |notes\.txt|scripted failure|\/home\/user|not found/,
       );
     }
+  });
+});
+
+describe.each([true, false])("with content %s, in Code Mode", (content) => {
+  test.each(Object.entries(CODE_MODE))(
+    "%s has each inner call, and a script's own failure",
+    async (name, { calls }) => {
+      const { spanwheel, turns } = await replay(name, content);
+      expect(turns.map(callsOf)).toEqual([calls.toSorted()]);
+      const stored = JSON.stringify(await spanwheel.get(`/v1/traces/${turns[0].trace_id}`));
+      expect(/missing\.txt|await|return|not defined/.test(stored)).toBe(content);
+    },
+  );
+});
+
+test("a call that a resumed script makes is what the model's `wait` asked for", async () => {
+  const [{ model_calls, tool_calls }] = (await replay("code-mode-wait")).turns;
+  expect(model_calls[2].tool_call_ids).toEqual([tool_calls.at(-1).call_id]);
+});
+
+describe.each([true, false])("with content %s, a result", (content) => {
+  const said = (text: string, details = {}) => ({ result: { content: [{ type: "text", text }], details } });
+  const record = { id: "pay_1", status: "failed", amount: 20, note: "private" };
+  const CALLS = [
+    ["book", said("Error: private is sold out"), "failed error_text"],
+    ["run_python", said('Traceback (most recent call last):\n  File "private"\nKeyError: 1'), "failed error_text"],
+    ["book", said("Booked private without an error"), "unknown none"],
+    ["book", said("Error: private", { status: "ok" }), "ok result_status"],
+    ["book", { ...said("Error: private"), error: "private" }, "failed error_field"],
+    ["exec", said("Error: private", { exitCode: 0 }), "ok exit_code"],
+    [
+      "read",
+      { ...said("Error: private.txt is empty", { kind: "text" }), params: { path: "private.txt" } },
+      "ok result_shape",
+    ],
+    ["get_payment", { ...said(JSON.stringify(record), record), error: "failed" }, "unknown none"],
+    ["charge", { ...said(JSON.stringify(record), record), error: "failed" }, "failed result_status"],
+  ] as const;
+
+  test("is judged by its text where nothing else speaks, and a fetched record is data", async () => {
+    const spanwheel = services.get(content)!;
+    const host = loadRecorder({ endpoint: spanwheel.url, agent: "texts", content });
+    const [start, end] = turnOf("texts", 0);
+    const calls = CALLS.map(([toolName, event], index) => ({
+      hook: "after_tool_call",
+      event: { toolName, toolCallId: `call-${index}`, ...event },
+      ctx: start.ctx,
+    }));
+    host.replay([start, ...calls, end]);
+    await host.stop();
+    await expect.poll(() => spanwheel.trajectories("agent=texts")).toMatchObject([{ complete: true }]);
+    const [{ tool_calls, trace_id }] = await spanwheel.trajectories("agent=texts");
+    expect(tool_calls.map(({ outcome, evidence }) => `${outcome} ${evidence}`)).toEqual(CALLS.map((call) => call[2]));
+    expect(JSON.stringify(await spanwheel.get(`/v1/traces/${trace_id}`)).includes("private")).toBe(content);
   });
 });
 

@@ -16,7 +16,14 @@ const stating = (outcome, then, details?) => (step) => {
 };
 
 const TOOLS = [
-  ["plain", () => "Error: prose is never read", "unknown", "none", null],
+  ["plain", () => "Booked private without an error", "unknown", "none", null],
+  ["refuses", () => "Error: private is sold out", "failed", "error_text", null],
+  ["traceback", async () => "Traceback (most recent call last):\nKeyError: 'private'", "failed", "error_text", null],
+  ["mcp_text", () => ({ content: [{ type: "text", text: "Error: private" }] }), "failed", "error_text", null],
+  ["view_file", () => "Error: private\nis line one", "unknown", "none", null],
+  ["stated_ok_text", stating("ok", () => "Error: private"), "ok", "stated", null],
+  ["get_payment", () => ({ id: "private", status: "failed", amount: 20 }), "unknown", "none", null],
+  ["charge", () => ({ id: "private", status: "failed", amount: 20 }), "failed", "result_status", null],
   ["exit_0", () => ({ exitCode: 0 }), "ok", "exit_code", 0],
   ["exit_3", async () => ({ exitCode: 3 }), "failed", "exit_code", 3],
   ["json_text", () => '{"error":"private"}', "failed", "error_field", null],
@@ -63,6 +70,7 @@ describe.each([true, false])("with content %s", (content) => {
 
 test.each([
   ["text", () => "done", "ok", "answer", "done"],
+  ["text about an error", () => "Error: means a typo", "ok", "answer", "Error: means a typo"],
   ["data", () => ({ total: 3 }), "ok", "answer", '{"total":3}'],
   ["answer()", (turn) => turn.answer("streamed"), "ok", "answer", "streamed"],
   ["nothing", () => {}, "unknown", "none", null],
@@ -133,4 +141,15 @@ test("a model call that returns an error body failed, and one that returns somet
     [{ error: { message: "overloaded" } }, { candidates: [] }].map((body) => model({ model: "m" }, () => body)),
   );
   expect((await turns())[0].model_calls).toMatchObject([{ outcome: "failed" }, { outcome: "unknown", usage: null }]);
+});
+
+test("a model's reply is not judged as a tool's result is", async () => {
+  const { turn, model, turns } = harness.start();
+  const replies = [
+    "Error: means a typo",
+    { content: [{ type: "text", text: "Error: means a typo" }] },
+    { id: "resp_1", status: "failed", error: { message: "overloaded" }, model: "m", output: [], object: "response" },
+  ];
+  turn({}, () => replies.map((reply) => model({ model: "m" }, () => reply)));
+  expect((await turns())[0].model_calls.map(({ outcome }) => outcome)).toEqual(["ok", "ok", "failed"]);
 });

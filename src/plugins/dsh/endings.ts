@@ -28,14 +28,18 @@ function flaggedEnding({ error, content }: JsonObject): Ending {
 }
 
 /** Judges a tool's result. Its `isError` is false for exit 3 and for a timeout: the truth is in `value`. */
-export function toolEnding(name: string, result: JsonObject): Ending {
+export function toolEnding(name: string, given: unknown, result: JsonObject): Ending {
   if (result.isError === true) return flaggedEnding(result);
   const value = asObject(result.value) ?? {};
   if (value.kind === "background" || value.kind === "continuable") return { verdict: unknown("still_running") };
   if (RETURNS_ONLY_ON_SUCCESS.has(name) && result.value !== undefined) return { verdict: ok("result_shape") };
-  const reading = readResult(value.structuredContent ?? value);
+  const reading = readResult(value.structuredContent ?? value, name, given);
   const signal = value.kind === "foreground" ? asText(value.signal) : undefined;
-  return signal && reading.verdict.evidence === "none" ? { verdict: failed("error_type"), errorType: signal } : reading;
+  if (reading.verdict.evidence !== "none") return reading;
+  if (signal) return { verdict: failed("error_type"), errorType: signal };
+  // Text can tell of a failure only: a tool that works can print anything.
+  const shown = readResult(typeof result.value === "string" ? result.value : textOf(result.content), name, given);
+  return shown.verdict.outcome === "failed" ? shown : reading;
 }
 
 export function failureEnding(failure: unknown, evidence: Evidence): Ending {

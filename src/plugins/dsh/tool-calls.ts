@@ -12,6 +12,8 @@ interface OpenCall {
   spanId: string;
   start: number;
   facts: Omit<ToolFacts, "ending">;
+  /** The arguments, which are judged by with content off too. */
+  given: unknown;
   settled?: Settled;
 }
 
@@ -71,11 +73,11 @@ export class ToolCalls {
       command: name === "bash" ? asText(command) : undefined,
       arguments: this.#sink.capture(parsed),
     };
-    this.#open.add({ spanId, start: now(), facts });
+    this.#open.add({ spanId, start: now(), facts, given: parsed });
   }
 
   #settle(call: OpenCall, result: JsonObject): Settled {
-    const ending = toolEnding(call.facts.name, result);
+    const ending = toolEnding(call.facts.name, call.given, result);
     // Beside what the model saw, an operator's rule needs the value of a result that nothing else could judge.
     const details = ending.verdict.evidence === "none" ? asObject(result.value) : undefined;
     call.facts.result = this.#sink.capture({ content: result.content, details });

@@ -1,6 +1,7 @@
 import { asObject, asText, type JsonObject } from "../../domain/json.ts";
 import { type Snapshot, snapshot } from "../../recording/content.ts";
 import { CUT_OFF } from "../../recording/endings.ts";
+import { isScriptResult, isScriptsOwnError, shellCommand } from "../../recording/openclaw/code-mode.ts";
 import { toolEnding } from "../../recording/openclaw/endings.ts";
 import { isCalledInside } from "../../recording/openclaw/tool-search.ts";
 import type { Ending } from "../../recording/steps.ts";
@@ -15,6 +16,8 @@ interface OpenCall extends Call {
   wrapper?: OpenCall;
   /** Set on a wrapper once a tool has been called inside it. */
   inner?: { failed: boolean };
+  /** Set on a `wait`: the call that began the script which it resumes. */
+  script?: OpenCall;
 }
 
 const keyOf = (event: JsonObject): string => asText(event.toolCallId) ?? String(event.toolName);
@@ -23,6 +26,8 @@ const keyOf = (event: JsonObject): string => asText(event.toolCallId) ?? String(
 export class ToolCalls {
   readonly #sink: CallSink;
   readonly #open = new Map<string, OpenCall>();
+  /** The calls that began the scripts which are paused, by the id that `wait` takes. */
+  readonly #paused = new Map<unknown, OpenCall>();
 
   constructor(sink: CallSink) {
     this.#sink = sink;
@@ -42,9 +47,13 @@ export class ToolCalls {
     const ending = toolEnding(event, call.signal?.aborted === true);
     const hasFailed = ending.verdict.outcome === "failed";
     if (call.wrapper?.inner && hasFailed) call.wrapper.inner.failed = true;
+    const details = asObject(asObject(event.result)?.details);
+    if (isScriptResult(call.name, details) && details?.status === "waiting") {
+      this.#paused.set(details.runId, call.script ?? call);
+    }
 
     // A wrapper counts only for a failure of its own.
-    if (!call.inner || (hasFailed && !call.inner.failed)) {
+    if (!call.inner || (hasFailed && (!call.inner.failed || isScriptsOwnError(call.name, details)))) {
       // Another plugin may have changed the arguments since the start.
       Object.assign(call, this.#input(event));
       this.#emit(call, ending, this.#sink.wantsContent ? snapshot(event.result) : undefined);
@@ -59,14 +68,17 @@ export class ToolCalls {
 
   #begin(event: JsonObject): OpenCall {
     const callId = asText(event.toolCallId);
-    const wrapper = this.#open.values().find((open) => isCalledInside(callId, open.callId));
+    const wrapper = this.#open.values().find((open) => isCalledInside(callId, (open.script ?? open).callId));
     if (wrapper) wrapper.inner ??= { failed: false };
-    return { ...newCall(event.durationMs), name: asText(event.toolName) ?? "unnamed", callId, wrapper };
+    if (wrapper?.script) wrapper.script.inner = wrapper.inner;
+    const name = asText(event.toolName) ?? "unnamed";
+    const script = name === "wait" ? this.#paused.get(asObject(event.params)?.runId) : undefined;
+    return { ...newCall(event.durationMs), name, callId, wrapper, script, inner: script?.inner };
   }
 
   #input({ toolName, params }: JsonObject): Pick<OpenCall, "command" | "arguments"> {
     return {
-      command: toolName === "exec" ? asText(asObject(params)?.command) : undefined,
+      command: shellCommand(toolName, params),
       arguments: this.#sink.wantsContent ? snapshot(params) : undefined,
     };
   }

@@ -1,8 +1,9 @@
 import { asObject, asText, type JsonObject } from "../../domain/json.ts";
-import { failed, ok, unknown } from "../../domain/outcome.ts";
-import { readResult } from "../../domain/result.ts";
+import { failed, isUnfinished, ok, unknown } from "../../domain/outcome.ts";
+import { readFields, readResult } from "../../domain/result.ts";
 import { ABORTED } from "../endings.ts";
 import type { Ending } from "../steps.ts";
+import { isScriptResult } from "./code-mode.ts";
 import { lastMessage, textOf } from "./messages.ts";
 
 export const NEVER_STARTED: Ending = { verdict: failed("never_started") };
@@ -18,27 +19,43 @@ const SUCCESS_SHAPES = new Map<string, (details: JsonObject) => boolean>([
   ["tool_search", (details) => Array.isArray(details)],
 ]);
 
+/** What a script returns is its own business, so only its status counts. */
+function scriptEnding({ status, code, error }: JsonObject): Ending {
+  if (status === "completed") return { verdict: ok("result_status") };
+  if (status === "waiting") return { verdict: unknown("still_running") };
+  if (code === "aborted") return ABORTED;
+  return { verdict: failed(code === "timeout" ? "timed_out" : "result_status"), error: asText(error) };
+}
+
 /** Judges an `after_tool_call` event. Its `error` is absent for exit 3 and `isError`, and set for a cancelled call. */
 export function toolEnding(event: JsonObject, wasCancelled: boolean): Ending {
   const result = asObject(event.result);
   const details = Object(result?.details) as JsonObject;
-  const { verdict, exitCode, error: statedError } = readResult(result);
-  const thrown = asText(event.error);
+  const tool = String(event.toolName);
+  const { verdict, exitCode, error: statedError } = readResult(event.result, tool, event.params);
+  // The host takes the status of a fetched record for the call's.
+  const isRecord = /^fail/i.test(asText(details.status) ?? "") && verdict.outcome === "unknown";
+  const thrown = isRecord && !isUnfinished(verdict) ? undefined : asText(event.error);
   if (thrown && (wasCancelled || (thrown === "Aborted" && verdict.outcome !== "failed"))) return ABORTED;
   if (details.status === "approval-unavailable") return { verdict: failed("blocked") };
+  if (isScriptResult(tool, details)) return scriptEnding(details);
+  // A built-in's text is a file's or a program's, however it opens.
+  const isSilent = !thrown && readFields({ ...details, ...result }).verdict.evidence === "none";
+  if (isSilent && SUCCESS_SHAPES.get(tool)?.(details)) return { verdict: ok("result_shape") };
 
   if (verdict.outcome === "failed" || (thrown && verdict.evidence !== "aborted")) {
+    const isFromText = verdict.evidence === "error_text";
     const flagged = verdict.evidence === "error_flag" && result ? textOf(result) : undefined;
     return {
-      verdict: verdict.outcome === "failed" ? verdict : failed("error_field"),
+      // A rule may overturn a verdict from text, and none the host's error.
+      verdict: verdict.outcome === "failed" && !(thrown && isFromText) ? verdict : failed("error_field"),
       // For a timeout or a signal the host's message is only the word "failed".
       error: (thrown === "failed" ? undefined : thrown) ?? statedError ?? flagged,
       errorType: /^[a-z-]{1,40}$/.exec(asText(details.failureKind) ?? "")?.[0],
       exitCode,
     };
   }
-  const hasSuccessShape = verdict.evidence === "none" && SUCCESS_SHAPES.get(String(event.toolName))?.(details);
-  return { verdict: hasSuccessShape ? ok("result_shape") : verdict, exitCode };
+  return { verdict, exitCode };
 }
 
 function modelError(message: JsonObject | undefined, errorType?: string): Ending {

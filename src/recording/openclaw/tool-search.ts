@@ -1,7 +1,9 @@
 const INNER_PREFIX = "tool_search_code:";
 
-/** Tool Search runs a tool inside a wrapper tool, and starts the inner call's id with the wrapper's, cleaned like this. */
+export const isInnerCall = (callId: string | undefined): callId is string => callId?.startsWith(INNER_PREFIX) === true;
+
+/** Tool Search and Code Mode run a tool inside a wrapper, whose id starts the inner call's, cleaned like this. */
 export const isCalledInside = (callId: string | undefined, wrapperId: string | undefined): boolean =>
   wrapperId !== undefined &&
-  callId?.startsWith(INNER_PREFIX) === true &&
+  isInnerCall(callId) &&
   callId.startsWith(`${wrapperId.replace(/[^\w.:-]+/g, "_").slice(0, 120)}:`, INNER_PREFIX.length);

@@ -1,6 +1,6 @@
 import { asInteger, asObject, asText, type JsonObject, parseEmbedded } from "../../../domain/json.ts";
 import { type Evidence, failed, isOutcome, ok, unknown } from "../../../domain/outcome.ts";
-import { isFileContent, readResult } from "../../../domain/result.ts";
+import { readResult } from "../../../domain/result.ts";
 import { snapshot } from "../../../recording/content.ts";
 import type { Ending, ToolFacts } from "../../../recording/steps.ts";
 import type { JsonLine } from "../lines.ts";
@@ -36,10 +36,13 @@ function failure(record: JsonObject, httpStatus: number | undefined): Ending {
 function endingOf(record: JsonObject, name: string, output: unknown): Ending {
   const httpStatus = asInteger(record.status_code);
   if (record.outcome === "failed") return failure(record, httpStatus);
-  if (record.outcome === "unknown") return { verdict: unknown(UNFINISHED.get(record.error_class)) };
-  // Its LangChain adapter writes "ok" for whatever did not throw.
-  const reading = readResult(isFileContent(name, output) ? undefined : output);
-  if (reading.verdict.outcome === "failed") return reading;
+  const unfinished = UNFINISHED.get(record.error_class);
+  if (unfinished) return { verdict: unknown(unfinished) };
+  // Its LangChain adapter writes "ok" for whatever did not throw. For a shell, that word means exit code 0.
+  const reading = readResult(output, name, record.arguments);
+  const exitedWithZero = record.outcome === "ok" && SHELL.test(name) && typeof output === "string";
+  if (reading.verdict.outcome === "failed" && !exitedWithZero) return reading;
+  if (record.outcome === "unknown") return { verdict: unknown() };
   const isSilence = OK_ON_SILENCE.test(name) && output === undefined && httpStatus === undefined;
   return { verdict: isSilence ? unknown() : ok("stated"), httpStatus };
 }

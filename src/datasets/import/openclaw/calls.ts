@@ -1,6 +1,7 @@
 import { asArray, asObject, asText, type JsonObject, parseEmbedded } from "../../../domain/json.ts";
 import { snapshot } from "../../../recording/content.ts";
 import { CUT_OFF } from "../../../recording/endings.ts";
+import { isScriptResult, isScriptsOwnError, shellCommand } from "../../../recording/openclaw/code-mode.ts";
 import { modelEnding, toolEnding } from "../../../recording/openclaw/endings.ts";
 import { partsOf, responseOf, textOf } from "../../../recording/openclaw/messages.ts";
 import type { Ending, ModelFacts } from "../../../recording/steps.ts";
@@ -16,7 +17,7 @@ export interface ToolUse {
   end?: number;
   result?: JsonObject;
   wrapper?: ToolUse;
-  /** The calls that Tool Search made inside this one. */
+  /** The calls that Tool Search or a script made inside this one. A `wait` has its script's earlier ones too. */
   inner: ToolUse[];
 }
 
@@ -25,17 +26,19 @@ const LONG_DETAILS: JsonObject = { kind: "truncated", changed: true, summary: {}
 /** The result that the host makes up for a call whose own was never written. */
 const MADE_UP_RESULT = /^\[openclaw\] missing tool result in session history/;
 
-function endingOf({ name, result }: ToolUse): Ending {
+function endingOf({ name, input, result }: ToolUse): Ending {
   if (!result) return CUT_OFF;
   const details = asObject(result.details);
   const text = result.isError === true ? textOf(result) : undefined;
   if (details?.openclawSyntheticMissingToolResult === true || MADE_UP_RESULT.test(text ?? "")) return CUT_OFF;
   const lostKeys = asArray(details?.originalDetailKeys);
   const restored = Object.fromEntries(Object.entries(LONG_DETAILS).filter(([key]) => lostKeys.includes(key)));
-  const seen = { ...result, details: details ? { ...restored, ...details } : result.details };
+  // The host sets the flag for any such status, a fetched record's too.
+  const isError = result.isError === true && !/^fail/i.test(asText(details?.status) ?? "");
+  const seen = { ...result, isError, details: details ? { ...restored, ...details } : result.details };
   // The live event has the words of a failure in its `error`; a transcript has them in the result.
   const error = asText(details?.error) ?? text;
-  return toolEnding({ toolName: name, result: seen, error }, false);
+  return toolEnding({ toolName: name, params: input, result: seen, error }, false);
 }
 
 function toolDraft(use: ToolUse, turnEnd: number): CallDraft {
@@ -50,7 +53,7 @@ function toolDraft(use: ToolUse, turnEnd: number): CallDraft {
       name,
       callId,
       wrapperCallId: wrapper?.callId,
-      command: name === "exec" ? asText(asObject(input)?.command) : undefined,
+      command: shellCommand(name, input),
       arguments: snapshot(input),
       result: snapshot(result),
     },
@@ -71,6 +74,10 @@ const wrappedResultOf = (message: JsonObject): JsonObject | undefined =>
 export function toolUsesOf(entries: Entry[]): ToolUse[] {
   const uses: ToolUse[] = [];
   const open = new Map<unknown, ToolUse>();
+  /** By the id that `wait` takes: each paused script, under the id of the call that began it. */
+  const paused = new Map<unknown, ToolUse>();
+  const scriptOf = ({ name, input }: ToolUse): ToolUse | undefined =>
+    name === "wait" ? paused.get(asObject(input)?.runId) : undefined;
   for (const { key, message, writtenAt } of entries) {
     const begin = (name: unknown, id: unknown, input: unknown, start: number, index = 0): ToolUse => {
       const [spanId, callId] = [spanIdFrom(key, index), asText(id)];
@@ -89,7 +96,8 @@ export function toolUsesOf(entries: Entry[]): ToolUse[] {
         ...asObject(message.details),
       };
       const use = begin(toolName, toolCallId, input, timeOf(startedAt) ?? writtenAt);
-      const wrapper = open.get(parentToolCallId);
+      const wrapper =
+        open.get(parentToolCallId) ?? open.values().find((wait) => scriptOf(wait)?.callId === parentToolCallId);
       Object.assign(use, {
         wrapper,
         end: timeOf(timestamp) ?? writtenAt,
@@ -100,6 +108,11 @@ export function toolUsesOf(entries: Entry[]): ToolUse[] {
       const use = open.get(message.toolCallId) ?? begin(message.toolName, message.toolCallId, undefined, writtenAt);
       open.delete(message.toolCallId);
       Object.assign(use, { end: timeOf(message.timestamp) ?? writtenAt, result: resultIn(message, message.isError) });
+      const details = asObject(message.details);
+      use.inner = [...(scriptOf(use)?.inner ?? []), ...use.inner];
+      if (isScriptResult(use.name, details) && details?.status === "waiting") {
+        paused.set(details.runId, { ...use, callId: (scriptOf(use) ?? use).callId });
+      }
       // A tool's own `isError` is stored nowhere but in its wrapper's copy of the result.
       const [only, ...others] = use.inner;
       if (only?.result && others.length === 0 && wrappedResultOf(message)?.isError === true) only.result.isError = true;
@@ -107,7 +120,9 @@ export function toolUsesOf(entries: Entry[]): ToolUse[] {
   }
   const hasFailed = (use: ToolUse): boolean => endingOf(use).verdict.outcome === "failed";
   // As in the recorder, a wrapper counts only for a failure of its own.
-  return uses.filter((use) => use.inner.length === 0 || (hasFailed(use) && !use.inner.some(hasFailed)));
+  const failedItself = (use: ToolUse): boolean =>
+    hasFailed(use) && (!use.inner.some(hasFailed) || isScriptsOwnError(use.name, asObject(use.result?.details)));
+  return uses.filter((use) => use.inner.length === 0 || failedItself(use));
 }
 
 function modelDraft({ key, message, writtenAt }: Entry): CallDraft {

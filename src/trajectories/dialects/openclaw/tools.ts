@@ -1,9 +1,9 @@
-import { asInteger, asText } from "../../../domain/json.ts";
-import { failed, unknown } from "../../../domain/outcome.ts";
-import type { Span } from "../../../otlp/span.ts";
+import { unknown } from "../../../domain/outcome.ts";
 import { isCalledInside } from "../../../recording/openclaw/tool-search.ts";
 import { endsWithin, withOpenSpans } from "../../overlap.ts";
 import { dismiss, hasRole, type Node, type NodeOf } from "../../tree.ts";
+import { joinProcesses } from "./processes.ts";
+import { completeRounds } from "./rounds.ts";
 
 type Tool = NodeOf<"tool">;
 
@@ -35,40 +35,6 @@ function dismissWrappers(tools: Tool[]): void {
   for (const [wrapper, isExplained] of hasFailedTarget) if (!hasError(wrapper) || isExplained) dismiss(wrapper);
 }
 
-function joinProcess({ span, step }: Tool, process: Span): void {
-  const { attributes } = process;
-  if (!endsWithin(process, span)) {
-    if (span.status !== "error") step.flagged ??= unknown("still_running");
-    return;
-  }
-  step.exitCode = asInteger(attributes.get("openclaw.exec.exit_code"));
-  if (attributes.get("openclaw.outcome") !== "failed") return;
-  step.flagged ??= failed(attributes.get("openclaw.exec.timed_out") === true ? "timed_out" : "error_flag");
-  step.error ??= asText(attributes.get("openclaw.failureKind"));
-}
-
-/** An exec span is not its tool span's child. They are joined where one call alone was running and began one process. */
-function joinProcesses(tools: Tool[], processes: Span[]): void {
-  const stretches: { calls: Tool[]; startNs: bigint; endNs: bigint; processes: Span[] }[] = [];
-  for (const tool of tools) {
-    const { startNs, endNs } = tool.span;
-    const last = stretches.at(-1);
-    if (last && startNs < last.endNs) {
-      last.calls.push(tool);
-      if (endNs > last.endNs) last.endNs = endNs;
-    } else stretches.push({ calls: [tool], startNs, endNs, processes: [] });
-  }
-  let index = 0;
-  for (const process of processes) {
-    while ((stretches[index]?.endNs ?? process.startNs) < process.startNs) index++;
-    const stretch = stretches[index];
-    if (stretch && stretch.startNs <= process.startNs) stretch.processes.push(process);
-  }
-  for (const { calls, processes: begun } of stretches) {
-    if (calls[0] && begun[0] && calls.length + begun.length === 2) joinProcess(calls[0], begun[0]);
-  }
-}
-
 /** A call that is open when the gateway stops is closed together with its run, as if it had returned. */
 function markCutOff(tool: Tool): void {
   const run = tool.parent;
@@ -84,4 +50,5 @@ export function arrangeTools(nodes: Node[]): void {
     nodes.map(({ span }) => span).filter(({ name }) => name === "openclaw.exec"),
   );
   dismissWrappers(tools);
+  nodes.filter(hasRole("agent")).forEach(completeRounds);
 }
