@@ -5,7 +5,7 @@ const KEY_KINDS =
 /** Nearly anything under these names is a secret. */
 const CERTAIN = `pass(?:wor[dt]|wd|phrase|code)|secret|(?:${KEY_KINDS})[ _-]?key|(?:api|access|auth|refresh|bearer|bot|session)[ _-]?token`;
 /** These are everyday words too, so the value decides. */
-const DOUBTFUL = "token|credentials?|authorization|cookie|pwd|(?<![a-z])(?:pass|auth)";
+const DOUBTFUL = "token|credentials?|authorization|cookie|pwd|(?<![a-z])(?:pass|pw|auth)";
 /** Without a cursor an agent's next call makes no sense. */
 const NO_SECRET = "(?:page|next|continuation|sync|cursor|idempotency)[ _-]?token|boarding[ _-]?pass";
 const VARIANT = String.raw`(?:_(?:\d{1,2}|base|prod|production|staging|dev|test|live|value|old|new|confirm|confirmation))?`;
@@ -14,7 +14,7 @@ const VARIANT = String.raw`(?:_(?:\d{1,2}|base|prod|production|staging|dev|test|
 export const SECRET_NAME = `(?:(${CERTAIN})|(?:${DOUBTFUL})(?<!${NO_SECRET}))${VARIANT}`;
 /** Some part of every name, found from its rarest letters. */
 export const NAME_CLUE =
-  /k(?:ey|en(?<=token)(?!s|_count)|ie(?<=cookie))|ss(?<=pass)(?![ei])|wd(?<=pwd)|cre(?:t(?<=secret)|dential)|uth(?<=auth)|bearer|=(?<=sig=|signature=)/i;
+  /k(?:ey|en(?<=token)(?!s|_count)|ie(?<=cookie))|ss(?<=pass)(?![ei])|w(?<=pw)|cre(?:t(?<=secret)|dential)|uth(?<=auth)|bearer|=(?<=sig=|signature=)/i;
 
 const ENDS_IN_NAME = new RegExp(`${SECRET_NAME}$`, "i");
 const ENDS_IN_VARIABLE = /[A-Z\d]_(?:KEY|PASS|TOKEN)$/;
@@ -30,10 +30,16 @@ const REMARKS = new Set(
   empty blank optional mandatory necessary unknown absent present weak strong short long secure insecure safe unsafe
   private public hidden stolen lost forgotten broken gone bad good fine new old set unset reset sent different same
   here there below above this that it not also now mine ready important confidential case-sensitive temporary mismatch
-  error failure success timeout unique simple easy complex what`.split(/\s+/),
+  error failure success timeout unique simple easy complex what always already almost somehow something oauth2`.split(
+    /\s+/,
+  ),
 );
 export const isRemark = (word: string): boolean =>
-  REMARKS.has(word.toLowerCase()) || /^[a-z]{2,14}(?:ed|ing|[ai]ble|ive)$/i.test(word);
+  REMARKS.has(word.toLowerCase()) || /^[a-z]{2,14}(?:ed|ing|[ai]ble|ive|[elt]ly)$/i.test(word);
+
+/** An address, a date or a standard, as in "reset your password: https://…". */
+export const isReference = (value: string): boolean =>
+  /^(?:https?:\/\/|\d{4}-\d\d-\d\d(?:T|$)|(?:SHA|AES|UTF)-?\d+$)/.test(value);
 
 /** Unlike a word, a name in code or a small number. */
 export const looksRandom = (value: string): boolean =>
@@ -57,5 +63,6 @@ export function isSecretValue(name: string, value: string): boolean {
   if (end === undefined) return name.endsWith("_KEY") ? looksLikeKey(value) : !isRemark(value);
   if (/^pwd$/i.test(end)) return !/^(?:[/~]|[a-z]:\\)/i.test(value);
   if (/^cookie$/i.test(end) && value.includes("=")) return true;
+  if (isReference(value) || REMARKS.has(value) || /^\d{1,7}$/.test(value)) return false;
   return looksRandom(value) || /^(?:basic|bearer|token|bot) (?![[<{$%])\S+$/i.test(value);
 }
