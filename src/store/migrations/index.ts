@@ -19,6 +19,7 @@ import { declareSearchCost } from "./014-search-cost.ts";
 import { correctMemoryDefaults } from "./015-memory-defaults.ts";
 import { createAliasTables } from "./016-aliases.ts";
 import { createErasureTables } from "./017-erasure.ts";
+import { maskByDefault } from "./018-masking.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -39,6 +40,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "015-memory-defaults": correctMemoryDefaults,
   "016-aliases": createAliasTables,
   "017-erasure": createErasureTables,
+  "018-masking": maskByDefault,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {
