@@ -6,7 +6,7 @@ import type { Delivery } from "../trajectories/derive.ts";
 import type { RuleSet, TrajectoryStores } from "../trajectories/stores.ts";
 import type { Applied, RecordCounts } from "./applied.ts";
 import { claimsIn } from "./claimants.ts";
-import { deriveArrivals, type ErasureStore } from "./erasure.ts";
+import { deriveUnread, type ErasureStore } from "./erasure.ts";
 import { EVERY_AGENT, policyOf, strictest, type Treatment } from "./policy.ts";
 import { Screen } from "./screen.ts";
 
@@ -75,7 +75,7 @@ export async function applyPolicies(
   if (!dryRun) await stores.audit.add({ actor, action: "content.apply", agent });
   const traces = await stores.rescreen.traces(traceChange(ruleSet, agent), dryRun);
   // Summaries, search entries and statistics quote the old spans until they are derived again.
-  if (!dryRun) await deriveArrivals(stores, log);
+  if (!dryRun) await deriveUnread(stores, log);
   const records = await stores.rescreen.records(treatmentOf, dryRun);
   return { traces, ...records, files_rewritten: !dryRun && (await stores.erasure.wipe()) };
 }

@@ -13,7 +13,7 @@ const MAX_ID_LENGTH = 4096;
 export const Subject = z
   .strictObject({
     type: z.enum(SUBJECT_TYPES),
-    id: plainText(MAX_ID_LENGTH).min(1),
+    id: plainText(MAX_ID_LENGTH).min(1).describe("A user is 42, telegram:42 on one channel, or :42 on none"),
     agent: AgentName.optional().describe("Looks for the conversation or user under this agent alone"),
   })
   .refine(({ type, id }) => type !== "trace" || TraceId.safeParse(id).success, {
@@ -52,7 +52,7 @@ export interface ErasureOptions {
 }
 
 export interface ErasureStore {
-  /** What `erase` would do now. */
+  /** What `erase` would do now. Both refuse a user's id that several people have. */
   preview(subject: Subject): Promise<Erased>;
   /** Works in short commits. One that is interrupted is finished by erasing the subject again. */
   erase(subject: Subject, actor: string, rewriteFiles?: boolean): Promise<Erased>;
@@ -63,12 +63,12 @@ export interface ErasureStore {
   wipe(): Promise<boolean>;
 }
 
-/** A turn's user and conversation are often on its last span, so spans that have just come are derived first. */
-export async function deriveArrivals(stores: TrajectoryStores, log: Log): Promise<void> {
-  const waiting = (): Promise<number> => stores.traces.countStale(1);
+/** A user is often on a turn's last span, and an earlier version found fewer, so what has not been read is derived first. */
+export async function deriveUnread(stores: TrajectoryStores, log: Log): Promise<void> {
   const projector = await Projector.open(stores, log);
   // Bounded, since under steady ingest some trace is always waiting.
-  for (let steps = await waiting(); steps > 0 && (await waiting()) > 0; steps--) await projector.step();
+  let steps = await stores.traces.countStale((await projector.refresh()).generation);
+  while (steps-- > 0 && (await stores.traces.hasUnread()) && (await projector.step()));
 }
 
 export async function eraseSubject(
@@ -78,6 +78,6 @@ export async function eraseSubject(
 ): Promise<Erased> {
   // A long id is cut in the store as it is here.
   const subject = { ...given, id: given.type === "trace" ? given.id.toLowerCase() : indexedName(given.id) };
-  await deriveArrivals(stores, log);
+  await deriveUnread(stores, log);
   return dryRun ? stores.erasure.preview(subject) : stores.erasure.erase(subject, actor, rewriteFiles);
 }

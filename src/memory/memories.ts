@@ -8,6 +8,7 @@ import type {
   RememberRequest,
   UserRequest,
 } from "../domain/memory.ts";
+import type { ErasureStore } from "../keeping/erasure.ts";
 import { maskerFor } from "../keeping/masks.ts";
 import { originOf } from "./lesson.ts";
 import type { ForAgent } from "./recall.ts";
@@ -43,12 +44,16 @@ export async function forget(stores: MemoryStores, request: ForAgent<ForgetReque
 
 /** The audit log can never be erased, so it is not told whose memories these were. */
 export async function eraseMemories(
-  { memories }: MemoryStores,
+  stores: MemoryStores & { erasure: ErasureStore },
   agent: string,
   { id, user_id, all }: { id?: string; user_id?: string; all?: boolean },
   actor: string,
 ): Promise<{ erased: number }> {
   if ([id, user_id, all].filter(Boolean).length !== 1)
     throw new Refusal("invalid", "name exactly one of a memory's id, a user, or all");
-  return { erased: await memories.remove({ agents: [agent], id, user_id }, { actor, action: "memory.erase", agent }) };
+  // What one agent of a namespace is told of a user, all of them recall.
+  const agents = user_id ? (await stores.memorySettings.scope(agent)).agents : [agent];
+  const erased = await stores.memories.remove({ agents, id, user_id }, { actor, action: "memory.erase", agent });
+  await stores.erasure.wipe();
+  return { erased };
 }

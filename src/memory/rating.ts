@@ -40,7 +40,7 @@ export async function rate(
   const target = await ratedTurn(stores, request);
   const { feedback } = await giveFeedback(
     stores,
-    FeedbackInput.parse({ agent, ...target, score, comment, correction }),
+    { ...FeedbackInput.parse({ agent, ...target, score, comment, correction }), user_id },
     actor,
   );
   if (feedback.correction === null) return { feedback_id: feedback.id, lesson_id: null };

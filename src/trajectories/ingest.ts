@@ -13,14 +13,19 @@ import { LoopShare } from "./loop-share.ts";
 import type { Projector } from "./projector.ts";
 import { type Arrival, type ArrivalResult, MAX_TRACE_BYTES, type RuleSet, type TrajectoryStores } from "./stores.ts";
 
-export const TRACE_TOO_LARGE = `their trace already holds ${MAX_TRACE_BYTES / 2 ** 20} MiB; start a new trace for each turn`;
+/** Why the store may leave a trace's spans out. */
+export const REFUSALS = {
+  trace_too_large: `their trace already holds ${MAX_TRACE_BYTES / 2 ** 20} MiB; start a new trace for each turn`,
+  erased: "their trace, conversation or user was erased",
+};
+type Refused = keyof typeof REFUSALS;
 
 export interface IngestResult {
   accepted: number;
   /** One reason for each span that was not stored. */
   rejected: string[];
-  /** The traces that had no room for their spans. */
-  fullTraces: string[];
+  /** By trace. */
+  refused: Map<string, Refused>;
 }
 
 /** An export, ready to be stored. It holds no decoded span, which take several times the room. */
@@ -66,8 +71,15 @@ export class Ingest {
     const { arrivals, rejected, undecided, telling } = await prepared;
     const results = await this.#commit(arrivals);
     for (const { body } of arrivals) discard(body);
-    const refused = arrivals.filter((_, index) => results[index] === "trace_too_large");
-    for (const { traceId } of refused) undecided.delete(traceId);
+    const refused = new Map<string, Refused>();
+    const reasons: string[][] = [];
+    for (const [index, { traceId, spanCount }] of arrivals.entries()) {
+      const result = results[index];
+      if (result !== "trace_too_large" && result !== "erased") continue;
+      refused.set(traceId, result);
+      reasons.push(Array(spanCount).fill(REFUSALS[result]));
+      undecided.delete(traceId);
+    }
     for (const [traceId, body] of undecided) this.#withheld.add(traceId, body);
     const told = telling.filter((traceId) => this.#withheld.has(traceId));
     const due = this.#withheld.isFull
@@ -75,11 +87,8 @@ export class Ingest {
       : told.map((traceId) => ({ traceId, isFinal: false }));
     // The export is on disk. If this fails, `run` tries again and logs why.
     if (due.length > 0) await this.#review(due).catch(ignore);
-    return {
-      accepted: spansIn(arrivals) - spansIn(refused),
-      rejected: rejected.concat(Array(spansIn(refused)).fill(TRACE_TOO_LARGE)),
-      fullTraces: refused.map(({ traceId }) => traceId),
-    };
+    const leftOut = reasons.flat();
+    return { accepted: spansIn(arrivals) - leftOut.length, rejected: rejected.concat(leftOut), refused };
   }
 
   /** Stores withheld content as its agents become known. */

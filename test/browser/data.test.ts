@@ -88,6 +88,25 @@ test("erasure shows what would go first, from a turn's page or by an id", async 
   expect(await inputsOf("shop")).toEqual([]);
 });
 
+test("a turn's page erases one sender on one channel, and a bare id that two have is refused", async () => {
+  const from = (channel: string, agent = "bot") =>
+    sendTurn(agent, channel, { "user.id": "42", "spanwheel.channel": channel });
+  const [id] = [await from("telegram"), await from("discord"), await from("telegram", "other-bot")];
+  const page = await signedInAt("/settings/data");
+  await button(page, "Erase data").click();
+  await page.getByLabel("Its id").fill("42");
+  await button(page, "See what would go").click();
+  await shows(page, "name one of them: discord:42, telegram:42");
+
+  await page.goto(`${service.url}/trajectories/${id}?agent=bot`);
+  await button(page, "Erase").click();
+  await page.getByLabel("What goes with it").selectOption("user");
+  await button(page, "See what would go").click();
+  await button(page, "Erase for good").click();
+  await expect.poll(() => page.locator(".row-link").allInnerTexts()).toEqual(["discord"]);
+  expect(await inputsOf("other-bot")).toEqual([]);
+});
+
 test("a retention that would delete traces asks first, and one that would not is saved at once", async () => {
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 40 * 86_400_000, shouldAdvanceTime: true });
   await sendTurn("archive", "long ago").finally(() => vi.useRealTimers());

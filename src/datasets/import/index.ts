@@ -58,8 +58,9 @@ export async function importPaths(paths: string[], options: ImportOptions, targe
       if (isBuilt && finding.lineage.length === 1) tally.new_turns = (tally.new_turns ?? 0) + 1;
     };
     const onRejected = (reasons: string[]): void => report.problem(path, explainRejections(reasons));
+    const onErased = (): void => report.skip(path, "spans of what was erased");
     tally.spans += finding.spans.length;
-    if (intake) await intake.add({ spans: finding.spans, isBuilt, onNew, onRejected });
+    if (intake) await intake.add({ spans: finding.spans, isBuilt, onNew, onRejected, onErased });
     else onNew(finding.spans.length);
   }
 

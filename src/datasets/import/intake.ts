@@ -2,7 +2,7 @@ import { masking } from "../../keeping/mask-spans.ts";
 import { BY_DEFAULT } from "../../keeping/policy.ts";
 import { type Rewrite, rewriter } from "../../keeping/rewrite.ts";
 import type { Span } from "../../otlp/span.ts";
-import { type Ingest, TRACE_TOO_LARGE } from "../../trajectories/ingest.ts";
+import { type Ingest, REFUSALS } from "../../trajectories/ingest.ts";
 import type { TraceStore } from "../../trajectories/stores.ts";
 
 const BATCH_BYTES = 4 * 1024 * 1024;
@@ -14,6 +14,7 @@ export interface Parcel {
   isBuilt: boolean;
   onNew(spans: number): void;
   onRejected(reasons: string[]): void;
+  onErased(): void;
 }
 
 const idOf = ({ traceId, spanId }: Span): string => traceId + spanId;
@@ -64,11 +65,15 @@ export class Intake {
       news.flatMap(({ fresh }) => fresh),
       ({ traceId }) => traceId,
     ).values();
-    const full = new Set((await this.#ingest.accept(() => ({ traces, rejected: [] }), null)).fullTraces);
+    const { refused } = await this.#ingest.accept(() => ({ traces, rejected: [] }), null);
     for (const { parcel, fresh } of news) {
-      const refused = fresh.filter(({ traceId }) => full.has(traceId));
-      if (refused.length < fresh.length) parcel.onNew(fresh.length - refused.length);
-      if (refused.length > 0) parcel.onRejected(refused.map(() => TRACE_TOO_LARGE));
+      const { stored, trace_too_large, erased } = Object.groupBy(
+        fresh,
+        ({ traceId }) => refused.get(traceId) ?? "stored",
+      );
+      if (stored) parcel.onNew(stored.length);
+      if (trace_too_large) parcel.onRejected(trace_too_large.map(() => REFUSALS.trace_too_large));
+      if (erased) parcel.onErased();
     }
   }
 }

@@ -86,7 +86,7 @@ async function treatmentOf(
 /** Keeps feedback, whether or not its turn has arrived. `isNew` is false when an idempotency id repeats. */
 export async function giveFeedback(
   stores: FeedbackStores & TrajectoryStores,
-  input: FeedbackInput,
+  input: FeedbackInput & Pick<StoredFeedback, "user_id">,
   actor: string,
 ): Promise<{ feedback: Feedback; isNew: boolean }> {
   const [store, given] = [stores.feedback, contentOf(input)];
@@ -96,7 +96,8 @@ export async function giveFeedback(
     throw new Refusal("invalid", "given_at is more than an hour in the future; check its zone and the clock");
   }
   const id = input.idempotency_id ? `fb_${hashOf(["given", content.agent, input.idempotency_id])}` : newId("fb");
-  const isNew = await store.add({ id, ...content, given_at: givenAt.toISOString(), given_by: actor });
+  const { user_id } = input;
+  const isNew = await store.add({ id, ...content, user_id, given_at: givenAt.toISOString(), given_by: actor });
   const feedback = await store.get(id);
   if (!feedback || !(isNew || isDeepStrictEqual(feedback, { ...feedback, ...content }))) {
     throw new Refusal("conflict", "this idempotency_id was used for other feedback");

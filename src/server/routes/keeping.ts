@@ -95,10 +95,7 @@ export function keepingRoutes(app: App, { store }: Context): void {
     summary: "Erase a trace, a conversation or a user",
     body: Subject.safeExtend({
       ...dryRun,
-      rewrite_files: z
-        .boolean()
-        .optional()
-        .describe("Writes wait meanwhile. By default, for SQLite files up to 256 MiB"),
+      rewrite_files: z.boolean().optional().describe("False leaves old copies in SQLite's files to a later erasure"),
     }),
   };
   app.post(
