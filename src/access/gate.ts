@@ -3,7 +3,7 @@ import { Refusal } from "../domain/errors.ts";
 import type { AuditStore } from "./audit.ts";
 import type { ApiKey, KeyStore, Scope } from "./keys.ts";
 import { isLocalRequest } from "./loopback.ts";
-import type { OperatorStore, SessionStore } from "./operators.ts";
+import type { OperatorStore, Session, SessionStore } from "./operators.ts";
 import { hashSecret } from "./secrets.ts";
 
 export interface OperatorCaller {
@@ -32,9 +32,9 @@ export interface AccessStores {
   audit: AuditStore;
 }
 
-/** A browser's sign-in cookie, and whether the request would change anything. */
+/** A browser's sign-in cookies, and whether the request would change anything. */
 export interface SessionClaim {
-  token: string;
+  tokens: string[];
   isChange: boolean;
 }
 
@@ -54,7 +54,7 @@ export class Gate {
   readonly #stores: AccessStores;
   readonly #trustsLoopback: boolean;
 
-  /** `trustsLoopback`: the service is bound to loopback and was not told to require keys. */
+  /** `trustsLoopback`: the service is bound to loopback, with no proxy in front, and was not told to require keys. */
   constructor(stores: AccessStores, trustsLoopback: boolean) {
     this.#stores = stores;
     this.#trustsLoopback = trustsLoopback;
@@ -65,7 +65,7 @@ export class Gate {
     const key = secret === undefined ? undefined : await this.#stores.keys.find(hashSecret(secret));
     if (key) return admitKey(key, need);
 
-    const session = claim && (await this.#stores.sessions.find(hashSecret(claim.token)));
+    const session = claim && (await this.sessionOf(claim));
     if (session) {
       if (claim.isChange && hashSecret(String(headers[CSRF_HEADER])) !== session.csrf_hash) {
         throw new Refusal("forbidden", `a change needs the ${CSRF_HEADER} header from this sign-in; sign in again`);
@@ -78,6 +78,14 @@ export class Gate {
     if (await this.isOpen(headers, need)) return LOCAL;
     const problem = secret === undefined ? "sign in, or send a key as Authorization: Bearer" : "this key is not known";
     throw new Refusal("unauthenticated", `${problem}; make one with: spanwheel key create --scope ${need}`);
+  }
+
+  async sessionOf({ tokens }: SessionClaim): Promise<(Session & { token: string }) | undefined> {
+    for (const token of tokens) {
+      const session = await this.#stores.sessions.find(hashSecret(token));
+      if (session) return { ...session, token };
+    }
+    return undefined;
   }
 
   /** Whether the loopback exceptions let this request through without a key. */

@@ -4,6 +4,10 @@ const FORWARDING_HEADER = /^(forwarded|via|x-forwarded-.*|x-real-ip|cf-connectin
 
 export const isLoopbackName = (host: string): boolean => /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
 
+/** A public URL means a proxy, and one that sends no forwarding headers would make all its clients look local. */
+export const trustsLoopback = (service: { host: string; requireKeys?: boolean; publicUrl?: string }): boolean =>
+  isLoopbackName(service.host) && !service.requireKeys && !service.publicUrl;
+
 /**
  * Whether a request on a loopback socket also comes from this machine's own programs: not through a proxy,
  * and not from a web page of another origin or one whose name was pointed at 127.0.0.1.

@@ -1,15 +1,11 @@
 import { z } from "zod";
 import { Refusal } from "../domain/errors.ts";
+import { normalName, OperatorName } from "./operator-names.ts";
 import { hashPassword } from "./passwords.ts";
 import { hashSecret, newSecret } from "./secrets.ts";
 
 const SETUP_LINK_MS = 24 * 3_600_000;
 
-export const OperatorName = z
-  .string()
-  .trim()
-  .toLowerCase()
-  .regex(/^[\p{L}\p{N}][\p{L}\p{N}._@+-]{0,127}$/u, "must be up to 128 letters, digits and . _ @ + -");
 export const Password = z.string().min(12, "must be at least 12 characters").max(1024);
 export const NewOperator = z.strictObject({ name: OperatorName, password: Password });
 
@@ -24,20 +20,25 @@ export interface Session {
   expires_at: number;
 }
 
-/** Who the audit log should name, and for the first operator over HTTP, the hash of the link's token. */
+/** Who the audit log should name, and by what right they act if they are no operator. */
 export interface Authority {
   actor: string;
+  /** Holds only while there has never been an operator. */
+  isFirst?: boolean;
+  /** The hash of the set-up link's token. */
   setupHash?: string;
+  /** Nobody allowed it, so it raises an alert. */
+  isRecovery?: boolean;
 }
 
 export interface OperatorStore {
-  /** Refuses a name that is taken, or a set-up link that is unknown, expired or spent. Any new operator spends every link. */
+  /** Refuses a name that looks like a taken one, or a link that is unknown, expired or spent. Any new operator spends every link. */
   add(name: string, passwordHash: string, authority: Authority): Promise<Operator>;
   list(): Promise<Operator[]>;
   passwordHash(name: string): Promise<string | undefined>;
-  /** Both end the operator's sessions, and are false if there is no such operator. */
-  setPassword(name: string, passwordHash: string, actor: string): Promise<boolean>;
-  remove(name: string, actor: string): Promise<boolean>;
+  /** Both end the operator's sessions, and refuse if there is no such operator. */
+  setPassword(name: string, passwordHash: string, authority: Authority): Promise<void>;
+  remove(name: string, authority: Authority): Promise<void>;
   /** Whether an operator was ever made; removing the last one does not open the service again. */
   any(): Promise<boolean>;
   addSetupLink(hash: string, expiresAt: number): Promise<void>;
@@ -49,8 +50,8 @@ export interface SessionStore {
   /** Expired sessions are not found. */
   find(hash: string): Promise<Session | undefined>;
   remove(hash: string): Promise<void>;
-  /** Counts an attempt against each subject, unless one already has its `limit` since `since`; then returns false. */
-  takeAttempt(limits: { subject: string; limit: number }[], since: number): Promise<boolean>;
+  /** Counts an attempt against each subject, unless one already has its `limit` since `since`; then returns the first such. */
+  takeAttempt(limits: { subject: string; limit: number }[], since: number): Promise<string | undefined>;
   /** Forgets the name's attempts but only the address's latest, or one account would buy guesses at the others. */
   forgive(name: string, address: string): Promise<void>;
 }
@@ -64,6 +65,25 @@ export async function createOperator(
   // Checked before the slow hash too, so that guessing at the link costs the service nothing.
   if (authority.setupHash && !(await operators.hasSetupLink(authority.setupHash))) throw spentLink();
   return operators.add(name, await hashPassword(password), authority);
+}
+
+/** The stored name of the operator who is meant. */
+export async function findOperator(operators: OperatorStore, typed: string): Promise<string | undefined> {
+  const names = (await operators.list()).map(({ name }) => name);
+  const [exact, normal] = [typed.trim().toLowerCase(), normalName(typed)];
+  return names.find((name) => name === exact) ?? names.find((name) => normalName(name) === normal);
+}
+
+export async function requireOperator(operators: OperatorStore, typed: string): Promise<string> {
+  const name = await findOperator(operators, typed);
+  if (name === undefined) throw new Refusal("not_found", "there is no such operator");
+  return name;
+}
+
+export async function removeOperator(operators: OperatorStore, name: string, authority: Authority): Promise<void> {
+  if (name === authority.actor)
+    throw new Refusal("conflict", "another operator must remove you, so that one is always left");
+  await operators.remove(name, authority);
 }
 
 export const spentLink = (): Refusal =>

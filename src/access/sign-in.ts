@@ -1,5 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../domain/errors.ts";
+import type { Client } from "./client.ts";
 import type { AccessStores } from "./gate.ts";
+import { normalName } from "./operator-names.ts";
+import { findOperator } from "./operators.ts";
 import { verifyPassword } from "./passwords.ts";
 import { hashSecret, newSecret } from "./secrets.ts";
 
@@ -7,6 +11,8 @@ export const SESSION_MS = 12 * 3_600_000;
 export const ATTEMPT_WINDOW_MS = 5 * 60_000;
 export const ATTEMPTS_PER_NAME = 5;
 export const ATTEMPTS_PER_ADDRESS = 30;
+export const AUDITED_UNKNOWN_NAMES = 10;
+const SHARED_PAUSE_MS = 1000;
 
 export interface SignIn {
   operator: string;
@@ -28,24 +34,54 @@ export async function startSession({ sessions, audit }: AccessStores, operator: 
   return { operator, token, csrf_token, expires_at: new Date(expires_at).toISOString() };
 }
 
-/** Refuses a wrong password, and any once there have been too many for the name or from the address. */
+/** What was typed as an unknown name may be a password, so it is counted under too few bits to find it by. */
+const subjectOf = (name: string | undefined, typed: string): string =>
+  name === undefined ? `unknown:${hashSecret(normalName(typed)).slice(0, 4)}` : `name:${name}`;
+
+/** Attempts are counted before the check, so that guesses sent at the same time cannot outrun a limit. Gives the subject that is blocked. */
+const take = (
+  { sessions }: AccessStores,
+  ...limits: { subject: string; limit: number }[]
+): Promise<string | undefined> => sessions.takeAttempt(limits, Date.now() - ATTEMPT_WINDOW_MS);
+
+/** The log can never be pruned. An account's own limit bounds its entries, and unknown names share one. */
+async function auditFailure(stores: AccessStores, name: string | undefined, { address }: Client): Promise<void> {
+  if (name === undefined && (await take(stores, { subject: "audit", limit: AUDITED_UNKNOWN_NAMES }))) return;
+  await stores.audit.add({ actor: `client:${address}`, action: "operator.sign_in_failed", subject: name });
+}
+
+/**
+ * Gives the operator's stored name. Refuses a wrong password, and any once there have been too many for the name or
+ * from the client.
+ */
 export async function checkPassword(
   stores: AccessStores,
-  name: string,
+  typed: string,
   password: string,
-  address: string,
-): Promise<void> {
-  const [ofName, ofAddress] = [`name:${name}`, `address:${address}`];
-  const limits = [
-    { subject: ofName, limit: ATTEMPTS_PER_NAME },
-    { subject: ofAddress, limit: ATTEMPTS_PER_ADDRESS },
-  ];
-  // Counted before the check, so that guesses sent at the same time cannot outrun the limit.
-  if (!(await stores.sessions.takeAttempt(limits, Date.now() - ATTEMPT_WINDOW_MS))) {
-    throw new Refusal("rate_limited", `too many failed sign-ins; try again in ${ATTEMPT_WINDOW_MS / 60_000} minutes`);
-  }
-  if (!(await verifyPassword(password, await stores.operators.passwordHash(name)))) {
+  client: Client,
+): Promise<string> {
+  const name = await findOperator(stores.operators, typed);
+  const ofName = { subject: subjectOf(name, typed), limit: ATTEMPTS_PER_NAME };
+  const ofAddress = { subject: `address:${client.address}`, limit: ATTEMPTS_PER_ADDRESS };
+  const verified = async (): Promise<string | undefined> => {
+    const isRight = await verifyPassword(password, name && (await stores.operators.passwordHash(name)));
+    await (isRight ? stores.sessions.forgive(ofName.subject, ofAddress.subject) : auditFailure(stores, name, client));
+    return isRight ? name : undefined;
+  };
+
+  const blocked = await take(stores, ofAddress, ofName);
+  if (!blocked) {
+    const operator = await verified();
+    if (operator) return operator;
     throw new Refusal("unauthenticated", "the name or the password is wrong");
   }
-  await stores.sessions.forgive(ofName, ofAddress);
+  if (blocked === ofAddress.subject && client.mayBeShared) {
+    // Others behind the same proxy get in under their account's own limit. Unknown names cost no hash here, and the
+    // pause keeps that from showing.
+    const pause = sleep(SHARED_PAUSE_MS);
+    const operator = name && !(await take(stores, ofName)) && (await verified());
+    if (operator) return operator;
+    await pause;
+  }
+  throw new Refusal("rate_limited", `too many failed sign-ins; try again in ${ATTEMPT_WINDOW_MS / 60_000} minutes`);
 }

@@ -14,7 +14,8 @@ export type AlertEvent = (typeof ALERT_EVENTS)[number];
 export interface Alert {
   /** The same occasion has the same id, so it is sent once however often it is noticed. */
   id: string;
-  event: AlertEvent | "test";
+  /** The last two are sent whichever events were chosen. */
+  event: AlertEvent | "test" | "operator_recovered";
   agent: string | null;
   text: string;
   details: object;

@@ -3,7 +3,7 @@ import { findHomes } from "./openclaw/home.ts";
 
 const GROUP_OR_OTHERS_MAY_WRITE = 0o022;
 
-/** Whoever can write the data folder is an operator, so no agent with a shell should be able to. */
+/** Whoever can write the data folder can change anything in it, so no agent with a shell should be able to. */
 export function exposureWarnings(data: string, namedHome?: string): string[] {
   const { uid, mode } = statSync(data);
   const warnings = findHomes(namedHome)

@@ -37,7 +37,10 @@ export const withServeOptions = (command: Command): Command =>
         .argParser(integerBetween(0, 65535)),
     )
     .addOption(
-      new Option("--public-url <url>", "the address that browsers use, behind a TLS proxy")
+      new Option(
+        "--public-url <url>",
+        "the address that browsers use, behind a TLS proxy; every request then needs a key",
+      )
         .env("SPANWHEEL_PUBLIC_URL")
         .argParser(origin),
     )

@@ -1,50 +1,47 @@
 import { Command } from "commander";
-import { localActor } from "../access/local-actor.ts";
-import { createOperator, OperatorName, Password } from "../access/operators.ts";
+import { OperatorName } from "../access/operator-names.ts";
+import { createOperator, Password, removeOperator, requireOperator } from "../access/operators.ts";
 import { hashPassword } from "../access/passwords.ts";
 import { askPassword } from "./ask.ts";
 import { type DataOptions, withDataOptions, withExistingStore, withStore } from "./data.ts";
+import { type AuthorityOptions, askAuthority, withAuthorityOptions } from "./operator-authority.ts";
 import { print, table } from "./output.ts";
 
-interface PasswordOptions extends DataOptions {
-  passwordStdin?: boolean;
-}
-
-async function askNewPassword(options: PasswordOptions): Promise<string> {
-  const password = await askPassword(options, "New password (12 characters or more): ");
+async function askNewPassword(piped: string | undefined): Promise<string> {
+  if (piped === "") throw new Error("standard input ended before the new password, which goes on a line of its own");
+  const password = piped ?? (await askPassword({}, "New password (12 characters or more): "));
   const { error } = Password.safeParse(password);
   if (error) throw new Error(`the password ${error.issues[0]?.message}`);
-  if (!options.passwordStdin && (await askPassword(options, "Again: ")) !== password)
-    throw new Error("the passwords differ");
+  if (piped === undefined && (await askPassword({}, "Again: ")) !== password) throw new Error("the passwords differ");
   return password;
 }
 
 export function operatorCommand(): Command {
   const command = new Command("operator").description("manage the people who may approve releases");
-  const takingPassword = (name: string): Command =>
-    withDataOptions(command.command(name))
-      .argument("<name>")
-      .option("--password-stdin", "read the password from standard input");
+  const change = (name: string): Command => withAuthorityOptions(command.command(name)).argument("<name>");
 
-  takingPassword("create")
+  change("create")
     .description("add an operator")
-    .action(async (typed: string, options: PasswordOptions) => {
-      const request = { name: OperatorName.parse(typed), password: await askNewPassword(options) };
-      const operator = await withStore(options, (store) =>
-        createOperator(store.operators, request, { actor: localActor() }),
-      );
-      print(options, operator, ({ name }) => `Added the operator ${name}`);
+    .action(async (typed: string, options: AuthorityOptions) => {
+      const { data: name, error } = OperatorName.safeParse(typed);
+      if (error) throw new Error(`the name ${error.issues[0]?.message}`);
+      const operator = await withStore(options, async (store) => {
+        const { authority, piped } = await askAuthority(store, options);
+        return createOperator(store.operators, { name, password: await askNewPassword(piped) }, authority);
+      });
+      print(options, operator, () => `Added the operator ${name}`);
     });
 
-  takingPassword("password")
+  change("password")
     .description("set an operator's password and end their sign-ins")
-    .action(async (typed: string, options: PasswordOptions) => {
-      const name = OperatorName.parse(typed);
-      const hash = await hashPassword(await askNewPassword(options));
-      if (!(await withExistingStore(options, (store) => store.operators.setPassword(name, hash, localActor()))))
-        throw new Error(`there is no operator ${name}`);
-      print(options, { name }, () => `Set the password of ${name}`);
-    });
+    .action((typed: string, options: AuthorityOptions) =>
+      withExistingStore(options, async (store) => {
+        const name = await requireOperator(store.operators, typed);
+        const { authority, piped } = await askAuthority(store, options);
+        await store.operators.setPassword(name, await hashPassword(await askNewPassword(piped)), authority);
+        print(options, { name }, () => `Set the password of ${name}`);
+      }),
+    );
 
   withDataOptions(command.command("list"))
     .description("list operators")
@@ -58,15 +55,15 @@ export function operatorCommand(): Command {
       );
     });
 
-  withDataOptions(command.command("remove"))
+  change("remove")
     .description("remove an operator and end their sign-ins")
-    .argument("<name>")
-    .action(async (typed: string, options: DataOptions) => {
-      const name = OperatorName.parse(typed);
-      if (!(await withExistingStore(options, (store) => store.operators.remove(name, localActor()))))
-        throw new Error(`there is no operator ${name}`);
-      print(options, { name, removed: true }, () => `Removed ${name}`);
-    });
+    .action((typed: string, options: AuthorityOptions) =>
+      withExistingStore(options, async (store) => {
+        const name = await requireOperator(store.operators, typed);
+        await removeOperator(store.operators, name, (await askAuthority(store, options)).authority);
+        print(options, { name, removed: true }, () => `Removed ${name}`);
+      }),
+    );
 
   return command;
 }

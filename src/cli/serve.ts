@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
-import { isLoopbackName } from "../access/loopback.ts";
+import { trustsLoopback } from "../access/loopback.ts";
 import { issueSetupToken } from "../access/operators.ts";
 import { messageOf } from "../domain/text.ts";
 import type { Service } from "../server/service.ts";
@@ -26,11 +26,8 @@ async function greeting(
     `  OTLP/gRPC  ${grpcAddress ?? grpcOff}`,
     `  Data       ${placeOf(options)}`,
   ];
-  if ((options.requireKeys || !isLoopbackName(options.host)) && !(await store.keys.any())) {
+  if (!trustsLoopback(options) && !(await store.keys.any())) {
     lines.push(`Every request needs a key. Make one with: ${ownCommand("key create --scope ingest,read")}`);
-  }
-  if (options.publicUrl && isLoopbackName(options.host) && !options.requireKeys) {
-    lines.push("A proxy that sends no forwarding headers would look like a local caller. Add --require-keys.");
   }
   if (setupUrl) lines.push(`Make the first operator, who approves releases, with this one-time link:\n  ${setupUrl}`);
   if (!(await store.traces.lastArrival()))

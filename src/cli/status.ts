@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { RECOVERY_ACTION, recoveryWarnings } from "../access/recovery.ts";
 import { type AgentStatus, agentStatus, knownAgents } from "../releases/status.ts";
 import type { Store } from "../store/store.ts";
 import { DERIVATION_VERSION } from "../trajectories/derive.ts";
@@ -8,7 +9,7 @@ import { type DataOptions, hasStore, placeOf, withDataOptions, withStore } from 
 import { exposureWarnings } from "./exposure.ts";
 import { homeOption } from "./openclaw/home.ts";
 import { describeRecorder, type RecorderStatus, recorderStatuses } from "./openclaw/recorder.ts";
-import { print } from "./output.ts";
+import { oneLine, print } from "./output.ts";
 import { ownCommand } from "./own-command.ts";
 import { describeAgent } from "./status-text.ts";
 import type { ToolError } from "./tool-errors.ts";
@@ -41,7 +42,10 @@ async function readStatus(options: Options): Promise<Omit<Status, "recorders">> 
     last_span_at: (await store.traces.lastArrival())?.toISOString() ?? null,
     outdated_traces: await store.traces.countOutdated(DERIVATION_VERSION),
     agents: await Promise.all((await knownAgents(store)).map((agent) => statusOf(store, agent))),
-    warnings: options.databaseUrl ? [] : exposureWarnings(options.data, options.home),
+    warnings: [
+      ...recoveryWarnings(await store.audit.list({ action: RECOVERY_ACTION, limit: 10 })),
+      ...(options.databaseUrl ? [] : exposureWarnings(options.data, options.home)),
+    ],
   }));
 }
 
@@ -67,7 +71,7 @@ function describeStatus({ data, last_span_at, outdated_traces, agents, recorders
   ];
   if (last_span_at && agents.length === 0)
     sections.push("Spans have arrived, but none is an agent, model or tool span.");
-  return [...sections, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n\n");
+  return [...sections, ...warnings.map((warning) => `Warning: ${oneLine(warning)}`)].join("\n\n");
 }
 
 export function statusCommand(): Command {

@@ -1,7 +1,7 @@
 import type { AddressInfo } from "node:net";
 import type { FastifyBaseLogger } from "fastify";
 import { Gate } from "../access/gate.ts";
-import { isLoopbackName } from "../access/loopback.ts";
+import { trustsLoopback } from "../access/loopback.ts";
 import { watchAlerts } from "../alerts/watch.ts";
 import { messageOf } from "../domain/text.ts";
 import { runRetention } from "../keeping/background.ts";
@@ -42,11 +42,11 @@ export interface Service {
 const SHUTDOWN_GRACE_MS = 8000;
 
 export async function startService(store: Store, options: ServiceOptions, log: FastifyBaseLogger): Promise<Service> {
-  const { host, port, grpcPort, requireKeys = false, maxRequestBytes = DEFAULT_MAX_REQUEST_BYTES } = options;
+  const { host, port, grpcPort, maxRequestBytes = DEFAULT_MAX_REQUEST_BYTES } = options;
   const projector = await Projector.open(store, log);
   const context: Context = {
     store,
-    gate: new Gate(store, isLoopbackName(host) && !requireKeys),
+    gate: new Gate(store, trustsLoopback(options)),
     ingest: new Ingest(store, projector),
     metrics: new Metrics(),
     bodies: new BodyReader(maxRequestBytes),

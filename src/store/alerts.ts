@@ -1,26 +1,28 @@
-import type { AlertStore } from "../alerts/alert.ts";
-import { type Engine, inBatches } from "./engine.ts";
+import type { Alert, AlertStore } from "../alerts/alert.ts";
+import { type Db, type Engine, inBatches } from "./engine.ts";
+
+export async function enqueueAlerts(db: Db, alerts: Alert[]): Promise<void> {
+  const now = Date.now();
+  const rows = alerts.map((alert) => ({
+    id: alert.id,
+    alert: JSON.stringify(alert),
+    created_at: now,
+    attempts: 0,
+    due_at: now,
+  }));
+  await inBatches(rows, (batch) =>
+    db
+      .insertInto("alerts")
+      .values(batch)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute(),
+  );
+}
 
 export function alertStore(engine: Engine): AlertStore {
   const { writer } = engine;
   return {
-    async enqueue(alerts) {
-      const now = Date.now();
-      const rows = alerts.map((alert) => ({
-        id: alert.id,
-        alert: JSON.stringify(alert),
-        created_at: now,
-        attempts: 0,
-        due_at: now,
-      }));
-      await inBatches(rows, (batch) =>
-        writer
-          .insertInto("alerts")
-          .values(batch)
-          .onConflict((conflict) => conflict.doNothing())
-          .execute(),
-      );
-    },
+    enqueue: (alerts) => enqueueAlerts(writer, alerts),
     claim: (retryMs) =>
       engine.exclusively("alerts", async (tx) => {
         const due = await tx

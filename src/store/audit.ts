@@ -14,9 +14,13 @@ export async function writeAudit(db: Db, { details = {}, ...entry }: AuditEntry)
 export function auditStore({ reader, writer }: Engine): AuditStore {
   return {
     add: (entry) => writeAudit(writer, entry),
-    async list({ agent, before, limit }) {
+    async list({ agent, isConfined, action, before, limit }) {
       let query = reader.selectFrom("audit").selectAll().orderBy("key", "desc").limit(limit);
-      if (agent !== undefined) query = query.where("agent", "=", agent);
+      if (agent !== undefined)
+        query = query.where((eb) =>
+          isConfined ? eb("agent", "=", agent) : eb("agent", "=", agent).or("agent", "is", null),
+        );
+      if (action !== undefined) query = query.where("action", "=", action);
       if (before !== undefined) query = query.where("key", "<", before);
       const rows = await query.execute();
       return rows.map(({ key, at, details, ...entry }) => ({

@@ -32,13 +32,13 @@ export function sessionStore(engine: Engine): SessionStore {
             .select("at")
             .where("subject", "=", subject)
             .execute();
-          if (attempts.length >= limit) return false;
+          if (attempts.length >= limit) return subject;
         }
         await tx
           .insertInto("sign_in_attempts")
           .values(limits.map(({ subject }) => ({ subject, at: Date.now() })))
           .execute();
-        return true;
+        return undefined;
       }),
     async forgive(name, address) {
       const latest = writer

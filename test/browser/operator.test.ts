@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { issueSetupToken } from "../../src/access/operators.ts";
+import { createOperator, issueSetupToken } from "../../src/access/operators.ts";
 import { readWebhook } from "../../src/alerts/webhook.ts";
 import { PASSWORD, signedInOperator } from "../support/operator.ts";
 import { clientOf, startTestService } from "../support/service.ts";
@@ -145,4 +145,17 @@ test("the set-up link makes the first operator, who manages keys, the webhook, o
   await button(page, "Sign in").waitFor();
   await signIn(page, "ada", "another long password");
   await button(page, "Sign out").waitFor();
+});
+
+test("a recovery shows on every page, and a failed sign-in in an agent's audit log", async () => {
+  const service = await freshService();
+  const name = "प्रिया शर्मा";
+  await createOperator(service.store.operators, { name, password: PASSWORD }, { actor: "cli:bot", isRecovery: true });
+  const { page } = await open(`${service.url}/audit?agent=shop`);
+  await signIn(page, name, "not her password");
+  await shows(page, "password is wrong");
+  await signIn(page, name, PASSWORD);
+  await shows(page, `cli:bot changed the operator "${name}" with --recover`);
+  await shows(page, "operator.sign_in_failed");
+  expect(await accessibilityFindings(page)).toEqual([]);
 });

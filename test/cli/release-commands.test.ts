@@ -55,11 +55,11 @@ test("a release goes from a file through sign-in and approval to rollback", asyn
     `Would roll back from ${id} to no release.\n`,
   );
   expect(await spanwheelJson(rollback, typed)).toMatchObject({ from: id, to: null, generation: 2 });
-  expect((await spanwheelJson(["audit", "--agent", "main", ...data])).items.map(({ action }) => action)).toEqual([
-    "release.rollback",
-    "release.approve",
-    "release.propose",
-  ]);
+  expect(
+    (await spanwheelJson(["audit", "--agent", "main", ...data])).items
+      .filter(({ agent }) => agent)
+      .map(({ action }) => action),
+  ).toEqual(["release.rollback", "release.approve", "release.propose"]);
 });
 
 test("the commands show all that a release ends and retires, and refuse a lesson that was dismissed", async () => {

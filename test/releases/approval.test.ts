@@ -107,7 +107,7 @@ describe("approving", () => {
     expect(answer).toMatchObject({ release: { id: release.id, digest: releaseDigest(answer.release) }, generation: 1 });
     const decision = { by: op.name, acknowledged: ["unevaluated"], reason: "urgent" };
     expect((await op.get(`/v1/agents/${agent}/status`)).active).toMatchObject({ status: "active", decision });
-    expect((await op.get(`/v1/audit?agent=${agent}`)).items).toMatchObject([
+    expect((await op.get(`/v1/audit?agent=${agent}&limit=2`)).items).toMatchObject([
       { actor: op.name, action: "release.approve", subject: release.id, details: { reason: "urgent" } },
       { action: "release.propose" },
     ]);

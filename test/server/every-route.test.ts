@@ -96,7 +96,8 @@ test("a key bound to one agent reads and writes nothing of another", async () =>
   const snapshot = () =>
     Promise.all([
       op.trajectories(`agent=${THEIRS}`),
-      ...[`/v1/agents/${THEIRS}/releases`, `/v1/audit?agent=${THEIRS}`].map(op.get),
+      op.get(`/v1/agents/${THEIRS}/releases`),
+      op.get(`/v1/audit?agent=${THEIRS}`).then(({ items }) => items.filter(({ agent }) => agent !== null)),
     ]);
   const before = await snapshot();
   const answers = await walk(await keyed(SCOPES, "mine"));

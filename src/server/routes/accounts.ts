@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { clientOf } from "../../access/client.ts";
 import { agentFor } from "../../access/gate.ts";
 import { createKey, KeyRequest } from "../../access/keys.ts";
-import { createOperator, NewOperator, OperatorName, Password } from "../../access/operators.ts";
+import { TypedName } from "../../access/operator-names.ts";
+import { createOperator, NewOperator, Password, removeOperator, requireOperator } from "../../access/operators.ts";
 import { hashPassword } from "../../access/passwords.ts";
 import { checkPassword } from "../../access/sign-in.ts";
 import { Refusal } from "../../domain/errors.ts";
@@ -10,7 +12,12 @@ import type { App, Context } from "../context.ts";
 import { IdParams, KeyCursor, Limit, query } from "./fields.ts";
 
 const PasswordChange = z.strictObject({ current: z.string().max(1024), password: Password });
-const AuditQuery = query({ agent: Label.optional(), limit: Limit, cursor: KeyCursor });
+const AuditQuery = query({
+  agent: Label.optional().describe("Its entries, and those that apply to all agents"),
+  action: Label.optional(),
+  limit: Limit,
+  cursor: KeyCursor,
+});
 
 export function accountRoutes(app: App, { store }: Context): void {
   const tags = ["accounts"];
@@ -46,19 +53,17 @@ export function accountRoutes(app: App, { store }: Context): void {
       reply.code(201).send(await createOperator(store.operators, body, { actor: caller.name })),
   );
 
-  const removing = { tags, summary: "Remove another operator", params: z.object({ name: OperatorName }) };
+  const removing = { tags, summary: "Remove another operator", params: z.object({ name: TypedName }) };
   app.delete("/v1/operators/:name", { config, schema: removing }, async ({ params, caller }, reply) => {
-    if (params.name === caller.name)
-      throw new Refusal("conflict", "another operator must remove you, so that one is always left");
-    if (!(await store.operators.remove(params.name, caller.name)))
-      throw new Refusal("not_found", "there is no such operator");
+    await removeOperator(store.operators, await requireOperator(store.operators, params.name), { actor: caller.name });
     return reply.code(204).send();
   });
 
   const changing = { tags, summary: "Change your password, which ends all your sign-ins", body: PasswordChange };
-  app.post("/v1/session/password", { config, schema: changing }, async ({ body, caller, ip }, reply) => {
-    await checkPassword(store, caller.name, body.current, ip);
-    await store.operators.setPassword(caller.name, await hashPassword(body.password), caller.name);
+  app.post("/v1/session/password", { config, schema: changing }, async (request, reply) => {
+    const { body, caller } = request;
+    await checkPassword(store, caller.name, body.current, clientOf(request));
+    await store.operators.setPassword(caller.name, await hashPassword(body.password), { actor: caller.name });
     return reply.code(204).send();
   });
 
@@ -66,8 +71,14 @@ export function accountRoutes(app: App, { store }: Context): void {
   app.get(
     "/v1/audit",
     { config: { access: "read" }, schema: auditing },
-    async ({ query: { agent, limit, cursor }, caller }) => {
-      const items = await store.audit.list({ agent: agentFor(caller, agent), before: cursor, limit });
+    async ({ query: { agent, action, limit, cursor }, caller }) => {
+      const items = await store.audit.list({
+        agent: agentFor(caller, agent),
+        isConfined: caller.agent !== null,
+        action,
+        before: cursor,
+        limit,
+      });
       return { items, next_cursor: items.length === limit ? String(items.at(-1)?.id) : null };
     },
   );

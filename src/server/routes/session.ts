@@ -1,13 +1,15 @@
-import type { FastifyRequest } from "fastify";
+import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { createOperator, NewOperator, OperatorName } from "../../access/operators.ts";
+import { clientOf } from "../../access/client.ts";
+import { TypedName } from "../../access/operator-names.ts";
+import { createOperator, NewOperator } from "../../access/operators.ts";
 import { hashSecret } from "../../access/secrets.ts";
 import { checkPassword, startSession } from "../../access/sign-in.ts";
 import { Refusal } from "../../domain/errors.ts";
 import type { App, Context } from "../context.ts";
 import { clearSessionCookie, sessionClaim, setSessionCookie } from "../session-cookie.ts";
 
-const Credentials = z.strictObject({ name: OperatorName, password: z.string().max(1024) });
+const Credentials = z.strictObject({ name: TypedName, password: z.string().max(1024) });
 const Setup = NewOperator.extend({ token: z.string().max(200) });
 
 export interface SessionView {
@@ -20,7 +22,8 @@ export interface SessionView {
   demo: boolean;
 }
 
-export function sessionRoutes(app: App, { store, gate, publicUrl, ui }: Context): void {
+export function sessionRoutes(app: App, context: Context): void {
+  const { store, gate, publicUrl, ui } = context;
   const tags = ["sign-in"];
   const config = { access: "public" } as const;
 
@@ -30,12 +33,18 @@ export function sessionRoutes(app: App, { store, gate, publicUrl, ui }: Context)
     throw new Refusal("forbidden", "sign in from this service's own page; behind a proxy, start it with --public-url");
   };
 
+  async function endSession(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+    const session = await gate.sessionOf(sessionClaim(request));
+    if (!session) return;
+    await store.sessions.remove(hashSecret(session.token));
+    clearSessionCookie(reply, session.token);
+  }
+
   app.get(
     "/v1/session",
     { config, schema: { tags, summary: "Who is signed in, and whether anyone needs to be" } },
     async (request): Promise<SessionView> => {
-      const claim = sessionClaim(request);
-      const session = claim && (await store.sessions.find(hashSecret(claim.token)));
+      const session = await gate.sessionOf(sessionClaim(request));
       return {
         operator: session?.operator ?? null,
         expires_at: session ? new Date(session.expires_at).toISOString() : null,
@@ -51,20 +60,25 @@ export function sessionRoutes(app: App, { store, gate, publicUrl, ui }: Context)
     summary: "Sign in: sets a cookie and returns the token that changes need",
     body: Credentials,
   };
-  app.post("/v1/session", { config, onRequest, schema: signingIn }, async ({ body, ip }, reply) => {
-    await checkPassword(store, body.name, body.password, ip);
-    return setSessionCookie(reply, await startSession(store, body.name), publicUrl);
+  app.post("/v1/session", { config, onRequest, schema: signingIn }, async (request, reply) => {
+    const name = await checkPassword(store, request.body.name, request.body.password, clientOf(request));
+    // An earlier sign-in's cookie may have another name, and would hide the new one.
+    await endSession(request, reply);
+    return setSessionCookie(reply, await startSession(store, name), context);
   });
 
   app.delete("/v1/session", { config, onRequest, schema: { tags, summary: "Sign out" } }, async (request, reply) => {
-    const claim = sessionClaim(request);
-    if (claim) await store.sessions.remove(hashSecret(claim.token));
-    return clearSessionCookie(reply).code(204).send();
+    await endSession(request, reply);
+    return reply.code(204).send();
   });
 
   const settingUp = { tags, summary: "Make the first operator with the link's token, and sign in", body: Setup };
   app.post("/v1/setup", { config, onRequest, schema: settingUp }, async ({ body: { token, ...operator } }, reply) => {
-    await createOperator(store.operators, operator, { actor: operator.name, setupHash: hashSecret(token) });
-    return setSessionCookie(reply.code(201), await startSession(store, operator.name), publicUrl);
+    await createOperator(store.operators, operator, {
+      actor: operator.name,
+      isFirst: true,
+      setupHash: hashSecret(token),
+    });
+    return setSessionCookie(reply.code(201), await startSession(store, operator.name), context);
   });
 }

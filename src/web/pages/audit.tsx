@@ -16,6 +16,8 @@ const TONES: Record<string, Tone> = {
   "release.reject": "failed",
   "release.rollback": "unknown",
   "release.propose": "info",
+  "operator.sign_in_failed": "failed",
+  "operator.recover": "failed",
 };
 
 function Details({ details }: AuditRecord): ReactNode {

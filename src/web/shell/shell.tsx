@@ -5,6 +5,7 @@ import { useSession } from "../api/queries.ts";
 import { DialogHost } from "../components/dialog.tsx";
 import { Loaded } from "../components/states.tsx";
 import { SignIn } from "../pages/sign-in/sign-in-page.tsx";
+import { RecoveryNotices } from "./recovery-notices.tsx";
 import { Sidebar } from "./sidebar.tsx";
 
 /** Around every page, signed in or not. */
@@ -38,6 +39,7 @@ export function Shell(): ReactNode {
       </a>
       <Sidebar />
       <main id="content">
+        <RecoveryNotices />
         <DialogHost>
           <Outlet />
         </DialogHost>

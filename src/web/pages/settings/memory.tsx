@@ -34,11 +34,14 @@ const Fields = (of: MemorySettings): ReactNode => (
           max={100}
           step="any"
           defaultValue={Number((of.holdout_rate * 100).toPrecision(12))}
-          hint="These conversations get nothing."
+          hint="These conversations get no lessons."
         />
       </div>
     </Section>
-    <Section title="Learning" about="Corrections become proposed lessons even without a model.">
+    <Section
+      title="Learning"
+      about="Switched on, this sends turns that went wrong to the model. Corrections become proposed lessons without it."
+    >
       <Checkbox
         name="reflect"
         label="The loop's reflecting model writes lessons from failures"

@@ -1,0 +1,19 @@
+import type { ReactNode } from "react";
+import type { AuditRecord } from "../../access/audit.ts";
+import { RECOVERY_ACTION, recoveryWarnings } from "../../access/recovery.ts";
+import { type List, useApi } from "../api/queries.ts";
+import { Notice } from "../components/states.tsx";
+
+/** On every page, since a service may have no webhook. */
+export function RecoveryNotices(): ReactNode {
+  const recoveries = useApi<List<AuditRecord>>("/v1/audit", { action: RECOVERY_ACTION, limit: 3 }).data?.items ?? [];
+  const warnings = [...new Set(recoveryWarnings(recoveries))];
+  if (warnings.length === 0) return null;
+  return (
+    <Notice tone="unknown">
+      {warnings.map((warning) => (
+        <p key={warning}>{warning}</p>
+      ))}
+    </Notice>
+  );
+}
