@@ -18,17 +18,17 @@ const FIRST_PAUSE_MS = 2000;
 
 /** Two scripted agents that record through the SDK, first on a simulated clock, then on the real one. */
 export class Demo {
-  readonly #connection: { endpoint: string; key: string };
+  readonly #connection: { endpoint: string; key: string; spoolDir: string };
   readonly #recorders: [support: Spanwheel, build: Spanwheel];
   readonly #memory: AgentMemory;
   readonly #dice = new Dice();
   #simulatedTime: number | undefined;
 
   constructor(endpoint: string, key: string, spoolDir: string) {
-    this.#connection = { endpoint, key };
+    this.#connection = { endpoint, key, spoolDir };
     this.#memory = createMemory({ ...this.#connection, agent: SUPPORT_AGENT, timeoutMs: MINUTE });
     const clock = (): number => this.#simulatedTime ?? Date.now();
-    const shared = { ...this.#connection, clock, spoolDir, enabled: true, environment: "demo" };
+    const shared = { ...this.#connection, clock, enabled: true, environment: "demo" };
     // The second records through the provider that the first starts.
     this.#recorders = [
       startSpanwheel({ ...shared, agent: SUPPORT_AGENT, content: true }),

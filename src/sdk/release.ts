@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { SPANWHEEL } from "../domain/attributes.ts";
 import { NOT_CONFIGURED } from "../domain/declined.ts";
 import {
@@ -9,10 +10,13 @@ import {
   type ServedRelease,
 } from "../domain/release.ts";
 import { type Get, releaseUrl, requestAnswer, type TaggedAnswer } from "../domain/release-answer.ts";
+import { readReleaseCopy, writeReleaseCopy } from "../domain/release-copy.ts";
+import { ifPossible } from "../recording/files.ts";
 import { type Config, resolveQuietly } from "./settings.ts";
 import type { SpanwheelOptions } from "./types.ts";
 
-export interface ReleaseOptions extends Pick<SpanwheelOptions, "agent" | "endpoint" | "key" | "headers" | "onWarning"> {
+export interface ReleaseOptions
+  extends Pick<SpanwheelOptions, "agent" | "endpoint" | "key" | "headers" | "spoolDir" | "onWarning"> {
   /** How long an answer, or a failure to get one, stands before the service is asked again. 15,000 by default. */
   maxAgeMs?: number;
   /** The longest that a call waits for the service. 2,000 by default. */
@@ -60,18 +64,22 @@ async function ask(source: Source, { settings, warn }: Config, timeoutMs: number
       redirect: "manual",
       signal: AbortSignal.timeout(timeoutMs),
     });
-  const answer =
-    agent && settings.url
-      ? await requestAnswer(get, { url: releaseUrl(settings.url, agent), agent }, source.answer)
-      : NOT_CONFIGURED;
-  if (!("reason" in answer)) source.answer = answer;
-  else if (answer.reason !== source.fault) warn(`cannot get the current release: ${answer.message} [${answer.reason}]`);
-  source.fault = "reason" in answer ? answer.reason : undefined;
+  const target = agent && settings.url ? { url: releaseUrl(settings.url, agent), agent } : undefined;
+  const answer = target ? await requestAnswer(get, target, source.answer) : NOT_CONFIGURED;
+  const copy = join(settings.spoolDir, "release.json");
+  if ("reason" in answer) {
+    if (answer.reason !== source.fault) warn(`cannot get the current release: ${answer.message} [${answer.reason}]`);
+    source.fault = answer.reason;
+    source.answer ??= target && ifPossible(() => readReleaseCopy(copy, target.url, target.agent));
+  } else {
+    if (target && answer !== source.answer) ifPossible(() => writeReleaseCopy(copy, target.url, answer));
+    Object.assign(source, { answer, fault: undefined });
+  }
 }
 
 /**
  * The release that a person approved for this agent, or null. Call it once at the start of each turn.
- * It never rejects: while the service fails, it gives the last good answer, and null before there was one.
+ * It never rejects: while the service fails, it gives the last good answer, also that of an earlier run.
  *
  * @example
  * const release = await currentRelease({ agent: "support" });

@@ -107,9 +107,22 @@ export class Scopes {
     else if (own?.span === span) own.step.outcome(outcome, details);
     else {
       const ending = this.#statement(outcome, details);
-      if (!ending) return;
-      const { attributes, status } = describeSpan({ type: "tool", name: "", ending }, this.config.settings);
-      span.setAttributes(pick(attributes, OUTCOME_ATTRIBUTES)).setStatus(status);
+      if (ending) this.#stateOnForeignSpan(span, ending);
+    }
+  }
+
+  /** The span's end is not ours to see, so a throw after a stated `ok` shows only as its exception being recorded. */
+  #stateOnForeignSpan(span: Span, ending: Ending): void {
+    const { attributes, status } = describeSpan({ type: "tool", name: "", ending }, this.config.settings);
+    span.setAttributes(pick(attributes, OUTCOME_ATTRIBUTES));
+    // OpenTelemetry lets no error replace the status OK.
+    if (ending.verdict.outcome !== "ok") span.setStatus(status);
+    else {
+      const recordException = span.recordException.bind(span);
+      span.recordException = (exception, time) => {
+        this.#guard(() => this.#stateOnForeignSpan(span, thrownEnding(exception, "error_type")));
+        recordException(exception, time);
+      };
     }
   }
 

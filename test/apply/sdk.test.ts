@@ -1,3 +1,5 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { stablePromptHash } from "../../src/domain/prompt-hash.ts";
 import { releaseBlock } from "../../src/domain/release.ts";
@@ -59,6 +61,17 @@ test.each([...SERVICE_FAULTS, ["service_timeout", () => hanging] as const])(
     expect(warnings).toEqual([expect.stringContaining(`[${reason}]`)]);
   },
 );
+
+test("a process that starts during an outage gets the release that the last one had", async () => {
+  const { current, release, relay, settings } = await application();
+  const { id } = await release({ prompt: PROMPT });
+  await current();
+  relay.close();
+  const script = `import { currentRelease } from ${JSON.stringify(import.meta.resolve("../../src/sdk/release.ts"))};
+    console.log((await currentRelease(${JSON.stringify(settings)})).id);`;
+  const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", script]);
+  expect(stdout.trim()).toBe(id);
+});
 
 test.each([
   ["service_unreachable", {}],

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { trace } from "@opentelemetry/api";
 import { expect, test, vi } from "vitest";
 import { stablePromptHash } from "../../src/domain/prompt-hash.ts";
 import { releaseBlock } from "../../src/domain/release.ts";
@@ -131,4 +132,19 @@ test("arguments are recorded as they were given, with secrets masked", async () 
   const args = { user: "ada", password: "hunter2" };
   turn({}, () => tool({ name: "login", arguments: args }, () => Object.assign(args, { user: "changed" }).user));
   expect((await turns())[0].tool_calls[0].arguments).toEqual({ user: "ada", password: "[masked]" });
+});
+
+test("on a framework's span too, a later throw overrules a stated ok", async () => {
+  const { turn, outcome, turns } = harness.start();
+  const attributes = { "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "t" };
+  turn({}, () => {
+    for (const throws of [false, true]) {
+      trace.getTracer("framework").startActiveSpan("execute_tool t", { attributes }, (span) => {
+        outcome("ok");
+        if (throws) span.recordException(new Error("late"));
+        span.end();
+      });
+    }
+  });
+  expect((await turns())[0].tool_calls.map((call) => call.outcome).sort()).toEqual(["failed", "ok"]);
 });

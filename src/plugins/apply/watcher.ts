@@ -1,16 +1,14 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Declined, declined } from "../../domain/declined.ts";
 import type { Logger } from "../../domain/openclaw/host.ts";
 import type { ServedRelease } from "../../domain/release.ts";
-import { checkAnswer, requestAnswer, type TaggedAnswer } from "../../domain/release-answer.ts";
+import { requestAnswer, type TaggedAnswer } from "../../domain/release-answer.ts";
+import { readReleaseCopy, writeReleaseCopy } from "../../domain/release-copy.ts";
 import { messageOf } from "../../domain/text.ts";
 import { getWith, probe } from "./network.ts";
 import { ID, type Settings } from "./settings.ts";
 
 const FIRST_WAIT_MS = 2000;
-const CACHE_VERSION = 1;
 
 export const logLine = ({ reason, message }: Declined): string => `${ID}: ${message} [${reason}]`;
 
@@ -97,25 +95,16 @@ export class Watcher {
 
   #readCache(): TaggedAnswer | undefined {
     const { cacheFile, url, agent } = this.settings;
-    if (!existsSync(cacheFile)) return undefined;
     try {
-      const copy = JSON.parse(readFileSync(cacheFile, "utf8"));
-      if (copy.version !== CACHE_VERSION || copy.url !== url)
-        throw new Error("it was kept for another service or agent");
-      const answer = checkAnswer(copy, agent);
-      if ("reason" in answer) throw new Error(answer.message);
-      return answer;
+      return readReleaseCopy(cacheFile, url, agent);
     } catch (error) {
       return this.say(declined("cache_invalid", `ignoring ${cacheFile}: ${messageOf(error)}`));
     }
   }
 
-  /** Written in place: on a full disk, a torn copy that fails its check is better than an old one that passes. */
-  #writeCache({ release, generation }: TaggedAnswer): void {
-    const { cacheFile, url } = this.settings;
+  #writeCache(answer: TaggedAnswer): void {
     try {
-      mkdirSync(dirname(cacheFile), { recursive: true, mode: 0o700 });
-      writeFileSync(cacheFile, JSON.stringify({ version: CACHE_VERSION, url, release, generation }), { mode: 0o600 });
+      writeReleaseCopy(this.settings.cacheFile, this.settings.url, answer);
     } catch (error) {
       this.say(declined("cache_unwritable", `cannot keep the answer on disk: ${messageOf(error)}`));
     }
