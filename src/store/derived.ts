@@ -24,7 +24,7 @@ export async function writeDerived(
     writeOutlines(engine, tx, outlines, cleared),
     writeAliases(engine, tx, aliases, cleared),
     writeMentions(engine, tx, mentions, cleared),
-    writeEvaluations(engine, tx, feedback),
   );
   await followAgents(tx, await replacing, byTrace);
+  await writeEvaluations(engine, tx, feedback);
 }

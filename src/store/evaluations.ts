@@ -1,6 +1,44 @@
-import type { StoredFeedback } from "../loop/feedback/feedback.ts";
+import { maskFeedback } from "../keeping/masks.ts";
+import { EVERY_AGENT, policyOf, strictest } from "../keeping/policy.ts";
+import type { StoredFeedback, TargetType } from "../loop/feedback/feedback.ts";
 import { type Db, type Engine, inBatches } from "./engine.ts";
 import { feedbackRow } from "./feedback.ts";
+import { readPolicies } from "./keeping/policies.ts";
+
+/** An evaluator's spans came under its own policy. Its words come under that of the turn, or of all if none is known. */
+async function screened(tx: Db, given: StoredFeedback[]): Promise<StoredFeedback[]> {
+  const policies = given.length > 0 ? await readPolicies(tx) : [];
+  const targetsOf = (type: TargetType): string[] => [
+    ...new Set(given.flatMap(({ target }) => (target.type === type ? target.id : []))),
+  ];
+  const responding = await inBatches(targetsOf("response_id"), (names) =>
+    tx
+      .selectFrom("turn_aliases")
+      .innerJoin("turns", (join) =>
+        join.onRef("turns.trace_key", "=", "turn_aliases.trace_key").onRef("id", "=", "turn_id"),
+      )
+      .select(["name", "agent"])
+      .distinct()
+      .where("name", "in", names)
+      .where("is_guess", "=", 0)
+      .execute(),
+  );
+  const inTraces = await inBatches(targetsOf("trace_id"), (ids) =>
+    tx
+      .selectFrom("traces")
+      .innerJoin("turns", "turns.trace_key", "traces.key")
+      .select(["trace_id as name", "agent"])
+      .distinct()
+      .where("trace_id", "in", ids)
+      .execute(),
+  );
+  const byTarget = Map.groupBy([...responding, ...inTraces], ({ name }) => name);
+  const ofAll = strictest([policyOf(policies, EVERY_AGENT), ...policies]);
+  return given.map((feedback) => {
+    const agents = feedback.agent ? [feedback.agent] : byTarget.get(feedback.target.id)?.map(({ agent }) => agent);
+    return maskFeedback(feedback, agents ? strictest(agents.map((agent) => policyOf(policies, agent))) : ofAll);
+  });
+}
 
 /** Which turn an event is about can change as more of its trace arrives. */
 async function readdress(tx: Db, known: StoredFeedback[]): Promise<void> {
@@ -30,7 +68,7 @@ export async function writeEvaluations(engine: Engine, tx: Db, byTrace: Map<numb
   const { fresh = [], known = [] } = Object.groupBy([...byTrace.values()].flat(), ({ id }) =>
     newIds.has(id) ? "fresh" : "known",
   );
-  await engine.insertAll(tx, fresh.map(feedbackRow), (batch) =>
+  await engine.insertAll(tx, (await screened(tx, fresh)).map(feedbackRow), (batch) =>
     tx
       .insertInto("feedback")
       .values(batch)

@@ -132,6 +132,27 @@ test("an agent whose content is dropped keeps the score and not the explanation"
   const { agent, traceId } = trace();
   await arrive([agent(2, null, { "spanwheel.agent": "private" }, verdict())]);
   expect(await turnOf(traceId)).toMatchObject({ reward: 0.2, feedback: [{ name: "correctness", comment: null }] });
+
+  for (const [name, isJudgeFirst, comment] of [
+    ["private", false, null],
+    ["private", true, null],
+    ["open", false, "wrong order"],
+  ] as const) {
+    const [own, judge] = [trace(), trace()];
+    const requests = [
+      () =>
+        service.send([own.agent(2, null, { "spanwheel.agent": name }), own.model(3, 2, response(own))], {
+          "service.name": name,
+        }),
+      () =>
+        service.send([judge.span(1, null, "evaluate", {}, verdict(response(own)))], {
+          "service.name": "judge",
+          "spanwheel.agent": "judge",
+        }),
+    ];
+    for (const send of isJudgeFirst ? requests.toReversed() : requests) await send();
+    expect(await turnOf(own.traceId)).toMatchObject({ reward: 0.2, feedback: [{ comment }] });
+  }
 });
 
 test("a key that is bound to one agent cannot score another's turn", async () => {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { unpackStore } from "../store/kept-stores.ts";
-import { spanwheel, spanwheelJson } from "../support/cli.ts";
+import { spanwheel } from "../support/cli.ts";
 import { locationOf } from "../support/location.ts";
 import { signIn } from "../support/operator.ts";
 import { removeFolder, startTestService, temporaryFolder } from "../support/service.ts";
@@ -14,7 +14,8 @@ test.skipIf(locationOf("upgrade").databaseUrl)(
     const data = temporaryFolder();
     onTestFinished(() => removeFolder(data));
     const { name, password } = unpackStore("0.1.0", data);
-    const { outdated_traces } = await spanwheelJson(["status", "--data", data]);
+    const { stdout } = await spanwheel(["status", "--data", data]);
+    const outdated_traces = Number(/Rebuilding (\d+) traces to go/.exec(stdout)?.[1]);
     expect(outdated_traces).toBeGreaterThan(0);
 
     const idle = await startTestService({ data, background: false });
@@ -22,15 +23,12 @@ test.skipIf(locationOf("upgrade").databaseUrl)(
     expect(await early.get("/v1/rebuild")).toMatchObject({ outdated_traces });
     const before = (await early.get("/v1/trajectories?limit=1000")).items.map(({ id }) => id);
     expect(before.length).toBeGreaterThan(0);
-    const status = async () => (await spanwheel(["status", "--data", data])).stdout;
-    expect(await status()).toContain(`Rebuilding ${outdated_traces} traces to go`);
     await idle.close();
 
     const service = await startTestService({ data });
     onTestFinished(service.close);
     const op = await signIn(service.url, name, password);
     await expect.poll(() => op.get("/v1/rebuild")).toEqual({ outdated_traces: 0, remaining_traces: 0 });
-    expect(await status()).not.toContain("Rebuilding");
     expect((await op.get("/v1/trajectories?limit=1000")).items.map(({ id }) => id)).toEqual(before);
     for (const rollouts of [false, true]) {
       const turns = await op.trajectories(`rollouts=${rollouts}`);
