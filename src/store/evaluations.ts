@@ -40,16 +40,20 @@ async function screened(tx: Db, given: StoredFeedback[]): Promise<StoredFeedback
   });
 }
 
-/** Which turn an event is about can change as more of its trace arrives. */
+/** Which turn an event is about can change as more of its trace arrives, and so can words that were withheld. */
 async function readdress(tx: Db, known: StoredFeedback[]): Promise<void> {
   const rows = new Map(known.map((feedback) => [feedback.id, feedbackRow(feedback)]));
   const stored = await inBatches([...rows.keys()], (ids) =>
-    tx.selectFrom("feedback").select(["id", "agent", "target_type", "target"]).where("id", "in", ids).execute(),
+    tx
+      .selectFrom("feedback")
+      .select(["id", "agent", "target_type", "target", "detail"])
+      .where("id", "in", ids)
+      .execute(),
   );
   for (const held of stored) {
-    const { agent, target_type, target } = rows.get(held.id) ?? held;
-    if (agent !== held.agent || target !== held.target)
-      await tx.updateTable("feedback").set({ agent, target_type, target }).where("id", "=", held.id).execute();
+    const { agent, target_type, target, detail } = rows.get(held.id) ?? held;
+    if (agent !== held.agent || target !== held.target || detail !== held.detail)
+      await tx.updateTable("feedback").set({ agent, target_type, target, detail }).where("id", "=", held.id).execute();
   }
 }
 

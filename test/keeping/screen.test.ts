@@ -4,7 +4,7 @@ import { spanwheel, spanwheelJson } from "../support/cli.ts";
 import { locationOf } from "../support/location.ts";
 import { freePort } from "../support/ports.ts";
 import { startTestService, type TestService } from "../support/service.ts";
-import { messages, result, trace } from "../support/spans.ts";
+import { attributes, messages, result, trace } from "../support/spans.ts";
 import { putJson, sendEveryWay } from "./every-way-in.ts";
 import { textOfFolder } from "./folder.ts";
 
@@ -131,6 +131,18 @@ test("an agent keeps its early spans under a common policy that drops, and a sub
   await service.send([tool(2, 1, "find", result("kept7q7zq")), tool(4, 3, "find", result("inner7q7zq"))]);
   await service.send([agent(3, 1, named("inner")), agent(1, null, named("b"))]);
   expect(markedIn(await spansOf(traceId))).toEqual(["kept"]);
+});
+
+test("an evaluation gets back the explanation that was withheld with its span", async () => {
+  await setPolicy("a", { content: "drop" });
+  const { agent, model } = trace();
+  const said = { "gen_ai.evaluation.score.value": 1, "gen_ai.evaluation.explanation": "Polite" };
+  await service.send([
+    model(2, 1, {}, { events: [{ name: "gen_ai.evaluation.result", attributes: attributes(said) }] }),
+  ]);
+  await service.send([agent(1, null, named("b"))]);
+  await service.settled();
+  expect((await service.get("/v1/feedback")).items).toMatchObject([{ agent: "b", comment: "Polite" }]);
 });
 
 test("a root that reaches another process releases what this one withheld", async () => {

@@ -64,7 +64,7 @@ test("no edit brings a task into another split", async () => {
 
 test("a reworded holdout task keeps its count of uses, and its old words stay out of exports", async () => {
   await add("used", REFUND);
-  await edit("used", { input: "Please refund 1182" });
+  expect(await edit("used", { input: "Please refund 1182" })).toMatchObject({ input: "Please refund 1182" });
   const { holdout } = await taskSplits(service.store, "used");
   expect(planHoldout(holdout, [{ cycle: "1", candidate: "c", tasks: [identityOf(REFUND)] }], 0.05).attempt).toBe(2);
   const { touches } = await holdoutOf(service.store, ["used"]);
