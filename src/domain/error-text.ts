@@ -32,7 +32,7 @@ const LABEL = anyOf(
     /(?:sorry, )?(?:an? (?:\w+ )?(?:error|exception) (?:has )?(?:occurr?ed|was (?:raised|thrown))|there was an error)\b/,
     /(?:sorry, )?(?:i )?encountered (?:an )?error\b|the following errors? occurr?ed|un(?:handled|caught) exception\b/,
     /failed to \w|(?:(?:tool|function|command|code|request|api|execution|call|usage|invocation) ){1,3}failed\b/,
-    /(?:tool|function) ['"`]?[\w.-]+['"`]? (?:(?:execution |call )?failed|not found|raised)\b|unknown tool:/,
+    /(?:tool|function) ['"`]?[\w.-]+['"`]? (?:(?:execution |call )?failed|not found|raised)\b|unknown (?:tool|function):/,
     /[\w.-]+ is not a valid tool\b|there is not a tool named |received tool input did not match expected schema/,
     /\d+ validation errors?(?: for |:)|traceback \(most recent call last\)|thread '[^']*' panicked at/,
   ],

@@ -52,14 +52,17 @@ export function label(value: unknown): string | undefined {
 function idIn(attributes: Attributes, keys: string[]): string | undefined {
   for (const key of keys) {
     const id = label(attributes.get(key));
-    // MLflow writes every value as JSON.
-    if (id !== undefined) return attributes.has("mlflow.traceRequestId") ? id.replace(/^"(.+)"$/s, "$1") : id;
+    if (id !== undefined) return id;
   }
   return undefined;
 }
 
-const idOn = ({ attributes, resource }: Span, keys: string[]): string | undefined =>
-  idIn(attributes, keys) ?? idIn(resource.attributes, keys);
+function idOn({ attributes, resource, scope }: Span, keys: string[]): string | undefined {
+  const id = idIn(attributes, keys) ?? idIn(resource.attributes, keys);
+  // MLflow writes every value as JSON.
+  const isJson = attributes.has("mlflow.traceRequestId") || scope.name.startsWith("mlflow.");
+  return isJson ? id?.replace(/^"(.+)"$/s, "$1") : id;
+}
 
 export const userOn = (span: Span): string | undefined => idOn(span, USER_KEYS);
 export const conversationOn = (span: Span): string | undefined => idOn(span, CONVERSATION_KEYS);

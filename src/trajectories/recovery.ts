@@ -66,6 +66,17 @@ function recoveredCall({ request, model }: Ask, reply: ToolReply | undefined): N
   };
 }
 
+/** An MCP span holds no result unless it is told to, but the model was told one. */
+export function recoverResults(asks: Ask[], nodes: Node[]): void {
+  const silent = asks.filter(
+    ({ tool }) => tool?.step.isTransport && tool.step.result === undefined && !tool.step.resultFacts,
+  );
+  if (silent.length === 0) return;
+  for (const [{ tool }, reply] of findReplies(silent, nodes)) {
+    if (tool) Object.assign(tool.step, { result: reply.result(), resultFacts: reply.resultFacts });
+  }
+}
+
 /** `nodes` are the turn's, in start order. */
 export function recoverCalls(asks: Ask[], nodes: Node[]): NodeOf<"tool">[] {
   if (asks.length === 0) return [];

@@ -4,7 +4,7 @@ import { isObject } from "../domain/json.ts";
 import { endsWithReply, latestRound, requestsIn } from "./content/messages.ts";
 import type { ToolRequest } from "./content/parts.ts";
 import { type Ask, pairWithSpans } from "./pairing.ts";
-import { recoverCalls } from "./recovery.ts";
+import { recoverCalls, recoverResults } from "./recovery.ts";
 import { endedWithAnswer } from "./run-outcome.ts";
 import { isFromRecorder } from "./signals.ts";
 import { hasRole, type Node, type NodeOf } from "./tree.ts";
@@ -60,6 +60,7 @@ export function traceRequests(nodes: Node[], speakers: Model[][]): TracedRequest
   const asks = asksOf.flatMap((of) => of.asks ?? []);
   if (asks.length > 0) pairWithSpans(asks, nodes.filter(hasRole("tool")));
   for (const ask of asks) completeSpan(ask);
+  recoverResults(asks, nodes);
 
   const toolCallIds: TracedRequests["toolCallIds"] = new Map();
   for (const { model, asks } of asksOf) {

@@ -21,9 +21,11 @@ export function flowOf(span: Span, step?: Step): Flow | undefined {
   const stated = attributes.get(SPANWHEEL.evidence);
   if (stated === "paused" || stated === "handed_off") return stated;
   if (step?.flagged?.evidence === "paused") return "paused";
+  const exception = exceptionOf(span)?.attributes;
+  // OpenInference records a pause as an exception under status OK.
+  if (flowOfType(asText(exception?.get("exception.type")) ?? "") === "paused") return "paused";
   if (span.status !== "error" && !attributes.has(OTEL.errorType) && step?.flagged?.outcome !== "failed")
     return undefined;
-  const exception = exceptionOf(span)?.attributes;
   const types = [exception?.get("exception.type"), attributes.get(OTEL.errorType)];
   const messages = [span.statusMessage, exception?.get("exception.message"), step?.error];
   return (

@@ -46,6 +46,8 @@ function merge(outer: Call, inner: Call): Call {
   if (kept.step.role === "model" && own.role === "model" && spare.role === "model") {
     kept.step.inputMessages = () => own.inputMessages() ?? spare.inputMessages();
     kept.step.outputMessages = () => own.outputMessages() ?? spare.outputMessages();
+    kept.step.systemPrompt = () => own.systemPrompt?.() ?? spare.systemPrompt?.();
+    kept.step.toolDefinitions = () => own.toolDefinitions?.() ?? spare.toolDefinitions?.();
   }
   // The model knows the tool by the framework's name for it.
   if (kept.step.role === "tool" && own.role === "tool" && spare.role === "tool" && own.isTransport && kept === inner) {

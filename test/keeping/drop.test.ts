@@ -28,20 +28,23 @@ const contentOf = (turn) =>
     turn.tool_calls.map((call) => [call.arguments, call.result]),
   ]).filter((text) => typeof text === "string");
 
-describe.each(["diagnostics-otel", "frameworks", "shop"])("dropping the content of captures from %s", (group) => {
-  it.each(capturesIn(group))("%s keeps every outcome and no text", async (name) => {
-    const { requests } = loadCapture(group, name);
-    const whole = turnsOf(requests);
-    const stored = await Promise.all(requests.map((spans) => dropped(spans)));
-    const bare = turnsOf(stored);
-    expect(bare.map(judged)).toEqual(whole.map(judged));
-    expect(bare.flatMap(contentOf)).toEqual([]);
-    const bytes = encodeProtobuf(stored.flat());
-    const phrases = whole.flatMap(contentOf).flatMap((text) => text.match(/\w+( \w+){2}/g) ?? []);
-    expect(phrases.filter((phrase) => bytes.includes(phrase))).toEqual([]);
-    expect(turnsOf([await dropped(stored.flat())]).map(judged)).toEqual(whole.map(judged));
-  });
-});
+describe.each(["diagnostics-otel", "frameworks", "shop", "libraries", "pauses"])(
+  "dropping the content of captures from %s",
+  (group) => {
+    it.each(capturesIn(group))("%s keeps every outcome and no text", async (name) => {
+      const { requests } = loadCapture(group, name);
+      const whole = turnsOf(requests);
+      const stored = await Promise.all(requests.map((spans) => dropped(spans)));
+      const bare = turnsOf(stored);
+      expect(bare.map(judged)).toEqual(whole.map(judged));
+      expect(bare.flatMap(contentOf)).toEqual([]);
+      const bytes = encodeProtobuf(stored.flat());
+      const phrases = whole.flatMap(contentOf).flatMap((text) => text.match(/\w+( \w+){2}/g) ?? []);
+      expect(phrases.filter((phrase) => bytes.includes(phrase))).toEqual([]);
+      expect(turnsOf([await dropped(stored.flat())]).map(judged)).toEqual(whole.map(judged));
+    });
+  },
+);
 
 describe("dropping content", () => {
   const { agent, tool, span } = trace();

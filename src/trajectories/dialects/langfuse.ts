@@ -2,6 +2,7 @@
 import { asObject, asText, parseEmbedded } from "../../domain/json.ts";
 import { failed } from "../../domain/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
+import { readValue } from "../content/values.ts";
 import type { Aside, Dialect, Step } from "../step.ts";
 import { type Tokens, tokensInUsage } from "../tokens.ts";
 import { readObservation } from "./observed.ts";
@@ -37,6 +38,8 @@ function read(span: Span): Step | Aside | undefined {
     tokens: tokensIn(field("usage_details")),
     model: asText(field("model.name")),
   });
+  // Only of a streamed answer does the OpenAI wrapper keep the reason.
+  if (step.role === "model") step.finishReason ??= asText(readValue(field("metadata.finish_reason")));
   if (step.role === "aside" || field("level") !== "ERROR") return step;
   return { ...step, flagged: failed("error_flag"), error: asText(field("status_message")) };
 }

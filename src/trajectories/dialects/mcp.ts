@@ -9,7 +9,7 @@ function read(span: Span): Step | undefined {
   const { attributes } = span;
   if (attributes.get("mcp.method.name") !== "tools/call") return undefined;
   const name = asText(attributes.get(GEN_AI.toolName) ?? attributes.get("mcp.tool.name"));
-  return { ...readTool(span), name: name ?? span.name.replace(/^tools\/call /, ""), isTransport: true };
+  return { ...readTool(span), name: name ?? span.name.replace(/^(MCP send )?tools\/call /, ""), isTransport: true };
 }
 
 export const mcp: Dialect = { name: "mcp", read };
