@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { NEWSLETTER } from "../../src/demo/lessons.ts";
 import { serveProcess } from "../support/cli.ts";
 import { clientOf, removeFolder, temporaryFolder } from "../support/service.ts";
-import { accessibilityFindings, browserForTests, button, link, moveTo, shows } from "./support.ts";
+import { accessibilityFindings, browserForTests, button, link, moveTo, phoneFindings, shows } from "./support.ts";
 
 const open = browserForTests();
 const parent = temporaryFolder();
@@ -34,9 +34,11 @@ async function findingsOn(pages: string[][]) {
     await shows(page, text);
     await page.getByRole("complementary", { name: "Demo" }).waitFor();
     findings.push(...(await accessibilityFindings(page)).map((finding) => `${path} ${finding}`));
+    findings.push(...(await phoneFindings(page)).map((finding) => `${path} ${finding}`));
     if (!opener) continue;
     await button(page, opener).click();
     findings.push(...(await accessibilityFindings(page, "dialog")).map((finding) => `${path} ${opener} ${finding}`));
+    findings.push(...(await phoneFindings(page)).map((finding) => `${path} ${opener} ${finding}`));
     await page.keyboard.press("Escape");
   }
   return findings;
@@ -48,7 +50,7 @@ async function finishedCycle() {
   return latest();
 }
 
-test("pages that observe and manage are labelled as a demo, with no serious accessibility finding in either theme", async () => {
+test("pages that observe and manage are labelled as a demo, fit a phone, and have no serious accessibility finding", async () => {
   const [turn] = (await api.get("/v1/trajectories?kind=user&tool_outcome=failed&q=refund+confirmation")).items;
   const [corrected] = (await api.get("/v1/trajectories?kind=user&q=Good+news")).items;
   const pages = [
@@ -105,6 +107,21 @@ test("the demo's lessons are counted and measured, and the pages that learn have
     ["/settings/memory?agent=support", "Percent held out"],
   ];
   expect(await findingsOn(pages)).toEqual([]);
+});
+
+test("on a phone the menu is folded, and leads to a page whose actions are in reach", async () => {
+  const page = await signedIn();
+  await page.setViewportSize({ width: 390, height: 844 });
+  expect(await link(page, "Settings").count()).toBe(0);
+  await button(page, "Menu").click();
+  await link(page, "Settings").click();
+  await link(page, "Keys").click();
+  const { x, width } = await button(page, "Revoke").first().boundingBox();
+  expect(x + width).toBeLessThan(390);
+  expect(await link(page, "Settings").count()).toBe(0);
+  await button(page, "Revoke").first().click();
+  await button(page, "Close").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
 });
 
 test("a period of a chart leads to its turns, and the chosen theme outlasts a reload", async () => {

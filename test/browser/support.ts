@@ -107,6 +107,24 @@ export async function accessibilityFindings(page: Page, within = "html") {
   return findings;
 }
 
+/** What is wider than its place at a phone's width, and so is cut off or must be scrolled to. */
+export async function phoneFindings(page: Page) {
+  const desktop = page.viewportSize();
+  await page.setViewportSize({ width: 390, height: 844 });
+  // Charts follow a change of width a moment later.
+  await page.waitForFunction(() => [...document.querySelectorAll("svg")].every((svg) => svg.clientWidth <= 390));
+  await keepPicture(page, "html-phone");
+  const findings = await page
+    .locator("html, dialog, .card, .table-scroll")
+    .evaluateAll((boxes) =>
+      boxes
+        .filter((box) => box.scrollWidth > box.clientWidth + 1)
+        .map((box) => `on a phone, ${box.className || box.tagName} is ${box.scrollWidth} px wide`),
+    );
+  await page.setViewportSize(desktop);
+  return findings;
+}
+
 /** Presses a button that asks first, and says yes. */
 export async function confirm(page: Page, name: string) {
   await button(page, name).click();

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { SettingsStore } from "../../access/settings.ts";
-import { Refusal } from "../../domain/errors.ts";
+import { invalidField } from "../../domain/errors.ts";
 import { type ChatModel, openAiModel } from "../models.ts";
 
 /** The service's one key for the endpoints below. It stays in the environment and out of the store. */
@@ -73,7 +73,7 @@ export async function saveLoopSettings(
   actor: string,
 ): Promise<LoopSettings> {
   if (wanted.interval_minutes !== null && !wanted.model)
-    throw new Refusal("invalid", "cycles on an interval need a reflecting model");
+    throw invalidField("interval_minutes", "cycles on an interval need a reflecting model");
   await settings.set(loopSettingName(agent), wanted, { actor, action: "loop.settings", agent, details: wanted });
   return wanted;
 }

@@ -1,9 +1,9 @@
+import { X } from "lucide-react";
 import {
   createContext,
   type Dispatch,
   type ReactNode,
   type SetStateAction,
-  type SyntheticEvent,
   use,
   useId,
   useLayoutEffect,
@@ -24,25 +24,37 @@ interface Shown {
 
 const SetShown = createContext<Dispatch<SetStateAction<Shown | undefined>>>(() => {});
 
-const showModal = (dialog: HTMLDialogElement | null): void => dialog?.showModal();
+function showModal(dialog: HTMLDialogElement | null): void {
+  dialog?.showModal();
+  // The focus would otherwise scroll past what there is to read before deciding.
+  if (!dialog?.scrollTop) return;
+  dialog.focus();
+  dialog.scrollTo(0, 0);
+}
 
 const takeFocus = (element: HTMLElement | null): void => element?.focus();
-
-function stayWhilePending(event: SyntheticEvent<HTMLDialogElement>): void {
-  if (event.currentTarget.querySelector("[aria-busy=true]")) event.preventDefault();
-}
 
 function Dialog({ title, children, onClose }: Shown & { onClose(): void }): ReactNode {
   const body = useRef<HTMLDivElement>(null);
   const titleId = useId();
   // Closing it the browser's way returns the focus to the button.
   const close = (): void => body.current?.closest("dialog")?.close();
+  // Leaving while a request is under way would hide its refusal.
+  const isPending = (): boolean => Boolean(body.current?.querySelector("[aria-busy=true]"));
   return (
-    <dialog ref={showModal} aria-labelledby={titleId} onCancel={stayWhilePending} onClose={onClose}>
+    <dialog
+      ref={showModal}
+      aria-labelledby={titleId}
+      onCancel={(event) => isPending() && event.preventDefault()}
+      onClose={onClose}
+    >
       <div ref={body} className="stack">
         <h2 id={titleId}>{title}</h2>
         {children(close)}
       </div>
+      <button type="button" className="icon-button" aria-label="Close" onClick={() => isPending() || close()}>
+        <X />
+      </button>
     </dialog>
   );
 }

@@ -13,10 +13,13 @@ const fieldsOf = (form: HTMLFormElement): HTMLElement[] => [...form.querySelecto
 
 /** The browser's own findings would otherwise show in a bubble that fades. */
 export function requireValid(form: HTMLFormElement): void {
-  const fields = [...form.querySelectorAll<HTMLInputElement>(`:is(${CONTROLS}):invalid`)].map((control) => ({
-    field: control.closest<HTMLElement>("[data-field]")?.dataset.field ?? control.name,
-    message: control.validationMessage,
-  }));
+  const fields = [...form.querySelectorAll<HTMLInputElement>(CONTROLS)].flatMap((control) => {
+    // To the browser, spaces fill a required field.
+    const isBlank = control.required && control.value.trim() === "";
+    const message = control.validationMessage || (isBlank && "must not be blank");
+    const field = control.closest<HTMLElement>("[data-field]")?.dataset.field ?? control.name;
+    return message ? [{ field, message }] : [];
+  });
   if (fields.length > 0) throw new Refusal("invalid", describeProblems(fields), { fields });
 }
 

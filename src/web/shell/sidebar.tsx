@@ -5,6 +5,7 @@ import {
   ListChecks,
   ListTree,
   LogOut,
+  Menu,
   RefreshCw,
   Rocket,
   ScrollText,
@@ -12,7 +13,7 @@ import {
   TrendingUp,
   Wrench,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { NavLink, useLocation, useNavigate, useParams } from "react-router";
 import { signOut } from "../api/client.ts";
 import { useAgents, useSession, useSettings } from "../api/queries.ts";
@@ -93,9 +94,21 @@ function Account(): ReactNode {
 export function Sidebar(): ReactNode {
   const { agent, range, from, to } = useUrlState().params;
   const version = useSettings()?.version;
+  // On a phone the menu is folded, and folds again once it has led somewhere.
+  const location = useLocation();
+  const [openAt, setOpenAt] = useState<object>();
+  const isOpen = openAt === location;
   return (
-    <header className="sidebar">
+    <header className={isOpen ? "sidebar open" : "sidebar"}>
       <Brand />
+      <button
+        type="button"
+        className="button menu-button"
+        aria-expanded={isOpen}
+        onClick={() => setOpenAt(isOpen ? undefined : location)}
+      >
+        <Menu /> Menu
+      </button>
       <AgentPicker />
       <nav aria-label="Main">
         {Object.entries(SECTIONS).map(([section, links]) => (

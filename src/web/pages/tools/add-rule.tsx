@@ -55,9 +55,7 @@ function RuleForm({ tool, agent, close }: Target & { close(): void }): ReactNode
   const [draft, setDraft] = useState<RuleDraft | undefined>(tool ? { type, tool, agent } : undefined);
   const agents = choicesOf(useAgents());
   async function add(values: Values): Promise<void> {
-    const rule = draftOf(values);
-    if (!rule) throw new Error("a field of the rule is blank");
-    await send("POST", "/v1/rules", rule);
+    await send("POST", "/v1/rules", draftOf(values));
     close();
   }
   return (
