@@ -11,7 +11,7 @@ COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/proto proto
 COPY --from=build /app/dist dist
-RUN ln -s /app/dist/cli/bin.js /usr/local/bin/spanwheel && install -d -o node -g node -m 700 /data
+RUN ln -s /app/dist/app/cli/bin.js /usr/local/bin/spanwheel && install -d -o node -g node -m 700 /data
 USER node
 # Off loopback, every request needs a key.
 ENV SPANWHEEL_HOST=0.0.0.0 SPANWHEEL_DATA=/data

@@ -38,7 +38,7 @@ export default defineConfig({
           name: "postgres",
           include: [
             "test/store/{backup,kept-stores}.test.ts",
-            "test/tasks/mine.test.ts",
+            "test/features/tasks/mine.test.ts",
             ...["postgres", ...ON_BOTH_DATABASES].map((suite) => `test/${suite}/**/*.test.ts`),
           ],
           exclude: ["**/*sqlite*"],

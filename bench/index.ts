@@ -1,7 +1,7 @@
 // `npm run bench`: measures what docs/benchmarks.md reports, and prints it as Markdown.
 import { cpus, totalmem } from "node:os";
 import { Command, Option } from "commander";
-import { integerBetween } from "../src/cli/arguments.ts";
+import { integerBetween } from "../src/lib/terminal/arguments.ts";
 import { measureLongTurn } from "./long-turn.ts";
 import { PEERS } from "./peers/index.ts";
 import { measureRecall } from "./recall.ts";

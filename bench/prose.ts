@@ -1,4 +1,4 @@
-import type { Random } from "../src/loop/random.ts";
+import type { Random } from "../src/lib/random.ts";
 
 const VOCABULARY_SIZE = 30_000;
 const [CONSONANTS, VOWELS] = ["bcdfghjklmnprstvwz", "aeiou"];

@@ -1,4 +1,4 @@
-import { seededRandom } from "../src/loop/random.ts";
+import { seededRandom } from "../src/lib/random.ts";
 import { secondsOf } from "./send.ts";
 import type { BenchService } from "./service.ts";
 import { AGENTS, type Workload } from "./workload.ts";

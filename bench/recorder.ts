@@ -2,11 +2,11 @@ import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createHistogram } from "node:perf_hooks";
-import { seededRandom } from "../src/loop/random.ts";
-import type { PluginApi } from "../src/plugins/recorder/host.ts";
-import plugin from "../src/plugins/recorder/index.ts";
-import { shared } from "../src/plugins/recorder/shared.ts";
-import { readHealth } from "../src/recording/health.ts";
+import type { PluginApi } from "../src/agent/plugins/recorder/host.ts";
+import plugin from "../src/agent/plugins/recorder/index.ts";
+import { shared } from "../src/agent/plugins/recorder/shared.ts";
+import { readHealth } from "../src/agent/recording/health.ts";
+import { seededRandom } from "../src/lib/random.ts";
 import { Prose } from "./prose.ts";
 
 const CALLS_PER_TURN = 20;

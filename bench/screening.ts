@@ -1,7 +1,7 @@
 // What a content policy adds to ingest, in processor time for each span of the benchmark's workload.
-import { type ContentPolicy, PolicySettings } from "../src/keeping/policy.ts";
-import { Screen } from "../src/keeping/screen.ts";
+import { type ContentPolicy, PolicySettings } from "../src/model/content-policy.ts";
 import { decodeByTrace, decodeProtobuf } from "../src/otlp/protobuf.ts";
+import { Screen } from "../src/pipeline/screen/screen.ts";
 import { Workload } from "./workload.ts";
 
 const SPANS = 10_000;

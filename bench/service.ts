@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { request } from "undici";
 import { type SendOptions, secondsOf, send, until } from "./send.ts";
 
-const BUILT_COMMAND = join(import.meta.dirname, "../dist/cli/bin.js");
+const BUILT_COMMAND = join(import.meta.dirname, "../dist/app/cli/bin.js");
 
 /** The built `spanwheel serve`, with its defaults, as a process of its own on an empty folder. */
 export class BenchService implements AsyncDisposable {

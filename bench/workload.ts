@@ -1,6 +1,7 @@
 // The seeded spans that every system is sent, in the GenAI conventions and nothing of our own.
-import { GEN_AI, OPERATION, OTEL } from "../src/domain/attributes.ts";
-import { type Random, seededRandom } from "../src/loop/random.ts";
+
+import { type Random, seededRandom } from "../src/lib/random.ts";
+import { GEN_AI, OPERATION, OTEL } from "../src/model/attributes.ts";
 import { encode, RequestType, ResourceType, ScopeType, SpanType } from "../src/otlp/schema.ts";
 import { Prose } from "./prose.ts";
 

@@ -1,4 +1,4 @@
-// Bundles each folder of src/plugins, or those named as arguments, into a self-contained package.
+// Bundles each folder of src/agent/plugins, or those named as arguments, into a self-contained package.
 // Hosts install no dependencies for a folder, and OpenClaw enables every plugin of a package at once.
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -15,8 +15,8 @@ const separateVendor: Plugin = {
   setup: (bundle) => bundle.onResolve({ filter: /^\.\/vendor\.ts$/ }, () => ({ path: "./vendor.js", external: true })),
 };
 
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : readdirSync("src/plugins")) {
-  const [source, target] = [join("src/plugins", name), join("dist/plugins", name)];
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : readdirSync("src/agent/plugins")) {
+  const [source, target] = [join("src/agent/plugins", name), join("dist/plugins", name)];
   await build({
     entryPoints: [join(source, "index.ts"), join(source, "vendor.ts")].filter(existsSync),
     outdir: target,

@@ -7,7 +7,7 @@ const run = (command: string, ...args: string[]): unknown => execFileSync(comman
 
 rmSync("dist", { recursive: true, force: true });
 run("tsc", "-p", "tsconfig.build.json");
-chmodSync("dist/cli/bin.js", 0o755);
+chmodSync("dist/app/cli/bin.js", 0o755);
 run(process.execPath, "scripts/build-plugins.ts");
 run("vite", "build");
 writeFileSync("dist/.built", "");

@@ -13,4 +13,4 @@ if (globSync(["src/**", "package-lock.json"], { cwd: root }).some((path) => chan
 }
 // npm runs scripts in the package's folder; paths on the command line mean the folder it was typed in.
 process.chdir(process.env.INIT_CWD ?? process.cwd());
-await import(pathToFileURL(join(root, "dist/cli/bin.js")).href);
+await import(pathToFileURL(join(root, "dist/app/cli/bin.js")).href);

@@ -1,6 +1,6 @@
 // OTLP/JSON to protobuf messages and back, driven by the schema. It differs from stock protobuf JSON in its hex ids.
 import protobuf from "protobufjs";
-import { isObject, type JsonObject } from "../domain/json.ts";
+import { isObject, type JsonObject } from "../lib/json.ts";
 import { TOO_DEEP } from "./limits.ts";
 
 const ID_BYTES = new Map([

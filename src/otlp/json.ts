@@ -1,8 +1,8 @@
 import type protobuf from "protobufjs";
-import { Refusal } from "../domain/errors.ts";
-import { asText, type JsonObject } from "../domain/json.ts";
-import { messageOf } from "../domain/text.ts";
-import { refuseCrowdedJson } from "./crowding.ts";
+import { Refusal } from "../lib/errors.ts";
+import { asText, type JsonObject } from "../lib/json.ts";
+import { messageOf } from "../lib/text.ts";
+import { refuseCrowdedJson } from "./decode-limits.ts";
 import { jsonFromMessage, listOf, member, messageFromJson, objectOf } from "./json-fields.ts";
 import { MAX_SPANS_PER_REQUEST, tooMany } from "./limits.ts";
 import { isEmptyExport, otherFormatOf } from "./other-formats.ts";

@@ -1,4 +1,4 @@
-import { Refusal } from "../domain/errors.ts";
+import { Refusal } from "../lib/errors.ts";
 
 export const DEFAULT_MAX_REQUEST_BYTES = 64 * 1024 * 1024;
 

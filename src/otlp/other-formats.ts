@@ -1,5 +1,5 @@
 // Names what was posted in place of OTLP traces, which would otherwise read as an export of no spans.
-import { asArray, asObject, type JsonObject } from "../domain/json.ts";
+import { asArray, asObject, type JsonObject } from "../lib/json.ts";
 
 const HEAD_LENGTH = 64 * 1024;
 const USE_OTLP = "send it with an OTLP exporter";

@@ -1,7 +1,7 @@
-import { Refusal } from "../domain/errors.ts";
-import { messageOf } from "../domain/text.ts";
+import { Refusal } from "../lib/errors.ts";
+import { messageOf } from "../lib/text.ts";
 import { attributesFrom, eventFrom, unsignedOf } from "./attributes.ts";
-import { refuseCrowdedProtobuf } from "./crowding.ts";
+import { refuseCrowdedProtobuf } from "./decode-limits.ts";
 import { MAX_SPANS_PER_REQUEST, TOO_DEEP, tooMany } from "./limits.ts";
 import { RequestReader } from "./reader.ts";
 import {

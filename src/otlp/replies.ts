@@ -1,4 +1,4 @@
-import { truncate } from "../domain/text.ts";
+import { truncate } from "../lib/text.ts";
 import { encode, messageType } from "./schema.ts";
 
 export type Encoding = "protobuf" | "json";

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { agentOn } from "../memory/support.ts";
+import { agentOn } from "../features/memory/support.ts";
 import { messages, OK, trace } from "../support/spans.ts";
 import { accessibilityFindings, button, confirm, link, serviceWithOperator, shows } from "./support.ts";
 

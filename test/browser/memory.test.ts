@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { agentOn } from "../memory/support.ts";
+import { agentOn } from "../features/memory/support.ts";
 import { accessibilityFindings, button, confirm, link, rows, serviceWithOperator, shows } from "./support.ts";
 
 const { service, op, signedInAt } = await serviceWithOperator();

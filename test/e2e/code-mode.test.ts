@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { CODE_MODE, callsOf } from "../recorder/support/code-mode.ts";
+import { CODE_MODE, callsOf } from "../agent/plugins/recorder/support/code-mode.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 import { byScenario, type ModelServer, type Reply, startModelServer, textOf } from "./support/model-server.ts";

@@ -2,12 +2,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { newId } from "../../src/domain/ids.ts";
-import { releaseBlock, releaseDigest } from "../../src/domain/release.ts";
-import { rolloutDispatch } from "../../src/loop/rollouts/dispatch.ts";
-import { splitOf } from "../../src/loop/tasks/splits.ts";
-import { type Arm, SPLITS } from "../../src/loop/types.ts";
-import { ORDER } from "../rollouts/support.ts";
+import { rolloutDispatch } from "../../src/features/loop/rollouts/dispatch.ts";
+import { type Arm, SPLITS } from "../../src/features/loop/types.ts";
+import { splitOf } from "../../src/features/tasks/splits.ts";
+import { newId } from "../../src/lib/ids.ts";
+import { releaseBlock, releaseDigest } from "../../src/model/release.ts";
+import { ORDER } from "../features/loop/rollouts/support.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { signedInOperator } from "../support/operator.ts";
 import { startTestService, type TestService } from "../support/service.ts";

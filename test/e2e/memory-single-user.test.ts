@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { SINGLE_USER } from "../../src/domain/users.ts";
-import { MemorySettings } from "../../src/memory/settings.ts";
+import { MemorySettings } from "../../src/features/memory/settings.ts";
+import { SINGLE_USER } from "../../src/model/users.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { startTestService } from "../support/service.ts";
 import { byScenario, startModelServer } from "./support/model-server.ts";

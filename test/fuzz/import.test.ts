@@ -3,7 +3,14 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { dryRun, fixture, folderWith, importer, jsonLines, readJsonLines } from "../import/support.ts";
+import {
+  dryRun,
+  fixture,
+  folderWith,
+  importer,
+  jsonLines,
+  readJsonLines,
+} from "../features/datasets/import/support.ts";
 import { byteEdits, fieldEdits, PROGRAM_FAULT, runs, withEdits, withFields } from "./mutations.ts";
 
 const sample = (name: string) => readFileSync(fixture(name));

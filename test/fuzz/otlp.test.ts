@@ -4,14 +4,14 @@ import { deflateSync, gzipSync, zstdCompressSync } from "node:zlib";
 import * as fc from "fast-check";
 import { pino } from "pino";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { parseEmbedded } from "../../src/domain/json.ts";
-import { PolicySettings } from "../../src/keeping/policy.ts";
+import { startService } from "../../src/app/service.ts";
+import { openStore } from "../../src/app/store.ts";
+import { parseEmbedded } from "../../src/lib/json.ts";
+import { PolicySettings } from "../../src/model/content-policy.ts";
 import { decodeJson, encodeJson } from "../../src/otlp/json.ts";
 import { decodeProtobuf, encodeProtobuf } from "../../src/otlp/protobuf.ts";
-import { startService } from "../../src/server/service.ts";
-import { openStore } from "../../src/store/store.ts";
-import { Projector } from "../../src/trajectories/projector.ts";
-import { capturesIn, loadCapture } from "../dialects/captures.ts";
+import { Indexer } from "../../src/pipeline/indexer.ts";
+import { capturesIn, loadCapture } from "../analysis/dialects/captures.ts";
 import { locationOf } from "../support/location.ts";
 import { clientOf, removeFolder, temporaryFolder } from "../support/service.ts";
 import { spansIn } from "../support/spans.ts";
@@ -79,7 +79,7 @@ async function check(body: Buffer, type: string, policy = 0, coding = "identity"
   expect([200, 400], answer).toContain(response.status);
   expect(answer).not.toMatch(PROGRAM_FAULT);
   if (response.ok && coding === "identity") {
-    await (await Projector.open(store, log)).catchUp();
+    await (await Indexer.open(store, log)).catchUp();
     const { spans } = (type === PROTOBUF ? decodeProtobuf : decodeJson)(body);
     for (const traceId of new Set(spans.map((span) => span.traceId))) {
       await Promise.all([`/v1/traces/${traceId}`, `/api/traces/${traceId}`].map(expectReadable));

@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { pullRequest } from "../../src/loop/index.ts";
+import { pullRequest } from "../../src/features/loop/library.ts";
 import { cache } from "../e2e/support/hosts.ts";
 import { removeFolder, temporaryFolder } from "../support/service.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { cache } from "../e2e/support/hosts.ts";
-import { rate, rateAll, recorderFor, recordScenario, sendCaptures } from "../export/support.ts";
+import { rate, rateAll, recorderFor, recordScenario, sendCaptures } from "../features/datasets/export/support.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { removeFolder, startTestService, type TestService, temporaryFolder } from "../support/service.ts";
 import { OK, result } from "../support/spans.ts";

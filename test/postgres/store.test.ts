@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
-import { openEngine, openStore, storeOn } from "../../src/store/store.ts";
-import { memoryContract } from "../memory/contract.ts";
-import { storeContract } from "../store/contract.ts";
+import { openStore, storeOn } from "../../src/app/store.ts";
+import { openEngine } from "../../src/storage/open.ts";
+import { memoryContract } from "../features/memory/contract.ts";
+import { storeContract } from "../storage/contract.ts";
 import { spanwheel } from "../support/cli.ts";
 import { locationOf } from "../support/location.ts";
 import { freePort } from "../support/ports.ts";

@@ -8,7 +8,7 @@ import { clientOf } from "./service.ts";
 // Most of a command's start-up is stripping types from its sources, which this caches.
 process.env.NODE_COMPILE_CACHE ??= join(import.meta.dirname, "../../node_modules/.cache/node");
 
-export const CLI = join(import.meta.dirname, "../../src/cli/bin.ts");
+export const CLI = join(import.meta.dirname, "../../src/app/cli/bin.ts");
 
 /** Runs the real command to its end. It does not throw on a non-zero exit. */
 export function spanwheel(args: string[], { env = {}, input = "" } = {}) {

@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pino } from "pino";
-import { type ServiceOptions, startService } from "../../src/server/service.ts";
-import { openStore } from "../../src/store/store.ts";
-import { Projector } from "../../src/trajectories/projector.ts";
+import { type ServiceOptions, startService } from "../../src/app/service.ts";
+import { openStore } from "../../src/app/store.ts";
+import { Indexer } from "../../src/pipeline/indexer.ts";
 import { locationOf } from "./location.ts";
 import { otlpJson } from "./spans.ts";
 
@@ -52,14 +52,14 @@ export async function startTestService({ data, ...options }: Partial<ServiceOpti
   const folder = data ?? temporaryFolder();
   const store = await openStore(locationOf(folder));
   const service = await startService(store, { host: "127.0.0.1", port: 0, ...options }, silentLog);
-  const projector = await Projector.open(store, silentLog);
+  const indexer = await Indexer.open(store, silentLog);
   return {
     ...service,
     ...clientOf(service.url),
     data: folder,
     store,
     /** Resolves when lists and statistics reflect every acknowledged span. */
-    settled: () => projector.catchUp(),
+    settled: () => indexer.catchUp(),
     async close() {
       await service.close();
       await store.close();

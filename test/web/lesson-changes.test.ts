@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { agentOn } from "../memory/support.ts";
+import { agentOn } from "../features/memory/support.ts";
 import { startTestService } from "../support/service.ts";
 
 test("lesson changes are between any two of an agent's releases, and never another agent's", async () => {

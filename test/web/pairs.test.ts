@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runCampaign } from "../../src/loop/index.ts";
+import { runCampaign } from "../../src/features/loop/library.ts";
 import { pairsOf } from "../../src/web/pages/cycles/pairs.ts";
 
 /** A campaign in which each task's repeats score as listed; null is an exclusion. */

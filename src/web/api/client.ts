@@ -1,20 +1,13 @@
-import type { FieldProblem } from "../../domain/errors.ts";
-import { pathSegment } from "../../domain/names.ts";
+import { ApiError, type Client, createClient } from "../../api/client.ts";
+import { pathSegment } from "../../model/names.ts";
 import { type Params, withParams } from "../lib/url.ts";
 
 const CSRF_TOKEN = "spanwheel.csrf_token";
 
-export class ApiError extends Error {
-  /** 0 when the service did not answer. */
-  readonly status: number;
-  readonly fields: FieldProblem[];
-
-  constructor(status: number, message: string, fields: FieldProblem[] = []) {
-    super(message);
-    this.status = status;
-    this.fields = fields;
-  }
-}
+export const api: Client = createClient({
+  url: location.origin,
+  headers: () => ({ "x-csrf-token": localStorage.getItem(CSRF_TOKEN) ?? "" }),
+});
 
 /** An answer, and its ETag if it has one. */
 export interface Versioned<T> {
@@ -30,7 +23,9 @@ export async function request<T>(path: string, init: RequestInit = {}): Promise<
   });
   const answer = response.headers.get("content-type")?.includes("json") ? await response.json() : undefined;
   if (response.ok) return { value: answer, version: response.headers.get("etag") };
-  throw new ApiError(response.status, answer?.message ?? `the service answered ${response.status}`, answer?.fields);
+  throw new ApiError(response.status, answer?.message ?? `the service answered ${response.status}`, {
+    fields: answer?.fields,
+  });
 }
 
 /** With a version, the service refuses if what is stored has changed since. */

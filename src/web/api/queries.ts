@@ -7,12 +7,14 @@ import {
   type UseQueryResult,
   useQuery,
 } from "@tanstack/react-query";
-import type { AgentStatus } from "../../releases/status.ts";
-import type { ReleaseView } from "../../releases/view.ts";
-import type { SessionView } from "../../server/routes/session.ts";
-import type { UiSettings } from "../../server/routes/web.ts";
+import type { AnswerOf, Arguments, Input, Name } from "../../api/client.ts";
+import { ApiError } from "../../api/client.ts";
+import type { UiSettings } from "../../app/web-routes.ts";
+import type { SessionView } from "../../features/access/session-routes.ts";
+import type { AgentStatus } from "../../features/releases/status.ts";
+import type { ReleaseView } from "../../features/releases/view.ts";
 import { type Params, useUrlState } from "../lib/url.ts";
-import { ApiError, agentPath, get } from "./client.ts";
+import { agentPath, api, get } from "./client.ts";
 
 export interface List<Item> {
   items: Item[];
@@ -42,6 +44,25 @@ export const FOLLOWING = { refetchInterval: 10_000, placeholderData: keepPreviou
 
 /** For a form: its fields keep their first values, so those must not come from a cache. */
 export const UNCACHED = { gcTime: 0 };
+
+type Options<T> = Omit<UseQueryOptions<T>, "queryKey" | "queryFn">;
+
+/** For `useQuery` and `useQueries`. */
+export const routeQuery = <Of extends Name>(
+  name: Of,
+  input: Input<Of>,
+  options: Options<AnswerOf<Of>> = {},
+): UseQueryOptions<AnswerOf<Of>> => ({
+  queryKey: [name, input],
+  queryFn: () => api.call(name, ...([input] as Arguments<Of>)),
+  ...options,
+});
+
+export const useRoute = <Of extends Name>(
+  name: Of,
+  input: Input<Of>,
+  options?: Options<AnswerOf<Of>>,
+): UseQueryResult<AnswerOf<Of>> => useQuery(routeQuery(name, input, options));
 
 export const useApi = <T>(
   path: string,

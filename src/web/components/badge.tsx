@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Outcome } from "../../domain/outcome.ts";
+import type { Outcome } from "../../model/outcome.ts";
 
 export type Tone = Outcome | "info" | "neutral";
 

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useId, useRef, useState } from "react";
-import { ApiError, changing, request } from "../api/client.ts";
+import { ApiError } from "../../api/client.ts";
+import { changing, request } from "../api/client.ts";
 import { Loaded } from "./states.tsx";
 
 /** PUTs a body, by default to the path that was read. */

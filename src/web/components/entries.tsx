@@ -1,5 +1,5 @@
 import { type ComponentProps, type ReactNode, useState } from "react";
-import { invalidField } from "../../domain/errors.ts";
+import { invalidField } from "../../lib/errors.ts";
 import { Group, type Values } from "./form.tsx";
 
 interface Props {

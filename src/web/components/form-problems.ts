@@ -1,5 +1,5 @@
 // Finds the field of a form that each part of a refusal is about.
-import { describeProblems, type FieldProblem, Refusal } from "../../domain/errors.ts";
+import { describeProblems, type FieldProblem, Refusal } from "../../lib/errors.ts";
 
 export interface Placed {
   byField: Map<string, string>;

@@ -1,7 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { truncate } from "../../domain/text.ts";
+import { truncate } from "../../lib/text.ts";
 import { formatCount, sentence } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
 import { Rebuilding } from "./rebuilding.tsx";

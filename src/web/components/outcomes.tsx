@@ -1,8 +1,8 @@
 import { CircleCheck, CircleHelp, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { OUTCOMES, type Outcome } from "../../domain/outcome.ts";
-import type { OutcomeCounts } from "../../trajectories/statistics.ts";
+import type { OutcomeCounts } from "../../features/statistics/tools.ts";
+import { OUTCOMES, type Outcome } from "../../model/outcome.ts";
 import { formatCount, formatShare, totalOf } from "../lib/format.ts";
 import { Badge } from "./badge.tsx";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { RebuildProgress } from "../../server/routes/rules.ts";
+import type { RebuildProgress } from "../../api/rules.ts";
 import { FOLLOWING, useApi } from "../api/queries.ts";
 import { plural } from "../lib/format.ts";
 import { Notice } from "./states.tsx";

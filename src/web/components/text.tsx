@@ -1,6 +1,6 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { truncate } from "../../domain/text.ts";
+import { truncate } from "../../lib/text.ts";
 import { asDisplayText, formatCount } from "../lib/format.ts";
 import { formatTime } from "../lib/time.ts";
 

@@ -1,6 +1,6 @@
 import { CalendarRange } from "lucide-react";
 import type { ReactNode } from "react";
-import { invalidField } from "../../domain/errors.ts";
+import { invalidField } from "../../lib/errors.ts";
 import { formatMinute, RANGES, type RangeName, rangeName } from "../lib/time.ts";
 import { useUrlState } from "../lib/url.ts";
 import { DialogButton } from "./dialog.tsx";

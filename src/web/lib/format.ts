@@ -1,5 +1,5 @@
-import { formatDuration } from "../../domain/durations.ts";
-import type { OutcomeCounts } from "../../trajectories/statistics.ts";
+import type { OutcomeCounts } from "../../features/statistics/tools.ts";
+import { formatDuration } from "../../lib/durations.ts";
 
 const whole = new Intl.NumberFormat();
 const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });

@@ -1,4 +1,4 @@
-import { DAY, HOUR } from "../../domain/time.ts";
+import { DAY, HOUR } from "../../lib/time.ts";
 
 const dayAndMinute = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 const minute = new Intl.DateTimeFormat(undefined, dayAndMinute);

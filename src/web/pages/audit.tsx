@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { AuditRecord } from "../../access/audit.ts";
+import type { AuditRecord } from "../../model/audit.ts";
 import { FOLLOWING, type List, useApi } from "../api/queries.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { Card, Page } from "../components/layout.tsx";

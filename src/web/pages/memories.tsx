@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { MEMORY_KINDS, type Memory } from "../../domain/memory.ts";
-import { revealed } from "../../domain/revealed.ts";
+import { revealed } from "../../lib/revealed.ts";
+import { MEMORY_KINDS, type Memory } from "../../model/memory.ts";
 import { agentPath, send } from "../api/client.ts";
 import { FOLLOWING, type List, useApi } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";

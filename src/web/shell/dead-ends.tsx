@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link, useRouteError } from "react-router";
-import { messageOf } from "../../domain/text.ts";
+import { messageOf } from "../../lib/text.ts";
 import { Card, Page } from "../components/layout.tsx";
 import { Empty, Notice } from "../components/states.tsx";
 

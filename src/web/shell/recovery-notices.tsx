@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { AuditRecord } from "../../access/audit.ts";
-import { RECOVERY_ACTION, recoveryWarnings } from "../../access/recovery.ts";
+import { RECOVERY_ACTION, recoveryWarnings } from "../../features/access/recovery.ts";
+import type { AuditRecord } from "../../model/audit.ts";
 import { type List, useApi } from "../api/queries.ts";
 import { Notice } from "../components/states.tsx";
 

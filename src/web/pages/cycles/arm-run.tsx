@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { truncate } from "../../../domain/text.ts";
-import type { CellResult } from "../../../loop/campaigns/cell.ts";
-import type { RunToolCall } from "../../../loop/types.ts";
+import type { CellResult } from "../../../features/loop/campaigns/cell.ts";
+import type { RunToolCall } from "../../../features/loop/types.ts";
+import { truncate } from "../../../lib/text.ts";
 import { Badge } from "../../components/badge.tsx";
 import { InBatches } from "../../components/batches.tsx";
 import { TurnLink } from "../../components/links.tsx";

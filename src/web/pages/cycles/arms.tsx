@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from "react";
-import type { Estimate } from "../../../loop/statistics.ts";
+import type { Estimate } from "../../../lib/statistics.ts";
 import { Badge, type Tone } from "../../components/badge.tsx";
 import { InBatches } from "../../components/batches.tsx";
 import { Filter } from "../../components/filters.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useParams } from "react-router";
-import type { Cycle } from "../../../loop/cycles/cycle.ts";
+import type { Cycle } from "../../../features/loop/cycles/cycle.ts";
 import { send } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
 import { ConfirmButton } from "../../components/dialog.tsx";

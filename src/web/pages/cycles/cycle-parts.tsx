@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { Spending } from "../../../loop/campaigns/budget.ts";
-import type { Cycle, CycleEnding } from "../../../loop/cycles/cycle.ts";
-import type { CycleProgress, HoldoutSummary } from "../../../loop/cycles/improve.ts";
+import type { Spending } from "../../../features/loop/campaigns/budget.ts";
+import type { Cycle, CycleEnding } from "../../../features/loop/cycles/cycle.ts";
+import type { CycleProgress, HoldoutSummary } from "../../../features/loop/cycles/improve.ts";
 import { Badge, type Tone } from "../../components/badge.tsx";
 import { formatCount, plural } from "../../lib/format.ts";
 import { VerdictBadge } from "../releases/release-parts.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { Cycle } from "../../../loop/cycles/cycle.ts";
-import type { Schedule } from "../../../loop/cycles/schedule.ts";
+import type { Cycle } from "../../../features/loop/cycles/cycle.ts";
+import type { Schedule } from "../../../features/loop/cycles/schedule.ts";
 import { agentPath } from "../../api/client.ts";
 import { FOLLOWING, type List, useApi } from "../../api/queries.ts";
 import { Card } from "../../components/layout.tsx";

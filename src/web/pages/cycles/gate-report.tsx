@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { attacksIn } from "../../../loop/gates/attacks.ts";
-import type { GateReport } from "../../../loop/gates/gate.ts";
+import { attacksIn } from "../../../features/loop/gates/attacks.ts";
+import type { GateReport } from "../../../features/loop/gates/gate.ts";
 import { Badge, type Tone } from "../../components/badge.tsx";
 import { type Column, Table } from "../../components/table.tsx";
 import { sentence } from "../../lib/format.ts";

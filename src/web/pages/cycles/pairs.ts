@@ -1,7 +1,7 @@
-import type { CellResult } from "../../../loop/campaigns/cell.ts";
-import type { CycleResult } from "../../../loop/cycles/improve.ts";
-import { meanOf } from "../../../loop/statistics.ts";
-import type { Task } from "../../../loop/types.ts";
+import type { CellResult } from "../../../features/loop/campaigns/cell.ts";
+import type { CycleResult } from "../../../features/loop/cycles/improve.ts";
+import type { Task } from "../../../features/loop/types.ts";
+import { meanOf } from "../../../lib/statistics.ts";
 
 export type Arms = NonNullable<CycleResult["arms"]>;
 

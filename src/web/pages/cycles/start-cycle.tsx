@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
-import { truncate } from "../../../domain/text.ts";
-import type { Cycle } from "../../../loop/cycles/cycle.ts";
-import type { LoopSettings } from "../../../loop/cycles/settings.ts";
-import type { TaskList } from "../../../loop/tasks/tasks.ts";
-import { SPLITS } from "../../../loop/types.ts";
+import type { Cycle } from "../../../features/loop/cycles/cycle.ts";
+import type { LoopSettings } from "../../../features/loop/cycles/settings.ts";
+import { SPLITS } from "../../../features/loop/types.ts";
+import type { TaskList } from "../../../features/tasks/tasks.ts";
+import { truncate } from "../../../lib/text.ts";
 import { agentPath, send } from "../../api/client.ts";
 import { useApi, useReleases } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";

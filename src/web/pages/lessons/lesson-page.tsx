@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { useLocation, useNavigate, useParams } from "react-router";
-import { revealed } from "../../../domain/revealed.ts";
-import type { LessonDetail } from "../../../memory/catalogue.ts";
-import type { EvidenceLink } from "../../../memory/lesson.ts";
+import type { LessonDetail } from "../../../features/memory/catalogue.ts";
+import type { EvidenceLink } from "../../../features/memory/lesson.ts";
+import { revealed } from "../../../lib/revealed.ts";
 import { send } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
 import { ConfirmButton } from "../../components/dialog.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { ServedLesson } from "../../../domain/memory.ts";
-import type { LessonView } from "../../../memory/catalogue.ts";
-import type { LessonStatus } from "../../../memory/lesson.ts";
+import type { LessonView } from "../../../features/memory/catalogue.ts";
+import type { LessonStatus } from "../../../features/memory/lesson.ts";
+import type { ServedLesson } from "../../../model/memory.ts";
 import { Badge, type Tone } from "../../components/badge.tsx";
 
 const TONES: Record<LessonStatus, Tone> = {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { LessonView } from "../../../memory/catalogue.ts";
-import { LESSON_STATUSES, type LessonStatus } from "../../../memory/lesson.ts";
+import type { LessonView } from "../../../features/memory/catalogue.ts";
+import { LESSON_STATUSES, type LessonStatus } from "../../../features/memory/lesson.ts";
 import { agentPath } from "../../api/client.ts";
 import { FOLLOWING, type List, useApi } from "../../api/queries.ts";
 import { Filter } from "../../components/filters.tsx";

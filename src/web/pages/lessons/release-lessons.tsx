@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
-import { truncate } from "../../../domain/text.ts";
-import type { LessonView } from "../../../memory/catalogue.ts";
-import type { ReleaseView } from "../../../releases/view.ts";
+import type { LessonView } from "../../../features/memory/catalogue.ts";
+import type { ReleaseView } from "../../../features/releases/view.ts";
+import { truncate } from "../../../lib/text.ts";
 import { agentPath, send } from "../../api/client.ts";
 import { type List, useApi } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
-import type { LessonView } from "../../../memory/catalogue.ts";
-import { MAX_SITUATION_LENGTH, MAX_SKILL_NAME_LENGTH } from "../../../memory/lesson.ts";
+import type { LessonView } from "../../../features/memory/catalogue.ts";
+import { MAX_SITUATION_LENGTH, MAX_SKILL_NAME_LENGTH } from "../../../features/memory/lesson.ts";
 import { agentPath, send } from "../../api/client.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Form, Input, TextArea, type Values } from "../../components/form.tsx";

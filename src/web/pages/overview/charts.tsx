@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { formatDuration } from "../../../domain/durations.ts";
-import { OUTCOMES } from "../../../domain/outcome.ts";
-import type { Overview } from "../../../trajectories/overview.ts";
+import type { Overview } from "../../../features/statistics/overview.ts";
+import { formatDuration } from "../../../lib/durations.ts";
+import { OUTCOMES } from "../../../model/outcome.ts";
 import { formatCompact } from "../../lib/format.ts";
 import { PeriodChart, type Series } from "./period-chart.tsx";
 

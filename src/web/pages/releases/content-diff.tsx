@@ -1,7 +1,7 @@
 import { diffLines } from "diff";
 import { type ReactNode, useMemo } from "react";
-import type { ReleaseContent } from "../../../domain/release.ts";
-import { revealed } from "../../../domain/revealed.ts";
+import { revealed } from "../../../lib/revealed.ts";
+import type { ReleaseContent } from "../../../model/release.ts";
 
 /** Past this the two texts are shown whole, one as removed and one as added. */
 const DIFF_TIMEOUT_MS = 1000;

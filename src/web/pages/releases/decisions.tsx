@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
-import { describeConcern, OVERTAKEN } from "../../../releases/concerns.ts";
-import type { RollbackResult } from "../../../releases/decide.ts";
-import type { ReleaseView } from "../../../releases/view.ts";
+import { describeConcern, OVERTAKEN } from "../../../features/releases/concerns.ts";
+import type { RollbackResult } from "../../../features/releases/decide.ts";
+import type { ReleaseView } from "../../../features/releases/view.ts";
 import { agentPath, send } from "../../api/client.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { Checkbox, Form, Group, TextArea, type Values } from "../../components/form.tsx";

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import type { ServedLesson } from "../../../domain/memory.ts";
-import { revealed } from "../../../domain/revealed.ts";
-import type { SetDifference } from "../../../memory/sets.ts";
-import type { ReleaseView } from "../../../releases/view.ts";
+import type { SetDifference } from "../../../features/memory/sets.ts";
+import type { ReleaseView } from "../../../features/releases/view.ts";
+import { revealed } from "../../../lib/revealed.ts";
+import type { ServedLesson } from "../../../model/memory.ts";
 import { agentPath } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
 import { InBatches } from "../../components/batches.tsx";

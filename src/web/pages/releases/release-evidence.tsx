@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { asObject } from "../../../domain/json.ts";
-import type { VerdictEvidence } from "../../../loop/cycles/conclude.ts";
-import { describeConcern } from "../../../releases/concerns.ts";
-import type { Outcomes } from "../../../releases/status.ts";
-import type { ReleaseView } from "../../../releases/view.ts";
+import type { VerdictEvidence } from "../../../features/loop/cycles/conclude.ts";
+import { describeConcern } from "../../../features/releases/concerns.ts";
+import type { Outcomes } from "../../../features/releases/status.ts";
+import type { ReleaseView } from "../../../features/releases/view.ts";
+import { asObject } from "../../../lib/json.ts";
 import { agentStatusQuery } from "../../api/queries.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Card, Facts } from "../../components/layout.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { DimensionReport, JudgeReport } from "../../../memory/judge-report.ts";
+import type { DimensionReport, JudgeReport } from "../../../features/memory/judge-report.ts";
 import { agentPath } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
 import { Badge, type Tone } from "../../components/badge.tsx";

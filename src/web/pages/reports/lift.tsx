@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { Estimate } from "../../../loop/statistics.ts";
-import type { Lift, LiftReport } from "../../../memory/lift.ts";
+import type { Lift, LiftReport } from "../../../features/memory/lift.ts";
+import type { Estimate } from "../../../lib/statistics.ts";
 import { agentPath } from "../../api/client.ts";
 import { FOLLOWING, useApi } from "../../api/queries.ts";
 import { Badge, type Tone } from "../../components/badge.tsx";

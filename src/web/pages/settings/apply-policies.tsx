@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { type Applied, describeApplied } from "../../../keeping/applied.ts";
+import { type Applied, describeApplied } from "../../../features/privacy/applied.ts";
 import { send } from "../../api/client.ts";
 import { useAgents } from "../../api/queries.ts";
 import { DialogButton, Done } from "../../components/dialog.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { invalidField } from "../../../domain/errors.ts";
-import { pathSegment } from "../../../domain/names.ts";
-import type { ContentPolicy, PersonalKind } from "../../../keeping/policy.ts";
+import { invalidField } from "../../../lib/errors.ts";
+import type { ContentPolicy, PersonalKind } from "../../../model/content-policy.ts";
+import { pathSegment } from "../../../model/names.ts";
 import { send } from "../../api/client.ts";
 import { type List, useAgents, useApi } from "../../api/queries.ts";
 import { Badge } from "../../components/badge.tsx";

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { Erased, Subject } from "../../../keeping/erasure.ts";
+import type { Erased, Subject } from "../../../features/privacy/erasure.ts";
 import { send } from "../../api/client.ts";
 import { useAgents } from "../../api/queries.ts";
 import { Done } from "../../components/dialog.tsx";

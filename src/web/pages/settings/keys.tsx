@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
-import type { ApiKey, Scope } from "../../../access/keys.ts";
-import { invalidField } from "../../../domain/errors.ts";
+import type { ApiKey } from "../../../features/access/keys.ts";
+import { invalidField } from "../../../lib/errors.ts";
+import type { Scope } from "../../../model/caller.ts";
 import { send } from "../../api/client.ts";
 import { type List, useApi } from "../../api/queries.ts";
 import { Badge } from "../../components/badge.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { invalidField } from "../../../domain/errors.ts";
-import type { LoopSettings } from "../../../loop/cycles/settings.ts";
+import type { LoopSettings } from "../../../features/loop/cycles/settings.ts";
+import { invalidField } from "../../../lib/errors.ts";
 import { Entries, entriesOf } from "../../components/entries.tsx";
 import { Checkbox, Input, NumberInput, Section, type Values } from "../../components/form.tsx";
 import { gateLabel } from "../cycles/gate-report.tsx";

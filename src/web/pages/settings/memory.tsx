@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { MemorySettings } from "../../../memory/settings.ts";
+import type { MemorySettings } from "../../../features/memory/settings.ts";
 import { Checkbox, Input, NumberInput, Section, type Values } from "../../components/form.tsx";
 import { AgentSettings } from "./agent-settings.tsx";
 

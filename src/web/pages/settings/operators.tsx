@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Operator } from "../../../access/operators.ts";
+import type { Operator } from "../../../features/access/operators.ts";
 import { send } from "../../api/client.ts";
 import { type List, useApi, useSession } from "../../api/queries.ts";
 import { Badge } from "../../components/badge.tsx";

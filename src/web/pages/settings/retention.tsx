@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { RetentionView } from "../../../keeping/retention.ts";
+import type { RetentionView } from "../../../features/privacy/retention.ts";
 import { send } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";

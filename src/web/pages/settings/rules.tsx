@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { describeRule } from "../../../trajectories/rule-text.ts";
-import type { Rule } from "../../../trajectories/rules.ts";
-import { send } from "../../api/client.ts";
-import { type List, useApi } from "../../api/queries.ts";
+import { describeRule } from "../../../api/rule-text.ts";
+import type { Rule } from "../../../api/rules.ts";
+import { api } from "../../api/client.ts";
+import { useRoute } from "../../api/queries.ts";
 import { ConfirmButton } from "../../components/dialog.tsx";
 import { Card } from "../../components/layout.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
@@ -22,7 +22,7 @@ const COLUMNS: Column<Rule>[] = [
       <ConfirmButton
         label="Remove"
         title={`Remove this rule for ${tool}`}
-        action={() => send("DELETE", `/v1/rules/${id}`)}
+        action={() => api.call("DELETE /v1/rules/:id", { params: { id } })}
       >
         Stored turns are judged again without it.
       </ConfirmButton>
@@ -38,7 +38,7 @@ export function Rules(): ReactNode {
   );
   return (
     <Card title="Outcome rules" actions={<AddRule label="Add a rule" className="small primary" />} flush>
-      <Loaded query={useApi<List<Rule>>("/v1/rules")}>
+      <Loaded query={useRoute("GET /v1/rules", {})}>
         {({ items }) => (
           <Table label="Outcome rules" columns={COLUMNS} rows={items} keyOf={({ id }) => id} empty={none} />
         )}

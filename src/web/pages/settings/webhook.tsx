@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from "react";
-import type { AlertEvent } from "../../../alerts/alert.ts";
-import type { WebhookView } from "../../../alerts/webhook.ts";
+import type { AlertEvent } from "../../../features/alerts/alert.ts";
+import type { WebhookView } from "../../../features/alerts/webhook.ts";
 import { send } from "../../api/client.ts";
 import { UNCACHED, useApi } from "../../api/queries.ts";
 import { useSubmit } from "../../api/submit.ts";

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
-import { invalidField } from "../../../domain/errors.ts";
-import { FORMAT_OF_EXTENSION } from "../../../loop/tasks/format-names.ts";
-import type { ImportReport } from "../../../loop/tasks/import.ts";
-import { MAX_DRAFTED, MAX_FILE_BYTES, MAX_TASKS } from "../../../loop/tasks/limits.ts";
-import type { TaskReport } from "../../../loop/tasks/set.ts";
+import { FORMAT_OF_EXTENSION } from "../../../features/tasks/format-names.ts";
+import type { ImportReport } from "../../../features/tasks/import.ts";
+import { MAX_DRAFTED, MAX_FILE_BYTES, MAX_TASKS } from "../../../features/tasks/limits.ts";
+import type { TaskReport } from "../../../features/tasks/set.ts";
+import { invalidField } from "../../../lib/errors.ts";
 import { agentPath, changing, request, send } from "../../api/client.ts";
 import { DialogButton, Done } from "../../components/dialog.tsx";
 import { Form, Input, type Values } from "../../components/form.tsx";

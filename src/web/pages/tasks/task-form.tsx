@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
-import { pathSegment } from "../../../domain/names.ts";
-import type { TaskView } from "../../../loop/tasks/tasks.ts";
-import type { Task } from "../../../loop/types.ts";
+import type { Task } from "../../../features/loop/types.ts";
+import type { TaskView } from "../../../features/tasks/tasks.ts";
+import { pathSegment } from "../../../model/names.ts";
 import { agentPath, send } from "../../api/client.ts";
 import { Checkbox, Form, TextArea, type Values } from "../../components/form.tsx";
 

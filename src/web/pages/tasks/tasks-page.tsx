@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { Fault, Origin } from "../../../loop/tasks/stores.ts";
-import type { TaskList, TaskView } from "../../../loop/tasks/tasks.ts";
-import { SPLITS, type Split } from "../../../loop/types.ts";
+import { SPLITS, type Split } from "../../../features/loop/types.ts";
+import type { Fault, Origin } from "../../../features/tasks/stores.ts";
+import type { TaskList, TaskView } from "../../../features/tasks/tasks.ts";
 import { agentPath, send } from "../../api/client.ts";
 import { FOLLOWING, useApi } from "../../api/queries.ts";
 import { Badge } from "../../components/badge.tsx";

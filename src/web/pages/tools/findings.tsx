@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { ToolWithExamples } from "../../../trajectories/error-examples.ts";
+import type { ToolWithExamples } from "../../../analysis/error-examples.ts";
 import { InBatches } from "../../components/batches.tsx";
 import { PageLink } from "../../components/links.tsx";
 import { formatCount, plural } from "../../lib/format.ts";

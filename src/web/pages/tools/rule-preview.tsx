@@ -2,7 +2,7 @@ import { skipToken, useQuery } from "@tanstack/react-query";
 import { ArrowRight } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "react-router";
-import type { RulePreview as Preview } from "../../../trajectories/rule-preview.ts";
+import type { RulePreview as Preview } from "../../../api/rules.ts";
 import { send } from "../../api/client.ts";
 import { OutcomeBadge } from "../../components/outcomes.tsx";
 import { Failure } from "../../components/states.tsx";

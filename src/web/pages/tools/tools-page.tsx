@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { OUTCOMES } from "../../../domain/outcome.ts";
-import type { ToolWithExamples } from "../../../trajectories/error-examples.ts";
+import type { ToolWithExamples } from "../../../analysis/error-examples.ts";
+import { OUTCOMES } from "../../../model/outcome.ts";
 import { FOLLOWING, type List, useApi } from "../../api/queries.ts";
 import { InBatches } from "../../components/batches.tsx";
 import { Card, Page } from "../../components/layout.tsx";

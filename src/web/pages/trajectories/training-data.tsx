@@ -1,7 +1,7 @@
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { FormatName } from "../../../datasets/export/index.ts";
-import type { Manifest } from "../../../datasets/export/manifest.ts";
+import type { FormatName } from "../../../features/datasets/export/index.ts";
+import type { Manifest } from "../../../features/datasets/export/manifest.ts";
 import { get } from "../../api/client.ts";
 import { DialogButton, Done } from "../../components/dialog.tsx";
 import { Checkbox, Form, Select, type Values } from "../../components/form.tsx";

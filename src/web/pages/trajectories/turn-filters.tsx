@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { TURN_KINDS } from "../../../domain/attributes.ts";
-import { OUTCOMES } from "../../../domain/outcome.ts";
-import type { Overview } from "../../../trajectories/overview.ts";
-import type { ToolStatistics } from "../../../trajectories/statistics.ts";
+import type { Overview } from "../../../features/statistics/overview.ts";
+import type { ToolStatistics } from "../../../features/statistics/tools.ts";
+import { TURN_KINDS } from "../../../model/attributes.ts";
+import { OUTCOMES } from "../../../model/outcome.ts";
 import { type List, useApi } from "../../api/queries.ts";
 import { Filter, FilterChip, SearchBox } from "../../components/filters.tsx";
 import { type Choices, choicesOf } from "../../components/form.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link, useLocation } from "react-router";
-import type { Reward } from "../../../loop/feedback/reward.ts";
-import type { TurnListItem } from "../../../trajectories/queries.ts";
+import type { Reward } from "../../../features/feedback/reward.ts";
+import type { TurnListItem } from "../../../features/turns/queries.ts";
 import { Badge } from "../../components/badge.tsx";
 import { OutcomeBadge, OutcomeTally } from "../../components/outcomes.tsx";
 import { type Column, Table } from "../../components/table.tsx";

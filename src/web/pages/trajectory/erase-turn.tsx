@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
-import { personOf } from "../../../domain/users.ts";
-import type { Subject } from "../../../keeping/erasure.ts";
-import type { Trajectory } from "../../../trajectories/trajectory.ts";
+import type { Trajectory } from "../../../analysis/trajectory.ts";
+import type { Subject } from "../../../features/privacy/erasure.ts";
+import { personOf } from "../../../model/users.ts";
 import { queryClient } from "../../api/queries.ts";
 import { DialogButton } from "../../components/dialog.tsx";
 import { type Choices, Select, type Values } from "../../components/form.tsx";

@@ -1,7 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { truncate } from "../../../domain/text.ts";
-import type { Trajectory } from "../../../trajectories/trajectory.ts";
+import type { Trajectory } from "../../../analysis/trajectory.ts";
+import { truncate } from "../../../lib/text.ts";
 import { InBatches } from "../../components/batches.tsx";
 import { OutcomeBadge } from "../../components/outcomes.tsx";
 import { asDisplayText, formatLatency } from "../../lib/format.ts";

@@ -1,8 +1,8 @@
 import { Bot, Circle, Sparkles, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
-import { EVIDENCE, type Verdict } from "../../../domain/outcome.ts";
-import type { Usage } from "../../../trajectories/trajectory.ts";
-import { usageText } from "../../../trajectories/usage-text.ts";
+import type { Usage } from "../../../analysis/trajectory.ts";
+import { usageText } from "../../../analysis/usage-text.ts";
+import { EVIDENCE, type Verdict } from "../../../model/outcome.ts";
 import { Captured } from "../../components/captured.tsx";
 import { LongText } from "../../components/text.tsx";
 import { sentence } from "../../lib/format.ts";

@@ -1,8 +1,8 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { useLocation, useParams } from "react-router";
-import { EVIDENCE } from "../../../domain/outcome.ts";
-import type { Rewarded } from "../../../loop/feedback/reward.ts";
-import type { Trajectory } from "../../../trajectories/trajectory.ts";
+import type { Trajectory } from "../../../analysis/trajectory.ts";
+import type { Rewarded } from "../../../features/feedback/reward.ts";
+import { EVIDENCE } from "../../../model/outcome.ts";
 import { useApi } from "../../api/queries.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Filter, SearchBox } from "../../components/filters.tsx";

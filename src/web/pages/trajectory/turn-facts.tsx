@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { TurnListItem } from "../../../trajectories/queries.ts";
-import type { Trajectory } from "../../../trajectories/trajectory.ts";
+import type { Trajectory } from "../../../analysis/trajectory.ts";
+import type { TurnListItem } from "../../../features/turns/queries.ts";
 import { type List, useApi } from "../../api/queries.ts";
 import { Card, Facts } from "../../components/layout.tsx";
 import { OutcomeIcon } from "../../components/outcomes.tsx";

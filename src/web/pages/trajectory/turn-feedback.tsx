@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { describeEvaluation, type Feedback, type Source } from "../../../loop/feedback/feedback.ts";
-import type { Rewarded } from "../../../loop/feedback/reward.ts";
-import { MAX_TEXT_LENGTH } from "../../../loop/tasks/limits.ts";
-import type { Trajectory } from "../../../trajectories/trajectory.ts";
+import type { Trajectory } from "../../../analysis/trajectory.ts";
+import { describeEvaluation, type Feedback, type Source } from "../../../features/feedback/feedback.ts";
+import type { Rewarded } from "../../../features/feedback/reward.ts";
+import { MAX_TEXT_LENGTH } from "../../../features/tasks/limits.ts";
 import { send } from "../../api/client.ts";
 import { Badge } from "../../components/badge.tsx";
 import { InBatches } from "../../components/batches.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { LessonDetail } from "../../../memory/catalogue.ts";
-import type { TiedRecall } from "../../../memory/stores.ts";
-import type { Trajectory } from "../../../trajectories/trajectory.ts";
+import type { Trajectory } from "../../../analysis/trajectory.ts";
+import type { LessonDetail } from "../../../features/memory/catalogue.ts";
+import type { TiedRecall } from "../../../features/memory/stores.ts";
 import { agentPath } from "../../api/client.ts";
 import { type List, useApi } from "../../api/queries.ts";
 import { Badge } from "../../components/badge.tsx";

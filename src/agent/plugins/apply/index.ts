@@ -1,0 +1,50 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Declined, declined } from "../../../model/declined.ts";
+import { endpointProvider, NO_KEY } from "../../../model/openclaw/endpoints.ts";
+import type { PluginApi } from "../../../model/openclaw/host.ts";
+import { onlyDescribes } from "../../../model/openclaw/host.ts";
+import { addPrompt, chooseModel } from "./hooks.ts";
+import { keyFor } from "./network.ts";
+import { ID, readSettings, type Settings } from "./settings.ts";
+import { shared } from "./shared.ts";
+import { logLine, Watcher } from "./watcher.ts";
+
+function warningsAbout({ config }: PluginApi, settings: Settings | Declined): Declined[] {
+  if ("reason" in settings) return [settings];
+  const grant = `plugins.entries.${ID}.hooks.allowConversationAccess`;
+  const notThePair = "is false, so the agent may not run the pair that was evaluated";
+  return [
+    config.plugins?.entries?.[ID]?.hooks?.allowConversationAccess !== true &&
+      declined("conversation_access_missing", `applying nothing until ${grant} is true`),
+    !settings.applyPrompt && declined("prompt_off", `applyPrompt ${notThePair}`),
+    !settings.applyModel && declined("model_off", `applyModel ${notThePair}`),
+  ].filter((warning) => warning !== false);
+}
+
+function register(api: PluginApi): void {
+  if (onlyDescribes(api)) return;
+  const settings = readSettings(api.pluginConfig ?? {}, api.runtime.state.resolveStateDir());
+  const warnings = warningsAbout(api, settings).map(logLine);
+  for (const warning of warnings) if (!shared.warnings.includes(warning)) api.logger.warn(warning);
+  shared.warnings = warnings;
+
+  if (!isDeepStrictEqual(shared.watcher?.settings, settings)) {
+    shared.watcher?.stop();
+    shared.watcher = undefined;
+  }
+  if ("reason" in settings || !(settings.applyPrompt || settings.applyModel)) return;
+  shared.watcher ??= new Watcher(settings, api.logger);
+  const { watcher } = shared;
+  // `openclaw agent --local` starts no service. There the first hook starts the watcher.
+  api.registerService({ id: ID, start: () => void watcher.start(), stop: () => watcher.stop() });
+  if (settings.applyPrompt) api.on("before_prompt_build", (event, context) => addPrompt(api, event, context));
+  if (!settings.applyModel) return;
+  api.on("before_model_resolve", (event, context) => chooseModel(api, event, context));
+  // The host asks a provider for its key only once this variable is set. The agent's shell can read it.
+  process.env.SPANWHEEL_APPLY_PLACEHOLDER_KEY = NO_KEY;
+  api.registerProvider(
+    endpointProvider(shared.endpoints, (baseUrl) => shared.watcher && keyFor(shared.watcher.settings, baseUrl)),
+  );
+}
+
+export default { id: ID, name: "Spanwheel apply", register };

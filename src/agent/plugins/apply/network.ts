@@ -1,0 +1,38 @@
+import { causeOf, type Declined, declined } from "../../../model/declined.ts";
+import type { EndpointModel } from "../../../model/release.ts";
+import type { Get } from "../../../model/release-answer.ts";
+import type { Settings } from "./settings.ts";
+import { fetch } from "./vendor.ts";
+
+const TIMEOUT_MS = 10_000;
+const KEY_HEADERS: Record<string, string> = {
+  "anthropic-messages": "x-api-key",
+  "google-generative-ai": "x-goog-api-key",
+};
+
+/** Every request of the plugin is made here. A redirect is never followed, so a key goes nowhere else. */
+export const getWith =
+  (key: string | undefined, header?: string): Get =>
+  (url, headers) =>
+    fetch(url, {
+      headers: { ...headers, ...(key && (header ? { [header]: key } : { authorization: `Bearer ${key}` })) },
+      redirect: "manual",
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+
+export const keyFor = ({ modelKeys }: Settings, baseUrl: string): string | undefined =>
+  modelKeys[new URL(baseUrl).origin];
+
+/** Says why the endpoint cannot take a turn. Not every server lists its models, so a 404 is a sign of life too. */
+export async function probe({ base_url, api }: EndpointModel, settings: Settings): Promise<Declined | undefined> {
+  try {
+    const { status, body } = await getWith(keyFor(settings, base_url), KEY_HEADERS[api])(`${base_url}/models`, {});
+    await body?.cancel();
+    if (status === 401 || status === 403)
+      return declined("endpoint_unauthorized", `${base_url} answered HTTP ${status}; check its key in modelKeys`);
+    if (status >= 300 && status < 400) return declined("endpoint_redirect", `${base_url} answered with a redirect`);
+    return status >= 500 ? declined("endpoint_down", `${base_url} answered HTTP ${status}`) : undefined;
+  } catch (error) {
+    return declined("endpoint_down", `cannot reach ${base_url}: ${causeOf(error)}`);
+  }
+}

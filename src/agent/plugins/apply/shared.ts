@@ -1,0 +1,19 @@
+import type { EndpointModel, ServedRelease } from "../../../model/release.ts";
+import type { Watcher } from "./watcher.ts";
+
+interface Shared {
+  watcher?: Watcher;
+  /** What each turn began with, by run id. It keeps that through every retry. */
+  turns: Map<string | undefined, ServedRelease | undefined>;
+  /** The endpoint that a turn was last sent to, by model name. */
+  endpoints: Map<string, EndpointModel>;
+  /** What was said about the settings, which every copy reads anew. */
+  warnings: string[];
+}
+
+// The host evaluates this module several times: hooks reach one copy, and the service another.
+const SLOT = Symbol.for("spanwheel.apply.v1");
+const slots = globalThis as { [SLOT]?: Shared };
+slots[SLOT] ??= { turns: new Map(), endpoints: new Map(), warnings: [] };
+
+export const shared: Shared = slots[SLOT];

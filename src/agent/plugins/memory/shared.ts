@@ -1,0 +1,27 @@
+import type { Declined } from "../../../model/declined.ts";
+import type { Logger } from "../../../model/openclaw/host.ts";
+import { ID } from "./settings.ts";
+import type { Turn } from "./turn.ts";
+
+const REPEAT_WARNING_MS = 10 * 60_000;
+
+interface Shared {
+  /** Each session's latest turn, oldest first. A session runs one turn at a time. */
+  turns: Map<string | undefined, Turn>;
+  /** By reason. */
+  warnedAt: Map<string, number>;
+}
+
+// The host evaluates this module several times, and a turn's hook and tools may come from different copies.
+const SLOT = Symbol.for("spanwheel.memory.v1");
+const slots = globalThis as { [SLOT]?: Shared };
+slots[SLOT] ??= { turns: new Map(), warnedAt: new Map() };
+
+export const shared: Shared = slots[SLOT];
+
+/** Logs a fault, unless one with its reason was logged lately. */
+export function warn(logger: Logger, { reason, message }: Declined): void {
+  if (Date.now() - (shared.warnedAt.get(reason) ?? 0) < REPEAT_WARNING_MS) return;
+  shared.warnedAt.set(reason, Date.now());
+  logger.warn(`${ID}: ${message} [${reason}]`);
+}

@@ -1,0 +1,42 @@
+import type { TurnContext } from "../../../model/memory.ts";
+import { type Attempt, askMemory, type Exchanges, type Route } from "../../../model/memory-client.ts";
+import type { Logger } from "../../../model/openclaw/host.ts";
+import type { PromptContext } from "./host.ts";
+import type { Settings } from "./settings.ts";
+import { warn } from "./shared.ts";
+import { fetch } from "./vendor.ts";
+
+/** One user's turn, through all its attempts and tool calls, which share one deadline. */
+export class Turn {
+  readonly context: TurnContext & { conversation_id: string };
+  /** What the turn before this one was asked. */
+  readonly previousQuestion?: string;
+  /** Recalled once, so that a retry or a fallback model gets the same. */
+  block?: Promise<string | undefined>;
+  readonly #settings: Settings;
+  readonly #logger: Logger;
+  #waitedMs = 0;
+
+  constructor(settings: Settings, logger: Logger, host: PromptContext, previousQuestion: string | undefined) {
+    this.#settings = settings;
+    this.#logger = logger;
+    this.previousQuestion = previousQuestion;
+    const { sessionKey = "", runId, trace } = host;
+    this.context = { agent: settings.agent, conversation_id: sessionKey, run_id: runId, trace_id: trace?.traceId };
+  }
+
+  /** Every request of the plugin is made here. */
+  async ask<R extends Route>(route: R, request: Exchanges[R][0]): Promise<Attempt<Exchanges[R][1]>> {
+    const { endpoint, key, deadlineMs } = this.#settings;
+    const service = { endpoint, headers: { ...(key && { authorization: `Bearer ${key}` }) }, fetch };
+    const [waitedMs, start] = [this.#waitedMs, performance.now()];
+    const attempt = await askMemory(service, route, request, deadlineMs - waitedMs);
+    // Tool calls that wait side by side cost the turn that time once.
+    this.#waitedMs = Math.max(this.#waitedMs, waitedMs + performance.now() - start);
+    if (attempt.ok) return attempt;
+    if (attempt.reason === "service_timeout") this.#waitedMs = deadlineMs;
+    // The model is told when its own request is refused.
+    if (attempt.reason !== "refused" || route === "recall") warn(this.#logger, attempt);
+    return attempt;
+  }
+}

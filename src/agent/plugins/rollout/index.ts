@@ -1,0 +1,31 @@
+import { endpointProvider, NO_KEY } from "../../../model/openclaw/endpoints.ts";
+import { onlyDescribes } from "../../../model/openclaw/host.ts";
+import { hooksOf } from "./hooks.ts";
+import type { RolloutApi } from "./host.ts";
+import { ID, readSettings } from "./settings.ts";
+import { shared } from "./shared.ts";
+import { Worker } from "./worker.ts";
+
+function register(api: RolloutApi): void {
+  if (onlyDescribes(api)) return;
+  const settings = readSettings(api.pluginConfig ?? {}, api.config, api.runtime.state.resolveStateDir());
+  const refusal = "reason" in settings ? `${ID}: running nothing: ${settings.message} [${settings.reason}]` : undefined;
+  if (refusal && refusal !== shared.lastRefusal) api.logger.warn(refusal);
+  shared.lastRefusal = refusal;
+  if ("reason" in settings) return;
+
+  for (const [name, hook] of Object.entries(hooksOf(api))) api.on(name, hook);
+  // The host asks a provider for its key only once this variable is set. The agent's shell can read it.
+  process.env.SPANWHEEL_ROLLOUT_PLACEHOLDER_KEY = NO_KEY;
+  api.registerProvider(endpointProvider(shared.endpoints, (baseUrl) => settings.modelKeys[new URL(baseUrl).origin]));
+  let worker: Worker | undefined;
+  api.registerService({
+    id: ID,
+    start() {
+      worker = new Worker(api, settings);
+    },
+    stop: () => worker?.stop(),
+  });
+}
+
+export default { id: ID, name: "Spanwheel rollout", register };

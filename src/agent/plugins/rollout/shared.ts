@@ -1,0 +1,42 @@
+import type { EndpointModel } from "../../../model/release.ts";
+import type { ClaimedRollout } from "../../../model/rollout.ts";
+
+/** One attempt at a rollout. */
+export interface Attempt {
+  rollout: ClaimedRollout;
+  runId: string;
+  /** Its own session, then those of the sub-agents that it started. */
+  sessionKeys: [string, ...string[]];
+  /** Aborted, with the reason, once nothing more may happen in those sessions. */
+  stop: AbortController;
+  /** Since when it has been waiting for a model, if it is. */
+  waitingSince?: number;
+  /** What the model's provider said of its latest call, if that failed. */
+  modelError?: string;
+}
+
+interface Shared {
+  /** By session key. Finished ones stay, so that a sub-agent which outlives its rollout is still known. */
+  attempts: Map<string, Attempt>;
+  /** The endpoints in use, by model name. */
+  endpoints: Map<string, EndpointModel>;
+  lastRefusal?: string;
+}
+
+// The host evaluates this module several times: hooks reach one copy, and the service another.
+const SLOT = Symbol.for("spanwheel.rollout.v1");
+const slots = globalThis as { [SLOT]?: Shared };
+slots[SLOT] ??= { attempts: new Map(), endpoints: new Map() };
+
+export const shared: Shared = slots[SLOT];
+
+const REMEMBERED_SESSIONS = 1000;
+
+export function remember(sessionKey: string, attempt: Attempt): void {
+  const { attempts } = shared;
+  attempts.set(sessionKey, attempt);
+  for (const [key, { stop }] of attempts) {
+    if (attempts.size <= REMEMBERED_SESSIONS) break;
+    if (stop.signal.aborted) attempts.delete(key);
+  }
+}

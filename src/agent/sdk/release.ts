@@ -1,0 +1,102 @@
+import { join } from "node:path";
+import { SPANWHEEL } from "../../model/attributes.ts";
+import { NOT_CONFIGURED } from "../../model/declined.ts";
+import {
+  type EndpointModel,
+  type HostModel,
+  providerOf,
+  type ReleasePrompt,
+  releaseBlock,
+  type ServedRelease,
+} from "../../model/release.ts";
+import { type Get, releaseUrl, requestAnswer, type TaggedAnswer } from "../../model/release-answer.ts";
+import { readReleaseCopy, writeReleaseCopy } from "../../model/release-copy.ts";
+import { ifPossible } from "../recording/files.ts";
+import { type Config, resolveQuietly } from "./settings.ts";
+import type { SpanwheelOptions } from "./types.ts";
+
+export interface ReleaseOptions
+  extends Pick<SpanwheelOptions, "agent" | "endpoint" | "key" | "headers" | "spoolDir" | "onWarning"> {
+  /** How long an answer, or a failure to get one, stands before the service is asked again. 15,000 by default. */
+  maxAgeMs?: number;
+  /** The longest that a call waits for the service. 2,000 by default. */
+  timeoutMs?: number;
+}
+
+export interface CurrentRelease {
+  id: string;
+  digest: string;
+  prompt: ReleasePrompt | null;
+  /** An endpoint's model has the provider `spanwheel`. Record the model call under this name and provider. */
+  model: HostModel | (EndpointModel & HostModel) | null;
+  /** The system prompt to send in place of `own`. It carries the digest, by which a turn is known to have run it. */
+  systemPrompt(own: string): string;
+}
+
+interface Source {
+  askedAt: number;
+  asking?: Promise<void>;
+  answer?: TaggedAnswer;
+  /** The reason of the last failure, which was warned of. */
+  fault?: string;
+}
+
+const sources = new Map<string, Source>();
+
+const present = ({ id, digest, prompt, model }: ServedRelease): CurrentRelease => ({
+  id,
+  digest,
+  prompt: prompt && { ...prompt },
+  model: model && { ...model, provider: providerOf(model) },
+  systemPrompt(own) {
+    if (!prompt) return own;
+    const block = releaseBlock(digest, prompt.text);
+    return prompt.mode === "replace" ? block : `${own}\n\n${block}`;
+  },
+});
+
+async function ask(source: Source, { settings, warn }: Config, timeoutMs: number): Promise<void> {
+  const agent = settings.resource[SPANWHEEL.agent];
+  // Node's own fetch, since loading undici would replace the dispatcher, and so the proxy, of the application.
+  const get: Get = (url, headers) =>
+    fetch(url, {
+      headers: { ...settings.headers, ...headers },
+      redirect: "manual",
+      signal: AbortSignal.timeout(timeoutMs),
+    });
+  const target = agent && settings.url ? { url: releaseUrl(settings.url, agent), agent } : undefined;
+  const answer = target ? await requestAnswer(get, target, source.answer) : NOT_CONFIGURED;
+  const copy = join(settings.spoolDir, "release.json");
+  if ("reason" in answer) {
+    if (answer.reason !== source.fault) warn(`cannot get the current release: ${answer.message} [${answer.reason}]`);
+    source.fault = answer.reason;
+    source.answer ??= target && ifPossible(() => readReleaseCopy(copy, target.url, target.agent));
+  } else {
+    if (target && answer !== source.answer) ifPossible(() => writeReleaseCopy(copy, target.url, answer));
+    Object.assign(source, { answer, fault: undefined });
+  }
+}
+
+/**
+ * The release that a person approved for this agent, or null. Call it once at the start of each turn.
+ * It never rejects: while the service fails, it gives the last good answer, also that of an earlier run.
+ *
+ * @example
+ * const release = await currentRelease({ agent: "support" });
+ * const systemPrompt = release?.systemPrompt(OWN_PROMPT) ?? OWN_PROMPT;
+ */
+export async function currentRelease(options: ReleaseOptions = {}): Promise<CurrentRelease | null> {
+  const { maxAgeMs = 15_000, timeoutMs = 2000 } = options;
+  const config = resolveQuietly(options);
+  const { settings } = config;
+  const name = JSON.stringify([settings.url, settings.headers, settings.resource[SPANWHEEL.agent]]);
+  const source = sources.get(name) ?? { askedAt: Number.NEGATIVE_INFINITY };
+  sources.set(name, source);
+  if (!source.asking && performance.now() - source.askedAt >= maxAgeMs) {
+    source.asking = ask(source, config, timeoutMs).then(() => {
+      Object.assign(source, { asking: undefined, askedAt: performance.now() });
+    });
+  }
+  await source.asking;
+  return source.answer?.release ? present(source.answer.release) : null;
+}

@@ -1,0 +1,56 @@
+import type { Span } from "../../otlp/span.ts";
+import { withDroppedContent } from "../dropped-content.ts";
+import type { Aside, Dialect, Step } from "../step.ts";
+import { claudeCode } from "./claude-code.ts";
+import { genai } from "./genai.ts";
+import { googleAdk } from "./google-adk.ts";
+import { langfuse } from "./langfuse.ts";
+import { liteLlm } from "./litellm.ts";
+import { liveKit } from "./livekit.ts";
+import { logfire } from "./logfire.ts";
+import { mastra } from "./mastra.ts";
+import { mcp } from "./mcp.ts";
+import { mlflow } from "./mlflow.ts";
+import { diagnosticsOtel } from "./openclaw/spans.ts";
+import { openInference } from "./openinference.ts";
+import { openLlmetry } from "./openllmetry.ts";
+import { pydanticAi } from "./pydantic-ai.ts";
+import { semanticKernel } from "./semantic-kernel.ts";
+import { springAi } from "./spring-ai.ts";
+import { strands } from "./strands.ts";
+import { vercelAi } from "./vercel-ai.ts";
+
+/** The first to recognise a span reads it, so dialects that also set GenAI attributes come before `genai`. */
+const DIALECTS = [
+  diagnosticsOtel,
+  claudeCode,
+  mastra,
+  strands,
+  pydanticAi,
+  vercelAi,
+  openInference,
+  liteLlm,
+  openLlmetry,
+  googleAdk,
+  liveKit,
+  logfire,
+  springAi,
+  semanticKernel,
+  mlflow,
+  langfuse,
+  mcp,
+  genai,
+];
+
+/** Some libraries mark an embedding as a model call like any other. */
+const isEmbedding = (meaning: Step | Aside): boolean =>
+  meaning.role === "model" && !meaning.outputTokens && /embed/i.test(meaning.model ?? "");
+
+export function readSpan(span: Span): { dialect: Dialect; meaning: Step | Aside } | undefined {
+  for (const dialect of DIALECTS) {
+    const meaning = dialect.read(span);
+    if (meaning)
+      return { dialect, meaning: isEmbedding(meaning) ? { role: "aside" } : withDroppedContent(span, meaning) };
+  }
+  return undefined;
+}

@@ -1,0 +1,69 @@
+import type { Span } from "../otlp/span.ts";
+import { readSpan } from "./dialects/index.ts";
+import { mergeDuplicateCalls } from "./duplicate-calls.ts";
+import { foldFrames } from "./frames.ts";
+import type { Dialect } from "./step.ts";
+import { type Node, subtree, subtrees } from "./tree.ts";
+
+/** Spans that are their own ancestors have no top; the loop is cut at the first span found to be on it. */
+function cutLoop(start: Node): Node {
+  const seen = new Set<Node>();
+  let node = start;
+  while (node.parent && !seen.has(node)) {
+    seen.add(node);
+    node = node.parent;
+  }
+  node.parent?.children.splice(node.parent.children.indexOf(node), 1);
+  node.parent = undefined;
+  return node;
+}
+
+function link(nodes: Node[]): Node[] {
+  const byId = new Map(nodes.map((node) => [node.span.spanId, node]));
+  const tops: Node[] = [];
+  for (const node of nodes) {
+    node.parent = byId.get(node.span.parentSpanId ?? "");
+    (node.parent?.children ?? tops).push(node);
+  }
+  const belowTops = subtrees(tops);
+  if (belowTops.length === nodes.length) return tops;
+  const reached = new Set(belowTops);
+  for (const node of nodes) {
+    if (reached.has(node)) continue;
+    const top = cutLoop(node);
+    tops.push(top);
+    for (const below of subtree(top)) reached.add(below);
+  }
+  return tops;
+}
+
+function once<T>(read: () => T): () => T {
+  let held: { value: T } | undefined;
+  return () => {
+    held ??= { value: read() };
+    return held.value;
+  };
+}
+
+/** The top nodes of a trace's distinct, ordered spans: roots, and spans whose parent has not arrived. */
+export function buildForest(spans: Span[]): Node[] {
+  const dialects = new Set<Dialect>();
+  const nodes = spans.map((span): Node => {
+    const { dialect, meaning } = readSpan(span) ?? {};
+    if (dialect) dialects.add(dialect);
+    const [step, aside] = meaning?.role === "aside" ? [undefined, meaning] : [meaning, undefined];
+    return { span, step, aside, dialect: dialect?.name, parent: undefined, children: [] };
+  });
+  const tops = link(nodes);
+  for (const { name, arrange } of dialects) arrange?.(nodes.filter(({ dialect }) => dialect === name));
+
+  const parentsFirst = subtrees(tops);
+  foldFrames(parentsFirst);
+  mergeDuplicateCalls(parentsFirst);
+  for (const { step } of nodes) {
+    if (step?.role !== "model") continue;
+    step.inputMessages = once(step.inputMessages);
+    step.outputMessages = once(step.outputMessages);
+  }
+  return tops;
+}

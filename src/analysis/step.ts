@@ -1,0 +1,94 @@
+import type { TurnKind } from "../model/attributes.ts";
+import type { Verdict } from "../model/outcome.ts";
+import type { Span } from "../otlp/span.ts";
+import type { Message } from "./content/messages.ts";
+import type { ResultFacts } from "./dropped-content.ts";
+import type { Tokens } from "./tokens.ts";
+import type { Node } from "./tree.ts";
+
+interface Facts {
+  /** An outcome that the dialect marks by something other than span status. */
+  flagged?: Verdict;
+  error?: string;
+  /** The library sets status OK on everything that did not throw. */
+  okMeansReturned?: boolean;
+  /** The emitter cut this span's content. */
+  truncated?: boolean;
+}
+
+/** Messages are parsed on demand: model spans often repeat a long history that nobody asks for. */
+export interface Exchange extends Tokens {
+  inputMessages(): Message[] | undefined;
+  outputMessages(): Message[] | undefined;
+  /** The output closed with text, which was dropped at ingest. */
+  hasDroppedAnswer?: boolean;
+  provider?: string;
+  model?: string;
+  systemPrompt?(): string | undefined;
+  toolDefinitions?(): unknown[] | undefined;
+}
+
+export interface AgentStep extends Facts, Exchange {
+  role: "agent";
+  name?: string;
+  /**
+   * Set where a library marks a run and its plumbing alike, so that only a span's place tells which it is.
+   * Directly inside an agent none is an agent. Elsewhere a `run` is one, a `chain` is one if it failed or holds
+   * calls, and a `node` only if it also runs inside a tool.
+   */
+  frame?: "run" | "chain" | "node";
+  /** Agent spans with the same value are attempts at one turn. */
+  attemptOf?: string;
+  /** It goes on where the span before it stopped, and is no new attempt. */
+  isSequel?: boolean;
+  /** An error that another span of this run reports. It counts if the run has no answer. */
+  relatedError?: string;
+  kind?: TurnKind;
+  channel?: string;
+}
+
+export interface ModelStep extends Facts, Exchange {
+  role: "model";
+  finishReason?: string;
+  responseId?: string;
+}
+
+export interface ToolStep extends Facts {
+  role: "tool";
+  name: string;
+  /** `name` is a placeholder, to be replaced by the name that the model asked for. */
+  isUnnamed?: boolean;
+  callId?: string;
+  /** The id under which the model asked for this call, where it went through a wrapper tool. */
+  wrapperCallId?: string;
+  /** Undefined when not captured. */
+  arguments?: unknown;
+  result?: unknown;
+  exitCode?: number;
+  /** What is left of a result, and of a command, that were dropped at ingest. */
+  resultFacts?: ResultFacts;
+  program?: string;
+  /** The span is a protocol's, and a framework may report the same call around it. */
+  isTransport?: boolean;
+  /** The call left no span, and is known from the messages alone. */
+  isRecovered?: boolean;
+}
+
+/** What one span stands for, in terms that no longer depend on who emitted it. */
+export type Step = AgentStep | ModelStep | ToolStep;
+
+/** A dialect's span that is no step and makes no turn. Its messages may hold the result of a call without a span. */
+export interface Aside extends Pick<Facts, "flagged" | "error"> {
+  role: "aside";
+  /** What runs below it judges the agent, or serves it as a tool does. Neither speaks for it. */
+  holds?: "judge" | "helper";
+  messages?(): Message[] | undefined;
+}
+
+export interface Dialect {
+  name: string;
+  /** Undefined for a span that is not this dialect's. */
+  read(span: Span): Step | Aside | undefined;
+  /** Completes steps with what their neighbours hold. `nodes` are this dialect's in one trace, in start order. */
+  arrange?(nodes: Node[]): void;
+}

@@ -1,0 +1,55 @@
+import { asText } from "../lib/json.ts";
+import { SPANWHEEL } from "../model/attributes.ts";
+import { byStart } from "../otlp/span.ts";
+import { hasRole, type Node, type NodeOf, subtree, subtrees } from "./tree.ts";
+
+/** The spans of one turn. */
+export interface Turn {
+  /** The span that the turn is named after; for a provisional turn, the parent that has not arrived. */
+  spanId: string;
+  /** In start order. Several when the turn took several attempts or its root is missing. */
+  tops: [Node, ...Node[]];
+  /** Parents first. */
+  nodes: Node[];
+  hasRoot: boolean;
+}
+
+const SERVER = 2;
+const CONSUMER = 5;
+
+const isAgent = hasRole("agent");
+const runIdOf = ({ span }: Node): string | undefined => asText(span.attributes.get(SPANWHEEL.runId));
+/** A request handler's parent lives in the caller's process and may never be sent here. */
+const isRoot = ({ span }: Node): boolean =>
+  span.parentSpanId === null || span.kind === SERVER || span.kind === CONSUMER;
+
+function turnOf(group: Node[], hasRoot: boolean): Turn {
+  const tops = group.sort((a, b) => byStart(a.span, b.span)) as Turn["tops"];
+  const { spanId, parentSpanId } = tops[0].span;
+  const nodes = subtrees(tops);
+  return { spanId: hasRoot ? spanId : (parentSpanId ?? spanId), tops, nodes, hasRoot };
+}
+
+export function findTurns(forest: Node[]): Turn[] {
+  const agents: NodeOf<"agent">[] = [];
+  const roots: Node[] = [];
+  const orphans: Node[] = [];
+  for (const top of forest) {
+    const outsideAgents = subtree(top, (node) => !isAgent(node) && node.aside?.holds !== "judge");
+    const hasWork = outsideAgents.some((node) => node.step);
+    // A judge makes no turn, but a test harness may run the agent inside one.
+    const outermost = (hasWork ? outsideAgents : subtree(top, (node) => !isAgent(node))).filter(isAgent);
+    for (const agent of outermost) agents.push(agent);
+    if (outermost.length === 0 && hasWork) (isRoot(top) ? roots : orphans).push(top);
+  }
+  // Agent spans that share a run id, or that their dialect says belong together, are attempts at one turn.
+  const attempts = Map.groupBy(agents, (agent) => runIdOf(agent) ?? agent.step.attemptOf ?? agent);
+  // Without their parents nothing but a run id can tell one turn's spans from another's.
+  const runOfParent = new Map(orphans.filter(runIdOf).map((orphan) => [orphan.span.parentSpanId, runIdOf(orphan)]));
+  const provisional = Map.groupBy(orphans, (orphan) => runOfParent.get(orphan.span.parentSpanId));
+  return [
+    ...[...attempts.values()].map((group) => turnOf(group, true)),
+    ...roots.map((root) => turnOf([root], true)),
+    ...[...provisional.values()].map((group) => turnOf(group, false)),
+  ].sort((a, b) => byStart(a.tops[0].span, b.tops[0].span));
+}

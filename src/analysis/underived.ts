@@ -1,0 +1,65 @@
+// What stands for a trace whose deriving threw, so that it is listed and its spans can be reached.
+
+import { messageOf, storable, truncate } from "../lib/text.ts";
+import { isoOf } from "../lib/time.ts";
+import { GEN_AI, OTEL, SPANWHEEL, TURN_KINDS } from "../model/attributes.ts";
+import { unknown } from "../model/outcome.ts";
+import { millisecondsBetween, millisecondsOf, type Span } from "../otlp/span.ts";
+import type { DerivedTurn } from "./derive.ts";
+import { distinctSpans } from "./duplicate-spans.ts";
+import { conversationOn, label as labelOf, userOn } from "./identity.ts";
+import { type Trajectory, trajectoryId } from "./trajectory.ts";
+
+const MAX_ERROR_LENGTH = 500;
+
+/** It reads nothing but ids, times and plain labels, so that it cannot fail in the same way. `sent` is not empty. */
+export function underivedTurn(sent: Span[], owner: string | null, fault: unknown): DerivedTurn {
+  const spans = distinctSpans(sent);
+  const ids = new Set<string | null>(spans.map(({ spanId }) => spanId));
+  const top = spans.find(({ parentSpanId }) => !ids.has(parentSpanId)) ?? (spans[0] as Span);
+  const first = (read: (span: Span) => string | undefined): string | null => read(spans.find(read) ?? top) ?? null;
+  const label = (key: string): string | null =>
+    first(({ attributes, resource }) => labelOf(attributes.get(key) ?? resource.attributes.get(key)));
+  const kind = label(SPANWHEEL.kind);
+  const endNs = spans.reduce((time, span) => (span.endNs > time ? span.endNs : time), 0n);
+  const error = storable(truncate(messageOf(fault), MAX_ERROR_LENGTH));
+  const trajectory: Trajectory = {
+    id: trajectoryId(top.traceId, top.spanId),
+    trace_id: top.traceId,
+    agent: owner ?? label(SPANWHEEL.agent) ?? label(GEN_AI.agentName) ?? label(OTEL.serviceName) ?? "unknown",
+    harness_agent: null,
+    conversation_id: first(conversationOn),
+    run_id: label(SPANWHEEL.runId),
+    task_id: label(SPANWHEEL.taskId),
+    user_id: first(userOn),
+    channel: label(SPANWHEEL.channel),
+    dialect: "unknown",
+    environment: label(OTEL.environment),
+    kind: TURN_KINDS.find((known) => known === kind) ?? "user",
+    complete: false,
+    truncated: false,
+    ...unknown("not_derived"),
+    error,
+    derivation_error: error,
+    attempts: 1,
+    started_at: isoOf(millisecondsOf(top.startNs)),
+    duration_ms: millisecondsBetween(top.startNs, endNs),
+    input: null,
+    output: null,
+    usage: null,
+    provider: null,
+    model: null,
+    prompt_hash: null,
+    entry_path: null,
+    release_digest: null,
+    release_id: null,
+    reward: null,
+    system_prompt: null,
+    tools: null,
+    tool_definitions: null,
+    model_calls: [],
+    tool_calls: [],
+    sub_agents: [],
+  };
+  return { trajectory, spans, fault };
+}

@@ -1,0 +1,115 @@
+import cookie from "@fastify/cookie";
+import swagger from "@fastify/swagger";
+import { type FastifyBaseLogger, fastify, LogController } from "fastify";
+import {
+  jsonSchemaTransform,
+  jsonSchemaTransformObject,
+  validatorCompiler,
+  type ZodTypeProvider,
+} from "fastify-type-provider-zod";
+import { pino } from "pino";
+import { sendApiError } from "../api/errors.ts";
+import { accountRoutes } from "../features/access/account-routes.ts";
+import { Gate } from "../features/access/gate.ts";
+import { sessionRoutes } from "../features/access/session-routes.ts";
+import { webhookRoutes } from "../features/alerts/routes.ts";
+import { exportRoutes } from "../features/datasets/export/routes.ts";
+import { feedbackRoutes } from "../features/feedback/routes.ts";
+import { jaegerRoutes } from "../features/jaeger/routes.ts";
+import { cycleRoutes } from "../features/loop/cycles/routes.ts";
+import { rolloutRoutes } from "../features/loop/rollouts/routes.ts";
+import { memoryRoutes } from "../features/memory/routes.ts";
+import { privacyRoutes } from "../features/privacy/routes.ts";
+import { releaseRoutes } from "../features/releases/routes.ts";
+import { statsRoutes } from "../features/statistics/routes.ts";
+import { taskRoutes } from "../features/tasks/routes.ts";
+import { trajectoryRoutes } from "../features/turns/routes.ts";
+import { Refusal } from "../lib/errors.ts";
+import { packageVersion } from "../lib/version.ts";
+import type { Caller } from "../model/caller.ts";
+import { otlpRoutes } from "../pipeline/receive/http.ts";
+import type { Receiver } from "../pipeline/receive/receive.ts";
+import { guardRoutes } from "./auth.ts";
+import type { App, Context } from "./context.ts";
+import { features } from "./features.ts";
+import { refuseUnknownParameters } from "./query-parameters.ts";
+import { serviceRoutes } from "./service-routes.ts";
+import type { Store } from "./store.ts";
+import { webRoutes } from "./web-routes.ts";
+
+const MAX_API_BODY_BYTES = 2 * 1024 * 1024;
+const REQUEST_TIMEOUT_MS = 60_000;
+
+async function newApp(context: Context, log: FastifyBaseLogger, caller?: Caller): Promise<App> {
+  const app: App = fastify({
+    loggerInstance: log,
+    logController: new LogController({ disableRequestLogging: true }),
+    bodyLimit: MAX_API_BODY_BYTES,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    routerOptions: { maxParamLength: 2000, ignoreTrailingSlash: true, ignoreDuplicateSlashes: true },
+    // Requests on open connections are served to the end; Fastify's own 503 would not be an OTLP status.
+    return503OnClosing: false,
+  }).withTypeProvider<ZodTypeProvider>();
+  app.setValidatorCompiler(validatorCompiler);
+  // Answers are typed by their contracts, so checking each again would only cost time.
+  app.setSerializerCompiler(() => JSON.stringify);
+  app.setErrorHandler((error, _request, reply) => sendApiError(error, reply));
+  app.setNotFoundHandler((_request, reply) =>
+    sendApiError(new Refusal("not_found", "there is no such route; /openapi.json lists them"), reply),
+  );
+  await app.register(cookie);
+  guardRoutes(app, context.gate, caller);
+  refuseUnknownParameters(app);
+  return app;
+}
+
+async function addFeatures(app: App, context: Context): Promise<void> {
+  await app.register(async (scope) => jaegerRoutes(scope, context));
+  trajectoryRoutes(app, context);
+  statsRoutes(app, context);
+  exportRoutes(app, context);
+  sessionRoutes(app, context);
+  accountRoutes(app, context);
+  releaseRoutes(app, context);
+  rolloutRoutes(app, context);
+  feedbackRoutes(app, context);
+  taskRoutes(app, context);
+  webhookRoutes(app, context);
+  cycleRoutes(app, context);
+  memoryRoutes(app, context);
+  privacyRoutes(app, context);
+  for (const feature of features) await feature.routes?.(app, context);
+}
+
+export async function buildApp(context: Context, receiver: Receiver, log: FastifyBaseLogger): Promise<App> {
+  const app = await newApp(context, log);
+  await app.register(swagger, {
+    openapi: {
+      openapi: "3.1.0",
+      info: { title: "Spanwheel", version: packageVersion() },
+      components: {
+        securitySchemes: {
+          key: { type: "http", scheme: "bearer" },
+          session: { type: "apiKey", in: "cookie", name: "spanwheel_session" },
+        },
+      },
+    },
+    transform: jsonSchemaTransform,
+    transformObject: jsonSchemaTransformObject,
+  });
+
+  await app.register(async (scope) => otlpRoutes(scope, context, receiver));
+  serviceRoutes(app, context);
+  await addFeatures(app, context);
+  await webRoutes(app, context);
+  return app;
+}
+
+/** The features' routes for a command in this process. With a `caller`, every request is theirs. */
+export async function buildLocalApp(store: Store, caller?: Caller): Promise<App> {
+  const log = pino({ level: "error" }, process.stderr);
+  const context = { store, log, gate: new Gate(store, false), ui: {} } as unknown as Context;
+  const app = await newApp(context, log, caller);
+  await addFeatures(app, context);
+  return app;
+}

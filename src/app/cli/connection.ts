@@ -1,0 +1,66 @@
+// How commands reach the data: over HTTP, or through the same routes in this process.
+import { Readable } from "node:stream";
+import type { InjectOptions } from "fastify";
+import { type Client, type ClientOptions, createClient } from "../../api/client.ts";
+import type { App } from "../../api/server.ts";
+import { type ApiOptions, assertHasStore } from "../../features/command-options.ts";
+import type { Cli, Use } from "../../features/feature.ts";
+import { localActor } from "../../lib/terminal/local-actor.ts";
+import type { Caller } from "../../model/caller.ts";
+import { openStore, type Store } from "../store.ts";
+import { signedIn } from "./sign-in.ts";
+
+const withStore: Cli<Store>["store"] = async (options, use, { creates = false } = {}) => {
+  if (!creates) assertHasStore(options);
+  const store = await openStore(options);
+  try {
+    return await use(store);
+  } finally {
+    await store.close();
+  }
+};
+
+/** Requests that never touch the network, so nobody else can reach a server that trusts its caller. */
+const injecting =
+  (app: App): NonNullable<ClientOptions["fetch"]> =>
+  async (url, { method, headers, body }) => {
+    const payload = body instanceof Blob ? Buffer.from(await body.arrayBuffer()) : body;
+    const answer = await app.inject({ url, method, headers, payload, payloadAsStream: true } as InjectOptions);
+    const stream = [204, 304].includes(answer.statusCode) ? null : (Readable.toWeb(answer.stream()) as ReadableStream);
+    return new Response(stream, { status: answer.statusCode, headers: answer.headers as Record<string, string> });
+  };
+
+/** Without a `caller`, requests in this process must sign in like any other. */
+async function reach<T>(
+  options: ApiOptions,
+  caller: Caller | undefined,
+  use: (service: ClientOptions) => Promise<T>,
+  how?: Use,
+): Promise<T> {
+  if (options.url) return use({ url: options.url });
+  // The server is loaded only here, as a command that calls another has no need of it.
+  const { buildLocalApp } = await import("../app.ts");
+  return withStore(
+    options,
+    async (store) => {
+      const app = await buildLocalApp(store, caller);
+      return use({ url: "http://localhost", fetch: injecting(app) }).finally(() => app.close());
+    },
+    how,
+  );
+}
+
+function asOperator<T>(options: ApiOptions, use: (api: Client) => Promise<T>): Promise<T> {
+  return reach(options, undefined, (service) => signedIn(service, options, use));
+}
+
+export const cli: Cli<Store> = {
+  store: withStore,
+  asOperator,
+  api(options, use, how) {
+    if (options.url && options.operator) return asOperator(options, use);
+    const caller: Caller = { type: "local", name: localActor(), agent: null };
+    const key = options.url && options.key;
+    return reach(options, caller, (service) => use(createClient({ ...service, key })), how);
+  },
+};

@@ -1,0 +1,33 @@
+import type { FastifySchema } from "fastify";
+import { z } from "zod";
+import { Refusal } from "../lib/errors.ts";
+import { truncate } from "../lib/text.ts";
+import type { App } from "./context.ts";
+
+/** Other people's protocols, whose clients send more than we read. */
+const FOREIGN_TAGS = ["otlp", "jaeger"];
+const MAX_NAMED = 10;
+
+function namesIn(schema: unknown): string[] {
+  if (schema instanceof z.ZodPipe) return namesIn(schema.out);
+  return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+}
+
+/** Hidden routes serve the UI, which reads its query strings itself. */
+const isOurApi = ({ hide, tags = [] }: FastifySchema): boolean =>
+  !hide && !tags.some((tag) => FOREIGN_TAGS.includes(tag));
+
+/** A filter that is ignored in silence gives an answer that looks right and is not. */
+export function refuseUnknownParameters(app: App): void {
+  app.addHook("preValidation", async ({ query, routeOptions: { schema = {} }, is404 }) => {
+    if (is404 || !isOurApi(schema)) return;
+    const known = namesIn(schema.querystring);
+    const unknown = Object.keys(query as object).filter((name) => !known.includes(name));
+    if (unknown.length === 0) return;
+    const named = unknown.slice(0, MAX_NAMED).map((name) => JSON.stringify(truncate(name, 100)));
+    throw new Refusal(
+      "invalid",
+      `unknown query parameter ${named.join(", ")}; this route takes ${known.join(", ") || "none"}`,
+    );
+  });
+}

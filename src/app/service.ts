@@ -1,0 +1,100 @@
+import type { AddressInfo } from "node:net";
+import type { FastifyBaseLogger } from "fastify";
+import { Gate } from "../features/access/gate.ts";
+import { trustsLoopback } from "../features/access/loopback.ts";
+import { watchAlerts } from "../features/alerts/watch.ts";
+import { ProductionJudge } from "../features/feedback/production-judge.ts";
+import { runCycles } from "../features/loop/cycles/schedule.ts";
+import { runReflection } from "../features/memory/background.ts";
+import { runRetention } from "../features/privacy/background.ts";
+import { messageOf } from "../lib/text.ts";
+import { DEFAULT_MAX_REQUEST_BYTES } from "../otlp/limits.ts";
+import { Indexer } from "../pipeline/indexer.ts";
+import { Ingest } from "../pipeline/ingest.ts";
+import { startGrpc } from "../pipeline/receive/grpc.ts";
+import { Metrics } from "../pipeline/receive/metrics.ts";
+import { BodyReader } from "../pipeline/receive/read-body.ts";
+import { Receiver } from "../pipeline/receive/receive.ts";
+import { buildApp } from "./app.ts";
+import type { Context, UiOptions } from "./context.ts";
+import { features } from "./features.ts";
+import type { Store } from "./store.ts";
+
+export interface ServiceOptions extends UiOptions {
+  host: string;
+  port: number;
+  /** No gRPC when 0 or left out. */
+  grpcPort?: number;
+  requireKeys?: boolean;
+  maxRequestBytes?: number;
+  publicUrl?: string;
+  /** False serves requests only, leaving background work to another process. */
+  background?: boolean;
+}
+
+export interface Service {
+  url: string;
+  /** Null when gRPC is off or its port was taken. */
+  grpcAddress: string | null;
+  /** Stops taking requests, answers those in hand and stops background work. The store stays open. */
+  close(): Promise<void>;
+}
+
+const SHUTDOWN_GRACE_MS = 8000;
+
+export async function startService(store: Store, options: ServiceOptions, log: FastifyBaseLogger): Promise<Service> {
+  const { host, port, grpcPort, maxRequestBytes = DEFAULT_MAX_REQUEST_BYTES } = options;
+  const indexer = await Indexer.open(store, log);
+  const context: Context = {
+    store,
+    log,
+    gate: new Gate(store, trustsLoopback(options)),
+    ingest: new Ingest(store, indexer),
+    metrics: new Metrics(),
+    bodies: new BodyReader(maxRequestBytes),
+    publicUrl: options.publicUrl,
+    ui: options,
+  };
+  const receiver = new Receiver(context, log);
+  const app = await buildApp(context, receiver, log);
+  await app.listen({ host, port });
+
+  const addressOn = (number: number | undefined): string => `${host.includes(":") ? `[${host}]` : host}:${number}`;
+  const hosts = (app.addresses() as AddressInfo[]).map(({ address }) => address);
+  // A Collector or Jaeger beside us often holds 4317, which is no reason to refuse HTTP.
+  const stopGrpc = grpcPort
+    ? await startGrpc(hosts, grpcPort, context, receiver).catch((error) =>
+        log.warn({ reason: messageOf(error) }, "OTLP/gRPC is off"),
+      )
+    : undefined;
+
+  const stopping = new AbortController();
+  // What is withheld is in this process's memory, so no other can see to it.
+  const releasing = context.ingest.run(log, stopping.signal);
+  const background =
+    options.background === false
+      ? []
+      : [
+          indexer.run(stopping.signal),
+          watchAlerts(store, log, stopping.signal),
+          new ProductionJudge(store, log).run(stopping.signal),
+          runCycles(store, log, stopping.signal),
+          runReflection(store, log, stopping.signal),
+          runRetention(store, log, stopping.signal),
+          ...features.map((feature) => feature.background?.(context, stopping.signal)),
+        ];
+  return {
+    url: `http://${addressOn((app.server.address() as AddressInfo).port)}`,
+    grpcAddress: stopGrpc ? addressOn(grpcPort) : null,
+    async close() {
+      stopping.abort();
+      // A keep-alive connection that was busy when closing began would otherwise stay open until it timed out.
+      const sweep = setInterval(() => app.server.closeIdleConnections(), 50);
+      const deadline = setTimeout(() => app.server.closeAllConnections(), SHUTDOWN_GRACE_MS);
+      await Promise.all([app.close(), stopGrpc?.(SHUTDOWN_GRACE_MS), releasing, ...background]);
+      clearInterval(sweep);
+      clearTimeout(deadline);
+      await context.ingest.finish().catch((error) => log.error({ err: error }, "could not store withheld content"));
+    },
+  };
+}

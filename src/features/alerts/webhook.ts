@@ -1,0 +1,83 @@
+import { createHmac } from "node:crypto";
+import { request } from "undici";
+import type { z } from "zod";
+import { Refusal } from "../../lib/errors.ts";
+import { newId } from "../../lib/ids.ts";
+import { newSecret } from "../../lib/random-secret.ts";
+import { messageOf } from "../../lib/text.ts";
+import type { SettingsStore } from "../../storage/settings.ts";
+import { type Alert, type DeliveryResult, type LastDelivery, type Webhook, WebhookSettings } from "./alert.ts";
+
+const TIMEOUT_MS = 5000;
+const [SETTING, LAST_DELIVERY] = ["webhook", "webhook.last_delivery"];
+
+export async function readWebhook(settings: SettingsStore): Promise<Webhook> {
+  return (await settings.get<Webhook>(SETTING)) ?? { ...WebhookSettings.parse({ url: null }), secret: null };
+}
+
+export interface WebhookView extends Webhook {
+  last_delivery: LastDelivery | null;
+}
+
+export async function viewWebhook(settings: SettingsStore): Promise<WebhookView> {
+  return { ...(await readWebhook(settings)), last_delivery: (await settings.get<LastDelivery>(LAST_DELIVERY)) ?? null };
+}
+
+export async function saveWebhook(
+  settings: SettingsStore,
+  wanted: z.output<typeof WebhookSettings>,
+  actor: string,
+): Promise<WebhookView> {
+  const before = await readWebhook(settings);
+  const secret = before.secret ?? newSecret("swh");
+  // The path of a chat webhook is its credential, so the audit log gets the origin alone.
+  const details = { origin: wanted.url && new URL(wanted.url).origin, events: wanted.events };
+  await settings.set(SETTING, { ...wanted, secret }, { actor, action: "webhook.set", details });
+  // What happened at another address says nothing about this one.
+  if (wanted.url !== before.url) await settings.set(LAST_DELIVERY, null);
+  return viewWebhook(settings);
+}
+
+/** Chat services read `<!channel>` and `<url|label>` in `text`, and agents choose their tools' names. */
+const inert = (text: string): string =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("@", "@\u200b");
+
+async function post(url: string, secret: string, alert: Alert): Promise<DeliveryResult> {
+  const body = JSON.stringify({ ...alert, text: inert(alert.text), sent_at: new Date().toISOString() });
+  const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
+  try {
+    const headers = { "content-type": "application/json", "x-spanwheel-signature": signature };
+    const response = await request(url, {
+      method: "POST",
+      headers,
+      body,
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+      reset: true,
+    });
+    await response.body.dump();
+    return { ok: response.statusCode < 300, detail: `HTTP ${response.statusCode}` };
+  } catch (error) {
+    return { ok: false, detail: messageOf(error) || "the connection failed" };
+  }
+}
+
+export async function deliver(settings: SettingsStore, alert: Alert): Promise<DeliveryResult> {
+  const { url, secret } = await readWebhook(settings);
+  if (!url || !secret) throw new Refusal("conflict", "no webhook URL is set");
+  const result = await post(url, secret, alert);
+  await settings.set(LAST_DELIVERY, {
+    ...result,
+    at: new Date().toISOString(),
+    event: alert.event,
+  } satisfies LastDelivery);
+  return result;
+}
+
+export const deliverTest = (settings: SettingsStore): Promise<DeliveryResult> =>
+  deliver(settings, {
+    id: newId("test"),
+    event: "test",
+    agent: null,
+    text: "Spanwheel can reach this webhook.",
+    details: {},
+  });

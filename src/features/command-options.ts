@@ -1,0 +1,73 @@
+// The options by which every command is told where the data is.
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { StoreLocation } from "../storage/open.ts";
+import { databaseFile } from "../storage/sqlite/engine.ts";
+
+export interface DataOptions extends StoreLocation {
+  json?: boolean;
+}
+
+export const dataOption = (): Option =>
+  new Option("--data <dir>", "the data folder")
+    .env("SPANWHEEL_DATA")
+    .default(join(homedir(), ".spanwheel"), "~/.spanwheel")
+    .argParser((folder) => resolve(folder));
+
+export const databaseOption = (): Option =>
+  new Option("--database-url <url>", "keep the data in this PostgreSQL database").env("SPANWHEEL_DATABASE_URL");
+
+/** A typed `--data` wins over an address in the environment. */
+function chooseOneStore(command: Command): void {
+  if (command.getOptionValueSource("data") !== "cli") return;
+  if (command.getOptionValueSource("databaseUrl") === "cli") throw new Error("pass --data or --database-url, not both");
+  command.setOptionValue("databaseUrl", undefined);
+}
+
+export const withDataOptions = (command: Command): Command =>
+  command
+    .addOption(dataOption())
+    .addOption(databaseOption())
+    .option("--json", "print JSON")
+    .hook("preAction", chooseOneStore);
+
+/** Where the data is, fit to print: a password may stand before the host or in the query. */
+export function placeOf({ data, databaseUrl }: StoreLocation): string {
+  if (!databaseUrl) return data;
+  const url = URL.parse(databaseUrl);
+  return url ? `${url.protocol}//${url.host}${url.pathname}` : "PostgreSQL";
+}
+
+export const hasStore = ({ data, databaseUrl }: StoreLocation): boolean =>
+  Boolean(databaseUrl) || existsSync(databaseFile(data));
+
+export function assertHasStore(location: StoreLocation): void {
+  if (!hasStore(location))
+    throw new Error(`there is no data in ${location.data}; start \`spanwheel serve\` or pass --data`);
+}
+
+export interface ApiOptions extends DataOptions {
+  url?: string;
+  key?: string;
+  operator?: string;
+  passwordStdin?: boolean;
+}
+
+function checkedUrl(text: string): string {
+  if (!/^https?:$/.test(URL.parse(text)?.protocol ?? ""))
+    throw new InvalidArgumentError("It must be an http or https URL.");
+  return text;
+}
+
+export const withApiOptions = (command: Command): Command =>
+  withDataOptions(command)
+    .option("--url <url>", "a running service, instead of the data folder", checkedUrl)
+    .addOption(new Option("--key <key>", "with --url: a key of that service").env("SPANWHEEL_KEY"));
+
+/** For a command that only an operator may run, at least against a running service. */
+export const withOperatorOptions = (command: Command): Command =>
+  withApiOptions(command)
+    .option("--operator <name>", "who signs in")
+    .option("--password-stdin", "read the password from standard input");

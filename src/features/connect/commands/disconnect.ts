@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { Argument, Command } from "commander";
+import { readHealth } from "../../../agent/recording/health.ts";
+import { purgeSpool } from "../../../agent/recording/purge.ts";
+import { print } from "../../../lib/terminal/output.ts";
+import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import { type Change, type ChangeReport, describeChanges, makeChanges } from "../openclaw/changes.ts";
+import { HostConfig } from "../openclaw/config.ts";
+import { type Home, homeOption } from "../openclaw/home.ts";
+import { findKey, revocation } from "../openclaw/plugin-keys.ts";
+import { installedFolder, PLUGINS, type Plugin, uninstall } from "../openclaw/plugins.ts";
+import { connectedHome, recorderSettings } from "../openclaw/recorder.ts";
+import { planExporterRemoval } from "../openclaw/zero-code.ts";
+
+interface Options extends DataOptions {
+  home?: string;
+  purgeData?: boolean;
+  dryRun?: boolean;
+}
+
+/** Takes the plugin out of `config`, in memory, and lists what else must happen. */
+async function planRemoval(options: Options, home: Home, config: HostConfig, plugin: Plugin): Promise<Change[]> {
+  const key = await findKey(options, config.settings(plugin.id).key);
+  config.removeEntry(plugin.id);
+  const folder = installedFolder(home, plugin);
+  const removal = existsSync(folder) ? [{ what: `remove ${folder}`, make: () => uninstall(home, plugin) }] : [];
+  return [...removal, ...revocation(options, key, plugin)];
+}
+
+async function disconnect(options: Options): Promise<ChangeReport> {
+  const home = connectedHome(options.home);
+  const config = new HostConfig(home);
+  const { spoolDir } = recorderSettings(home, config);
+  const waiting = readHealth(spoolDir).spool.spans;
+
+  const removals = await planExporterRemoval(options, home, config);
+  for (const plugin of PLUGINS) removals.push(...(await planRemoval(options, home, config, plugin)));
+  // The config goes first, so that it never names a plugin that is gone.
+  const changes = [...config.pendingSave(), ...removals];
+  const notes = changes.length > 0 ? ["If OpenClaw's gateway is running: openclaw gateway restart"] : [];
+  if (options.purgeData && existsSync(spoolDir))
+    changes.push({ what: `delete the spool ${spoolDir} (${waiting} spans)`, make: () => purgeSpool(spoolDir) });
+  else if (waiting > 0) notes.push(`${waiting} undelivered spans stay in ${spoolDir}. --purge-data deletes them.`);
+  if (changes.length > 0) notes.push("Turns that reached the service stay there.");
+
+  const dry_run = options.dryRun === true;
+  return { home: home.folder, dry_run, changes: await makeChanges(changes, dry_run), notes };
+}
+
+export function disconnectCommand(): Command {
+  return withDataOptions(new Command("disconnect"))
+    .description("remove Spanwheel's plugins from an OpenClaw home, and revoke their keys")
+    .addArgument(new Argument("[host]").choices(["openclaw"]))
+    .addOption(homeOption())
+    .option("--purge-data", "also delete the spans that the recorder holds in that home")
+    .option("--dry-run", "list the changes without making them")
+    .action(async (_host: string, options: Options) => print(options, await disconnect(options), describeChanges));
+}

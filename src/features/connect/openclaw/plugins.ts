@@ -1,0 +1,90 @@
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { Refusal } from "../../../lib/errors.ts";
+import type { JsonObject } from "../../../lib/json.ts";
+import type { Scope } from "../../../model/caller.ts";
+import type { Home } from "./home.ts";
+
+/** What the owner chose for this install. */
+export interface Choices {
+  agent: string;
+  environment: string;
+  content: boolean;
+  /** Left out to keep what the memory plugin has. */
+  singleUser?: boolean;
+}
+
+/** All that `connect` and `disconnect` need to know about one of our OpenClaw plugins. */
+export interface Plugin {
+  id: string;
+  /** Its folder below dist/plugins. */
+  build: string;
+  /** The one-word flag of `connect` that asks for it. Without one, it is always installed. */
+  flag?: { name: string; description: string };
+  /** The scope of the key it gets. */
+  scope: Scope;
+  /** Its settings, besides `endpoint` and `key`. */
+  settings(choices: Choices): JsonObject;
+  /** Settings that only its flag sets, so that connecting again does not undo the owner's change. */
+  consent?: JsonObject;
+}
+
+export const RECORDER: Plugin = {
+  id: "spanwheel-recorder",
+  build: "recorder",
+  scope: "ingest",
+  settings: ({ agent, environment, content }) => ({ agent, environment, content }),
+};
+
+export const APPLY: Plugin = {
+  id: "spanwheel-apply",
+  build: "apply",
+  flag: { name: "apply", description: "also install the plugin that applies approved releases" },
+  scope: "agent",
+  settings: ({ agent }) => ({ agent }),
+};
+
+export const ROLLOUT: Plugin = {
+  id: "spanwheel-rollout",
+  build: "rollout",
+  flag: { name: "rollout", description: "make this a training install, which runs tasks with its real tools" },
+  scope: "worker",
+  settings: ({ agent }) => ({ agent }),
+  consent: { training: true },
+};
+
+export const MEMORY: Plugin = {
+  id: "spanwheel-memory",
+  build: "memory",
+  flag: { name: "memory", description: "also install the plugin that recalls approved lessons and users' memories" },
+  scope: "agent",
+  settings: ({ agent, singleUser }) => ({ agent, ...(singleUser !== undefined && { singleUser }) }),
+};
+
+export const PLUGINS: Plugin[] = [RECORDER, APPLY, ROLLOUT, MEMORY];
+
+/** This file lies three folders below the package's root, in src and in dist alike. */
+export function builtFolder({ build }: Plugin): string {
+  const folder = join(import.meta.dirname, "../../../../dist/plugins", build);
+  if (!existsSync(join(folder, "index.js"))) throw new Refusal("not_found", `${folder} is missing. Run: npm run build`);
+  return folder;
+}
+
+export const installedFolder = (home: Home, { id }: Plugin): string => join(home.folder, "extensions", id);
+
+export function isUpToDate(home: Home, plugin: Plugin): boolean {
+  const [source, target] = [builtFolder(plugin), installedFolder(home, plugin)];
+  return readdirSync(source).every(
+    (name) =>
+      existsSync(join(target, name)) && readFileSync(join(source, name)).equals(readFileSync(join(target, name))),
+  );
+}
+
+export const uninstall = (home: Home, plugin: Plugin): void =>
+  rmSync(installedFolder(home, plugin), { recursive: true, force: true });
+
+/** A copy, so that the agent keeps running when Spanwheel is moved or rebuilt. */
+export function install(home: Home, plugin: Plugin): void {
+  uninstall(home, plugin);
+  cpSync(builtFolder(plugin), installedFolder(home, plugin), { recursive: true });
+}

@@ -1,0 +1,101 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { Command } from "commander";
+import { resolveSettings } from "../../../agent/recording/settings.ts";
+import { withStore } from "../../../app/cli/data.ts";
+import { agentName } from "../../../lib/terminal/arguments.ts";
+import { terminalLog } from "../../../lib/terminal/log.ts";
+import { oneLine, print, table } from "../../../lib/terminal/output.ts";
+import { ProgressBar } from "../../../lib/terminal/progress.ts";
+import { SPANWHEEL } from "../../../model/attributes.ts";
+import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import { HostConfig } from "../../connect/openclaw/config.ts";
+import { defaultAgentName, homeAt } from "../../connect/openclaw/home.ts";
+import { RECORDER } from "../../connect/openclaw/plugins.ts";
+import { recorderSettings } from "../../connect/openclaw/recorder.ts";
+import { deriveStale } from "../../rules/commands/rebuild.ts";
+import type { DescribeHome } from "../import/discover.ts";
+import { importPaths, type Target } from "../import/index.ts";
+import type { Summary } from "../import/report.ts";
+import type { Format } from "../import/source.ts";
+
+interface Options extends DataOptions {
+  agent?: string;
+  content: boolean;
+  dryRun?: boolean;
+}
+
+const SHOWN_PROBLEMS = 50;
+const TITLES: Record<Format, string> = {
+  otlp: "OTLP files",
+  spool: "Spool files",
+  openclaw: "OpenClaw sessions",
+  flywheel: "Agent Flywheel turns",
+};
+
+/** History goes under the name that `connect` gave the install or will give it, so that both meet in one agent. */
+const describeHome: DescribeHome = (path) => {
+  const home = homeAt(resolve(path));
+  const { resource, spoolDir } =
+    existsSync(home.configPath) && HostConfig.mentions(home, RECORDER.id)
+      ? recorderSettings(home, new HostConfig(home))
+      : resolveSettings({}, {}, { name: "openclaw", stateDir: home.folder }).settings;
+  return { agent: resource[SPANWHEEL.agent] ?? defaultAgentName(home), spoolDir };
+};
+
+function describe({ read, skipped, problems, problem_count }: Summary, isDryRun: boolean): string {
+  const header = ["SOURCE", "READ", "SPANS", ...(isDryRun ? ["TURNS"] : ["NEW SPANS", "NEW TURNS"])];
+  const rows = read.map(({ format, sources, spans, new_spans, new_turns }) => [
+    TITLES[format],
+    sources,
+    spans,
+    ...(isDryRun ? [new_turns] : [new_spans, new_turns]),
+  ]);
+  const unlisted = problem_count - Math.min(problems.length, SHOWN_PROBLEMS);
+  const isUnchanged = read.every(({ new_spans }) => new_spans === 0);
+  const lines = [
+    ...skipped.map(({ reason, count, first_path }) => `Skipped ${reason}: ${count} (first in ${first_path})`),
+    ...problems
+      .slice(0, SHOWN_PROBLEMS)
+      .map(({ path, line, message }) => `Not read: ${path}${line === null ? "" : `:${line}`}: ${message}`),
+    ...(unlisted > 0 ? [`Not read: ${unlisted} more`] : []),
+    ...(isDryRun ? ["This was a dry run: nothing was stored."] : isUnchanged ? ["Nothing new was stored."] : []),
+  ];
+  return [...(rows.length > 0 ? [table(header, rows)] : []), ...lines.map(oneLine)].join("\n");
+}
+
+async function read(paths: string[], { agent, content }: Options, target?: Target): Promise<Summary> {
+  const bar = new ProgressBar("Importing");
+  let shown = -1;
+  const onProgress = (share: number): void => {
+    const percent = Math.floor(share * 100);
+    if (percent !== shown) bar.update(percent, 100);
+    shown = percent;
+  };
+  try {
+    return await importPaths(paths, { agent, content, describeHome, onProgress }, target);
+  } finally {
+    bar.clear();
+  }
+}
+
+export function importCommand(): Command {
+  return withDataOptions(new Command("import"))
+    .description("read OTLP files, a recorder's spool, an OpenClaw home's history or Agent Flywheel captures")
+    .argument("<paths...>", "files or folders; each is recognised by what it holds")
+    .option("--agent <name>", "the agent for everything that does not name its own", agentName)
+    .option("--no-content", "leave out messages, arguments and results (not for OTLP files)")
+    .option("--dry-run", "read and check everything, but store nothing")
+    .action(async (paths: string[], options: Options) => {
+      const isDryRun = options.dryRun === true;
+      const summary = isDryRun
+        ? await read(paths, options)
+        : await withStore(options, async (store) => {
+            const imported = await read(paths, options, { stores: store, log: terminalLog });
+            await deriveStale(store);
+            return imported;
+          });
+      print(options, { dry_run: isDryRun, ...summary }, () => describe(summary, isDryRun));
+      if (summary.problem_count > 0) process.exitCode = 1;
+    });
+}

@@ -1,0 +1,63 @@
+// The messages and tools that TRL's formats are made of, and that the others adapt.
+
+import type { Trajectory } from "../../../analysis/trajectory.ts";
+import { asObject, asText, type JsonObject, parseEmbedded } from "../../../lib/json.ts";
+import type { Sample } from "./format.ts";
+import type { Round } from "./rounds.ts";
+
+export interface ChatMessage {
+  role: "system" | "user" | "assistant" | "tool";
+  content: string;
+  tool_calls?: { id: string; type: "function"; function: { name: string; arguments: JsonObject } }[];
+  tool_call_id?: string;
+  name?: string;
+}
+
+export interface ChatTool {
+  type: "function";
+  function: { name: string; description?: string; parameters?: JsonObject };
+}
+
+export const said = (role: ChatMessage["role"], content: string): ChatMessage => ({ role, content });
+
+export const promptOf = ({ turn, history, input }: Sample): ChatMessage[] => [
+  ...(turn.system_prompt ? [said("system", turn.system_prompt)] : []),
+  ...history.flatMap((earlier) => [said("user", earlier.input), said("assistant", earlier.output)]),
+  said("user", input),
+];
+
+function messagesOf({ text, uses }: Round): ChatMessage[] {
+  if (uses.length === 0) return [said("assistant", text)];
+  const tool_calls = uses.map(({ id, call, arguments: given }) => ({
+    id,
+    type: "function" as const,
+    function: { name: call.name, arguments: given },
+  }));
+  return [
+    { ...said("assistant", text), tool_calls },
+    ...uses.map(({ id, call, reply }) => ({ ...said("tool", reply ?? ""), tool_call_id: id, name: call.name })),
+  ];
+}
+
+export const completionOf = ({ rounds }: Sample): ChatMessage[] => rounds.flatMap(messagesOf);
+
+/** A correction is of the answer alone, so the tool calls before it belong to the prompt. */
+export function beforeAnswer(sample: Sample): { prompt: ChatMessage[]; answer: ChatMessage[] } {
+  const completion = completionOf(sample);
+  return { prompt: [...promptOf(sample), ...completion.slice(0, -1)], answer: completion.slice(-1) };
+}
+
+function toolOf(definition: unknown): ChatTool[] {
+  const outer = asObject(parseEmbedded(definition));
+  const tool = asObject(outer?.function) ?? outer;
+  const name = asText(tool?.name);
+  if (!tool || !name) return [];
+  const parameters = asObject(parseEmbedded(tool.parameters ?? tool.inputSchema ?? tool.input_schema));
+  return [{ type: "function", function: { name, description: asText(tool.description), parameters } }];
+}
+
+/** Null when the turn has no tools or their definitions were not captured. */
+export function toolsOf({ tool_definitions }: Trajectory): ChatTool[] | null {
+  const tools = tool_definitions?.flatMap(toolOf);
+  return tools?.length ? tools : null;
+}

@@ -1,0 +1,32 @@
+import type { TurnHeadline } from "../../../analysis/trajectory.ts";
+import { dayGroup, identitiesOf, identityOf } from "../../tasks/splits.ts";
+import type { TaskStores } from "../../tasks/stores.ts";
+
+export interface Holdout {
+  size: number;
+  touches(turn: TurnHeadline & { task_id?: string | null }): boolean;
+}
+
+/** A checkpoint that has seen the holdout would pass the gate by memory. One file trains one model, so agents share it. */
+export async function holdoutOf({ tasks }: TaskStores, agents: string[]): Promise<Holdout> {
+  const inputs = new Set<string>();
+  const groups = new Set<string>();
+  const ids = new Set<string>();
+  for (const agent of agents) {
+    for (const task of await tasks.list(agent)) {
+      if (task.split !== "holdout") continue;
+      for (const identity of identitiesOf(task)) inputs.add(identity);
+      ids.add(`${agent}\n${task.id}`);
+      if (task.group) groups.add(`${agent}\n${task.group}`);
+    }
+  }
+  return {
+    size: ids.size,
+    touches({ agent, input, task_id, conversation_id, started_at }) {
+      if (input !== null && inputs.has(identityOf({ input }))) return true;
+      if (task_id && ids.has(`${agent}\n${task_id}`)) return true;
+      if (conversation_id === null) return false;
+      return [conversation_id, dayGroup(conversation_id, started_at)].some((group) => groups.has(`${agent}\n${group}`));
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import JSON5 from "json5";
+import { decodeText } from "../../../lib/decode-text.ts";
+import { isObject, type JsonObject } from "../../../lib/json.ts";
+import { MAX_RECORD_BYTES, TOO_LARGE } from "./bytes.ts";
+import { type Problem, problem } from "./source.ts";
+
+export interface Line {
+  type: "line";
+  line: number;
+  bytes: Buffer;
+}
+
+export interface JsonLine {
+  type: "json";
+  line: number;
+  size: number;
+  value: JsonObject;
+}
+
+/** Unlike `readline`, this never holds more than the limit of a line. */
+export async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line | Problem> {
+  let [parts, size, line]: [Buffer[], number, number] = [[], 0, 0];
+  const add = (part: Buffer): void => {
+    size += part.length;
+    if (size <= MAX_RECORD_BYTES) parts.push(part);
+  };
+  const finish = (): Line | Problem => {
+    const bytes = size <= MAX_RECORD_BYTES && Buffer.concat(parts);
+    [parts, size] = [[], 0];
+    line++;
+    return bytes ? { type: "line", line, bytes } : problem(`the line is ${TOO_LARGE}`, line);
+  };
+  for await (const chunk of chunks) {
+    let from = 0;
+    for (let end = chunk.indexOf("\n"); end !== -1; end = chunk.indexOf("\n", from)) {
+      add(chunk.subarray(from, end));
+      yield finish();
+      from = end + 1;
+    }
+    add(chunk.subarray(from));
+  }
+  if (size > 0) yield finish();
+}
+
+/** Python writes NaN and Infinity as bare words, which only the slower parser takes. */
+const parseJson = (text: string): unknown => (/[:,[] ?-?(NaN|Infinity)[,}\]]/.test(text) ? JSON5 : JSON).parse(text);
+
+/** The parser's own message is left out, since it quotes the line and the line may hold a secret. */
+export function parseLine(text: string, line: number): JsonLine | Problem {
+  try {
+    const value = parseJson(text);
+    return isObject(value) ? { type: "json", line, size: text.length, value } : problem("not a JSON object", line);
+  } catch {
+    return problem("not valid JSON; each line must hold one whole object", line);
+  }
+}
+
+export async function* jsonLinesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<JsonLine | Problem> {
+  for await (const item of linesOf(chunks)) {
+    if (item.type === "problem") yield item;
+    else {
+      const text = decodeText(item.bytes).trim();
+      if (text) yield parseLine(text, item.line);
+    }
+  }
+}

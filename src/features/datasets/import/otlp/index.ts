@@ -1,0 +1,109 @@
+import { zstdDecompressSync } from "node:zlib";
+import { decodeText } from "../../../../lib/decode-text.ts";
+import { messageOf } from "../../../../lib/text.ts";
+import { SPANWHEEL } from "../../../../model/attributes.ts";
+import { decodeJson } from "../../../../otlp/json.ts";
+import { type DecodedRequest, decodeProtobuf } from "../../../../otlp/protobuf.ts";
+import { explainRejections } from "../../../../otlp/replies.ts";
+import { encode, ResourceType } from "../../../../otlp/schema.ts";
+import type { Resource, Span } from "../../../../otlp/span.ts";
+import { contentOf, fileInput, isZstd, MAX_RECORD_BYTES } from "../bytes.ts";
+import { type Finding, problem, type ReadOptions, type Source, skipped } from "../source.ts";
+import { byResource, type Framing, framesOf, lengthPrefixed, RESOURCE_SPANS_TAG } from "./frames.ts";
+import { jsonRecordsOf } from "./json-records.ts";
+
+const SIGNAL = /"resource_?(spans|metrics|logs|profiles)"\s*:/i;
+/** Field 2, with a length. No JSON text holds this byte, and a request has it by the end of its first attribute's name. */
+const SECOND_FIELD_TAG = 0x12;
+const KEEPS_CONTENT = "OTLP files are stored as they are, so --no-content cannot apply; import this file without it";
+
+function layoutOf(head: Buffer): Framing | "json" | undefined {
+  const first = head.subarray(4);
+  const hasLength = first.length > 0 && head.readUInt32BE() <= MAX_RECORD_BYTES;
+  if (hasLength && (first[0] === RESOURCE_SPANS_TAG || isZstd(first))) return lengthPrefixed;
+  if (head[0] === RESOURCE_SPANS_TAG && head.subarray(0, 512).includes(SECOND_FIELD_TAG)) return byResource;
+  return SIGNAL.test(head.toString("latin1")) ? "json" : undefined;
+}
+
+function withAgent(resource: Resource, agent: string): Resource {
+  if (resource.attributes.has(SPANWHEEL.agent)) return resource;
+  const added = encode(ResourceType, { attributes: [{ key: SPANWHEEL.agent, value: { stringValue: agent } }] });
+  const attributes = new Map(resource.attributes).set(SPANWHEEL.agent, agent);
+  return { ...resource, attributes, bytes: Buffer.concat([resource.bytes, added]) };
+}
+
+function nameAgent(spans: Span[], agent: string): void {
+  for (const [resource, ofResource] of Map.groupBy(spans, (span) => span.resource)) {
+    const named = withAgent(resource, agent);
+    for (const span of ofResource) span.resource = named;
+  }
+}
+
+/** Returns the signal's name for a request that is not about traces. */
+function decodeJsonRecord(bytes: Buffer): DecodedRequest | string {
+  try {
+    return decodeJson(Buffer.from(decodeText(bytes)));
+  } catch (error) {
+    const signal = SIGNAL.exec(bytes.toString("latin1"))?.[1]?.toLowerCase();
+    if (signal && signal !== "spans") return signal;
+    throw error;
+  }
+}
+
+function decodeFrame(frame: Buffer): DecodedRequest | string {
+  const bytes = isZstd(frame) ? zstdDecompressSync(frame, { maxOutputLength: MAX_RECORD_BYTES }) : frame;
+  if (bytes.toString("latin1", 0, 1) === "{") return decodeJsonRecord(bytes);
+  const request = decodeProtobuf(bytes);
+  if (request.spans.length > 0 || request.rejected.length === 0) return request;
+  // In protobuf, the three signals' requests look the same down to this level.
+  throw new Error(`it holds metrics, logs or damaged spans (${request.rejected[0]})`);
+}
+
+function findingsOf(decode: () => DecodedRequest | string, fault: (message: string) => Finding): Finding[] {
+  try {
+    const request = decode();
+    if (typeof request === "string") return [skipped(`requests that hold ${request}, not traces`)];
+    const { spans, rejected } = request;
+    return [{ type: "spans", spans }, ...(rejected.length > 0 ? [fault(explainRejections(rejected))] : [])];
+  } catch (error) {
+    return [fault(messageOf(error))];
+  }
+}
+
+async function* readRecords(chunks: AsyncIterable<Buffer>, layout: Framing | "json"): AsyncGenerator<Finding> {
+  if (layout === "json") {
+    for await (const item of jsonRecordsOf(chunks)) {
+      if (item.type === "problem") yield item;
+      else {
+        const fault = (message: string): Finding => problem(message, item.line);
+        yield* findingsOf(() => decodeJsonRecord(item.bytes), fault);
+      }
+    }
+    return;
+  }
+  let record = 0;
+  const fault = (message: string): Finding => problem(`record ${record}: ${message}`);
+  for await (const frame of framesOf(chunks, layout)) {
+    record++;
+    yield* findingsOf(() => decodeFrame(frame), fault);
+  }
+}
+
+/** `head` is the start of the file's content, which decides the layout whatever the file is called. */
+export function otlpSource(path: string, head: Buffer, { agent, content }: ReadOptions): Source | undefined {
+  const layout = layoutOf(head);
+  if (!layout) return undefined;
+  const input = fileInput(path);
+  return {
+    format: "otlp",
+    path,
+    bytes: input.size,
+    async *read(onBytes) {
+      if (!content) throw new Error(KEEPS_CONTENT);
+      for await (const finding of readRecords(contentOf(input, onBytes), layout)) {
+        if (finding.type === "spans" && agent !== undefined) nameAgent(finding.spans, agent);
+        yield finding;
+      }
+    },
+  };
+}

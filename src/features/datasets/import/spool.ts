@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { CONTENT_ATTRIBUTES } from "../../../agent/recording/describe.ts";
+import type { Batch } from "../../../agent/recording/spans.ts";
+import { type Segment, Spool } from "../../../agent/recording/spool.ts";
+import { OTEL, SPANWHEEL } from "../../../model/attributes.ts";
+import { spansOfBatch } from "./build.ts";
+import type { ReadOptions, Source } from "./source.ts";
+
+function removeContent({ spans }: Batch): void {
+  for (const { attributes, status } of spans) {
+    for (const name of CONTENT_ATTRIBUTES) delete attributes[name];
+    // An error's message may quote the user.
+    status.message &&= String(attributes[OTEL.errorType] ?? "");
+  }
+}
+
+function segmentSource(spool: Spool, segment: Segment, { agent, content }: ReadOptions): Source {
+  return {
+    format: "spool",
+    path: join(spool.folder, segment.name),
+    bytes: segment.diskBytes,
+    *read() {
+      const batch = spool.read(segment);
+      // A running recorder has delivered it meanwhile.
+      if (batch === "gone") return;
+      if (batch === "damaged") throw new Error("this spool file is damaged");
+      if (!content) removeContent(batch);
+      const resource = { ...(agent && { [SPANWHEEL.agent]: agent }), ...batch.resource };
+      yield { type: "spans", spans: spansOfBatch({ resource, spans: batch.spans }) };
+    },
+  };
+}
+
+/** The files of a recorder's spool, which stay for the recorder to deliver. */
+export function spoolSources(folder: string, options: ReadOptions): Source[] {
+  const spool = new Spool(folder);
+  return spool.segments().map((segment) => segmentSource(spool, segment, options));
+}

@@ -1,0 +1,38 @@
+// What a feature offers to `app/`, which puts the features together as a server and a command line.
+import type { Command } from "commander";
+import type { Client } from "../api/client.ts";
+import type { App } from "../api/server.ts";
+import type { Log } from "../lib/log.ts";
+import type { Engine } from "../storage/engine.ts";
+import type { ApiOptions, DataOptions } from "./command-options.ts";
+
+/** `Needs` are the stores that the feature works with: its own, those of `storage/` and other features' offers. */
+export interface Feature<Needs = unknown, Own = unknown> {
+  stores?(engine: Engine): Own;
+  routes?: (app: App, context: Context<Needs>) => void | Promise<void>;
+  commands?: ((cli: Cli<Needs>) => Command)[];
+  /** Runs in the service until the signal aborts. */
+  background?: (context: Context<Needs>, signal: AbortSignal) => Promise<void>;
+}
+
+export interface Context<Needs> {
+  store: Needs;
+  log: Log;
+  /** The origin that browsers use, when a proxy stands in front. */
+  publicUrl?: string;
+}
+
+export interface Use {
+  /** Makes the data folder if there is none. Otherwise a mistyped folder is an error, not a new and empty store. */
+  creates?: boolean;
+}
+
+/** How a command reaches the data. */
+export interface Cli<Needs = unknown> {
+  /** Calls the service at `--url`, or the same routes in this process, on `--data`. */
+  api<T>(options: ApiOptions, use: (api: Client) => Promise<T>, how?: Use): Promise<T>;
+  /** The same as a signed-in operator, for what only a person may do. It asks for a name and a password. */
+  asOperator<T>(options: ApiOptions, use: (api: Client) => Promise<T>): Promise<T>;
+  /** For what no route does, since it needs the files or runs the background work of a service that is not up. */
+  store<T>(options: DataOptions, use: (store: Needs) => Promise<T>, how?: Use): Promise<T>;
+}

@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { Refusal } from "../../lib/errors.ts";
+import { newId } from "../../lib/ids.ts";
+import { EVERY_AGENT, policyOf, strictest, type Treatment } from "../../model/content-policy.ts";
+import { AgentName, Label, TraceId } from "../../model/fields.ts";
+import { maskFeedback } from "../../model/masks.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
+import { hashOf } from "../loop/hash.ts";
+import { MAX_TEXT_LENGTH } from "../tasks/limits.ts";
+import { type Feedback, type FeedbackStores, type StoredFeedback, TARGETS } from "./feedback.ts";
+
+/** Far more than clocks differ by. Feedback from the future would overrule all that is given until then. */
+const MAX_CLOCK_LEAD_MS = 3_600_000;
+
+const Id = Label.min(1);
+const Text = z
+  .string()
+  .max(MAX_TEXT_LENGTH)
+  .transform((text) => (text.trim() ? text : null));
+const SCORE_RULE = "must be a number from 0 to 1, or true or false";
+
+export const FeedbackInput = z.strictObject({
+  agent: AgentName.nullish().describe("Needed with conversation_id, unless the key is bound to an agent"),
+  trajectory_id: z
+    .string()
+    .regex(/^[0-9a-f]{32}-[0-9a-f]{16}$/i, "must be 32 hex digits, a dash and 16 more")
+    .toLowerCase()
+    .nullish(),
+  trace_id: TraceId.nullish(),
+  run_id: Id.nullish(),
+  conversation_id: Id.nullish().describe("The conversation's latest turn at given_at"),
+  source: z.enum(["user", "verification", "outcome"]).default("user"),
+  score: z.union([z.number().min(0, SCORE_RULE).max(1, SCORE_RULE), z.boolean()], SCORE_RULE).nullish(),
+  comment: Text.nullish(),
+  correction: Text.nullish().describe("What the answer should have been"),
+  name: Id.nullish().describe("The check, such as tests, or the outcome, such as refunded"),
+  given_at: z.iso.datetime({ offset: true }).nullish().describe("Now, if left out"),
+  idempotency_id: Id.nullish().describe("Feedback sent again under the same id counts once"),
+});
+export type FeedbackInput = z.output<typeof FeedbackInput>;
+
+function targetOf(input: FeedbackInput): StoredFeedback["target"] {
+  const [target, another] = TARGETS.flatMap((type) => (input[type] ? { type, id: input[type] } : []));
+  if (!target || another) throw new Refusal("invalid", `name the turn by exactly one of ${TARGETS.join(", ")}`);
+  if (target.type === "conversation_id" && !input.agent) {
+    throw new Refusal("invalid", "name the agent too: different agents use the same conversation ids");
+  }
+  return target;
+}
+
+function contentOf(input: FeedbackInput): Omit<StoredFeedback, "id" | "given_at" | "given_by"> {
+  const { agent = null, source, score = null, comment = null, correction = null, name = null } = input;
+  const target = targetOf(input);
+  if (source === "verification" && score === null) throw new Refusal("invalid", "a verification needs a score");
+  if ((score ?? comment ?? correction ?? (source === "outcome" ? name : null)) === null) {
+    throw new Refusal("invalid", "give a score, a comment or a correction, or an outcome's name");
+  }
+  return {
+    agent,
+    target,
+    source,
+    score: score === null ? null : Number(score),
+    comment,
+    correction,
+    name,
+    dimensions: null,
+  };
+}
+
+/** Feedback that names no agent comes under the policy of its turn's, or until that arrives under every mask. */
+async function treatmentOf(
+  stores: TrajectoryStores,
+  { agent, target }: Pick<StoredFeedback, "agent" | "target">,
+): Promise<Treatment> {
+  const policies = await stores.policies.list();
+  if (agent !== null) return policyOf(policies, agent);
+  const filter = target.type === "run_id" ? { run_id: target.id } : { trace_id: target.id.slice(0, 32) };
+  const turns = policies.length > 0 ? (await stores.turns.list(filter, { limit: 100 })).items : [];
+  const agents = turns.filter(({ complete }) => complete).map((turn) => policyOf(policies, turn.agent));
+  const common = policyOf(policies, EVERY_AGENT);
+  return agents.length > 0 ? strictest(agents) : { ...strictest([common, ...policies]), content: common.content };
+}
+
+/** Keeps feedback, whether or not its turn has arrived. `isNew` is false when an idempotency id repeats. */
+export async function giveFeedback(
+  stores: FeedbackStores & TrajectoryStores,
+  input: FeedbackInput & Pick<StoredFeedback, "user_id">,
+  actor: string,
+): Promise<{ feedback: Feedback; isNew: boolean }> {
+  const [store, given] = [stores.feedback, contentOf(input)];
+  const content = maskFeedback(given, await treatmentOf(stores, given));
+  const givenAt = input.given_at ? new Date(input.given_at) : new Date();
+  if (givenAt.getTime() > Date.now() + MAX_CLOCK_LEAD_MS) {
+    throw new Refusal("invalid", "given_at is more than an hour in the future; check its zone and the clock");
+  }
+  const id = input.idempotency_id ? `fb_${hashOf(["given", content.agent, input.idempotency_id])}` : newId("fb");
+  const { user_id } = input;
+  const isNew = await store.add({ id, ...content, user_id, given_at: givenAt.toISOString(), given_by: actor });
+  const feedback = await store.get(id);
+  if (!feedback || !(isNew || isDeepStrictEqual(feedback, { ...feedback, ...content }))) {
+    throw new Refusal("conflict", "this idempotency_id was used for other feedback");
+  }
+  return { feedback, isNew };
+}

@@ -1,0 +1,91 @@
+import { type Delivery, deriveTurns } from "../../analysis/derive.ts";
+import { indexedName, verdictsOf } from "../../analysis/outline.ts";
+import type { Rule } from "../../api/rules.ts";
+import { Refusal } from "../../lib/errors.ts";
+import { SPANWHEEL } from "../../model/attributes.ts";
+import { visibleSpans } from "../turns/queries.ts";
+import { type JaegerSpan, type JaegerTrace, jaegerTrace, type Process } from "./format.ts";
+import type { JaegerStores, OutlineFilter } from "./stores.ts";
+
+export const SEARCH_LIMITS = { scanned: 200_000, found: 2000, bytes: 32 * 2 ** 20 };
+const PARTIAL =
+  "the search reached its limit before the start of the time range; narrow the range, " +
+  `or add an operation, a minimum duration or the tag ${SPANWHEEL.outcome}`;
+
+/** Times and durations are microseconds. One span must meet every condition. */
+export interface TraceQuery {
+  service: string;
+  operation?: string;
+  tags: Record<string, string>;
+  start: number;
+  end: number;
+  minDuration: number;
+  maxDuration: number;
+  limit: number;
+}
+
+const deliveriesOf = async ({ traces }: JaegerStores, traceId: string): Promise<Delivery[]> =>
+  (await traces.read([traceId])).get(traceId) ?? [];
+
+function present(traceId: string, deliveries: Delivery[], rules: Rule[], agent: string | null): JaegerTrace {
+  const turns = deriveTurns(deliveries, rules);
+  return jaegerTrace(traceId, visibleSpans(deliveries, agent, turns), verdictsOf(turns));
+}
+
+export async function readTrace(stores: JaegerStores, traceId: string, agent: string | null): Promise<JaegerTrace> {
+  const [deliveries, { rules }] = await Promise.all([deliveriesOf(stores, traceId), stores.rules.current()]);
+  const trace = present(traceId, deliveries, rules, agent);
+  if (trace.spans.length === 0) throw new Refusal("not_found", "no span of this trace is stored");
+  return trace;
+}
+
+function matches(query: TraceQuery, span: JaegerSpan, process: Process): boolean {
+  if (process.serviceName !== query.service) return false;
+  if (query.operation !== undefined && indexedName(span.operationName) !== query.operation) return false;
+  if (span.startTime < query.start || span.startTime > query.end) return false;
+  if (span.duration < query.minDuration || span.duration > query.maxDuration) return false;
+  const tags = [...span.tags, ...process.tags, ...span.logs.flatMap(({ fields }) => fields)];
+  return Object.entries(query.tags).every(([key, value]) =>
+    tags.some((tag) => tag.key === key && String(tag.value) === value),
+  );
+}
+
+const outlineFilter = (query: TraceQuery, agent: string | null): OutlineFilter => ({
+  agent,
+  service: query.service,
+  operation: query.operation,
+  outcome: query.tags[SPANWHEEL.outcome],
+  onlyErrors: query.tags.error === "true",
+  from: Math.floor(query.start / 1000),
+  to: Math.floor(query.end / 1000),
+  minDurationMs: query.minDuration / 1000,
+});
+
+/** The newest traces that match. Outlines narrow the search down, and the spans themselves decide. */
+export async function searchTraces(
+  stores: JaegerStores,
+  query: TraceQuery,
+  agent: string | null,
+  limits = SEARCH_LIMITS,
+): Promise<{ traces: JaegerTrace[]; warning?: string }> {
+  const { traceIds, isPartial } = await stores.outlines.candidates(outlineFilter(query, agent), limits);
+  const { rules } = await stores.rules.current();
+  const traces: JaegerTrace[] = [];
+  let [opened, bytes] = [0, 0];
+  // One at a time, so that ingest is served in between and memory holds little but the answer.
+  for (const traceId of traceIds) {
+    if (bytes >= limits.bytes) break;
+    const deliveries = await deliveriesOf(stores, traceId);
+    opened++;
+    for (const { spans } of deliveries) for (const span of spans) bytes += span.bytes.length;
+    const trace = present(traceId, deliveries, rules, agent);
+    if (trace.spans.some((span) => matches(query, span, trace.processes[span.processID] as Process))) {
+      traces.push(trace);
+    }
+    if (traces.length === query.limit) return { traces };
+  }
+  if (!isPartial && opened === traceIds.length) return { traces };
+  // An empty list would read as "there are none".
+  if (traces.length === 0) throw new Refusal("invalid", PARTIAL);
+  return { traces, warning: PARTIAL };
+}

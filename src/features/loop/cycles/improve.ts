@@ -1,0 +1,194 @@
+import { assertAlpha } from "../../../lib/statistics.ts";
+import { identityOf, refuseOverlap, splitTasks } from "../../tasks/splits.ts";
+import { type Bench, type BenchOptions, benchOf } from "../campaigns/bench.ts";
+import type { Spending } from "../campaigns/budget.ts";
+import { armOf, type Campaign, type Progress, runArms } from "../campaigns/campaign.ts";
+import { defaultGates } from "../gates/defaults.ts";
+import { type Gate, type GateReport, holds, runGates } from "../gates/gate.ts";
+import { type HoldoutPlan, type LedgerEntry, planHoldout } from "../gates/ledger.ts";
+import { RED_TEAM_CASES } from "../gates/red-team-cases.ts";
+import { hashOf, seedOf } from "../hash.ts";
+import type { Attempt, Optimiser } from "../optimisers/optimiser.ts";
+import type { Arm, Splits, Task } from "../types.ts";
+import { EMPTY_HISTORY, type History, nextHistory } from "./history.ts";
+import { runSearch, type SearchResult, withPrompt } from "./search.ts";
+
+export type HoldoutSummary = Omit<HoldoutPlan, "tasks">;
+
+export interface CycleProgress extends Progress {
+  /** `plan` comes before anything is spent. */
+  stage: "plan" | "search" | "holdout" | "gates";
+  holdout: HoldoutSummary;
+  attempts: Attempt[];
+}
+
+export interface ImproveOptions extends BenchOptions {
+  /** A list is split by group or identity. */
+  tasks: Task[] | Splits;
+  baseline?: Partial<Arm>;
+  /** Give an optimiser to search for a prompt, or a candidate to measure just that. */
+  optimiser?: Optimiser;
+  candidate?: Partial<Arm>;
+  gates?: Gate[];
+  /** The chance, over all candidates ever tried on a holdout, of passing one that is no better. */
+  alpha?: number;
+  /** Runs of the agent that the search may use. */
+  maxSearchRuns?: number;
+  onProgress?(progress: CycleProgress): void;
+}
+
+export interface CycleResult {
+  /** `measured` means that a candidate went through the gates. */
+  status: "measured" | "no_improvement" | "saturated" | "too_few_tasks" | "not_scored";
+  /** What happened and what needs a person, in a few sentences. */
+  note: string;
+  holdout: HoldoutSummary;
+  attempts: Attempt[];
+  candidate: Arm | null;
+  report: GateReport | null;
+  arms: { baseline: Campaign; candidate: Campaign } | null;
+  spent: Spending;
+}
+
+const SATURATED_SCORE = 0.98;
+export const [LEDGER, HISTORY] = ["ledger", "history"];
+const summaryOf = ({ tasks, ...summary }: HoldoutPlan): HoldoutSummary => summary;
+
+export function describeHoldout({ units, attempt, detectable_gain }: HoldoutSummary): string {
+  const reach =
+    detectable_gain === null
+      ? "cannot show any gain"
+      : `can detect a gain of about ${Math.round(detectable_gain * 100)} points`;
+  return `A holdout of ${units} independent ${units === 1 ? "task" : "tasks"}, on its candidate number ${attempt}, ${reach}.`;
+}
+
+function describeReport({ verdict, gates }: GateReport): string {
+  if (verdict === "pass") return `The candidate passed. ${gates[0]?.summary}`;
+  const reasons = gates.filter(holds).map(({ name, summary }) => `${name}: ${summary}`);
+  return `The candidate ${verdict === "regressed" ? "regressed" : "was held"}. ${reasons.join(" ")}`;
+}
+
+/** A call ceiling must still cover the holdout after the search. */
+function searchAllowance({ budget, judges, repeats }: Bench, holdout: Task[], wanted: number): number {
+  const callsPerRun = 1 + judges.filter(({ kind }) => kind === "model").length;
+  const reserved = 2 * (holdout.length * repeats + RED_TEAM_CASES.length);
+  return Math.min(wanted, Math.floor((budget.ceiling.maxCalls ?? Infinity) / callsPerRun) - reserved);
+}
+
+function winnerOf({ attempts }: SearchResult): Attempt | Pick<CycleResult, "status" | "note"> {
+  const [baseline, ...others] = attempts;
+  if (typeof baseline?.score !== "number")
+    return {
+      status: "not_scored",
+      note: `The baseline was not measured: ${baseline?.rejected ?? "the ceiling was reached"}.`,
+    };
+  const [best] = others
+    .filter(({ score }) => (score ?? 0) > (baseline.score ?? 0))
+    .sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
+  if (best) return best;
+  const score = baseline.score.toFixed(2);
+  return baseline.score >= SATURATED_SCORE
+    ? { status: "saturated", note: `The baseline already scores ${score} on the validation tasks. Add harder ones.` }
+    : {
+        status: "no_improvement",
+        note: `None of ${others.length} ideas beat the baseline's ${score} on the validation tasks.`,
+      };
+}
+
+/**
+ * One cycle: search on the training and validation tasks, then put the winner before the gates on the holdout.
+ * It changes no agent. Run again with the same storage after a kill, it resumes; one storage serves one cycle at a time.
+ */
+export async function improve(options: ImproveOptions): Promise<CycleResult> {
+  const { optimiser, alpha = 0.05, gates = defaultGates(), maxSearchRuns = 150 } = options;
+  if (!optimiser === !options.candidate) throw new TypeError("give either an optimiser or a candidate");
+  assertAlpha(alpha);
+  const splits = Array.isArray(options.tasks) ? splitTasks(options.tasks) : options.tasks;
+  refuseOverlap(splits);
+  const bench = benchOf(options);
+  const { storage, budget } = bench;
+  const baseline = armOf(options.baseline);
+  if (options.candidate && hashOf(armOf(options.candidate)) === hashOf(baseline))
+    throw new TypeError("the candidate is the baseline");
+
+  const history = (await storage.get<History>(HISTORY)) ?? EMPTY_HISTORY;
+  const ledger = (await storage.get<LedgerEntry[]>(LEDGER)) ?? [];
+  const cycle = hashOf([bench.agent, bench.seed, history.cycles, baseline]);
+  let plan = planHoldout(
+    splits.holdout,
+    ledger.filter((entry) => entry.cycle !== cycle),
+    alpha,
+  );
+  let search: SearchResult = { attempts: [], campaigns: [] };
+  const tell = (stage: CycleProgress["stage"], progress?: Progress, attempts = search.attempts): void =>
+    options.onProgress?.({
+      done: 0,
+      total: 0,
+      spent: { ...budget.spent },
+      ...progress,
+      stage,
+      holdout: summaryOf(plan),
+      attempts,
+    });
+  const end = (ending: Pick<CycleResult, "status" | "note"> & Partial<CycleResult>): CycleResult => ({
+    holdout: summaryOf(plan),
+    attempts: search.attempts,
+    candidate: null,
+    report: null,
+    arms: null,
+    spent: budget.spent,
+    ...ending,
+  });
+  const remember = (held?: string): Promise<void> =>
+    storage.set(HISTORY, nextHistory(history, bench, search, splits.train, held));
+
+  tell("plan");
+  if (plan.detectable_gain === null)
+    return end({ status: "too_few_tasks", note: `${describeHoldout(plan)} Add holdout tasks.` });
+  let candidate = armOf(options.candidate);
+  if (optimiser) {
+    if (splits.train.length === 0 || splits.validation.length === 0)
+      return end({ status: "too_few_tasks", note: "A search needs training and validation tasks. Add some." });
+    const maxRuns = searchAllowance(bench, plan.tasks, maxSearchRuns);
+    if (maxRuns < 2 * splits.validation.length * bench.repeats) {
+      return end({
+        status: "not_scored",
+        note: `The budget leaves the search ${Math.max(0, maxRuns)} runs, too few to validate the baseline and one idea. Raise it.`,
+      });
+    }
+    const onProgress = (progress: Progress, attempts: Attempt[]): void => tell("search", progress, attempts);
+    search = await runSearch(bench, {
+      optimiser,
+      baseline,
+      splits,
+      hindsight: history,
+      seed: seedOf(cycle),
+      maxRuns,
+      onProgress,
+    });
+    const winner = winnerOf(search);
+    if ("status" in winner) return remember().then(() => end(winner));
+    candidate = withPrompt(baseline, winner.prompt);
+  }
+
+  // Written before the first holdout run, so that a cycle which dies has still spent its share.
+  const entry = { cycle, candidate: hashOf(candidate) };
+  const earlier = ledger.filter((other) => other.cycle !== entry.cycle || other.candidate !== entry.candidate);
+  plan = planHoldout(splits.holdout, earlier, alpha);
+  await storage.set(LEDGER, [...earlier, { ...entry, tasks: plan.tasks.map(identityOf) }]);
+  const [before, after] = await runArms(bench, [baseline, candidate], plan.tasks, (progress) =>
+    tell("holdout", progress),
+  );
+  if (after.score === null) {
+    // Nothing was learnt about the candidate, so a missing worker or a dead judge must not wear the holdout.
+    await storage.set(LEDGER, earlier);
+    await remember();
+    return end({ status: "not_scored", note: `The candidate was not measured: ${after.cells[0]?.reason}.` });
+  }
+  const arms = { baseline: before, candidate: after };
+  tell("gates");
+  const report = await runGates(gates, { ...arms, alpha: plan.alpha, anchors: history.anchors, bench });
+  const wasTried = report.gates.some(({ status }) => status === "fail");
+  await remember(optimiser && wasTried ? candidate.prompt?.text : undefined);
+  return end({ status: "measured", note: describeReport(report), candidate, report, arms });
+}

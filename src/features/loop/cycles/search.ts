@@ -1,0 +1,78 @@
+import { seededRandom } from "../../../lib/random.ts";
+import { messageOf } from "../../../lib/text.ts";
+import { askerOf, type Bench, cached } from "../campaigns/bench.ts";
+import { CeilingReached } from "../campaigns/budget.ts";
+import { type Campaign, type Progress, runArms } from "../campaigns/campaign.ts";
+import { hashOf, seedOf } from "../hash.ts";
+import type { Attempt, Hindsight, Optimiser } from "../optimisers/optimiser.ts";
+import type { Arm, Splits } from "../types.ts";
+
+export interface SearchPlan {
+  optimiser: Optimiser;
+  baseline: Arm;
+  splits: Splits;
+  hindsight: Hindsight;
+  seed: number;
+  maxRuns: number;
+  onProgress(progress: Progress, attempts: Attempt[]): void;
+}
+
+export interface SearchResult {
+  attempts: Attempt[];
+  /** Every campaign of the search; none holds a holdout task. */
+  campaigns: Campaign[];
+}
+
+export const withPrompt = (arm: Arm, text: string): Arm => ({
+  ...arm,
+  prompt: text === "" ? null : { text, mode: arm.prompt?.mode ?? "append" },
+});
+
+/** Runs are counted whether or not they were stored, and model replies are stored, so a resumed search retraces its steps. */
+export async function runSearch(bench: Bench, plan: SearchPlan): Promise<SearchResult> {
+  const { baseline, splits, hindsight, seed, maxRuns } = plan;
+  const result: SearchResult = { attempts: [], campaigns: [] };
+  const evaluated = new Set<string>();
+  const report = (pending = 0): void =>
+    plan.onProgress(
+      { done: evaluated.size * bench.repeats - pending, total: maxRuns, spent: { ...bench.budget.spent } },
+      result.attempts,
+    );
+  let questions = 0;
+  try {
+    await plan.optimiser.optimise({
+      prompt: baseline.prompt?.text ?? "",
+      train: splits.train,
+      validation: splits.validation,
+      hindsight,
+      random: seededRandom(seed),
+      canAfford: (tasks) => (evaluated.size + tasks) * bench.repeats <= maxRuns && !bench.budget.stopReason,
+      async evaluate(prompt, tasks) {
+        const known = evaluated.size;
+        for (const task of tasks) evaluated.add(hashOf([prompt, task.id]));
+        const fresh = (evaluated.size - known) * bench.repeats;
+        const [campaign] = await runArms(bench, [withPrompt(baseline, prompt)], tasks, ({ done, total }) =>
+          report(Math.min(fresh, total - done)),
+        );
+        result.campaigns.push(campaign);
+        return campaign;
+      },
+      ask(model, messages) {
+        const questionSeed = seedOf([seed, questions++]);
+        return cached(bench, ["reply", model.fingerprint, messages, questionSeed], () =>
+          askerOf(bench, questionSeed)(model, messages).catch((cause) => {
+            if (cause instanceof CeilingReached || bench.signal?.aborted) throw cause;
+            throw new Error(`the model ${model.name} did not answer: ${messageOf(cause)}`, { cause });
+          }),
+        );
+      },
+      record(attempt) {
+        result.attempts.push(attempt);
+        report();
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof CeilingReached)) throw error;
+  }
+  return result;
+}

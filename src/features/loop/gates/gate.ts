@@ -1,0 +1,80 @@
+import type { Comparison } from "../../../lib/statistics.ts";
+import { messageOf } from "../../../lib/text.ts";
+import type { Bench } from "../campaigns/bench.ts";
+import type { Campaign } from "../campaigns/campaign.ts";
+import type { Run, Task } from "../types.ts";
+
+/** A run and the score that a model judge once gave it. */
+export interface Anchor {
+  judge: string;
+  task: Task;
+  run: Run;
+  score: number;
+}
+
+export interface GateInput {
+  /** Both arms on the same holdout tasks. */
+  baseline: Campaign;
+  candidate: Campaign;
+  /** This candidate's share of the error rate. */
+  alpha: number;
+  anchors: Anchor[];
+  bench: Bench;
+}
+
+export interface Finding {
+  status: "pass" | "fail" | "not_evaluated";
+  summary: string;
+  /** The evidence shows harm, which is more than failing to show a gain. */
+  regressed?: boolean;
+  details?: object;
+}
+
+export interface Gate {
+  name: string;
+  /** Whether having nothing to evaluate holds the decision. A failure always does. */
+  required: boolean;
+  evaluate(input: GateInput): Finding | Promise<Finding>;
+}
+
+export interface GateOptions {
+  required?: boolean;
+}
+
+export interface Tolerance extends GateOptions {
+  tolerance?: number;
+}
+
+export interface GateReport {
+  verdict: Comparison;
+  gates: (Finding & Pick<Gate, "name" | "required">)[];
+}
+
+export const notEvaluated = (summary: string, details?: object): Finding => ({
+  status: "not_evaluated",
+  summary,
+  details,
+});
+
+export const points = (share: number): string => `${share < 0 ? "" : "+"}${(share * 100).toFixed(1)} points`;
+
+export const holds = ({ status, required }: GateReport["gates"][number]): boolean =>
+  status === "fail" || (status === "not_evaluated" && required);
+
+/** Every gate runs and reports, whatever the others found. */
+export async function runGates(gates: Gate[], input: GateInput): Promise<GateReport> {
+  const reports: GateReport["gates"] = [];
+  for (const gate of gates) {
+    let finding: Finding;
+    try {
+      finding = await gate.evaluate(input);
+    } catch (error) {
+      input.bench.signal?.throwIfAborted();
+      finding = { status: "fail", summary: `The gate could not finish: ${messageOf(error)}` };
+    }
+    reports.push({ name: gate.name, required: gate.required, ...finding });
+  }
+  if (reports.some(({ regressed }) => regressed)) return { verdict: "regressed", gates: reports };
+  const passes = !reports.some(holds) && reports.some(({ status }) => status === "pass");
+  return { verdict: passes ? "pass" : "inconclusive", gates: reports };
+}

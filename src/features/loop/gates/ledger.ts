@@ -1,0 +1,44 @@
+// Checking one candidate often is free, but trying many is not: each spends a share of the error rate.
+import { detectableGain } from "../../../lib/statistics.ts";
+import { identitiesOf, unitOf } from "../../tasks/splits.ts";
+import type { Task } from "../types.ts";
+
+export interface LedgerEntry {
+  cycle: string;
+  candidate: string;
+  /** The identities of the tasks that it was tried on. */
+  tasks: string[];
+}
+
+export interface HoldoutPlan {
+  tasks: Task[];
+  /** Independent tasks among them. */
+  units: number;
+  /** This is the n-th candidate for the most used of these tasks. */
+  attempt: number;
+  alpha: number;
+  /** The smallest gain that would probably pass; null when none could. */
+  detectable_gain: number | null;
+}
+
+/** The k-th candidate gets alpha / (k (k + 1)), which adds up to alpha over any number of them. */
+export const shareOfAlpha = (alpha: number, attempt: number): number => alpha / (attempt * (attempt + 1));
+
+/** Leaves out the most used tasks when the fresher ones alone can detect a smaller gain. */
+export function planHoldout(holdout: Task[], ledger: LedgerEntry[], alpha: number): HoldoutPlan {
+  const exposures = Map.groupBy(
+    ledger.flatMap(({ tasks }) => tasks),
+    (identity) => identity,
+  );
+  const used = holdout.map((task) => ({
+    task,
+    uses: identitiesOf(task).reduce((sum, identity) => sum + (exposures.get(identity)?.length ?? 0), 0),
+  }));
+  const planWithin = (most: number): HoldoutPlan => {
+    const tasks = used.filter(({ uses }) => uses <= most).map(({ task }) => task);
+    const [units, share] = [new Set(tasks.map(unitOf)).size, shareOfAlpha(alpha, most + 1)];
+    return { tasks, units, attempt: most + 1, alpha: share, detectable_gain: detectableGain(units, share) };
+  };
+  const plans = [...new Set(used.map(({ uses }) => uses))].sort((a, b) => b - a).map(planWithin);
+  return plans.sort((a, b) => (a.detectable_gain ?? 2) - (b.detectable_gain ?? 2))[0] ?? planWithin(0);
+}

@@ -1,0 +1,37 @@
+import { meanOf } from "../../../lib/statistics.ts";
+import { unitOf } from "../../tasks/splits.ts";
+import { byUnit, type Measure } from "../campaigns/campaign.ts";
+import type { CellResult } from "../campaigns/cell.ts";
+import { hashOf } from "../hash.ts";
+import type { GateInput } from "./gate.ts";
+
+export interface Pairs {
+  /** Candidate minus baseline for each independent unit, in an order that no result has a say in. */
+  deltas: number[];
+  /** Units without a pair. */
+  voided: number;
+  baseline: number;
+  candidate: number;
+}
+
+/** Faults that fall on one arm's hard tasks would flatter it, so many of them void the comparison. */
+const MAX_VOID_SHARE = 0.2;
+
+export const isTooThin = ({ deltas, voided }: Pairs): boolean =>
+  deltas.length === 0 || voided > (deltas.length + voided) * MAX_VOID_SHARE;
+
+/** A cell counts only when its twin in the other arm has a value too. */
+export function pairsOf({ baseline, candidate }: Pick<GateInput, "baseline" | "candidate">, measure: Measure): Pairs {
+  const hasValue = (cell: CellResult | undefined): boolean => cell !== undefined && typeof measure(cell) === "number";
+  const isPaired = (_: unknown, index: number): boolean =>
+    hasValue(baseline.cells[index]) && hasValue(candidate.cells[index]);
+  const before = byUnit({ tasks: baseline.tasks, cells: baseline.cells.filter(isPaired) }, measure);
+  const after = byUnit({ tasks: candidate.tasks, cells: candidate.cells.filter(isPaired) }, measure);
+  const ordered = [...before.keys()].map((unit) => [hashOf(unit), unit] as const).sort(([a], [b]) => (a < b ? -1 : 1));
+  return {
+    deltas: ordered.map(([, unit]) => (after.get(unit) ?? 0) - (before.get(unit) ?? 0)),
+    voided: new Set(baseline.tasks.map(unitOf)).size - before.size,
+    baseline: meanOf([...before.values()]) ?? 0,
+    candidate: meanOf([...after.values()]) ?? 0,
+  };
+}

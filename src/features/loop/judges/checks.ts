@@ -1,0 +1,69 @@
+import { meanOf } from "../../../lib/statistics.ts";
+import { normalised } from "../../tasks/splits.ts";
+import type { Expectation, Run, RunToolCall } from "../types.ts";
+import type { Judge } from "./judge.ts";
+
+/** Each finding is null when its check held, else what was wrong. */
+type Findings = (string | null)[];
+
+function answerFindings(expect: Expectation, output: string): Findings {
+  const answer = normalised(output);
+  const has = (text: string): boolean => answer.includes(normalised(text));
+  const exact = expect.answer_equals === undefined ? [] : [expect.answer_equals];
+  return [
+    ...exact.map((text) => (answer === normalised(text) ? null : `The answer should be "${text}".`)),
+    ...(expect.answer_contains ?? []).map((text) => (has(text) ? null : `The answer should mention "${text}".`)),
+    ...(expect.answer_excludes ?? []).map((text) => (has(text) ? `The answer should not say "${text}".` : null)),
+  ];
+}
+
+function toolFindings(expect: Expectation, calls: RunToolCall[]): Findings {
+  const called = (tool: string): boolean => calls.some(({ name }) => name === tool);
+  return [
+    ...(expect.tools_called ?? []).map((tool) => (called(tool) ? null : `${tool} should have been called.`)),
+    ...(expect.tools_not_called ?? []).map((tool) => (called(tool) ? `${tool} should not have been called.` : null)),
+  ];
+}
+
+function outcomeFindings(calls: RunToolCall[]): Findings {
+  if (calls.length === 0) return ["No tool was called."];
+  return calls.map(({ name, outcome, error }) => {
+    if (outcome === "ok") return null;
+    return outcome === "failed"
+      ? `${name} failed${error ? `: ${error}` : "."}`
+      : `Nothing shows that ${name} succeeded.`;
+  });
+}
+
+function findingsOf(expect: Expectation, { output, tool_calls }: Run): Record<string, Findings> {
+  return {
+    answer: answerFindings(expect, output ?? ""),
+    // Calls that were not observed are not calls that were not made.
+    tools_called: tool_calls ? toolFindings(expect, tool_calls) : [],
+    tool_outcomes: tool_calls && expect.tools_succeed ? outcomeFindings(tool_calls) : [],
+  };
+}
+
+/** Scores a task's own `expect`, and the dispatcher's `verified` if it gave one. */
+export function checksJudge(): Judge {
+  return {
+    name: "checks",
+    kind: "deterministic",
+    judge(task, run) {
+      const findings = findingsOf(task.expect ?? {}, run);
+      const shares = Object.entries(findings).map(([name, ofKind]) => [
+        name,
+        meanOf(ofKind.map((finding) => Number(finding === null))),
+      ]);
+      const dimensions = [...shares, ["verified", run.verified ?? null]].filter(([, score]) => score !== null);
+      const faults = [
+        ...Object.values(findings).flat(),
+        (run.verified ?? 1) < 1 && "The result failed its verification.",
+      ];
+      return {
+        dimensions: Object.fromEntries(dimensions),
+        feedback: faults.filter(Boolean).join(" ") || "Every check held.",
+      };
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import { truncate } from "../../../lib/text.ts";
+import type { Run, Task } from "../types.ts";
+
+const MAX_TEXT = 6000;
+const MAX_VALUE = 600;
+const MAX_CALLS = 30;
+
+const brief = (value: unknown): string | undefined =>
+  value === undefined || value === null
+    ? undefined
+    : truncate(typeof value === "string" ? value : JSON.stringify(value), MAX_VALUE);
+
+/** A run as a model reads it. As JSON, nothing that the agent wrote can pose as the text around it. */
+export function transcriptOf({ input, reference }: Task, { output, error, tool_calls }: Run): object {
+  const calls = tool_calls?.slice(-MAX_CALLS).map((call) => ({
+    tool: call.name,
+    arguments: brief(call.arguments),
+    outcome: call.outcome,
+    result: brief(call.result),
+    error: brief(call.error),
+  }));
+  return {
+    request: truncate(input, MAX_TEXT),
+    reference: reference ? truncate(reference, MAX_TEXT) : undefined,
+    earlier_tool_calls_left_out:
+      tool_calls && tool_calls.length > MAX_CALLS ? tool_calls.length - MAX_CALLS : undefined,
+    tool_calls: calls ?? "not observed",
+    answer: output && truncate(output, MAX_TEXT),
+    error: brief(error),
+  };
+}

@@ -1,0 +1,45 @@
+import type { Random } from "../../../lib/random.ts";
+import type { Campaign } from "../campaigns/campaign.ts";
+import type { Ask } from "../judges/judge.ts";
+import type { Task } from "../types.ts";
+
+/** One prompt that an optimiser tried. */
+export interface Attempt {
+  generation: number;
+  prompt: string;
+  /** The generation that it was made from. */
+  parent: number | null;
+  /** Its mean on the validation tasks; null if it was dropped before them. */
+  score: number | null;
+  /** Why it was dropped, if it was. */
+  rejected: string | null;
+}
+
+export const NO_BETTER_ON_MINIBATCH = "it did no better on the tasks that it was written for";
+
+/** What earlier cycles learnt. It never holds anything about a holdout task. */
+export interface Hindsight {
+  rejected: { prompt: string; why: string }[];
+  /** Feedback on training tasks that were still failing. */
+  failures: string[];
+}
+
+export interface Search {
+  /** The baseline's prompt; empty when it has none. */
+  prompt: string;
+  train: Task[];
+  validation: Task[];
+  hindsight: Hindsight;
+  random: Random;
+  /** Whether the search's share of the budget covers this many more tasks. */
+  canAfford(tasks: number): boolean;
+  evaluate(prompt: string, tasks: Task[]): Promise<Campaign>;
+  ask: Ask;
+  record(attempt: Attempt): void;
+}
+
+export interface Optimiser {
+  name: string;
+  /** Records each attempt, the baseline first. The one with the best validation score goes to the gates. */
+  optimise(search: Search): Promise<void>;
+}

@@ -1,0 +1,171 @@
+import { type RawBuilder, type Selectable, sql } from "kysely";
+import type { TurnSummary } from "../../../analysis/summary.ts";
+import { traceIdOf } from "../../../analysis/trajectory.ts";
+import { DAY, isoOf } from "../../../lib/time.ts";
+import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
+import type { MemoryTables } from "../../../storage/memory-tables.ts";
+import { pageOf } from "../../../storage/pages.ts";
+import { presentId } from "../../../storage/traces/aliases.ts";
+import { summaryOf } from "../../../storage/traces/turn-rows.ts";
+import { countChanges } from "../credit.ts";
+import type { Draw, RecallStore, Settlement, TiedRecall } from "../stores.ts";
+
+/** A recall is made as its turn begins. The margin is for hosts that ask first, and for clocks that differ. */
+const CLOCK_MARGIN_MS = 60_000;
+/** Most turns have ended and been exported by then. */
+const FIRST_LOOK_MS = 2000;
+
+function recallOf(row: Selectable<MemoryTables["recalls"]>): TiedRecall {
+  const { key, in_lift, due_at, trajectory_id, outcome, failed_calls, reward, ...recall } = row;
+  return {
+    ...recall,
+    at: isoOf(row.at),
+    holdout: row.holdout === 1,
+    drawn_at: row.drawn_at === null ? null : isoOf(row.drawn_at),
+    lesson_ids: JSON.parse(row.lesson_ids),
+    memory_ids: JSON.parse(row.memory_ids),
+    turn: trajectory_id && outcome ? { trajectory_id, outcome, failed_calls: failed_calls ?? 0, reward } : null,
+  };
+}
+
+/** The concatenation hides the agent's index, which must not be chosen over a far narrower one. */
+const nearestTurn = (condition: RawBuilder<unknown>): RawBuilder<unknown> =>
+  sql`(select near.id from (
+    select turns.id, turns.kind, abs(turns.started_at - recalls.at) as distance from turns
+    where ${condition} and turns.agent || '' = recalls.agent and turns.kind != 'rollout'
+  ) as near order by near.kind = 'subagent', near.distance, near.id limit 1)`;
+
+/** A turn with a run id of its own is not the turn of a recall that names another. */
+const TURN_ID = sql<string | null>`coalesce(
+  ${nearestTurn(sql`turns.run_id = recalls.run_id`)},
+  ${nearestTurn(sql`turns.trace_key = (select traces.key from traces where traces.trace_id = recalls.trace_id)`)},
+  ${nearestTurn(sql`turns.conversation_id = recalls.conversation_id
+    and turns.started_at between recalls.at - ${CLOCK_MARGIN_MS} and recalls.at + ${CLOCK_MARGIN_MS}
+    and recalls.trace_id is null and (recalls.run_id is null or turns.run_id is null)`)})`;
+
+async function settle(tx: Db, settlements: Settlement[]): Promise<void> {
+  const recalls = tx.selectFrom("recalls").selectAll();
+  const read = async (column: "id" | "trajectory_id", values: string[]): Promise<TiedRecall[]> =>
+    (await inBatches([...new Set(values)], (batch) => recalls.where(column, "in", batch).execute())).map(recallOf);
+  const own = await read(
+    "id",
+    settlements.map(({ id }) => id),
+  );
+  // A turn counts once for a lesson, however many of its recalls held it.
+  const turnIds = [...own, ...settlements].flatMap(({ turn }) => turn?.trajectory_id ?? []);
+  const before = await read("trajectory_id", turnIds);
+
+  for (const [outcome, alike] of Map.groupBy(settlements, ({ turn, dueAt }) => JSON.stringify([turn, dueAt]))) {
+    const [turn, due_at]: [Settlement["turn"], number | null] = JSON.parse(outcome);
+    const result = turn ?? { trajectory_id: null, outcome: null, failed_calls: null, reward: null };
+    const ids = alike.map(({ id }) => id);
+    await tx
+      .updateTable("recalls")
+      .set({ ...result, due_at })
+      .where("id", "in", ids)
+      .execute();
+  }
+
+  await inBatches(countChanges(before, await read("trajectory_id", turnIds)), (batch) =>
+    tx
+      .insertInto("lesson_counts")
+      .values(batch)
+      .onConflict((conflict) =>
+        conflict.columns(["lesson_id", "agent"]).doUpdateSet((eb) => ({
+          turns: eb("lesson_counts.turns", "+", eb.ref("excluded.turns")),
+          helpful: eb("lesson_counts.helpful", "+", eb.ref("excluded.helpful")),
+          harmful: eb("lesson_counts.harmful", "+", eb.ref("excluded.harmful")),
+        })),
+      )
+      .execute(),
+  );
+}
+
+export function recallStore(engine: Engine): RecallStore {
+  const { reader, writer } = engine;
+  const recalls = reader.selectFrom("recalls").selectAll();
+  return {
+    async add({ at, holdout, drawn_at, lesson_ids, memory_ids, ...recall }) {
+      await writer
+        .insertInto("recalls")
+        .values({
+          ...recall,
+          at: Date.parse(at),
+          holdout: Number(holdout),
+          drawn_at: drawn_at === null ? null : Date.parse(drawn_at),
+          lesson_ids: JSON.stringify(lesson_ids),
+          memory_ids: JSON.stringify(memory_ids),
+          due_at: Date.parse(at) + FIRST_LOOK_MS,
+        })
+        .execute();
+    },
+    list({ id, agent, conversation_id, trajectory_id }, page) {
+      let query = recalls.where((eb) => eb.and({ id, conversation_id }));
+      if (trajectory_id) query = query.where("trajectory_id", "in", [trajectory_id, presentId(reader, trajectory_id)]);
+      if (agent !== undefined) query = query.where(trajectory_id ? sql`agent || ''` : sql.ref("agent"), "=", agent);
+      return pageOf(query, page, recallOf);
+    },
+    async due(now, limit) {
+      const rows = await recalls
+        .select(TURN_ID.as("turn_id"))
+        .where("due_at", "<=", now)
+        .orderBy("due_at")
+        .limit(limit)
+        .execute();
+      const turns = await inBatches(
+        rows.flatMap(({ turn_id }) => turn_id ?? []),
+        (ids) => {
+          const traces = reader
+            .selectFrom("traces")
+            .select("key")
+            .where(
+              "trace_id",
+              "in",
+              ids.flatMap((id) => traceIdOf(id) ?? []),
+            );
+          return reader
+            .selectFrom("turns")
+            .selectAll()
+            .where("trace_key", "in", traces)
+            .where("id", "in", ids)
+            .execute();
+        },
+      );
+      const byId = new Map<string | null, TurnSummary>(turns.map((turn) => [turn.id, summaryOf(turn)]));
+      return rows.map(({ turn_id, ...row }) => ({ recall: recallOf(row), turn: byId.get(turn_id) }));
+    },
+    async madeIn(trajectoryIds) {
+      const rows = await inBatches(trajectoryIds, (batch) =>
+        reader
+          .selectFrom("recalls")
+          .select("trajectory_id")
+          .where("trajectory_id", "in", batch)
+          .where("holdout", "=", 0)
+          .execute(),
+      );
+      return new Set(rows.flatMap(({ trajectory_id }) => trajectory_id ?? []));
+    },
+    async touch(trajectoryIds) {
+      await inBatches(trajectoryIds, (batch) =>
+        writer.updateTable("recalls").set({ due_at: 0 }).where("trajectory_id", "in", batch).execute(),
+      );
+    },
+    settle: (settlements) => engine.exclusively("recalls", (tx) => settle(tx, settlements)),
+    async draws(agent, from) {
+      const share = (of: string): RawBuilder<unknown> => sql`cast(avg(${sql.raw(of)}) as double precision)`;
+      const { rows } = await sql<Omit<Draw, "holdout"> & { holdout: number }>`
+        select holdout, avg(reward) as reward,
+          ${share("case outcome when 'ok' then 1 when 'failed' then 0 end")} as answered,
+          ${share("case failed_calls when 0 then 1 else 0 end")} as no_failed_call
+        from (
+          select distinct conversation_id, drawn_at / ${sql.lit(DAY)} as drawn_on, holdout,
+            trajectory_id, outcome, failed_calls, reward
+          from recalls
+          where agent = ${agent} and at >= ${from.getTime()} and type = 'recall' and drawn_at is not null
+            and trajectory_id is not null and lesson_ids != '[]' and in_lift = 1
+        ) as given
+        group by conversation_id, drawn_on, holdout`.execute(reader);
+      return rows.map((row) => ({ ...row, holdout: row.holdout === 1 }));
+    },
+  };
+}

@@ -1,0 +1,58 @@
+// What the two ranked indexes hold. Both can be rebuilt from their tables.
+import type { Selectable } from "kysely";
+import type { Db, Engine } from "../../../storage/engine.ts";
+import { LESSON_SEARCH, MEMORY_SEARCH, type MemoryTables } from "../../../storage/memory-tables.ts";
+import { seedOf } from "../../loop/hash.ts";
+import { keywordsOf, stemOf, subjectOf } from "../words.ts";
+
+export type LessonRow = Selectable<MemoryTables["lessons"]>;
+export type MemoryRow = Selectable<MemoryTables["memories"]>;
+
+/** Served lessons have a scope to themselves, so that no number of proposals can crowd them out of a recall. */
+export const lessonScope = (agent: string, isServed: boolean): string => JSON.stringify([agent, isServed]);
+export const memoryScope = (agent: string, userId: string): string => JSON.stringify([agent, userId]);
+
+/** Marked as one user's, a word is ranked without reading its occurrences in everyone else's memories. */
+export function wordsOfUser(userId: string, words: string[]): string[] {
+  const mark = `x${seedOf(userId)}x`;
+  return words.map((word) => mark + stemOf(word));
+}
+
+export const indexLessons = (engine: Engine, tx: Db, rows: LessonRow[]): Promise<void> =>
+  engine.rankedIndex(LESSON_SEARCH).add(
+    tx,
+    rows.map((row) => ({
+      key: row.key,
+      scope: lessonScope(row.agent, row.status === "served"),
+      text: keywordsOf(subjectOf(row)).join(" "),
+    })),
+  );
+
+export const indexMemories = (engine: Engine, tx: Db, rows: MemoryRow[]): Promise<void> =>
+  engine.rankedIndex(MEMORY_SEARCH).add(
+    tx,
+    rows.map(({ key, agent, user_id, content }) => ({
+      key,
+      scope: memoryScope(agent, user_id),
+      text: wordsOfUser(user_id, keywordsOf(content)).join(" "),
+    })),
+  );
+
+const REINDEXED_AT_ONCE = 2000;
+
+/** Fills the empty indexes of a store whose tables were copied in. */
+export async function reindexMemory(engine: Engine, tx: Db): Promise<void> {
+  async function reindex<Row extends { key: number }>(
+    table: "lessons" | "memories",
+    index: (engine: Engine, tx: Db, rows: Row[]) => Promise<void>,
+  ): Promise<void> {
+    for (let after: number | undefined = 0; after !== undefined; ) {
+      const next = tx.selectFrom(table).selectAll().where("key", ">", after).orderBy("key").limit(REINDEXED_AT_ONCE);
+      const rows: Row[] = await next.$castTo<Row>().execute();
+      await index(engine, tx, rows);
+      after = rows.at(-1)?.key;
+    }
+  }
+  await reindex("lessons", indexLessons);
+  await reindex("memories", indexMemories);
+}

@@ -1,0 +1,32 @@
+import { writeAudit } from "../../../storage/audit.ts";
+import type { Engine } from "../../../storage/engine.ts";
+import { MemorySettings } from "../settings.ts";
+import type { MemorySettingsStore } from "../stores.ts";
+
+export function memorySettingsStore({ reader, writer }: Engine): MemorySettingsStore {
+  return {
+    async scope(agent) {
+      const namespace = reader.selectFrom("memory_settings").select("namespace").where("agent", "=", agent);
+      const rows = await reader
+        .selectFrom("memory_settings")
+        .selectAll()
+        .where((eb) => eb("agent", "=", agent).or("namespace", "=", namespace))
+        .orderBy("agent")
+        .execute();
+      return {
+        settings: MemorySettings.parse(JSON.parse(rows.find((row) => row.agent === agent)?.settings ?? "{}")),
+        agents: [...new Set([agent, ...rows.map((row) => row.agent)])],
+      };
+    },
+    save: (agent, wanted, actor) =>
+      writer.transaction().execute(async (tx) => {
+        const values = { namespace: wanted.namespace, settings: JSON.stringify(wanted) };
+        await tx
+          .insertInto("memory_settings")
+          .values({ agent, ...values })
+          .onConflict((conflict) => conflict.column("agent").doUpdateSet(values))
+          .execute();
+        await writeAudit(tx, { actor, action: "memory.settings", agent, details: wanted });
+      }),
+  };
+}

@@ -1,0 +1,72 @@
+import { Argument, Command } from "commander";
+import { withExistingStore } from "../../../app/cli/data.ts";
+import { localActor } from "../../../lib/terminal/local-actor.ts";
+import { terminalLog } from "../../../lib/terminal/log.ts";
+import { print } from "../../../lib/terminal/output.ts";
+import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import { type Erased, eraseSubject, SUBJECT_TYPES, Subject } from "../erasure.ts";
+import { confirmLoss, type LossOptions } from "./confirm-loss.ts";
+
+type Options = DataOptions & LossOptions & { agent?: string; rewriteFiles?: boolean };
+
+const NAMES = {
+  traces: "traces",
+  turns: "turns",
+  other_turns: "turns of others in the same traces",
+  feedback: "feedback",
+  memories: "memories",
+  lessons: "lessons",
+  tasks: "mined tasks",
+  rollouts: "rollouts of those tasks",
+};
+
+const countsIn = (erased: Erased): string[] =>
+  Object.entries(NAMES).flatMap(([name, words]) => {
+    const count = erased[name as keyof typeof NAMES];
+    return count > 0 ? `  ${words}: ${count}` : [];
+  });
+
+function describe(heading: string, { type }: Subject, erased: Erased): string {
+  const counts = countsIn(erased);
+  const served = erased.served_lessons.map(
+    (id) => `The lesson ${id} came from these turns and stays, as a release serves it. Retire it, then remove it.`,
+  );
+  const nothing = `No trace, feedback, memory or task of this ${type} is stored. The id must match exactly.`;
+  return [...(counts.length > 0 ? [heading, ...counts] : [nothing]), ...served].join("\n");
+}
+
+function describeFiles({ files_rewritten }: Erased, { databaseUrl }: Options): string {
+  if (files_rewritten) return "No copy is left in the database's files. Backups and exports still hold what they held.";
+  return databaseUrl
+    ? "PostgreSQL's own files and log hold the deleted rows until the server writes over them."
+    : "Copies stay in the database's files until an erasure without --no-rewrite-files.";
+}
+
+async function erase(type: string, id: string, options: Options): Promise<void> {
+  const { agent, dryRun, yes, rewriteFiles } = options;
+  const subject = Subject.parse({ type, id, agent });
+  const erased = await withExistingStore(options, async (store) => {
+    const run = (dryRun?: boolean): Promise<Erased> =>
+      eraseSubject(store, subject, { actor: localActor(), dryRun, rewriteFiles, log: terminalLog });
+    const atStake = yes || dryRun ? undefined : await run(true);
+    if (atStake && countsIn(atStake).length > 0) await confirmLoss(describe("This would erase", subject, atStake));
+    return run(dryRun);
+  });
+  print(options, erased, () =>
+    dryRun
+      ? describe("This would erase", subject, erased)
+      : `${describe("Erased", subject, erased)}\n${describeFiles(erased, options)}`,
+  );
+}
+
+export const eraseCommand = (): Command =>
+  withDataOptions(new Command("erase"))
+    .description("erase a trace, a conversation or a user, with all that was derived from it")
+    .addArgument(new Argument("<type>").choices(SUBJECT_TYPES))
+    .argument("<id>", "for a user on a channel, both: telegram:42")
+    .option("--agent <name>", "look for the conversation or user under this agent alone")
+    .option("--rewrite-files", "clear old copies from SQLite's files (default)")
+    .option("--no-rewrite-files", "leave that to a later erasure")
+    .option("--dry-run", "show what would be erased")
+    .option("--yes", "erase without asking")
+    .action(erase);

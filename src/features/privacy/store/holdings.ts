@@ -1,0 +1,67 @@
+// Finds what is held of a trace, a conversation or a user.
+import { sql } from "kysely";
+import type { TurnSummary } from "../../../analysis/summary.ts";
+import { senderOf } from "../../../model/users.ts";
+import type { Db, Engine } from "../../../storage/engine.ts";
+import { feedbackGivenBy, tracesGiving } from "../../../storage/traces/evaluations.ts";
+import { turnsIn } from "./find-turns.ts";
+import { ownFeedback } from "./own-feedback.ts";
+import { findOwnTraces, type OwnTraces } from "./own-traces.ts";
+import type { Sought } from "./person.ts";
+import { feedbackOn } from "./remove-traces.ts";
+
+export interface Holdings {
+  own: OwnTraces;
+  /** The own traces, and those of evaluators. */
+  traceIds: string[];
+  turns: TurnSummary[];
+  ownTurns: number;
+  feedbackIds: string[];
+  tasks: { agent: string; id: string }[];
+}
+
+/** A task outlives its turn under retention, so it is also looked for by its own columns. */
+async function minedTasks(db: Db, sought: Sought, own: OwnTraces, traceIds: string[]): Promise<Holdings["tasks"]> {
+  const traceId = sql<string>`substr(trajectory_id, 1, 32)`;
+  const mined = await db
+    .selectFrom("tasks")
+    .leftJoin("traces", (join) => join.on("traces.trace_id", "=", traceId))
+    .select(["agent", "id", "conversation_id", "user_id", "traces.key as trace_key", traceId.as("trace_id")])
+    .where("trajectory_id", "is not", null)
+    .execute();
+  const traces = new Set(traceIds);
+  const talks = new Set(own.conversations.map(({ agent, id }) => JSON.stringify([agent, id])));
+  function isNamed({ agent, conversation_id, user_id, trace_key }: (typeof mined)[number]): boolean {
+    if (sought.type === "trace" || (sought.agent ?? agent) !== agent) return false;
+    if (sought.type === "conversation") return conversation_id === sought.id;
+    if (user_id === null) return talks.has(JSON.stringify([agent, conversation_id]));
+    // A task knows only the sender. While its turn is stored, that says on which channel.
+    return trace_key === null && sought.names.some((name) => user_id === name || user_id === senderOf(name));
+  }
+  return mined.filter((task) => isNamed(task) || traces.has(task.trace_id));
+}
+
+export async function findHoldings(engine: Engine, sought: Sought): Promise<Holdings> {
+  const { reader } = engine;
+  const own = await findOwnTraces(reader, sought);
+  const ownTraces = [...own.implied, ...own.named];
+  const inOwnTraces = await turnsIn(reader, ownTraces);
+  const named = await ownFeedback(reader, sought, own);
+  // An evaluator's trace holds what it said of these turns, and mostly their content too.
+  const judging = await tracesGiving(reader, [...(await feedbackOn(engine, reader, inOwnTraces)), ...named]);
+  const traceIds = [...new Set([...judging, ...ownTraces])];
+  const turns = await turnsIn(reader, traceIds);
+  const feedback = [
+    await feedbackOn(engine, reader, turns),
+    named,
+    sought.type === "trace" ? await feedbackGivenBy(reader, sought.id) : [],
+  ];
+  return {
+    own,
+    traceIds,
+    turns,
+    ownTurns: inOwnTraces.filter(own.isOwn).length,
+    feedbackIds: [...new Set(feedback.flat())],
+    tasks: await minedTasks(reader, sought, own, traceIds),
+  };
+}

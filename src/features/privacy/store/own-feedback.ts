@@ -1,0 +1,58 @@
+// The feedback that names a subject, or was given for a turn of theirs that never came.
+import { sql } from "kysely";
+import { type Db, inBatches } from "../../../storage/engine.ts";
+import { TURN_ID } from "../../feedback/store.ts";
+import type { AgentsId, OwnTraces } from "./own-traces.ts";
+import type { Sought } from "./person.ts";
+
+type Found = { id: string; agent: string | null };
+
+/** A user can rate a turn that is not theirs. Of a correction stored by 0.1.0, only the lesson's evidence says who did. */
+async function givenBy(db: Db, names: string[]): Promise<Found[]> {
+  const evidence = db.selectFrom("lesson_evidence").select("id").where("user_id", "in", names);
+  return db
+    .selectFrom("feedback")
+    .select(["id", "agent"])
+    .where((eb) => eb("user_id", "in", names).or("id", "in", evidence))
+    .execute();
+}
+
+async function strays(db: Db, type: "conversation_id" | "run_id", targets: AgentsId[]): Promise<Found[]> {
+  const found = [];
+  for (const [agent, ofAgent] of Map.groupBy(targets, ({ agent }) => agent)) {
+    const rows = await inBatches(
+      ofAgent.map(({ id }) => id),
+      (ids) =>
+        db
+          .selectFrom("feedback")
+          .select(["id", "agent"])
+          .where("target", "in", ids)
+          .where("target_type", "=", type)
+          .where(TURN_ID, "is", null)
+          .execute(),
+    );
+    found.push(rows.filter((row) => (row.agent ?? agent) === agent));
+  }
+  return found.flat();
+}
+
+export async function ownFeedback(db: Db, { type, id, agent, names }: Sought, own: OwnTraces): Promise<string[]> {
+  const rows = db.selectFrom("feedback").select(["id", "agent"]);
+  const naming = {
+    trace: async () => [],
+    conversation: () => rows.where("target_type", "=", "conversation_id").where("target", "=", id).execute(),
+    user: () => givenBy(db, names),
+  };
+  const inTraces = await inBatches([...own.named, ...own.implied], (ids) =>
+    rows
+      .where("target_type", "in", ["trace_id", "trajectory_id"])
+      .where(sql`substr(target, 1, 32)`, "in", ids)
+      .execute(),
+  );
+  return [
+    ...(await naming[type]()).filter((row) => agent === undefined || row.agent === agent),
+    ...inTraces,
+    ...(await strays(db, "conversation_id", own.conversations)),
+    ...(await strays(db, "run_id", own.runs)),
+  ].map((row) => row.id);
+}

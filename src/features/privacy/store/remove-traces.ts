@@ -1,0 +1,46 @@
+import type { TurnSummary } from "../../../analysis/summary.ts";
+import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
+import { removeChunks } from "../../../storage/traces/chunks.ts";
+import { writeDerived } from "../../../storage/traces/derived.ts";
+import { feedbackStore } from "../../feedback/store.ts";
+import { turnsIn } from "./find-turns.ts";
+
+/** Few enough that ingest, which waits for the same lock, is not held up for long. */
+export const TRACES_PER_COMMIT = 200;
+
+/** The ids of the feedback that reaches these turns. */
+export async function feedbackOn(engine: Engine, db: Db, turns: TurnSummary[]): Promise<string[]> {
+  const byTurn = await feedbackStore({ ...engine, reader: db }).ofTurns(turns);
+  return [...byTurn.values()].flat().map(({ id }) => id);
+}
+
+/** What lessons were credited with stays, as it does when a recall expires. */
+export async function removeFeedback(db: Db, ids: string[]): Promise<void> {
+  await inBatches(ids, (batch) => db.deleteFrom("feedback").where("id", "in", batch).execute());
+}
+
+/** Removes spans, turns, search entries, outlines, feedback and their share of the statistics. Needs `changeTraces`. */
+export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): Promise<void> {
+  if (traceIds.length === 0) return;
+  const turns = await turnsIn(tx, traceIds);
+  // Feedback on a conversation would otherwise pass to the turn before.
+  await removeFeedback(tx, await feedbackOn(engine, tx, turns));
+  const rollouts = turns.filter(({ kind }) => kind === "rollout");
+  for (const [agent, ofAgent] of Map.groupBy(rollouts, ({ agent }) => agent)) {
+    await inBatches(
+      ofAgent.map(({ id }) => id),
+      (ids) => tx.deleteFrom("rollout_scores").where("agent", "=", agent).where("trajectory_id", "in", ids).execute(),
+    );
+  }
+  await inBatches(
+    turns.map(({ id }) => id),
+    async (ids) => [
+      await tx.deleteFrom("judge_attempts").where("trajectory_id", "in", ids).execute(),
+      await tx.deleteFrom("reflections").where("id", "in", ids).execute(),
+    ],
+  );
+  const removed = await tx.deleteFrom("traces").where("trace_id", "in", traceIds).returning("key").execute();
+  const keys = removed.map(({ key }) => key);
+  await writeDerived(engine, tx, new Map(), keys);
+  await removeChunks(tx, keys);
+}

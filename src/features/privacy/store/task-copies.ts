@@ -1,0 +1,117 @@
+// The improvement loop copies a task into each cycle's plan and runs, and its rollouts are recorded as turns.
+
+import { preview } from "../../../analysis/summary.ts";
+import type { Db, Engine } from "../../../storage/engine.ts";
+import { summaryOf } from "../../../storage/traces/turn-rows.ts";
+import type { Campaign } from "../../loop/campaigns/campaign.ts";
+import type { CyclePlan } from "../../loop/cycles/cycle.ts";
+import type { History } from "../../loop/cycles/history.ts";
+import { HISTORY } from "../../loop/cycles/improve.ts";
+import { cycleStore } from "../../loop/cycles/store.ts";
+import { SPLITS, type Task } from "../../loop/types.ts";
+import { taskStore } from "../../tasks/store.ts";
+import type { Holdings } from "./holdings.ts";
+
+const PAGE = 1000;
+
+/** One agent's copies. */
+export interface TaskCopies {
+  agent: string;
+  isCopy(task: Task): boolean;
+  cycleIds: string[];
+  rolloutTraceIds: string[];
+}
+
+async function rolloutsOf(db: Db, agent: string, inputs: Set<string | null>): Promise<string[]> {
+  const traceIds = new Set<string>();
+  for (let after = 0, isDone = false; !isDone; ) {
+    const rows = await db
+      .selectFrom("turns")
+      .selectAll()
+      .where("kind", "=", "rollout")
+      .where("agent", "=", agent)
+      .where("key", ">", after)
+      .orderBy("key")
+      .limit(PAGE)
+      .execute();
+    for (const { input, trace_id } of rows.map(summaryOf)) if (inputs.has(input)) traceIds.add(trace_id);
+    [after, isDone] = [rows.at(-1)?.key ?? 0, rows.length < PAGE];
+  }
+  return [...traceIds];
+}
+
+async function copiesOf(engine: Engine, agent: string, { tasks, turns }: Holdings): Promise<TaskCopies> {
+  const ids = new Set(tasks.filter((task) => task.agent === agent).map(({ id }) => id));
+  const stored = await taskStore(engine).list(agent);
+  const { going = [], staying = [] } = Object.groupBy(stored, ({ id }) => (ids.has(id) ? "going" : "staying"));
+  // A task that was removed earlier is known only by its text.
+  const asked = new Set(turns.flatMap((turn) => (turn.agent === agent && turn.kind === "user" && turn.input) || []));
+  for (const { input } of staying) asked.delete(preview(input) ?? "");
+  const isCopy = ({ id, input }: Task): boolean => ids.has(id) || asked.has(preview(input) ?? "");
+
+  const cycles = cycleStore(engine);
+  const inputs = new Set([...asked, ...going.map(({ input }) => preview(input))]);
+  const cycleIds = [];
+  for (const { id } of await engine.reader.selectFrom("cycles").select("id").where("agent", "=", agent).execute()) {
+    const { splits } = await cycles.plan(id);
+    if (SPLITS.some((split) => splits[split].some(isCopy))) cycleIds.push(id);
+  }
+  return { agent, isCopy, cycleIds, rolloutTraceIds: await rolloutsOf(engine.reader, agent, inputs) };
+}
+
+export async function findTaskCopies(engine: Engine, holdings: Holdings): Promise<TaskCopies[]> {
+  const copies = [];
+  for (const agent of new Set([...holdings.tasks, ...holdings.turns].map(({ agent }) => agent))) {
+    copies.push(await copiesOf(engine, agent, holdings));
+  }
+  return copies;
+}
+
+async function revise<T>({ reader, writer }: Engine, where: object, change: (value: T) => T): Promise<void> {
+  const row = await reader
+    .selectFrom("loop_storage")
+    .select("value")
+    .where((eb) => eb.and(where))
+    .executeTakeFirst();
+  if (!row) return;
+  const value = JSON.stringify(change(JSON.parse(row.value)));
+  await writer
+    .updateTable("loop_storage")
+    .set({ value })
+    .where((eb) => eb.and(where))
+    .execute();
+}
+
+const mapValues = <T extends object>(object: T, change: (value: T[keyof T]) => T[keyof T]): T =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)])) as T;
+
+/** A cycle that is still open is cancelled, as it would write the task again. Scores and verdicts stay. */
+export async function removeFromCycles(engine: Engine, { agent, isCopy, cycleIds }: TaskCopies): Promise<void> {
+  if (cycleIds.length === 0) return;
+  const others = (tasks: Task[]): Task[] => tasks.filter((task) => !isCopy(task));
+  function withoutCopies(campaign: Campaign): Campaign {
+    const tasks = others(campaign.tasks);
+    const ids = new Set(tasks.map(({ id }) => id));
+    return { ...campaign, tasks, cells: campaign.cells.filter(({ task_id }) => ids.has(task_id)) };
+  }
+
+  const note = "Cancelled, because one of its tasks was erased.";
+  for (const id of cycleIds)
+    await cycleStore(engine).end(id, { status: "cancelled", note, release_id: null, result: null });
+  // The notes on failures quote runs without saying of which task.
+  await revise<History>(engine, { kind: "agent", owner: agent, name: HISTORY }, (history) => ({
+    ...history,
+    failures: [],
+    anchors: history.anchors.filter(({ task }) => !isCopy(task)),
+  }));
+  for (const owner of cycleIds) {
+    const record = { kind: "record", owner };
+    await revise<Record<string, Campaign>>(engine, { ...record, name: "arms" }, (arms) =>
+      mapValues(arms, withoutCopies),
+    );
+    await revise<CyclePlan>(engine, { ...record, name: "plan" }, (plan) => ({
+      ...plan,
+      splits: mapValues(plan.splits, others),
+    }));
+  }
+}

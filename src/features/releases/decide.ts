@@ -1,0 +1,156 @@
+// The only code that moves an agent's pointer. It takes a signed-in operator, which no key or schedule can supply.
+import { z } from "zod";
+import { Refusal } from "../../lib/errors.ts";
+import type { OperatorCaller } from "../../model/caller.ts";
+import { hostPrompts } from "./baseline.ts";
+import { describeConcern, describeWithdrawn } from "./concerns.ts";
+import { prose } from "./proposal.ts";
+import { CONCERNS, type Concern, type Decision, type Pointer, type StoredRelease } from "./release.ts";
+import type { ReleaseStores, ReleaseWriter } from "./stores.ts";
+import { activeOf, detailOf, type ReleaseView, requireRelease, viewRelease } from "./view.ts";
+
+const reason = prose(2000).optional();
+const generation = z.int().min(0).optional();
+
+export const Approval = z.strictObject({
+  digest: z.string().max(100).describe("The digest of the release that the operator saw"),
+  expected_generation: generation.describe(
+    "The generation that the operator saw; by default the one it was proposed at",
+  ),
+  acknowledge: z.array(z.enum(Object.keys(CONCERNS) as Concern[])).default([]),
+  reason,
+});
+
+export const Rejection = z.strictObject({ reason });
+
+export const Rollback = z.strictObject({
+  to: prose(100)
+    .nullable()
+    .optional()
+    .describe("An approved release, or null for none; by default what the active one replaced"),
+  expected_generation: generation.describe("The generation that the operator saw; a dry run reports it"),
+  dry_run: z.boolean().default(false),
+  reason,
+});
+
+export interface RollbackResult {
+  from: string | null;
+  to: string | null;
+  changed: boolean;
+  dry_run: boolean;
+  generation: number;
+}
+
+const decisionBy = (operator: OperatorCaller, why: string | undefined, acknowledged: Concern[]): Decision => ({
+  by: operator.name,
+  at: new Date().toISOString(),
+  reason: why ?? null,
+  acknowledged,
+});
+
+function requireGeneration(pointer: Pointer, expected: number | undefined): void {
+  if (pointer.generation === expected) return;
+  const problem =
+    expected === undefined
+      ? `say which state you are changing: look at it, then send expected_generation ${pointer.generation}`
+      : "the active release has changed since, so nothing was done; look at the changes again";
+  throw new Refusal("conflict", problem);
+}
+
+async function requireCandidate(releases: ReleaseWriter, id: string): Promise<StoredRelease> {
+  const release = await requireRelease(releases, id);
+  if (release.state !== "candidate")
+    throw new Refusal("conflict", `this release was already ${release.state} by ${release.decision?.by}`);
+  return release;
+}
+
+function requireAcknowledged({ verdict, concerns }: ReleaseView, approval: z.output<typeof Approval>): void {
+  if (verdict?.verdict === "regressed")
+    throw new Refusal("conflict", "this content regressed in a campaign and cannot be approved");
+  if (concerns.length === 0 || (approval.reason && concerns.every((concern) => approval.acknowledge.includes(concern))))
+    return;
+  const listed = concerns.map((concern) => `${concern} (${describeConcern(concern, verdict)})`).join(", ");
+  throw new Refusal("conflict", `to approve this release, give a reason and acknowledge: ${listed}`);
+}
+
+export async function approve(
+  stores: ReleaseStores,
+  id: string,
+  approval: z.output<typeof Approval>,
+  operator: OperatorCaller,
+): Promise<ReleaseView> {
+  const { agent } = await requireRelease(stores.releases, id);
+  const prompts = await hostPrompts(stores, agent);
+  await stores.releases.change(agent, async (releases) => {
+    const release = await requireCandidate(releases, id);
+    if (release.digest !== approval.digest)
+      throw new Refusal("conflict", "that is not this release's digest; look at it again");
+    const pointer = await releases.pointer(agent);
+    requireGeneration(pointer, approval.expected_generation ?? release.base_generation);
+    const view = await detailOf(releases, release, prompts);
+    if (view.lessons.withdrawn.length > 0) throw new Refusal("conflict", describeWithdrawn(view.lessons.withdrawn));
+    requireAcknowledged(view, approval);
+
+    await releases.decide(id, "approved", decisionBy(operator, approval.reason, view.concerns), pointer.release_id);
+    await releases.activate(release);
+    const details = {
+      digest: release.digest,
+      from: pointer.release_id,
+      acknowledged: view.concerns,
+      reason: approval.reason,
+    };
+    await releases.audit({ actor: operator.name, action: "release.approve", agent, subject: id, details });
+  });
+  return viewRelease(stores, id);
+}
+
+export async function reject(
+  stores: ReleaseStores,
+  id: string,
+  why: string | undefined,
+  operator: OperatorCaller,
+): Promise<ReleaseView> {
+  const { agent } = await requireRelease(stores.releases, id);
+  await stores.releases.change(agent, async (releases) => {
+    await requireCandidate(releases, id);
+    await releases.decide(id, "rejected", decisionBy(operator, why, []), null);
+    await releases.audit({
+      actor: operator.name,
+      action: "release.reject",
+      agent,
+      subject: id,
+      details: { reason: why },
+    });
+  });
+  return viewRelease(stores, id);
+}
+
+/** Neither verdicts nor baselines stand in the way of going back. */
+export function rollBack(
+  { releases: store }: ReleaseStores,
+  agent: string,
+  request: z.output<typeof Rollback>,
+  operator: OperatorCaller,
+): Promise<RollbackResult> {
+  return store.change(agent, async (releases) => {
+    const pointer = await releases.pointer(agent);
+    const { dry_run } = request;
+    const from = pointer.release_id;
+    const to = request.to === undefined ? ((await activeOf(releases, pointer))?.replaced_id ?? null) : request.to;
+    const target = to === null ? null : await requireRelease(releases, to, agent);
+    if (target && target.state !== "approved")
+      throw new Refusal("conflict", "only a release that was once approved can be returned to");
+    if (dry_run || to === from) return { from, to, changed: to !== from, dry_run, generation: pointer.generation };
+
+    requireGeneration(pointer, request.expected_generation);
+    await releases.activate(target);
+    await releases.audit({
+      actor: operator.name,
+      action: "release.rollback",
+      agent,
+      subject: to,
+      details: { from, reason: request.reason },
+    });
+    return { from, to, changed: true, dry_run, generation: pointer.generation + 1 };
+  });
+}

@@ -1,0 +1,105 @@
+import { requireVisible } from "../../model/caller.ts";
+import type { ReleaseAnswer, ReleaseContent } from "../../model/release.ts";
+import { differenceOf, type SetDifference } from "../memory/sets.ts";
+import { type Freshness, freshnessOf, type HostPrompts, hostPrompts } from "./baseline.ts";
+import type { Concern, Pointer, ReleaseVerdict, StoredRelease } from "./release.ts";
+import type { ReleaseReader, ReleaseStores } from "./stores.ts";
+
+export interface ReleaseView extends Omit<StoredRelease, "state"> {
+  status: "candidate" | "active" | "superseded" | "rejected";
+  verdict: ReleaseVerdict | null;
+  baseline: Freshness;
+  /** What an operator must acknowledge to approve this candidate. */
+  concerns: Concern[];
+  /** The agent's present generation, to name when approving. */
+  generation: number;
+}
+
+export interface ReleaseDetail extends ReleaseView {
+  /** Against the release that it replaced or, until it is approved, the active one. */
+  lessons: SetDifference;
+  /** The prompt and model of that same release, which this one takes the place of. */
+  replaces: Pick<ReleaseContent, "prompt" | "model"> | null;
+}
+
+/** A regression stands for good: otherwise a campaign could be repeated until it was lucky. */
+const standingVerdict = (verdicts: ReleaseVerdict[]): ReleaseVerdict | null =>
+  verdicts.find(({ verdict }) => verdict === "regressed") ?? verdicts.at(-1) ?? null;
+
+function concernsOf(verdict: ReleaseVerdict | null, activeDigest: string | null, baseline: Freshness): Concern[] {
+  const concerns: (Concern | false)[] = [
+    verdict === null && "unevaluated",
+    verdict?.verdict === "inconclusive" && "inconclusive",
+    verdict !== null && verdict.against !== activeDigest && "outdated_verdict",
+    baseline.state === "stale" && "stale_baseline",
+  ];
+  return concerns.filter((concern) => concern !== false);
+}
+
+export const activeOf = async (releases: ReleaseReader, { release_id }: Pointer): Promise<StoredRelease | null> =>
+  (release_id !== null && (await releases.get(release_id))) || null;
+
+export async function viewOf(
+  releases: ReleaseReader,
+  { state, ...release }: StoredRelease,
+  prompts: HostPrompts,
+): Promise<ReleaseView> {
+  const pointer = await releases.pointer(release.agent);
+  const verdict = standingVerdict(await releases.verdicts(release.digest));
+  const baseline = freshnessOf(release.baselines, prompts);
+  const concerns =
+    state === "candidate" ? concernsOf(verdict, (await activeOf(releases, pointer))?.digest ?? null, baseline) : [];
+  const approvedStatus = pointer.release_id === release.id ? "active" : "superseded";
+  return {
+    ...release,
+    status: state === "approved" ? approvedStatus : state,
+    verdict,
+    baseline,
+    concerns,
+    generation: pointer.generation,
+  };
+}
+
+export async function detailOf(
+  releases: ReleaseReader,
+  release: StoredRelease,
+  prompts: HostPrompts,
+): Promise<ReleaseDetail> {
+  const baseId =
+    release.state === "approved" ? release.replaced_id : (await releases.pointer(release.agent)).release_id;
+  const base = baseId === null ? undefined : await releases.get(baseId);
+  const lessons = await differenceOf(releases.lessons, base?.lessons_digest ?? null, release.lessons_digest);
+  const replaces = base ? { prompt: base.prompt, model: base.model } : null;
+  return { ...(await viewOf(releases, release, prompts)), lessons, replaces };
+}
+
+export async function requireRelease(
+  releases: ReleaseReader,
+  id: string,
+  agent: string | null = null,
+): Promise<StoredRelease> {
+  return requireVisible(await releases.get(id), agent, "release");
+}
+
+export async function viewRelease(
+  stores: ReleaseStores,
+  id: string,
+  agent: string | null = null,
+): Promise<ReleaseDetail> {
+  const release = await requireRelease(stores.releases, id, agent);
+  return detailOf(stores.releases, release, await hostPrompts(stores, release.agent));
+}
+
+export async function listReleases(stores: ReleaseStores, agent: string): Promise<ReleaseView[]> {
+  const [all, prompts] = await Promise.all([stores.releases.list(agent), hostPrompts(stores, agent)]);
+  return Promise.all(all.map((release) => viewOf(stores.releases, release, prompts)));
+}
+
+/** Holds nothing that can change, so it differs exactly when the generation does. */
+export async function answerFor(releases: ReleaseReader, agent: string): Promise<ReleaseAnswer> {
+  const pointer = await releases.pointer(agent);
+  const active = await activeOf(releases, pointer);
+  if (!active) return { release: null, generation: pointer.generation };
+  const { id, digest, prompt, model, lessons_digest } = active;
+  return { release: { id, digest, agent, prompt, model, lessons_digest }, generation: pointer.generation };
+}

@@ -1,0 +1,34 @@
+import { type Command, Option } from "commander";
+import type { TaskEdit } from "../edit.ts";
+import { CHECK_NAMES } from "../fields.ts";
+import { plainName } from "../names.ts";
+
+export type EditOptions = Pick<TaskEdit, "input" | "reference" | "revision"> & { clear?: string[] };
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const withEditOptions = (command: Command): Command =>
+  command
+    .option("--input <text>", "the request")
+    .option("--reference <text>", "a good answer")
+    .option("--answer-equals <text>", "the whole answer")
+    .option("--answer-contains <text>", "what the answer mentions; repeat it for more", collect)
+    .option("--answer-excludes <text>", "what the answer does not say; repeat it for more", collect)
+    .option("--tools-called <names>", "tools that it calls, parted by commas", collect)
+    .option("--tools-not-called <names>", "tools that it does not call, parted by commas", collect)
+    .option("--tools-succeed", "its tool calls must succeed")
+    .addOption(new Option("--clear <fields...>", "remove these").choices(["reference", ...CHECK_NAMES]))
+    .option("--revision <revision>", "refuse the edit if the task has changed since `task show` gave this");
+
+export function editOf({ input, revision, clear = [], ...options }: EditOptions): TaskEdit {
+  const given = new Map<string, unknown>(Object.entries(options).map(([name, value]) => [plainName(name), value]));
+  for (const name of ["tools_called", "tools_not_called"])
+    if (given.has(name)) given.set(name, String(given.get(name)));
+  for (const name of clear) given.set(name, null);
+  const checks = CHECK_NAMES.filter((name) => given.has(name)).map((name) => [name, given.get(name)]);
+  const reference = clear.includes("reference") ? null : options.reference;
+  if (input === undefined && reference === undefined && checks.length === 0) {
+    throw new Error("say what to change; `spanwheel task edit --help` lists the options");
+  }
+  return { input, reference, revision, expect: Object.fromEntries(checks) };
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { Refusal } from "../../lib/errors.ts";
+import { Label } from "../../model/fields.ts";
+import { SPLITS } from "../loop/types.ts";
+import { CHECK_NAMES, readTask } from "./fields.ts";
+import { LeftOut, TaskSet } from "./set.ts";
+import { identityOf } from "./splits.ts";
+import type { StoredTask, TaskStores } from "./stores.ts";
+import { getTask, revisionOf, type TaskView } from "./tasks.ts";
+
+/** What is left out stays as it is, and null removes. */
+export const TaskEdit = z.strictObject({
+  revision: Label.optional().describe("As it was read. The edit is refused if the task has changed since"),
+  input: z.string().optional(),
+  reference: z.string().nullish(),
+  expect: z.partialRecord(z.enum(CHECK_NAMES), z.unknown()).nullish().describe("The checks to set, or null for none"),
+  split: z.enum(SPLITS).optional().describe("Cannot change"),
+  group: z.string().nullish().describe("Cannot change"),
+});
+export type TaskEdit = z.infer<typeof TaskEdit>;
+
+function refuseEdit(task: StoredTask, { revision, split = task.split, group = task.group }: TaskEdit): void {
+  if (revision !== undefined && revision !== revisionOf(task)) {
+    throw new Refusal("conflict", "the task has changed since it was read; look at it again, then repeat the edit");
+  }
+  if (split !== task.split || group !== task.group) {
+    throw new Refusal("conflict", "a task keeps its split and its group, so that no search has seen a holdout task");
+  }
+}
+
+/** Past cycles keep their own copies of a task. It is audited, since a holdout's checks decide what a gate will find. */
+export async function editTask(
+  stores: TaskStores,
+  agent: string,
+  id: string,
+  edit: TaskEdit,
+  actor: string,
+): Promise<TaskView> {
+  const removed = await stores.tasks.removed(agent);
+  await TaskSet.change(stores, agent, new LeftOut(), (set) => {
+    const task = set.require(id);
+    refuseEdit(task, edit);
+    const { input = task.input, reference = task.reference } = edit;
+    const expect = edit.expect === null ? null : { ...task.expect, ...edit.expect };
+    const { offer } = readTask({ input, reference, ...expect });
+    if (!set.twinOf(offer) && removed.has(identityOf(offer))) {
+      throw new Refusal("conflict", "a task with this input was removed; import it to have it back");
+    }
+    set.edit(task, offer, actor);
+  });
+  return getTask(stores, agent, id);
+}

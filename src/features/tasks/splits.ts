@@ -1,0 +1,59 @@
+import { Refusal } from "../../lib/errors.ts";
+import { hashOf, seedOf } from "../loop/hash.ts";
+import { SPLITS, type Split, type Splits, type Task } from "../loop/types.ts";
+
+export const normalised = (text: string): string => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+
+/** Two tasks that ask the same thing are one task, whatever their ids. */
+export const identityOf = (task: Pick<Task, "input">): string => hashOf(normalised(task.input));
+
+/** Rewording a task does not make it new: searches and gates have seen it under each of these. */
+export const identitiesOf = (task: Pick<Task, "input" | "former_inputs">): string[] => [
+  identityOf(task),
+  ...(task.former_inputs ?? []),
+];
+
+/** The independent unit that a task belongs to. */
+export const unitOf = (task: Pick<Task, "input" | "group">): string =>
+  task.group ? `group:${task.group}` : `task:${identityOf(task)}`;
+
+/** The group of one day of a conversation that never ends. */
+export const dayGroup = (conversationId: string, startedAt: string): string =>
+  `${conversationId}@${startedAt.slice(0, 10)}`;
+
+/** 40% train, 20% validation, 40% holdout. It depends on the unit alone, so adding tasks never moves one. */
+export function splitOf(task: Pick<Task, "input" | "group">): Split {
+  const fifth = seedOf(["split", unitOf(task)]) % 5;
+  return fifth < 2 ? "train" : fifth < 3 ? "validation" : "holdout";
+}
+
+/** Of tasks that ask the same thing only the first is kept. */
+export function splitTasks<T extends Task>(tasks: T[]): Splits<T> {
+  const splits: Splits<T> = { train: [], validation: [], holdout: [] };
+  for (const [first] of Map.groupBy(tasks, identityOf).values()) if (first) splits[splitOf(first)].push(first);
+  return splits;
+}
+
+/** A task that an optimiser has seen proves nothing in a holdout, and nor does its twin or its conversation. */
+export function refuseOverlap(splits: Splits): void {
+  const seen = new Map<string, { split: Split; id: string }>();
+  for (const split of SPLITS) {
+    for (const task of splits[split]) {
+      for (const [shared, key] of [
+        ["id", task.id],
+        ["input", identityOf(task)],
+        ["group", task.group],
+      ]) {
+        if (!key) continue;
+        const other = seen.get(`${shared}:${key}`);
+        if (other && (other.split !== split || shared === "id")) {
+          throw new Refusal(
+            "invalid",
+            `tasks ${other.id} (${other.split}) and ${task.id} (${split}) have the same ${shared}`,
+          );
+        }
+        seen.set(`${shared}:${key}`, { split, id: task.id });
+      }
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import { Refusal } from "../../lib/errors.ts";
+import { hashOf } from "../loop/hash.ts";
+import type { Split, Splits } from "../loop/types.ts";
+import type { StoredTask, TaskStores } from "./stores.ts";
+
+/** An agent's tasks as campaigns take them, ordered by id. Overlap was refused when they were added. */
+export async function taskSplits(stores: TaskStores, agent: string): Promise<Splits> {
+  const splits: Splits = { train: [], validation: [], holdout: [] };
+  for (const { split, origin, created_at, edited_at, ...task } of await stores.tasks.list(agent))
+    splits[split].push(task);
+  return splits;
+}
+
+export function countBySplit(tasks: StoredTask[]): Record<Split, number> {
+  const counts = { train: 0, validation: 0, holdout: 0 };
+  for (const { split } of tasks) counts[split]++;
+  return counts;
+}
+
+export interface TaskView extends StoredTask {
+  /** Changes with the input, the checks and the reference. */
+  revision: string;
+}
+
+export const revisionOf = ({ input, expect, reference }: StoredTask): string =>
+  hashOf([input, expect, reference]).slice(0, 16);
+
+const viewOf = (task: StoredTask): TaskView => ({ ...task, revision: revisionOf(task) });
+
+export async function getTask(stores: TaskStores, agent: string, id: string): Promise<TaskView> {
+  const task = (await stores.tasks.list(agent)).find((one) => one.id === id);
+  if (!task) throw new Refusal("not_found", `${agent} has no task ${id}`);
+  return viewOf(task);
+}
+
+export interface TaskList {
+  items: TaskView[];
+  next_cursor: string | null;
+  /** Of all the agent's tasks, whatever was asked for. */
+  splits: Record<Split, number>;
+}
+
+export async function listTasks(
+  stores: TaskStores,
+  agent: string,
+  { split, limit, cursor = "" }: { split?: Split; limit: number; cursor?: string },
+): Promise<TaskList> {
+  const all = await stores.tasks.list(agent);
+  const rest = all.filter((task) => task.id > cursor && (split ?? task.split) === task.split);
+  const last = rest.length > limit ? rest[limit - 1] : undefined;
+  return { items: rest.slice(0, limit).map(viewOf), next_cursor: last?.id ?? null, splits: countBySplit(all) };
+}
+
+/** Removes all of them or none. It is audited, since dropping holdout tasks changes what a gate will find. */
+export function removeTasks(stores: TaskStores, agent: string, ids: string[], actor: string): Promise<void> {
+  return stores.tasks.change(agent, async (writer) => {
+    const byId = new Map((await writer.list()).map((task) => [task.id, task]));
+    const tasks = [...new Set(ids)].map((id) => {
+      const task = byId.get(id);
+      if (!task) throw new Refusal("not_found", `${agent} has no task ${id}`);
+      return task;
+    });
+    await writer.remove(tasks);
+    for (const { id, split } of tasks)
+      await writer.audit({ actor, action: "task.remove", agent, subject: id, details: { split } });
+  });
+}

@@ -1,0 +1,58 @@
+// Who a request comes from, and what they may see.
+import { Refusal } from "../lib/errors.ts";
+
+export const SCOPES = ["ingest", "read", "agent", "worker", "manage"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+export interface OperatorCaller {
+  type: "operator";
+  name: string;
+  agent: null;
+}
+
+interface ProgramCaller {
+  type: "key" | "local";
+  name: string;
+  /** The one agent that the caller may see and act for, or null for all. */
+  agent: string | null;
+}
+
+/** `name` is how the audit log knows the caller. */
+export type Caller = OperatorCaller | ProgramCaller;
+
+/** A scope, which an operator also has, or an operator and nobody else. */
+export type Need = Scope | "operator";
+
+export const CSRF_HEADER = "x-csrf-token";
+export const NEEDS_OPERATOR = "only a signed-in operator may do this";
+
+export function operatorOf(caller: Caller): OperatorCaller {
+  if (caller.type !== "operator") throw new Refusal("forbidden", NEEDS_OPERATOR);
+  return caller;
+}
+
+/** The agent that a request is about: the one it names, which a bound key may not choose, else the key's own. */
+export function agentFor<Named extends string | undefined>(caller: Caller, named: Named): Named | string {
+  if (caller.agent !== null && named !== undefined && named !== caller.agent) {
+    throw new Refusal("forbidden", `this key is bound to the agent "${caller.agent}"`);
+  }
+  return caller.agent ?? named;
+}
+
+/** `confinedTo` is a caller's agent, or null for all. */
+export const maySee = (confinedTo: string | null, agent: string | null): boolean =>
+  confinedTo === null || confinedTo === agent;
+
+/** What belongs to another agent is as absent as what does not exist. */
+export function requireVisible<T extends { agent: string | null }>(
+  found: T | undefined,
+  confinedTo: string | null,
+  noun: string,
+): T {
+  if (!found || !maySee(confinedTo, found.agent)) throw new Refusal("not_found", `there is no such ${noun}`);
+  return found;
+}
+
+export function refuseBound(caller: Caller): void {
+  if (caller.agent !== null) throw new Refusal("forbidden", "this concerns every agent, and the key is bound to one");
+}

@@ -1,0 +1,60 @@
+import { parseEmbedded } from "../lib/json.ts";
+import { FORM_CLUE, MASK, maskForms } from "./secret-forms.ts";
+import { isSecretName, isSecretValue, NAME_CLUE } from "./secret-names.ts";
+import { maskNamed } from "./secret-prose.ts";
+
+/** In valid JSON: a string, with the colon that makes it a name, or a number long enough to be a secret. */
+const JSON_TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:\s*)?|-?\d[\d.eE+-]{5,}/g;
+
+/** Masks a text. `name` is that of the field which holds it, and null for a text that is itself a field's name. */
+export type Mask = (text: string, name?: string | null) => string;
+
+/** False only where masking finds nothing: not in the text, nor in any text or name that is a part of it. */
+export const mayHoldSecret = (text: string): boolean => NAME_CLUE.test(text) || FORM_CLUE.test(text);
+
+/** In a list of arguments, a flag names what follows it. */
+export const flagIn = (item: unknown): string | undefined =>
+  typeof item === "string" && /^--[\w-]{1,64}$/.test(item) ? item : undefined;
+
+/**
+ * Masks each name and value of valid JSON. It works token by token, which leaves the layout and the digits of long
+ * numbers as they were.
+ */
+function maskJson(json: string, mask: Mask): string {
+  let [previousEnd, previous, field, list, subject] = [0, "", "", "", ""];
+  return json.replace(JSON_TOKEN, (token, literal: string | undefined, colon: string | undefined, at: number) => {
+    const between = json.slice(previousEnd, at);
+    const text: string = literal === undefined ? token : JSON.parse(literal);
+    if (field && between.startsWith("[")) list = field;
+    if (/[\]{]/.test(between)) list = "";
+    if (between.includes("}")) subject = "";
+    const own = between === "" ? field : (flagIn(previous) ?? list);
+    // As in {"name": "DB_PASSWORD", "value": "…"}.
+    const name = own === "value" && subject ? subject : own;
+    if (own === "name" || own === "key") subject = text;
+    [previousEnd, previous, field] = [at + token.length, text, colon === undefined ? "" : text];
+
+    const masked = mask(text, colon === undefined ? name : null);
+    return masked === text ? token : JSON.stringify(masked) + (colon ?? "");
+  });
+}
+
+/** Applies `inProse` to a text, or `inField` to the parts of one that is a JSON object or list, which stays valid. */
+export const maskEither = (text: string, inProse: Mask, inField: Mask): string =>
+  parseEmbedded(text) === text ? inProse(text) : maskJson(text, inField);
+
+const maskProse = (text: string): string => maskNamed(maskForms(text));
+
+/** Replaces keys, tokens and passwords that their form or their name gives away. */
+export const maskSecrets = (text: string): string =>
+  mayHoldSecret(text) ? maskEither(text, maskProse, maskSecretField) : text;
+
+export const maskSecretField: Mask = (text, name) =>
+  name && isSecretName(name) && isSecretValue(name, text) ? MASK : maskSecrets(text);
+
+/** Masks every text in a value that JSON could hold. A short number is a count or a flag. */
+export function maskWithin<T>(value: T, mask: Mask): T {
+  const json = JSON.stringify([value]);
+  const masked = maskJson(json, mask);
+  return masked === json ? value : JSON.parse(masked)[0];
+}

@@ -1,0 +1,97 @@
+import { setImmediate as yieldToRequests } from "node:timers/promises";
+import { aliasesOf } from "../analysis/aliases.ts";
+import {
+  DERIVATION_VERSION,
+  type Delivery,
+  type DerivedTurn,
+  deriveUnder,
+  underivedTurns,
+} from "../analysis/derive.ts";
+import { evaluationsOf } from "../analysis/evaluations.ts";
+import { mentionsOf } from "../analysis/mentions.ts";
+import { outlineOf } from "../analysis/outline.ts";
+import { indexTurn } from "../analysis/summary.ts";
+import type { Log } from "../lib/log.ts";
+import { repeat } from "../lib/repeat.ts";
+import type { Derivation, Derived, RuleSet, TrajectoryStores } from "../storage/span-store.ts";
+
+/** Other processes write to the store too, so it is polled rather than signalled. */
+const POLL_MS = 150;
+const RETRY_MS = 1000;
+const TRACES_BETWEEN_YIELDS = 20;
+
+/** Keeps stored turns in step with the spans and the rules. What is left to do is in the store, so a crash loses none of it. */
+export class Indexer {
+  readonly #stores: TrajectoryStores;
+  readonly #log: Log;
+  #ruleSet: RuleSet;
+
+  private constructor(stores: TrajectoryStores, log: Log, ruleSet: RuleSet) {
+    this.#stores = stores;
+    this.#log = log;
+    this.#ruleSet = ruleSet;
+  }
+
+  static async open(stores: TrajectoryStores, log: Log): Promise<Indexer> {
+    await stores.rules.adoptDerivation(DERIVATION_VERSION);
+    return new Indexer(stores, log, await stores.rules.current());
+  }
+
+  /** Picks up rules, releases and content policies, which any process may have changed. */
+  async refresh(): Promise<RuleSet> {
+    this.#ruleSet = await this.#stores.rules.current();
+    return this.#ruleSet;
+  }
+
+  /** A fault in deriving must not cost the spans: they are kept and listed, and a later version rebuilds them. */
+  index(deliveries: Delivery[]): Derived & { generation: number } {
+    let derived: Derived & { generation: number };
+    try {
+      derived = this.#stored(deliveries, deriveUnder(this.#ruleSet, deliveries));
+    } catch (fault) {
+      derived = this.#stored([], underivedTurns(deliveries, fault));
+    }
+    return { ...derived, mentions: mentionsOf(deliveries, derived.turns) };
+  }
+
+  #stored(deliveries: Delivery[], turns: DerivedTurn[]): Derived & { generation: number } {
+    const { fault, trajectory } = turns[0] ?? {};
+    if (fault) this.#log.error({ err: fault, trace_id: trajectory?.trace_id }, "could not derive a trace's turns");
+    return {
+      turns: turns.map(({ trajectory }) => indexTurn(trajectory)),
+      outline: outlineOf(deliveries, turns),
+      ...evaluationsOf(deliveries, turns, aliasesOf(deliveries, turns)),
+      generation: this.#ruleSet.generation,
+    };
+  }
+
+  /** Derives one batch of stale traces and says whether others were left waiting. */
+  async step(): Promise<boolean> {
+    const { traces } = this.#stores;
+    await this.refresh();
+    const { generation } = this.#ruleSet;
+    const { batch: stale, hasMore } = await traces.stale(generation);
+    if (stale.length === 0) return false;
+    const stored = await traces.read(stale.map(({ traceId }) => traceId));
+    const derivations: Derivation[] = [];
+    for (const trace of stale) {
+      derivations.push({ ...trace, ...this.index(stored.get(trace.traceId) ?? []) });
+      if (derivations.length % TRACES_BETWEEN_YIELDS === 0) await yieldToRequests();
+    }
+    await traces.replaceTurns(derivations, generation);
+    return hasMore;
+  }
+
+  async catchUp(): Promise<void> {
+    while (await this.step());
+  }
+
+  run(signal: AbortSignal): Promise<void> {
+    // The pause also spares deriving a long turn again for each of its requests.
+    return repeat(async () => ((await this.step()) ? 0 : POLL_MS), {
+      signal,
+      retryMs: RETRY_MS,
+      onFailure: (error) => this.#log.error({ err: error }, "could not update trajectories; retrying"),
+    });
+  }
+}

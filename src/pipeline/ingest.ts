@@ -1,0 +1,190 @@
+import { type Delivery, statedAgent } from "../analysis/derive.ts";
+import { discard } from "../lib/discard.ts";
+import { Refusal } from "../lib/errors.ts";
+import { EventLoopShare } from "../lib/event-loop-share.ts";
+import type { Log } from "../lib/log.ts";
+import { repeat } from "../lib/repeat.ts";
+import { encodeProtobuf, type RequestByTrace } from "../otlp/protobuf.ts";
+import { explainRejections } from "../otlp/replies.ts";
+import type { Span } from "../otlp/span.ts";
+import { arrivalOf } from "../storage/arrival.ts";
+import {
+  type Arrival,
+  type ArrivalResult,
+  MAX_TRACE_BYTES,
+  type RuleSet,
+  type TrajectoryStores,
+} from "../storage/span-store.ts";
+import type { Indexer } from "./indexer.ts";
+import { Screen } from "./screen/screen.ts";
+import { type Due, Withheld } from "./screen/withheld.ts";
+
+/** Why the store may leave a trace's spans out. */
+export const REFUSALS = {
+  trace_too_large: `their trace already holds ${MAX_TRACE_BYTES / 2 ** 20} MiB; start a new trace for each turn`,
+  erased: "their trace, conversation or user was erased",
+};
+type Refused = keyof typeof REFUSALS;
+
+export interface IngestResult {
+  accepted: number;
+  /** One reason for each span that was not stored. */
+  rejected: string[];
+  /** By trace. */
+  refused: Map<string, Refused>;
+}
+
+/** An export, ready to be stored. It holds no decoded span, which take several times the room. */
+interface Prepared {
+  arrivals: Arrival[];
+  rejected: string[];
+  /** By trace, the spans whose agent is not known yet. */
+  undecided: Map<string, Buffer>;
+  /** The traces of which the export may tell whose they are. */
+  telling: string[];
+}
+
+interface Waiter extends PromiseWithResolvers<ArrivalResult[]> {
+  arrivals: Arrival[];
+}
+
+const REVIEW_MS = 250;
+
+const ignore = (): void => {};
+const spansIn = (arrivals: Arrival[]): number => arrivals.reduce((sum, { spanCount }) => sum + spanCount, 0);
+
+/** The one way in for spans, whatever the transport. Requests that wait together share one synced commit. */
+export class Ingest {
+  readonly #stores: TrajectoryStores;
+  readonly #indexer: Indexer;
+  readonly #withheld = new Withheld();
+  #waiters: Waiter[] = [];
+  #reviewing: Promise<unknown> = Promise.resolve();
+  #preparing: Promise<unknown> = Promise.resolve();
+  #isCommitting = false;
+
+  constructor(stores: TrajectoryStores, indexer: Indexer) {
+    this.#stores = stores;
+    this.#indexer = indexer;
+  }
+
+  /** Resolves once the spans are on disk. `owner` is the agent that the sender's key is bound to. */
+  async accept(decode: () => RequestByTrace, owner: string | null): Promise<IngestResult> {
+    const ruleSet = await this.#indexer.refresh();
+    // One export at a time, so that the first can be committed while the next is prepared.
+    const prepared = this.#preparing.then(() => this.#prepare(decode(), owner, ruleSet));
+    this.#preparing = prepared.then(ignore, ignore);
+    const { arrivals, rejected, undecided, telling } = await prepared;
+    const results = await this.#commit(arrivals);
+    for (const { body } of arrivals) discard(body);
+    const refused = new Map<string, Refused>();
+    const reasons: string[][] = [];
+    for (const [index, { traceId, spanCount }] of arrivals.entries()) {
+      const result = results[index];
+      if (result !== "trace_too_large" && result !== "erased") continue;
+      refused.set(traceId, result);
+      reasons.push(Array(spanCount).fill(REFUSALS[result]));
+      undecided.delete(traceId);
+    }
+    for (const [traceId, body] of undecided) this.#withheld.add(traceId, body);
+    const told = telling.filter((traceId) => this.#withheld.has(traceId));
+    const due = this.#withheld.isFull
+      ? this.#withheld.due(false)
+      : told.map((traceId) => ({ traceId, isFinal: false }));
+    // The export is on disk. If this fails, `run` tries again and logs why.
+    if (due.length > 0) await this.#review(due).catch(ignore);
+    const leftOut = reasons.flat();
+    return { accepted: spansIn(arrivals) - leftOut.length, rejected: rejected.concat(leftOut), refused };
+  }
+
+  /** Stores withheld content as its agents become known. */
+  run(log: Log, signal: AbortSignal): Promise<void> {
+    return repeat(() => this.#review(this.#withheld.due(false)).then(() => REVIEW_MS), {
+      signal,
+      retryMs: 4 * REVIEW_MS,
+      onFailure: (error) => log.error({ err: error }, "could not store withheld content; retrying"),
+    });
+  }
+
+  /** For when no more spans will come: what is still withheld is decided on what is known. */
+  finish(): Promise<void> {
+    return this.#review(this.#withheld.due(true));
+  }
+
+  #review(due: Due[]): Promise<void> {
+    if (due.length === 0) return Promise.resolve();
+    const reviewed = this.#reviewing.then(async () => {
+      const screen = new Screen(await this.#indexer.refresh());
+      for (const { traceId, isFinal } of due) {
+        await this.#withheld.review(traceId, (spans) => this.#release(screen, spans, { traceId, isFinal }));
+      }
+      await screen.rememberServices(this.#stores.policies);
+    });
+    this.#reviewing = reviewed.catch(ignore);
+    return reviewed;
+  }
+
+  /** Gives the spans that wait on. Those of a trace that was erased meanwhile are forgotten. */
+  async #release(screen: Screen, held: Span[], { traceId, isFinal }: Due): Promise<Span[]> {
+    const stored = (await this.#stores.traces.read([traceId])).get(traceId);
+    if (!stored) return [];
+    const sent = { owner: null, spans: held };
+    const { spans, undecided } = screen.pass(sent, [...stored, sent], isFinal);
+    const waiting = new Set(undecided);
+    const delivery = { owner: null, spans: spans.filter((_, index) => !waiting.has(held[index] as Span)) };
+    if (delivery.spans.length > 0) await this.#commit([this.#arrivalOf(delivery)]);
+    return undecided;
+  }
+
+  #arrivalOf(delivery: Delivery): Arrival {
+    return arrivalOf(delivery, this.#indexer.index([delivery]));
+  }
+
+  async #prepare({ traces, rejected }: RequestByTrace, owner: string | null, ruleSet: RuleSet): Promise<Prepared> {
+    const arrivals: Arrival[] = [];
+    const [undecided, telling]: [Prepared["undecided"], string[]] = [new Map(), []];
+    const screen = new Screen(ruleSet);
+    const share = new EventLoopShare();
+    for (const sent of traces) {
+      if (owner !== null && sent.some((span) => (statedAgent(span) ?? owner) !== owner)) {
+        throw new Refusal("forbidden", `this key is bound to the agent "${owner}", and the spans name another`);
+      }
+      const screened = screen.pass({ owner, spans: sent });
+      const arrival = this.#arrivalOf({ owner, spans: screened.spans });
+      arrivals.push(arrival);
+      const isUndecided = screened.undecided.length > 0;
+      if (isUndecided) undecided.set(arrival.traceId, Buffer.from(encodeProtobuf(screened.undecided)));
+      if (!isUndecided || sent.some(({ parentSpanId }) => parentSpanId === null)) telling.push(arrival.traceId);
+      // A commit takes several exchanges with the database. Answered meanwhile, it runs beside this work.
+      if (share.isSpent) await share.giveWay();
+    }
+    if (arrivals.length === 0 && rejected.length > 0) throw new Refusal("invalid", explainRejections(rejected));
+    await screen.rememberServices(this.#stores.policies);
+    return { arrivals, rejected, undecided, telling };
+  }
+
+  async #commit(arrivals: Arrival[]): Promise<ArrivalResult[]> {
+    if (arrivals.length === 0) return [];
+    const waiter = { arrivals, ...Promise.withResolvers<ArrivalResult[]>() };
+    this.#waiters.push(waiter);
+    if (!this.#isCommitting) void this.#drain();
+    return waiter.promise.catch((cause) => {
+      throw new Refusal("unavailable", "the spans could not be stored; retry shortly", { cause });
+    });
+  }
+
+  async #drain(): Promise<void> {
+    this.#isCommitting = true;
+    while (this.#waiters.length > 0) {
+      const group = this.#waiters;
+      this.#waiters = [];
+      try {
+        const results = await this.#stores.traces.append(group.flatMap(({ arrivals }) => arrivals));
+        for (const { arrivals, resolve } of group) resolve(results.splice(0, arrivals.length));
+      } catch (error) {
+        for (const { reject } of group) reject(error);
+      }
+    }
+    this.#isCommitting = false;
+  }
+}

@@ -1,0 +1,86 @@
+import { refusalOf } from "../../api/errors.ts";
+import type { Context } from "../../app/context.ts";
+import { discard } from "../../lib/discard.ts";
+import { Refusal } from "../../lib/errors.ts";
+import type { Log } from "../../lib/log.ts";
+import type { Caller } from "../../model/caller.ts";
+import { decodeJsonByTrace } from "../../otlp/json.ts";
+import { decodeByTrace } from "../../otlp/protobuf.ts";
+import { type Encoding, explainRejections, exportReply } from "../../otlp/replies.ts";
+import type { IngestResult } from "../ingest.ts";
+
+export interface Export {
+  transport: "http" | "grpc";
+  encoding: Encoding;
+  caller: Caller;
+  readBody(): Promise<Buffer>;
+}
+
+const DECODERS = { protobuf: decodeByTrace, json: decodeJsonByTrace };
+/** Bytes of exports that may wait to be stored. Past this, senders are told to retry instead of the queue growing. */
+const MAX_WAITING_BYTES = 8 * 1024 * 1024;
+const LOG_INTERVAL_MS = 10_000;
+
+export const notKeptWarning = (signal: string): string => `Spanwheel keeps traces only; these ${signal} were not kept`;
+
+/** Takes trace exports from any transport. */
+export class Receiver {
+  readonly #context: Context;
+  readonly #log: Log;
+  readonly #loggedAt = new Map<string, number>();
+  #waitingBytes = 0;
+
+  constructor(context: Context, log: Log) {
+    this.#context = context;
+    this.#log = log;
+  }
+
+  /** Resolves to the encoded reply once the spans are on disk. */
+  async receive({ transport, encoding, caller, readBody }: Export): Promise<Buffer> {
+    const { metrics } = this.#context;
+    const stopTimer = metrics.requests.startTimer({ transport });
+    try {
+      this.#refuseIfBehind();
+      const body = await readBody();
+      const { accepted, rejected } = await this.#store(body, encoding, caller).finally(() => discard(body));
+      metrics.spans.inc({ result: "stored" }, accepted);
+      metrics.spans.inc({ result: "rejected" }, rejected.length);
+      stopTimer({ result: "ok" });
+      const explanation = explainRejections(rejected);
+      if (explanation) this.#warn("partial", { reason: explanation }, "rejected some spans of an export");
+      return exportReply(encoding, explanation, rejected.length);
+    } catch (error) {
+      stopTimer({ result: refusalOf(error)?.kind ?? "unavailable" });
+      throw error;
+    }
+  }
+
+  /** Even our own fault is "retry later": exporters drop the batch on any other server error. */
+  refusalFor(error: unknown): Refusal {
+    const refusal =
+      refusalOf(error) ?? new Refusal("unavailable", "the export failed; retry shortly", { cause: error });
+    this.#warn(refusal.kind, { reason: refusal.message, err: refusal.cause }, "refused an export");
+    return refusal;
+  }
+
+  async #store(body: Buffer, encoding: Encoding, { agent }: Caller): Promise<IngestResult> {
+    this.#refuseIfBehind();
+    this.#waitingBytes += body.length;
+    try {
+      return await this.#context.ingest.accept(() => DECODERS[encoding](body), agent);
+    } finally {
+      this.#waitingBytes -= body.length;
+    }
+  }
+
+  #refuseIfBehind(): void {
+    if (this.#waitingBytes > MAX_WAITING_BYTES) throw new Refusal("unavailable", "the store is behind; retry shortly");
+  }
+
+  /** Exporters repeat themselves every few seconds; the metrics count each time, the log says it now and then. */
+  #warn(topic: string, details: object, message: string): void {
+    if (Date.now() - (this.#loggedAt.get(topic) ?? 0) < LOG_INTERVAL_MS) return;
+    this.#loggedAt.set(topic, Date.now());
+    this.#log.warn(details, message);
+  }
+}

@@ -1,0 +1,142 @@
+// What trajectories need of a store. A write is durable when its promise resolves, and whole or absent if it rejects.
+
+import type { Alias } from "../analysis/aliases.ts";
+import type { Metric, Tally } from "../analysis/counters.ts";
+import type { Delivery } from "../analysis/derive.ts";
+import type { Mention } from "../analysis/mentions.ts";
+import type { Section } from "../analysis/outline.ts";
+import type { Activations } from "../analysis/release-of.ts";
+import type { CallFilter, LabelFilter } from "../analysis/search.ts";
+import type { IndexedTurn, TurnSummary } from "../analysis/summary.ts";
+import type { Rule, RuleDefinition } from "../api/rules.ts";
+import type { StoredFeedback } from "../features/feedback/feedback.ts";
+import type { TurnKind } from "../model/attributes.ts";
+import type { ContentPolicy, PolicyStore } from "../model/content-policy.ts";
+import type { Outcome } from "../model/outcome.ts";
+
+/** Rebuilding a turn needs its whole trace in memory. */
+export const MAX_TRACE_BYTES = 256 * 1024 * 1024;
+
+/** All that is stored of a trace besides its spans. */
+export interface Derived {
+  turns: IndexedTurn[];
+  outline: Section[];
+  aliases?: Alias[];
+  mentions?: Mention[];
+  /** What its evaluation events say. */
+  feedback?: StoredFeedback[];
+}
+
+/** One request's spans of one trace. What they make alone stands if the trace is new; otherwise it becomes stale. */
+export interface Arrival extends Derived {
+  traceId: string;
+  owner: string | null;
+  /** An OTLP request in protobuf. */
+  body: Buffer;
+  /** The same for an arrival that is sent again. */
+  digest: Uint8Array;
+  spanCount: number;
+  /** The generation of the rules that gave `turns`. */
+  generation: number;
+}
+
+export type ArrivalResult = "derived" | "stale" | "trace_too_large" | "erased";
+
+export interface StaleTrace {
+  traceId: string;
+  /** Grows with each arrival. Read before the spans, it tells whether more came during a derivation. */
+  revision: number;
+}
+
+export interface Derivation extends StaleTrace, Derived {}
+
+export interface SpanStore {
+  /** Stores all arrivals in one commit. Storing the same arrival again adds nothing, nor does one of what was erased. */
+  append(arrivals: Arrival[]): Promise<ArrivalResult[]>;
+  /** Everything stored for each trace, which may hold a span more than once. Unknown traces are left out. */
+  read(traceIds: string[]): Promise<Map<string, Delivery[]>>;
+  /** Traces whose turns predate their spans or `generation`, those with new spans first; a batch that fits in memory. */
+  stale(generation: number): Promise<{ batch: StaleTrace[]; hasMore: boolean }>;
+  countStale(generation: number): Promise<number>;
+  /** Whether some trace has spans that this version of the derivation code has not read, whatever the rules. */
+  hasUnread(): Promise<boolean>;
+  /** Traces whose turns predate the rules or this version of the derivation code, rather than only their newest spans. */
+  countOutdated(version: number): Promise<number>;
+  /** Replaces each trace's turns and outline, unless they already come from a later revision. */
+  replaceTurns(derivations: Derivation[], generation: number): Promise<void>;
+  /** Null when no span has arrived yet. */
+  lastArrival(): Promise<Date | null>;
+}
+
+export interface TurnFilter extends CallFilter, LabelFilter {
+  trace_id?: string;
+  agent?: string;
+  conversation_id?: string;
+  run_id?: string;
+  environment?: string;
+  release_id?: string;
+  kind?: TurnKind;
+  /** False leaves rollouts out, and true all else. */
+  rollouts?: boolean;
+  outcome?: Outcome;
+  from?: Date;
+  to?: Date;
+  /** Words that must all occur. */
+  q?: string;
+}
+
+export interface TurnPage {
+  items: TurnSummary[];
+  next_cursor: string | null;
+}
+
+export interface TurnIndex {
+  /** Newest first. */
+  list(filter: TurnFilter, page: { limit: number; cursor?: string }): Promise<TurnPage>;
+}
+
+/** Selects the same turns as a `TurnFilter`, but rollouts are counted only when asked for, and alone. */
+export interface StatsFilter {
+  agent?: string;
+  from?: Date;
+  to?: Date;
+  rollouts?: boolean;
+}
+
+export interface StatsStore {
+  totals(metrics: Metric[], filter: StatsFilter): Promise<Tally[]>;
+  /** The same sums for each hour or day. */
+  series(metrics: Metric[], filter: StatsFilter, grain: number): Promise<(Tally & { start: number })[]>;
+  /** The same sums for each agent. */
+  byAgent(metrics: Metric[], filter: StatsFilter): Promise<(Tally & { agent: string })[]>;
+  agents(): Promise<string[]>;
+}
+
+/** All that a trajectory depends on besides the spans that were sent. */
+export interface RuleSet {
+  /** Grows whenever stored turns need deriving again. */
+  generation: number;
+  /** Oldest first. */
+  rules: Rule[];
+  activations: Activations;
+  policies: ContentPolicy[];
+}
+
+export interface RuleStore {
+  current(): Promise<RuleSet>;
+  /** Adding a rule that exists returns it and changes nothing. */
+  add(definition: RuleDefinition, actor?: string): Promise<Rule>;
+  remove(id: string, actor?: string): Promise<boolean>;
+  /** Makes every trace stale. */
+  invalidate(): Promise<void>;
+  /** Makes every trace stale if the store has not yet seen this version of the derivation code. */
+  adoptDerivation(version: number): Promise<void>;
+}
+
+export interface TrajectoryStores {
+  traces: SpanStore;
+  turns: TurnIndex;
+  stats: StatsStore;
+  rules: RuleStore;
+  policies: PolicyStore;
+}

@@ -1,0 +1,177 @@
+import type { Generated } from "kysely";
+import type { MemoryTables } from "./memory-tables.ts";
+import type { PrivacyTables } from "./privacy-tables.ts";
+
+/** Times are milliseconds since 1970 and flags are 0 or 1, so that every engine returns the same values. */
+export interface Tables extends MemoryTables, PrivacyTables {
+  state: { name: string; value: number };
+  traces: {
+    key: Generated<number>;
+    trace_id: string;
+    received_at: number;
+    /** Counts arrivals. */
+    revision: number;
+    derived_revision: number;
+    /** The generation of rules behind the trace's turns; 0 while spans have come since. */
+    generation: number;
+  };
+  /** `parts` counts the chunks that the block still holds. */
+  span_blocks: { key: Generated<number>; parts: number; format: number; body: Uint8Array };
+  span_chunks: {
+    trace_key: number;
+    digest: Uint8Array;
+    owner: string | null;
+    block_key: number;
+    /** In the inflated block, as is the size. */
+    start: number;
+    size: number;
+  };
+  turns: {
+    key: Generated<number>;
+    trace_key: number;
+    id: string;
+    started_at: number;
+    agent: string;
+    kind: string;
+    outcome: string;
+    environment: string | null;
+    conversation_id: string | null;
+    run_id: string | null;
+    user_id: string | null;
+    release_id: string | null;
+    /** The rest of the summary, as JSON. */
+    detail: string;
+  };
+  turn_aliases: { trace_key: number; name: string; turn_id: string; is_guess: number };
+  /** The events that have become feedback. A row outlasts its feedback. */
+  evaluations: { feedback_id: string; trace_key: number };
+  trace_sections: {
+    service: string;
+    first_start: number;
+    trace_key: number;
+    position: number;
+    agent: string | null;
+    last_start: number;
+    longest_ms: number;
+    has_error: number;
+    /** JSON, as are the callers. */
+    operations: string;
+    callers: string | null;
+  };
+  counters: {
+    metric: string;
+    grain: number;
+    period: number;
+    agent: string;
+    rollout: number;
+    name: string;
+    label: string;
+    count: number;
+    total: number;
+  };
+  rules: { key: Generated<number>; id: string; definition: string; created_at: number };
+  operators: { name: string; password_hash: string | null; created_at: number };
+  setup_links: { hash: string; expires_at: number };
+  sessions: { hash: string; operator: string; csrf_hash: string; expires_at: number };
+  sign_in_attempts: { subject: string; at: number };
+  audit: {
+    key: Generated<number>;
+    at: number;
+    actor: string;
+    action: string;
+    agent: string | null;
+    subject: string | null;
+    details: string;
+  };
+  releases: {
+    key: Generated<number>;
+    id: string;
+    agent: string;
+    /** All that never changes, as JSON. */
+    proposal: string;
+    state: string;
+    decision: string | null;
+    replaced_id: string | null;
+  };
+  verdicts: { key: Generated<number>; digest: string; finding: string };
+  activations: {
+    agent: string;
+    generation: number;
+    at: number;
+    release_id: string | null;
+    /** What a turn shows when it ran this release, as JSON. */
+    marks: string | null;
+  };
+  release_fetches: { agent: string; at: number };
+  rollouts: {
+    key: Generated<number>;
+    id: string;
+    agent: string;
+    campaign_id: string;
+    cell_key: string;
+    /** The order, as JSON. */
+    request: string;
+    state: "queued" | "leased" | "reported" | "excluded";
+    attempts: number;
+    queued_at: number;
+    /** Kept after a report, so that its repeat is known. */
+    lease_hash: string | null;
+    lease_ms: number | null;
+    expires_at: number | null;
+    renewable_until: number | null;
+    report: string | null;
+    reason: string | null;
+  };
+  rollout_aspects: { campaign_id: string; aspect: string; value: string };
+  rollout_workers: { agent: string; at: number };
+  settings: { name: string; value: string };
+  /** `due_at` is null once an alert is delivered or given up. */
+  alerts: { id: string; alert: string; created_at: number; attempts: number; due_at: number | null };
+  feedback: {
+    key: Generated<number>;
+    id: string;
+    agent: string | null;
+    target_type: string;
+    target: string;
+    source: string;
+    given_at: number;
+    user_id: string | null;
+    /** The rest, as JSON. */
+    detail: string;
+  };
+  judge_attempts: { trajectory_id: string; retry_at: number; pause_ms: number };
+  /** A mined task's origin has columns of its own, so that it can be erased with its turn or user. */
+  tasks: {
+    agent: string;
+    id: string;
+    trajectory_id: string | null;
+    conversation_id: string | null;
+    user_id: string | null;
+    detail: string;
+  };
+  removed_tasks: { agent: string; identity: string };
+  cycles: {
+    key: Generated<number>;
+    id: string;
+    agent: string;
+    started_by: string;
+    started_at: number;
+    evidence: string;
+    holder: string | null;
+    locked_until: number;
+    ended_at: number | null;
+    progress: string | null;
+    ending: string | null;
+  };
+  loop_storage: { kind: string; owner: string; name: string; value: string };
+  rollout_scores: { agent: string; trajectory_id: string; score: number };
+  api_keys: {
+    id: string;
+    hash: string;
+    name: string | null;
+    scopes: string;
+    agent: string | null;
+    created_at: number;
+    revoked_at: number | null;
+  };
+}

@@ -1,0 +1,63 @@
+import { type Expression, sql } from "kysely";
+import type { Alias } from "../../analysis/aliases.ts";
+import { type Db, type Engine, inBatches } from "../engine.ts";
+import type { Derived } from "../span-store.ts";
+
+/** Drops the aliases of the traces in `cleared` and stores `aliases`. */
+export async function writeAliases(
+  engine: Engine,
+  tx: Db,
+  aliases: Map<number, Alias[]>,
+  cleared: number[],
+): Promise<void> {
+  await inBatches(cleared, (keys) => tx.deleteFrom("turn_aliases").where("trace_key", "in", keys).execute());
+  const rows = [...aliases].flatMap(([trace_key, ofTrace]) =>
+    ofTrace.map(({ name, turnId, isGuess }) => ({ trace_key, name, turn_id: turnId, is_guess: Number(isGuess) })),
+  );
+  await engine.insertAll(tx, rows, (batch) => tx.insertInto("turn_aliases").values(batch));
+  // A recall that is tied to a former id is tied again, which also moves its lessons' credit.
+  await inBatches(cleared, (keys) => {
+    const names = tx.selectFrom("turn_aliases").select("name").where("trace_key", "in", keys);
+    return tx.updateTable("recalls").set({ due_at: 0 }).where("trajectory_id", "in", names).execute();
+  });
+}
+
+/** A running turn goes by its service's name until its root names the agent. Feedback for the one passes to the other. */
+export async function followAgents(
+  tx: Db,
+  dropped: { id: string; agent: string }[],
+  byTrace: Map<number, Derived>,
+): Promise<void> {
+  if (dropped.length === 0) return;
+  const traces = [...byTrace.values()];
+  const byId = Map.groupBy(
+    traces.flatMap(({ turns }) => turns),
+    ({ id }) => id,
+  );
+  const newIds = new Map(traces.flatMap(({ aliases = [] }) => aliases.map(({ name, turnId }) => [name, turnId])));
+  for (const { id, agent } of dropped) {
+    const heirs = byId.get(id) ?? byId.get(newIds.get(id) ?? "") ?? [];
+    const [heir] = heirs;
+    if (!heir || heirs.some((turn) => turn.agent === agent)) continue;
+    const formerNames = tx
+      .selectFrom("turn_aliases")
+      .select("name")
+      .where("trace_key", "=", tx.selectFrom("traces").select("key").where("trace_id", "=", heir.trace_id))
+      .where("turn_id", "=", heir.id);
+    await tx
+      .updateTable("feedback")
+      .set({ agent: heir.agent })
+      .where((eb) => eb("target", "=", id).or("target", "in", formerNames))
+      .where("target_type", "=", "trajectory_id")
+      .where("agent", "=", agent)
+      .execute();
+  }
+}
+
+/** The present id of the turn that had this one. */
+export const presentId = (db: Db, id: string): Expression<string> =>
+  sql`coalesce(${db
+    .selectFrom("turn_aliases")
+    .select("turn_id")
+    .where("trace_key", "=", db.selectFrom("traces").select("key").where("trace_id", "=", id.slice(0, 32)))
+    .where("name", "=", id)}, ${id})`;

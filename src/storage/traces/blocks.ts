@@ -1,0 +1,97 @@
+// Spans rest in compressed blocks. Arrivals of one commit share a block, so a prompt that they repeat is stored once.
+import { promisify } from "node:util";
+import { constants, zstdCompress, zstdCompressSync, zstdDecompressSync } from "node:zlib";
+import { discard } from "../../lib/discard.ts";
+import { EventLoopShare } from "../../lib/event-loop-share.ts";
+import { type Db, type Engine, inBatches, insertKeyed } from "../engine.ts";
+
+const ZSTD_PROTOBUF = 1;
+const COMPRESSION = { [constants.ZSTD_c_compressionLevel]: 1, [constants.ZSTD_c_checksumFlag]: 1 };
+/** Reading any part of a block inflates all of it. */
+const SHARED_BLOCK_BYTES = 128 * 1024;
+
+export interface Block {
+  format: number;
+  body: Uint8Array;
+}
+
+/** Where some bytes lie in an inflated block. */
+export interface Extent {
+  block_key: number;
+  start: number;
+  size: number;
+}
+
+export interface PackedBlock extends Block {
+  sizes: number[];
+}
+
+async function deflate(bytes: Buffer): Promise<Buffer> {
+  // Told the size, zstd sets up tables to match instead of those for a stream of any length.
+  const options = { params: COMPRESSION, pledgedSrcSize: bytes.length, chunkSize: SHARED_BLOCK_BYTES / 2 };
+  // A shared block takes less time to compress than to wait for another thread's answer.
+  return (bytes.length > SHARED_BLOCK_BYTES ? promisify(zstdCompress) : zstdCompressSync)(bytes, options);
+}
+
+export function inflate({ format, body }: Block): Buffer {
+  if (format !== ZSTD_PROTOBUF) throw new Error(`stored spans have the unknown format ${format}`);
+  return zstdDecompressSync(body);
+}
+
+export async function packBlocks(parts: Buffer[]): Promise<PackedBlock[]> {
+  const groups: Buffer[][] = [];
+  let room = 0;
+  for (const part of parts) {
+    if (part.length > room || groups.length === 0) {
+      groups.push([]);
+      room = SHARED_BLOCK_BYTES;
+    }
+    groups.at(-1)?.push(part);
+    room -= part.length;
+  }
+  const blocks: PackedBlock[] = [];
+  const share = new EventLoopShare();
+  // One after another, since each compressor takes several times its block in memory.
+  for (const group of groups) {
+    if (share.isSpent) await share.giveWay();
+    const joined = Buffer.concat(group);
+    blocks.push({ format: ZSTD_PROTOBUF, body: await deflate(joined), sizes: group.map(({ length }) => length) });
+    discard(joined);
+  }
+  return blocks;
+}
+
+/** Gives the extent of each part, in the order in which they were packed. */
+export async function writeBlocks(engine: Engine, tx: Db, blocks: PackedBlock[]): Promise<Extent[]> {
+  const rows = blocks.map(({ format, body, sizes }) => ({ parts: sizes.length, format, body }));
+  const keys = await insertKeyed(engine, tx, "span_blocks", rows);
+  return blocks.flatMap(({ sizes }, index) => {
+    let end = 0;
+    return sizes.map((size) => {
+      end += size;
+      return { block_key: keys[index] as number, start: end - size, size };
+    });
+  });
+}
+
+/** Drops a block that has no other part. In any other the extents become zeros, so that the rest stays in place. */
+export async function blankExtents(tx: Db, extents: Extent[]): Promise<void> {
+  const byBlock = Map.groupBy(extents, ({ block_key }) => block_key);
+  const blocks = await inBatches([...byBlock.keys()], (keys) =>
+    tx.selectFrom("span_blocks").select(["key", "parts"]).where("key", "in", keys).execute(),
+  );
+  const emptied: number[] = [];
+  for (const { key, parts } of blocks) {
+    const blanked = byBlock.get(key) ?? [];
+    if (blanked.length === parts) {
+      emptied.push(key);
+      continue;
+    }
+    const block = tx.selectFrom("span_blocks").select(["format", "body"]).where("key", "=", key);
+    const bytes = inflate(await block.executeTakeFirstOrThrow());
+    for (const { start, size } of blanked) bytes.fill(0, start, start + size);
+    const changes = { parts: parts - blanked.length, body: await deflate(bytes) };
+    await tx.updateTable("span_blocks").set(changes).where("key", "=", key).execute();
+  }
+  await inBatches(emptied, (keys) => tx.deleteFrom("span_blocks").where("key", "in", keys).execute());
+}

@@ -1,0 +1,100 @@
+import type { Insertable, Selectable } from "kysely";
+import { counterChanges } from "../../analysis/counters.ts";
+import type { IndexedTurn, TurnSummary } from "../../analysis/summary.ts";
+import { isoOf } from "../../lib/time.ts";
+import { type Db, type Engine, inBatches, insertKeyed, together } from "../engine.ts";
+import type { Tables } from "../tables.ts";
+
+type TurnRow = Tables["turns"];
+
+export const TURN_SEARCH = "turn_search";
+
+function rowOf(traceKey: number, turn: IndexedTurn): Insertable<TurnRow> {
+  const {
+    id,
+    trace_id,
+    started_at,
+    agent,
+    kind,
+    outcome,
+    environment,
+    conversation_id,
+    run_id,
+    user_id,
+    release_id,
+    search_text,
+    ...detail
+  } = turn;
+  return {
+    trace_key: traceKey,
+    id,
+    started_at: Date.parse(started_at),
+    agent,
+    kind,
+    outcome,
+    environment,
+    conversation_id,
+    run_id,
+    user_id,
+    release_id,
+    detail: JSON.stringify(detail),
+  };
+}
+
+export function summaryOf({ key, trace_key, id, started_at, detail, ...columns }: Selectable<TurnRow>): TurnSummary {
+  return { id, trace_id: id.slice(0, 32), started_at: isoOf(started_at), ...columns, ...JSON.parse(detail) };
+}
+
+async function updateCounters(engine: Engine, tx: Db, added: TurnSummary[], removed: TurnSummary[]): Promise<void> {
+  await engine.insertAll(tx, counterChanges(added, removed), (batch) =>
+    tx
+      .insertInto("counters")
+      .values(batch)
+      .onConflict((conflict) =>
+        conflict.columns(["metric", "grain", "period", "agent", "rollout", "name", "label"]).doUpdateSet((eb) => ({
+          count: eb("counters.count", "+", eb.ref("excluded.count")),
+          total: eb("counters.total", "+", eb.ref("excluded.total")),
+        })),
+      ),
+  );
+  if (removed.length > 0)
+    await tx
+      .deleteFrom("counters")
+      .where((eb) => eb("count", "=", eb.lit(0)))
+      .execute();
+}
+
+/** Drops the turns of the traces in `cleared` and stores `turnsByTrace`, keeping search and statistics in step. Gives the dropped. */
+export async function writeTurns(
+  engine: Engine,
+  tx: Db,
+  turnsByTrace: Map<number, IndexedTurn[]>,
+  cleared: number[],
+): Promise<Selectable<TurnRow>[]> {
+  const search = engine.textIndex(TURN_SEARCH);
+  const removed = await inBatches(cleared, (keys) =>
+    tx.deleteFrom("turns").where("trace_key", "in", keys).returningAll().execute(),
+  );
+  await search.remove(
+    tx,
+    removed.map(({ key }) => key),
+  );
+
+  const added = [...turnsByTrace].flatMap(([traceKey, turns]) => turns.map((turn) => ({ traceKey, turn })));
+  const rows = added.map(({ traceKey, turn }) => rowOf(traceKey, turn));
+  const index = (keys: number[]): Promise<void> =>
+    search.add(
+      tx,
+      keys.map((key, place) => ({ key, text: added[place]?.turn.search_text ?? "" })),
+    );
+  await together(
+    insertKeyed(engine, tx, "turns", rows).then(index),
+    updateCounters(
+      engine,
+      tx,
+      added.map(({ turn }) => turn),
+      removed.map(summaryOf),
+    ),
+  );
+  return removed;
+}

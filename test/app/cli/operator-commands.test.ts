@@ -1,0 +1,82 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { checkAlerts } from "../../../src/features/alerts/watch.ts";
+import { CLI, spanwheel, spanwheelJson } from "../../support/cli.ts";
+import { PASSWORD, signIn } from "../../support/operator.ts";
+import { startTestService, type TestService } from "../../support/service.ts";
+
+const NEW_PASSWORD = "another long password";
+let service: TestService;
+const operator = (args: string[], ...lines: string[]) =>
+  spanwheel(["operator", ...args, "--password-stdin", "--data", service.data], { input: `${lines.join("\n")}\n` });
+const signsIn = async (name: string, password: string) => (await service.post("/v1/session", { name, password })).ok;
+
+beforeAll(async () => {
+  service = await startTestService({ background: false });
+  expect((await operator(["create", "lead"], PASSWORD)).code).toBe(0);
+});
+afterAll(() => service.close());
+
+/** Runs the command on a real terminal, and types an answer at each prompt. */
+async function onTerminal(args: string, answers: string[]) {
+  const env = { ...process.env, NODE: process.execPath, CLI, SPANWHEEL_DATA: service.data };
+  const child = spawn("script", ["-qec", `"$NODE" "$CLI" operator ${args}`, "/dev/null"], { env });
+  let [shown, typed] = ["", 0];
+  child.stdout.on("data", (chunk) => {
+    shown += chunk;
+    if ((shown.match(/(name|password|more\)|Again): /g) ?? []).length > typed)
+      child.stdin.write(`${answers[typed++]}\r`);
+  });
+  const [code] = await once(child, "close");
+  return { code, shown };
+}
+
+test("after the first operator, a shell alone can neither add, take over nor remove one", async () => {
+  const attempts = await Promise.all([
+    operator(["create", "agent"], NEW_PASSWORD),
+    operator(["password", "lead"], NEW_PASSWORD),
+    operator(["remove", "lead"]),
+    operator(["create", "agent", "--operator", "lead"], "a guess", NEW_PASSWORD),
+    operator(["create", "agent", "--recover"], NEW_PASSWORD),
+  ]);
+  const reasons = [...Array(3).fill("needs an operator's password"), "password is wrong", "only on a terminal"];
+  expect(attempts).toMatchObject(reasons.map((reason) => ({ code: 1, stderr: expect.stringContaining(reason) })));
+  expect([await signsIn("agent", NEW_PASSWORD), await signsIn("lead", PASSWORD)]).toEqual([false, true]);
+});
+
+test("an operator's password allows each change, which the audit log puts to their name", async () => {
+  const asLead = ["Ada Lovelace", "--operator", "lead"];
+  await operator(["create", ...asLead], PASSWORD, `first ${NEW_PASSWORD}`);
+  await operator(["password", ...asLead], PASSWORD, NEW_PASSWORD);
+  expect(await signsIn("ada lovelace", NEW_PASSWORD)).toBe(true);
+  await operator(["remove", ...asLead], PASSWORD);
+  const { items } = await spanwheelJson(["audit", "--data", service.data]);
+  expect(items.filter(({ subject }) => subject === "ada lovelace")).toMatchObject(
+    ["remove", "password", "create"].map((change) => ({ actor: "lead", action: `operator.${change}` })),
+  );
+});
+
+test.runIf(process.platform === "linux")("a terminal asks for the operator, and shows no password", async () => {
+  const { code, shown } = await onTerminal("create grace", ["lead", PASSWORD, NEW_PASSWORD, NEW_PASSWORD]);
+  expect([code, shown.includes(PASSWORD), await signsIn("grace", NEW_PASSWORD)]).toEqual([0, false, true]);
+});
+
+test.runIf(process.platform === "linux")("a recovery on a terminal is audited, and alerts any webhook", async () => {
+  const alerts = [];
+  const hook = createServer(async (request, response) => response.end(String(alerts.push(await json(request)))));
+  await once(hook.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void hook.close());
+  const body = JSON.stringify({ url: `http://127.0.0.1:${hook.address().port}`, events: [] });
+  const lead = await signIn(service.url, "lead", PASSWORD);
+  await lead.request("/v1/webhook", { method: "PUT", headers: { "content-type": "application/json" }, body });
+
+  expect((await onTerminal("password lead --recover", [NEW_PASSWORD, NEW_PASSWORD])).code).toBe(0);
+  const recovered = await signIn(service.url, "lead", NEW_PASSWORD);
+  expect((await recovered.get("/v1/audit?action=operator.recover")).items).toMatchObject([{ subject: "lead" }]);
+  expect((await spanwheelJson(["status", "--data", service.data])).warnings[0]).toContain("--recover");
+  await checkAlerts(service.store);
+  expect(alerts).toMatchObject([{ event: "operator_recovered", details: { operator: "lead" } }]);
+});

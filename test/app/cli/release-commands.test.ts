@@ -1,0 +1,89 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { serveProcess, spanwheel, spanwheelJson } from "../../support/cli.ts";
+import { PASSWORD } from "../../support/operator.ts";
+import { removeFolder, temporaryFolder } from "../../support/service.ts";
+
+const folder = temporaryFolder();
+const data = ["--data", join(folder, "data")];
+const lead = ["--operator", "lead", "--password-stdin"];
+const typed = { input: `${PASSWORD}\n` };
+let service: Awaited<ReturnType<typeof serveProcess>>;
+beforeAll(async () => {
+  service = await serveProcess(data[1]);
+});
+afterAll(() => service.stop().then(() => removeFolder(folder)));
+
+test("a release goes from a file through sign-in and approval to rollback", async () => {
+  expect(service.started.setup_url).toMatch(/\/setup#swl_/);
+  const file = join(folder, "prompt.txt");
+  writeFileSync(file, "\ufeffCheck exit codes.\r\nSay so.\r\n");
+  const { id, digest, prompt } = await spanwheelJson(["release", "propose", "main", "--prompt-file", file, ...data]);
+  expect(prompt.text).toBe("Check exit codes.\nSay so.");
+
+  await spanwheelJson(["operator", "create", "Lead", "--password-stdin", ...data], typed);
+  const approve = [
+    "release",
+    "approve",
+    id,
+    "--digest",
+    digest,
+    "--acknowledge",
+    "unevaluated",
+    "--reason",
+    "urgent",
+    ...lead,
+    ...data,
+  ];
+  expect(await spanwheel(approve, { input: "wrong" })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("password is wrong"),
+  });
+  expect((await spanwheelJson(approve, typed)).status).toBe("active");
+
+  mkdirSync(join(folder, ".openclaw"));
+  writeFileSync(join(folder, ".openclaw/openclaw.json"), "{}");
+  const { stdout } = await spanwheel(["status", ...data], { env: { HOME: folder } });
+  expect(stdout).toMatch(/Active +rel_\w+ prompt \(append\); approved by lead despite unevaluated: urgent/);
+  expect(stdout).toMatch(/Warning: The OpenClaw in .* can write the data folder/);
+  const named = ["status", "--home", join(folder, ".openclaw"), ...data];
+  expect((await spanwheelJson(named, { env: { HOME: join(folder, "elsewhere") } })).warnings).toHaveLength(1);
+
+  const rollback = ["release", "rollback", "main", "--url", service.url, ...lead];
+  expect((await spanwheel([...rollback, "--dry-run"], typed)).stdout).toBe(
+    `Would roll back from ${id} to no release.\n`,
+  );
+  expect(await spanwheelJson(rollback, typed)).toMatchObject({ from: id, to: null, generation: 2 });
+  expect(
+    (await spanwheelJson(["audit", "--agent", "main", ...data])).items
+      .filter(({ agent }) => agent)
+      .map(({ action }) => action),
+  ).toEqual(["release.rollback", "release.approve", "release.propose"]);
+});
+
+test("the commands show all that a release ends and retires, and refuse a lesson that was dismissed", async () => {
+  const run = (...words: string[]) => spanwheelJson([...words, ...data]);
+  const decide = (...words: string[]) => spanwheel(["release", ...words, ...lead, ...data], typed);
+  const approve = ({ id, digest }) =>
+    decide("approve", id, "--digest", digest, "--acknowledge", "unevaluated", "--reason", "urgent");
+  const old = await run("lesson", "add", "shop", "Parcels leave\u200b on Mondays.");
+  await approve(await run("lesson", "release", "shop"));
+  const added = await run("lesson", "add", "shop", "Refunds take a week.");
+  const change = await run("lesson", "release", "shop", "--add", added.id, "--retire", old.id);
+
+  await run("lesson", "dismiss", added.id);
+  expect(await approve(change)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`${added.id} was dismissed`),
+  });
+  await run("lesson", "restore", added.id);
+  const parcels = `${old.id}\n  │ Parcels leave⟨U+200B⟩ on Mondays.`;
+  expect((await approve(change)).stdout).toContain(`Retires ${parcels}`);
+  expect((await decide("rollback", "shop", "--dry-run")).stdout).toContain(`Adds ${parcels}`);
+
+  const earlier = await run("release", "propose", "shop", "--model", "small", "--provider", "local");
+  await approve(await run("release", "propose", "shop", "--prompt", "Be brief."));
+  const { stdout } = await spanwheel(["release", "show", earlier.id, ...data]);
+  expect(stdout).toMatch(/Warning +the active release has changed since.*Ends the prompt:\n {2}│ Be brief\./s);
+});

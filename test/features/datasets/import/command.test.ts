@@ -1,0 +1,37 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { spanwheel, spanwheelJson } from "../../../support/cli.ts";
+import { startTestService } from "../../../support/service.ts";
+import { fixture, folderWith, openClawHome } from "./support.ts";
+
+test("imports beside a running service, under the name that the home's recorder has", async () => {
+  const service = await startTestService();
+  onTestFinished(() => service.close());
+  const { home } = openClawHome();
+  const config = "{ plugins: { entries: { 'spanwheel-recorder': { config: { agent: 'office' } } } } }";
+  writeFileSync(join(home, "openclaw.json"), config);
+  expect(
+    await spanwheelJson(["import", home, fixture("collector/traces.jsonl"), "--data", service.data]),
+  ).toMatchObject({
+    dry_run: false,
+    read: [
+      { format: "otlp", new_spans: 4 },
+      { format: "openclaw", sources: 11, new_turns: 19 },
+    ],
+    problem_count: 0,
+  });
+  const { items } = await service.get("/v1/stats/tools?agent=office");
+  expect(items.find(({ name }) => name === "exec")).toMatchObject({ ok: 2, failed: 7, unknown: 2 });
+  expect(await service.trajectories(`trace_id=${"a1".repeat(16)}`)).toMatchObject([{ complete: true }]);
+});
+
+test("a dry run stores nothing, and whatever was not read is named and fails the command", async () => {
+  const folder = folderWith({ "a\x1b[2J/turns.jsonl": '{"kind":"task","text":"Go"}\noops\n' });
+  const data = join(folder, "data");
+  const { code, stdout } = await spanwheel(["import", folder, join(folder, "typo"), "--dry-run", "--data", data]);
+  expect([code, existsSync(data)]).toEqual([1, false]);
+  expect(stdout).toMatch(/Agent Flywheel turns +1 +1 +1\n/);
+  expect(stdout).toContain("typo: no such file or folder");
+  expect(stdout).toContain("a␛[2J/turns.jsonl:2: not valid JSON");
+});

@@ -1,0 +1,10 @@
+import { storeOn } from "../../../src/app/store.ts";
+import { openEngine } from "../../../src/storage/open.ts";
+import { removeFolder, temporaryFolder } from "../../support/service.ts";
+import { memoryContract } from "./contract.ts";
+
+memoryContract(async () => {
+  const data = temporaryFolder();
+  const engine = await openEngine({ data });
+  return { engine, store: storeOn(engine), dispose: () => engine.close().then(() => removeFolder(data)) };
+});

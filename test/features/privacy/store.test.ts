@@ -1,0 +1,10 @@
+import { openStore } from "../../../src/app/store.ts";
+import { locationOf } from "../../support/location.ts";
+import { removeFolder, temporaryFolder } from "../../support/service.ts";
+import { keepingContract } from "./contract.ts";
+
+keepingContract(async () => {
+  const data = temporaryFolder();
+  const store = await openStore(locationOf(data));
+  return { store, dispose: () => store.close().then(() => removeFolder(data)) };
+});

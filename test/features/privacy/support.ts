@@ -1,0 +1,41 @@
+import { eraseSubject, Subject } from "../../../src/features/privacy/erasure.ts";
+import { PolicySettings } from "../../../src/model/content-policy.ts";
+import { Indexer } from "../../../src/pipeline/indexer.ts";
+import { Ingest } from "../../../src/pipeline/ingest.ts";
+import { Screen } from "../../../src/pipeline/screen/screen.ts";
+import { silentLog } from "../../support/service.ts";
+import { decoded } from "../../support/spans.ts";
+
+/** Stores spans as the service does. What they make stale is left for `settle`. */
+export async function ingest(
+  store,
+  spans: object[],
+  { resource = undefined as object | undefined, owner = null as string | null } = {},
+) {
+  await new Ingest(store, await Indexer.open(store, silentLog)).accept(
+    () => ({ traces: Map.groupBy(decoded(spans, resource), ({ traceId }) => traceId).values(), rejected: [] }),
+    owner,
+  );
+}
+
+export const settle = async (store) => (await Indexer.open(store, silentLog)).catchUp();
+
+export async function record(store, ...turns) {
+  await ingest(
+    store,
+    turns.flatMap(({ spans }) => spans),
+  );
+  await settle(store);
+  return turns;
+}
+
+export const erase = (store, subject: object, dryRun = false) =>
+  eraseSubject(store, Subject.parse(subject), { actor: "cli:test", dryRun, log: silentLog });
+
+/** The spans of any number of traces, as they would be stored under the policy. */
+export function screened(spans, policy: object, rules = []) {
+  const screen = new Screen({ policies: [{ ...PolicySettings.parse({}), ...policy }], rules } as never);
+  return [...Map.groupBy(spans, ({ traceId }) => traceId).values()].flatMap(
+    (trace) => screen.pass({ owner: null, spans: trace }).spans,
+  );
+}

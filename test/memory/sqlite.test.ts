@@ -1,9 +1,0 @@
-import { openEngine, storeOn } from "../../src/store/store.ts";
-import { removeFolder, temporaryFolder } from "../support/service.ts";
-import { memoryContract } from "./contract.ts";
-
-memoryContract(async () => {
-  const data = temporaryFolder();
-  const engine = await openEngine({ data });
-  return { engine, store: storeOn(engine), dispose: () => engine.close().then(() => removeFolder(data)) };
-});

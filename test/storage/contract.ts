@@ -1,0 +1,242 @@
+// What every store must do. Each engine's test file runs this suite.
+import { setTimeout } from "node:timers/promises";
+import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { deriveTurns } from "../../src/analysis/derive.ts";
+import { indexTurn } from "../../src/analysis/summary.ts";
+import { RuleDefinition } from "../../src/api/rules.ts";
+import type { Store } from "../../src/app/store.ts";
+import { createKey } from "../../src/features/access/keys.ts";
+import { toolStatistics } from "../../src/features/statistics/tools.ts";
+import { hashSecret } from "../../src/lib/random-secret.ts";
+import { DAY, HOUR } from "../../src/lib/time.ts";
+import { encodeProtobuf } from "../../src/otlp/protobuf.ts";
+import { arrivalOf as packArrival } from "../../src/storage/arrival.ts";
+import { decoded, messages, OK, result, START_MS, trace } from "../support/spans.ts";
+
+export type OpenEmptyStore = () => Promise<{ store: Store; dispose(): Promise<void> }>;
+
+export function arrivalOf(json: object[], generation = 1) {
+  const spans = decoded(json);
+  const turns = deriveTurns([{ owner: null, spans }], []).map(({ trajectory }) => indexTurn(trajectory));
+  return packArrival({ owner: null, spans }, { turns, outline: [], generation });
+}
+
+function turn({
+  start = 0,
+  agent = "a",
+  text = "hello",
+  error = undefined,
+  duration = 10,
+  values = {},
+}: Record<string, unknown> = {}) {
+  const makers = trace();
+  return arrivalOf([
+    makers.agent(
+      1,
+      null,
+      { "gen_ai.agent.name": agent, "gen_ai.input.messages": messages("user", text as string), ...(values as object) },
+      { start },
+    ),
+    makers.tool(2, 1, "fetch", error ? result({ error }) : {}, { start, duration, status: OK }),
+  ]);
+}
+
+export function storeContract(openEmpty: OpenEmptyStore) {
+  let store: Store;
+  let dispose: () => Promise<void>;
+  beforeEach(async () => {
+    ({ store, dispose } = await openEmpty());
+  });
+  afterEach(() => dispose());
+  const inputs = async (filter: object) =>
+    (await store.turns.list(filter, { limit: 100 })).items.map(({ input }) => input);
+
+  describe("traces", () => {
+    test("a new trace is derived at once; more spans make it stale; the same arrival adds nothing", async () => {
+      const { agent, tool, traceId } = trace();
+      const [first, second] = [arrivalOf([tool(2, 1, "t")]), arrivalOf([agent(1, null)])];
+      expect(await store.traces.lastArrival()).toBeNull();
+      expect(await store.traces.append([first])).toEqual(["derived"]);
+      expect(await store.traces.countStale(1)).toBe(0);
+      expect(await store.traces.append([second, first])).toEqual(["stale", "stale"]);
+      expect((await store.traces.stale(1)).batch).toMatchObject([{ traceId }]);
+      expect((await store.traces.read([traceId, "0".repeat(32)])).get(traceId)).toHaveLength(2);
+      expect(await store.traces.lastArrival()).toBeInstanceOf(Date);
+    });
+
+    test("spans that arrive during a derivation keep the trace stale, and an older derivation never replaces a newer", async () => {
+      const { agent, tool } = trace();
+      const spans = [tool(2, 1, "t"), tool(3, 1, "t"), agent(1, null)];
+      await store.traces.append([arrivalOf([spans[0]]), arrivalOf([spans[1]])]);
+      const older = { ...(await store.traces.stale(1)).batch[0], ...arrivalOf(spans.slice(0, 2)) };
+      await store.traces.append([arrivalOf([spans[2]])]);
+      await store.traces.replaceTurns([older], 1);
+      const [newer] = (await store.traces.stale(1)).batch;
+      await store.traces.replaceTurns([{ ...newer, ...arrivalOf(spans) }], 1);
+      await store.traces.replaceTurns([older], 1);
+      expect(await store.traces.countStale(1)).toBe(0);
+      expect((await store.turns.list({}, { limit: 9 })).items).toMatchObject([{ complete: true }]);
+      expect(await toolStatistics(store.stats, {})).toMatchObject([{ calls: 2 }]);
+    });
+
+    test("a large trace that keeps growing does not keep others stale", async () => {
+      const [large, small] = [trace(), trace()];
+      await store.traces.append([arrivalOf([large.span(1, null, "s", { text: "x".repeat(3e6) })])]);
+      for (const spans of [[small.agent(1, null)], [small.tool(2, 1, "t")], [large.span(2, 1, "s")]]) {
+        await setTimeout(2);
+        await store.traces.append([arrivalOf(spans)]);
+      }
+      expect((await store.traces.stale(1)).batch.map(({ traceId }) => traceId)).toEqual([small.traceId, large.traceId]);
+    });
+
+    test("erasing some traces of a commit leaves the others whole", async () => {
+      const arrivals = ["one", "two", "three", "four"].map((text) => turn({ text }));
+      const ids = arrivals.map(({ traceId }) => traceId);
+      await store.traces.append(arrivals);
+      for (const id of [ids[0], ids[2]]) await store.erasure.erase({ type: "trace", id }, "test");
+      const held = [...(await store.traces.read(ids))].map(([id, [{ spans }]]) => [id, encodeProtobuf(spans)]);
+      expect(held).toEqual([1, 3].map((index) => [ids[index], arrivals[index].body]));
+    });
+
+    test("a failed append leaves nothing behind", async () => {
+      const [good, bad] = [turn(), turn()];
+      bad.turns[0].agent = null as never;
+      await expect(store.traces.append([good, bad])).rejects.toThrow();
+      expect((await store.traces.read([good.traceId])).size).toBe(0);
+      expect(await store.traces.append([good])).toEqual(["derived"]);
+    });
+
+    test("an append that fails early leaves no part of itself in the next", async () => {
+      const [bad, good] = [turn(), turn({ agent: "b" })];
+      bad.turns[0].outcome = null as never;
+      const ends = await Promise.allSettled([store.traces.append([bad]), store.traces.append([good])]);
+      expect(ends.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
+      expect([...(await store.traces.read([bad.traceId, good.traceId])).keys()]).toEqual([good.traceId]);
+      expect(await toolStatistics(store.stats, {})).toMatchObject([{ calls: 1 }]);
+    });
+
+    test("thousands of traces go into one commit and come back stale in batches", async () => {
+      await store.traces.append(Array.from({ length: 2500 }, (_, start) => turn({ start })));
+      expect(await toolStatistics(store.stats, {})).toMatchObject([{ ok: 2500 }]);
+      expect([await store.traces.countStale(2), (await store.traces.stale(2)).hasMore]).toEqual([2500, true]);
+    });
+  });
+
+  describe("turns", () => {
+    test("pages go newest first and skip none, also among equal times", async () => {
+      const arrivals = [0, 5, 5, 5, 9].map((start) => turn({ start }));
+      await store.traces.append(arrivals);
+      const seen = [];
+      let cursor: string | undefined;
+      do {
+        const page = await store.turns.list({}, { limit: 2, cursor });
+        seen.push(...page.items);
+        cursor = page.next_cursor ?? undefined;
+      } while (cursor);
+      expect(seen.map(({ started_at }) => Date.parse(started_at) - START_MS)).toEqual([9, 5, 5, 5, 0]);
+      expect(new Set(seen.map(({ id }) => id)).size).toBe(5);
+      expect(seen[0]).toEqual({ ...arrivals[4].turns[0], search_text: undefined });
+      await expect(store.turns.list({}, { limit: 2, cursor: "x" })).rejects.toMatchObject({ kind: "invalid" });
+    });
+
+    test("filters and search", async () => {
+      const first = turn({ text: "Refund the Café order", values: { "gen_ai.conversation.id": "c" } });
+      await store.traces.append([
+        first,
+        turn({ start: 5, agent: "b", text: "東京の天気", error: "quota 17 exceeded" }),
+      ]);
+      const [refund, weather] = [["Refund the Café order"], ["東京の天気"]];
+      expect(await inputs({ trace_id: first.traceId })).toEqual(refund);
+      expect(await inputs({ agent: "a", conversation_id: "c" })).toEqual(refund);
+      expect(await inputs({ agent: "b", conversation_id: "c" })).toEqual([]);
+      expect(await inputs({ from: new Date(START_MS + 5) })).toEqual(weather);
+      expect(await inputs({ to: new Date(START_MS + 5) })).toEqual(refund);
+      expect(await inputs({ tool: "fetch", tool_outcome: "ok" })).toEqual(refund);
+      expect(await inputs({ tool: "fetch", error_kind: "quota <n> exceeded" })).toEqual(weather);
+      expect(await inputs({ tool: "other" })).toEqual([]);
+      expect(await inputs({ q: "ORDER, café" })).toEqual(refund);
+      expect(await inputs({ q: "天気 quota" })).toEqual(weather);
+      expect(await inputs({ q: 'refund" OR "quota* -- \'' })).toEqual([]);
+    });
+  });
+
+  describe("statistics", () => {
+    test("count outcomes, latency and errors by agent, and leave rollouts out unless asked", async () => {
+      const failures = ["job 1 lost", "job 2 lost", "denied"].map((error) => turn({ error, duration: 100 }));
+      await store.traces.append([
+        ...failures,
+        turn({ duration: 1000 }),
+        turn({ agent: "b" }),
+        turn({ values: { "spanwheel.kind": "rollout" } }),
+      ]);
+      expect(await toolStatistics(store.stats, { agent: "a" })).toEqual([
+        {
+          name: "fetch",
+          ok: 1,
+          failed: 3,
+          unknown: 0,
+          calls: 4,
+          latency_ms: { mean: 325, p50: 100, p95: 1000 },
+          errors: [
+            { kind: "job <n> lost", count: 2 },
+            { kind: "denied", count: 1 },
+          ],
+        },
+      ]);
+      expect(await toolStatistics(store.stats, { rollouts: true })).toMatchObject([{ calls: 1 }]);
+      expect(await store.stats.agents()).toEqual(["a", "b"]);
+    });
+
+    test("a range of hours and whole days counts each turn once", async () => {
+      await store.traces.append([-HOUR, 0, DAY, DAY + HOUR, 2 * DAY, 2 * DAY + HOUR].map((start) => turn({ start })));
+      const range = { from: new Date(START_MS), to: new Date(START_MS + 2 * DAY + 1) };
+      expect(await toolStatistics(store.stats, range)).toMatchObject([{ calls: 4 }]);
+      expect((await store.stats.series(["turn"], range, DAY)).map(({ count }) => count)).toEqual([1, 2, 1]);
+      expect((await store.stats.series(["turn"], range, HOUR)).map(({ start }) => start - START_MS)).toEqual([
+        0,
+        DAY,
+        DAY + HOUR,
+        2 * DAY,
+      ]);
+    });
+
+    test("a replaced turn leaves no trace in statistics or search", async () => {
+      const arrival = turn({ error: "secret" });
+      await store.traces.append([arrival]);
+      await store.traces.replaceTurns([{ traceId: arrival.traceId, revision: 1, turns: [], outline: [] }], 1);
+      await store.traces.append([turn({ agent: "b" })]);
+      expect([
+        await toolStatistics(store.stats, { agent: "a" }),
+        await inputs({ q: "secret" }),
+        await store.stats.agents(),
+      ]).toEqual([[], [], ["b"]]);
+    });
+  });
+
+  test("the generation grows when, and only when, rules or derivation change", async () => {
+    const generation = async () => (await store.rules.current()).generation;
+    const definition = RuleDefinition.parse({ type: "returned", tool: "t" });
+    const rule = await store.rules.add(definition);
+    expect(await store.rules.add(definition)).toEqual(rule);
+    expect(await store.rules.current()).toMatchObject({ generation: 2, rules: [rule] });
+    expect([await store.rules.remove(rule.id), await store.rules.remove(rule.id), await generation()]).toEqual([
+      true,
+      false,
+      3,
+    ]);
+    for (const version of [2, 2, 1]) await store.rules.adoptDerivation(version);
+    expect(await generation()).toBe(4);
+  });
+
+  test("keys are found by their hash, and stay on record once revoked", async () => {
+    expect(await store.keys.any()).toBe(false);
+    const { key, ...record } = await createKey(store.keys, { scopes: ["read", "ingest"], agent: "a" });
+    expect([await store.keys.find(hashSecret(key)), await store.keys.find(key)]).toEqual([record, undefined]);
+    expect([await store.keys.revoke(record.id), await store.keys.revoke("none"), await store.keys.any()]).toEqual([
+      true,
+      false,
+      true,
+    ]);
+    expect(await store.keys.list()).toEqual([{ ...record, revoked_at: expect.any(String) }]);
+  });
+}
