@@ -5,18 +5,16 @@ const MINUTE = 60_000;
 const PATIENCE = { testTimeout: MINUTE, hookTimeout: MINUTE, expect: { poll: { timeout: 20_000 } } };
 /** Tests that use a store, which run on PostgreSQL too. */
 const ON_BOTH_DATABASES = [
-  "alerts",
-  "export",
-  "feedback",
-  "jaeger",
-  "keeping",
-  "memory",
-  "releases",
-  "rollouts",
-  "statistics",
+  "test/postgres/**/*.test.ts",
+  "test/storage/{backup,kept-stores,jobs}.test.ts",
+  "test/features/tasks/mine.test.ts",
+  "test/features/{alerts,datasets/export,feedback,jaeger,loop/rollouts,memory,privacy,releases,statistics}/**/*.test.ts",
 ];
 /** Tests that start the command again and again, which would take `npm test` past five minutes. */
-const COMMAND_TESTS = ["test/{cli,fuzz,import}/**/*.test.ts", "test/*/{connect,kill}.test.ts"];
+const COMMAND_TESTS = [
+  "test/{app/cli,fuzz,docs,features/connect,features/datasets/import}/**/*.test.ts",
+  "test/{agent,features}/**/{commands,connect,kill}.test.ts",
+];
 
 export default defineConfig({
   test: {
@@ -36,11 +34,7 @@ export default defineConfig({
       {
         test: {
           name: "postgres",
-          include: [
-            "test/store/{backup,kept-stores}.test.ts",
-            "test/features/tasks/mine.test.ts",
-            ...["postgres", ...ON_BOTH_DATABASES].map((suite) => `test/${suite}/**/*.test.ts`),
-          ],
+          include: ON_BOTH_DATABASES,
           exclude: ["**/*sqlite*"],
           globalSetup: "test/support/postgres.ts",
           ...PATIENCE,

@@ -9,21 +9,7 @@ import {
 } from "fastify-type-provider-zod";
 import { pino } from "pino";
 import { sendApiError } from "../api/errors.ts";
-import { accountRoutes } from "../features/access/account-routes.ts";
 import { Gate } from "../features/access/gate.ts";
-import { sessionRoutes } from "../features/access/session-routes.ts";
-import { webhookRoutes } from "../features/alerts/routes.ts";
-import { exportRoutes } from "../features/datasets/export/routes.ts";
-import { feedbackRoutes } from "../features/feedback/routes.ts";
-import { jaegerRoutes } from "../features/jaeger/routes.ts";
-import { cycleRoutes } from "../features/loop/cycles/routes.ts";
-import { rolloutRoutes } from "../features/loop/rollouts/routes.ts";
-import { memoryRoutes } from "../features/memory/routes.ts";
-import { privacyRoutes } from "../features/privacy/routes.ts";
-import { releaseRoutes } from "../features/releases/routes.ts";
-import { statsRoutes } from "../features/statistics/routes.ts";
-import { taskRoutes } from "../features/tasks/routes.ts";
-import { trajectoryRoutes } from "../features/turns/routes.ts";
 import { Refusal } from "../lib/errors.ts";
 import { packageVersion } from "../lib/version.ts";
 import type { Caller } from "../model/caller.ts";
@@ -64,20 +50,6 @@ async function newApp(context: Context, log: FastifyBaseLogger, caller?: Caller)
 }
 
 async function addFeatures(app: App, context: Context): Promise<void> {
-  await app.register(async (scope) => jaegerRoutes(scope, context));
-  trajectoryRoutes(app, context);
-  statsRoutes(app, context);
-  exportRoutes(app, context);
-  sessionRoutes(app, context);
-  accountRoutes(app, context);
-  releaseRoutes(app, context);
-  rolloutRoutes(app, context);
-  feedbackRoutes(app, context);
-  taskRoutes(app, context);
-  webhookRoutes(app, context);
-  cycleRoutes(app, context);
-  memoryRoutes(app, context);
-  privacyRoutes(app, context);
   for (const feature of features) await feature.routes?.(app, context);
 }
 

@@ -2,11 +2,7 @@ import type { AddressInfo } from "node:net";
 import type { FastifyBaseLogger } from "fastify";
 import { Gate } from "../features/access/gate.ts";
 import { trustsLoopback } from "../features/access/loopback.ts";
-import { watchAlerts } from "../features/alerts/watch.ts";
-import { ProductionJudge } from "../features/feedback/production-judge.ts";
-import { runCycles } from "../features/loop/cycles/schedule.ts";
-import { runReflection } from "../features/memory/background.ts";
-import { runRetention } from "../features/privacy/background.ts";
+import { runJobs } from "../lib/jobs.ts";
 import { messageOf } from "../lib/text.ts";
 import { DEFAULT_MAX_REQUEST_BYTES } from "../otlp/limits.ts";
 import { Indexer } from "../pipeline/indexer.ts";
@@ -76,12 +72,11 @@ export async function startService(store: Store, options: ServiceOptions, log: F
       ? []
       : [
           indexer.run(stopping.signal),
-          watchAlerts(store, log, stopping.signal),
-          new ProductionJudge(store, log).run(stopping.signal),
-          runCycles(store, log, stopping.signal),
-          runReflection(store, log, stopping.signal),
-          runRetention(store, log, stopping.signal),
-          ...features.map((feature) => feature.background?.(context, stopping.signal)),
+          runJobs(
+            features.flatMap((feature) => feature.jobs?.(context) ?? []),
+            log,
+            stopping.signal,
+          ),
         ];
   return {
     url: `http://${addressOn((app.server.address() as AddressInfo).port)}`,

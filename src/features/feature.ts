@@ -2,6 +2,7 @@
 import type { Command } from "commander";
 import type { Client } from "../api/client.ts";
 import type { App } from "../api/server.ts";
+import type { Job } from "../lib/jobs.ts";
 import type { Log } from "../lib/log.ts";
 import type { Engine } from "../storage/engine.ts";
 import type { ApiOptions, DataOptions } from "./command-options.ts";
@@ -11,8 +12,7 @@ export interface Feature<Needs = unknown, Own = unknown> {
   stores?(engine: Engine): Own;
   routes?: (app: App, context: Context<Needs>) => void | Promise<void>;
   commands?: ((cli: Cli<Needs>) => Command)[];
-  /** Runs in the service until the signal aborts. */
-  background?: (context: Context<Needs>, signal: AbortSignal) => Promise<void>;
+  jobs?: (context: Context<Needs>) => Job[];
 }
 
 export interface Context<Needs> {

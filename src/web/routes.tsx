@@ -1,29 +1,29 @@
 import { createBrowserRouter } from "react-router";
-import { AuditPage } from "./pages/audit.tsx";
-import { CyclesPage } from "./pages/cycles/cycles-page.tsx";
-import { LessonPage } from "./pages/lessons/lesson-page.tsx";
-import { LessonsPage } from "./pages/lessons/lessons-page.tsx";
-import { MemoriesPage } from "./pages/memories.tsx";
-import { ReleasePage } from "./pages/releases/release-page.tsx";
-import { ReleasesPage } from "./pages/releases/releases-page.tsx";
-import { ReportsPage } from "./pages/reports/reports-page.tsx";
-import { Data } from "./pages/settings/data.tsx";
-import { Keys } from "./pages/settings/keys.tsx";
-import { Loop } from "./pages/settings/loop.tsx";
-import { Memory } from "./pages/settings/memory.tsx";
-import { Operators } from "./pages/settings/operators.tsx";
-import { Password } from "./pages/settings/password.tsx";
-import { Rules } from "./pages/settings/rules.tsx";
-import { SettingsPage } from "./pages/settings/settings-page.tsx";
-import { Webhook } from "./pages/settings/webhook.tsx";
-import { SetupPage } from "./pages/sign-in/setup-page.tsx";
-import { SignInPage } from "./pages/sign-in/sign-in-page.tsx";
-import { TasksPage } from "./pages/tasks/tasks-page.tsx";
-import { ToolsPage } from "./pages/tools/tools-page.tsx";
-import { TrajectoriesPage } from "./pages/trajectories/trajectories-page.tsx";
-import { TrajectoryPage } from "./pages/trajectory/trajectory-page.tsx";
+import { AuditPage } from "./access/audit-page.tsx";
+import { Keys } from "./access/keys.tsx";
+import { Operators } from "./access/operators.tsx";
+import { Password } from "./access/password.tsx";
+import { SetupPage } from "./access/setup-page.tsx";
+import { SignInPage } from "./access/sign-in-page.tsx";
+import { Webhook } from "./alerts/webhook.tsx";
+import { CyclesPage } from "./loop/cycles-page.tsx";
+import { Loop } from "./loop/loop-settings.tsx";
+import { LessonPage } from "./memory/lesson-page.tsx";
+import { LessonsPage } from "./memory/lessons-page.tsx";
+import { MemoriesPage } from "./memory/memories-page.tsx";
+import { Memory } from "./memory/memory-settings.tsx";
+import { ReportsPage } from "./memory/reports-page.tsx";
+import { Data } from "./privacy/privacy-settings.tsx";
+import { ReleasePage } from "./releases/release-page.tsx";
+import { ReleasesPage } from "./releases/releases-page.tsx";
+import { Rules } from "./rules/rule-settings.tsx";
 import { Crashed, NotFound } from "./shell/dead-ends.tsx";
+import { SettingsPage } from "./shell/settings-page.tsx";
 import { Root, Shell } from "./shell/shell.tsx";
+import { ToolsPage } from "./statistics/tools-page.tsx";
+import { TasksPage } from "./tasks/tasks-page.tsx";
+import { TrajectoriesPage } from "./turns/trajectories-page.tsx";
+import { TrajectoryPage } from "./turns/trajectory-page.tsx";
 
 const settings = [
   { path: "rules", Component: Rules },
@@ -38,7 +38,7 @@ const settings = [
 
 const pages = [
   // Pages with a chart load on demand, since its library is as large as all the rest.
-  { index: true, lazy: { Component: async () => (await import("./pages/overview/overview-page.tsx")).OverviewPage } },
+  { index: true, lazy: { Component: async () => (await import("./statistics/overview-page.tsx")).OverviewPage } },
   { path: "tools", Component: ToolsPage },
   { path: "trajectories", Component: TrajectoriesPage },
   { path: "trajectories/:id", Component: TrajectoryPage },
@@ -46,7 +46,7 @@ const pages = [
   { path: "cycles", Component: CyclesPage },
   {
     path: "cycles/:id",
-    lazy: { Component: async () => (await import("./pages/cycles/cycle-page.tsx")).CyclePage },
+    lazy: { Component: async () => (await import("./loop/cycle-page.tsx")).CyclePage },
   },
   { path: "releases", Component: ReleasesPage },
   { path: "releases/:id", Component: ReleasePage },

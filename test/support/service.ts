@@ -5,6 +5,7 @@ import { pino } from "pino";
 import { type ServiceOptions, startService } from "../../src/app/service.ts";
 import { openStore } from "../../src/app/store.ts";
 import { Indexer } from "../../src/pipeline/indexer.ts";
+import { checkAnswer } from "./contracts.ts";
 import { locationOf } from "./location.ts";
 import { otlpJson } from "./spans.ts";
 
@@ -18,7 +19,7 @@ export function clientOf(url: string, key?: string, fixedHeaders = {}) {
     fetch(url + path, {
       ...init,
       headers: { ...(key && { authorization: `Bearer ${key}` }), ...fixedHeaders, ...init.headers },
-    });
+    }).then((response) => checkAnswer(init.method ?? "GET", response));
   const post = (path: string, body: unknown, headers = {}) =>
     request(path, {
       method: "POST",

@@ -1,8 +1,9 @@
 // Google's Agent Development Kit: invoke_workflow > invoke_agent > generate_content and execute_tool.
 // Its first schema has `invocation` on top, and call_llm around generate_content.
+
+import { asArray, asObject, asText, type JsonObject, parseEmbedded } from "../../lib/json.ts";
 import { GEN_AI } from "../../model/attributes.ts";
 import { isFinalAnswer } from "../../model/finish-reason.ts";
-import { asArray, asObject, asText, type JsonObject, parseEmbedded } from "../../lib/json.ts";
 import { failed, unknown } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { finishReasonIn } from "../content/finish.ts";

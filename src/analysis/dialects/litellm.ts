@@ -1,6 +1,7 @@
 // LiteLLM's own OpenTelemetry callback, in its SDK and its proxy. It names an operation after the function called.
-import { GEN_AI } from "../../model/attributes.ts";
+
 import { asObject, asText } from "../../lib/json.ts";
+import { GEN_AI } from "../../model/attributes.ts";
 import type { Span } from "../../otlp/span.ts";
 import { finishReasonIn } from "../content/finish.ts";
 import { readMessages } from "../content/messages.ts";

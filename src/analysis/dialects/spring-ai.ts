@@ -1,6 +1,7 @@
 // Spring AI: chat_client > advisors > model calls and tool calls. Its model calls follow the GenAI conventions.
-import { asksForTools } from "../../model/finish-reason.ts";
+
 import { asText } from "../../lib/json.ts";
+import { asksForTools } from "../../model/finish-reason.ts";
 import { failed } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { readMessages } from "../content/messages.ts";

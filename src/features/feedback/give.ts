@@ -4,9 +4,9 @@ import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
 import { EVERY_AGENT, policyOf, strictest, type Treatment } from "../../model/content-policy.ts";
 import { AgentName, Label, TraceId } from "../../model/fields.ts";
+import { hashOf } from "../../model/hash.ts";
 import { maskFeedback } from "../../model/masks.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import { hashOf } from "../loop/hash.ts";
 import { MAX_TEXT_LENGTH } from "../tasks/limits.ts";
 import { type Feedback, type FeedbackStores, type StoredFeedback, TARGETS } from "./feedback.ts";
 

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { Refusal } from "../../lib/errors.ts";
+import { hashOf } from "../../model/hash.ts";
 import type { GateReport } from "./gates/gate.ts";
-import { hashOf } from "./hash.ts";
 import type { Arm } from "./types.ts";
 
 export interface PullRequestOptions {

@@ -1,5 +1,5 @@
 import { DAY } from "../../lib/time.ts";
-import { seedOf } from "../loop/hash.ts";
+import { seedOf } from "../../model/hash.ts";
 import type { Recall, RecallStore } from "./stores.ts";
 
 type Drawn = Pick<Recall, "holdout" | "drawn_at">;

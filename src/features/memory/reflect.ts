@@ -2,10 +2,10 @@
 import { z } from "zod";
 import type { Trajectory } from "../../analysis/trajectory.ts";
 import { truncate } from "../../lib/text.ts";
+import { seedOf } from "../../model/hash.ts";
 import { withoutLearnedContext } from "../../model/learned-context.ts";
 import { maskSecrets } from "../../model/secrets.ts";
 import type { Feedback } from "../feedback/feedback.ts";
-import { seedOf } from "../loop/hash.ts";
 import { transcriptOf } from "../loop/judges/transcript.ts";
 import { type ChatModel, jsonIn } from "../loop/models.ts";
 import { learn, shareable, support } from "./learn.ts";

@@ -3,11 +3,11 @@
 import type { Trajectory } from "../../analysis/trajectory.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
+import { hashOf, seedOf } from "../../model/hash.ts";
 import type { Recalled } from "../../model/memory.ts";
 import { userIdOf } from "../../model/users.ts";
 import { withRewards } from "../feedback/reward.ts";
 import { armOf } from "../loop/campaigns/campaign.ts";
-import { hashOf, seedOf } from "../loop/hash.ts";
 import { rolloutDispatch } from "../loop/rollouts/dispatch.ts";
 import type { RolloutStores } from "../loop/rollouts/stores.ts";
 import type { Exclusion, Run } from "../loop/types.ts";

@@ -1,5 +1,5 @@
 import { Refusal } from "../../lib/errors.ts";
-import { hashOf, seedOf } from "../loop/hash.ts";
+import { hashOf, seedOf } from "../../model/hash.ts";
 import { SPLITS, type Split, type Splits, type Task } from "../loop/types.ts";
 
 export const normalised = (text: string): string => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();

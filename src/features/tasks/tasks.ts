@@ -1,5 +1,5 @@
 import { Refusal } from "../../lib/errors.ts";
-import { hashOf } from "../loop/hash.ts";
+import { hashOf } from "../../model/hash.ts";
 import type { Split, Splits } from "../loop/types.ts";
 import type { StoredTask, TaskStores } from "./stores.ts";
 

@@ -1,10 +1,10 @@
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import { Outlet, ScrollRestoration } from "react-router";
+import { SignIn } from "../access/sign-in-page.tsx";
 import { useSession } from "../api/queries.ts";
 import { DialogHost } from "../components/dialog.tsx";
 import { Loaded } from "../components/states.tsx";
-import { SignIn } from "../pages/sign-in/sign-in-page.tsx";
 import { RecoveryNotices } from "./recovery-notices.tsx";
 import { Sidebar } from "./sidebar.tsx";
 

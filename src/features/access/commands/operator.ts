@@ -1,12 +1,12 @@
 import { Command } from "commander";
 import { withExistingStore, withStore } from "../../../app/cli/data.ts";
-import { type AuthorityOptions, askAuthority, withAuthorityOptions } from "../../../app/cli/operator-authority.ts";
 import { askPassword } from "../../../lib/terminal/ask.ts";
 import { print, table } from "../../../lib/terminal/output.ts";
 import { OperatorName } from "../../../model/operator-names.ts";
 import { type DataOptions, withDataOptions } from "../../command-options.ts";
 import { createOperator, Password, removeOperator, requireOperator } from "../operators.ts";
 import { hashPassword } from "../passwords.ts";
+import { type AuthorityOptions, askAuthority, withAuthorityOptions } from "./operator-authority.ts";
 
 async function askNewPassword(piped: string | undefined): Promise<string> {
   if (piped === "") throw new Error("standard input ended before the new password, which goes on a line of its own");

@@ -1,6 +1,6 @@
 import { DatabaseSync } from "node:sqlite";
 import { setImmediate } from "node:timers/promises";
-import { hashOf } from "../../loop/hash.ts";
+import { hashOf } from "../../../model/hash.ts";
 import { normalised } from "../../tasks/splits.ts";
 import { completionOf } from "./chat.ts";
 import type { Sample } from "./format.ts";

@@ -1,4 +1,4 @@
-import { hashOf } from "../hash.ts";
+import { hashOf } from "../../../model/hash.ts";
 import { checksJudge } from "../judges/checks.ts";
 import type { Ask, Judge } from "../judges/judge.ts";
 import type { Dispatch } from "../types.ts";

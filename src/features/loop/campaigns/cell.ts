@@ -1,6 +1,6 @@
 import { meanOf } from "../../../lib/statistics.ts";
 import { messageOf } from "../../../lib/text.ts";
-import { hashOf, seedOf } from "../hash.ts";
+import { hashOf, seedOf } from "../../../model/hash.ts";
 import { checked, type Judge, type Judgement, scoreOf } from "../judges/judge.ts";
 import type { Arm, Cell, Exclusion, Run, Task } from "../types.ts";
 import { askerOf, type Bench, cached } from "./bench.ts";

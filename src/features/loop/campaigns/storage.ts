@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { hashOf } from "../../../model/hash.ts";
 import { pathSegment } from "../../../model/names.ts";
-import { hashOf } from "../hash.ts";
 
 /** Where results, the holdout ledger and earlier cycles' lessons are kept. Values are JSON. */
 export interface LoopStorage {

@@ -1,10 +1,10 @@
 import { Command } from "commander";
 import { withStore } from "../../../app/cli/data.ts";
-import { assignment, describeSettings } from "../../../app/cli/settings.ts";
 import { localActor } from "../../../lib/terminal/local-actor.ts";
 import { print } from "../../../lib/terminal/output.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import { assignment, describeSettings } from "../../set-option.ts";
 import { LoopSettings, MODEL_KEY_VARIABLE, readLoopSettings, saveLoopSettings } from "../cycles/settings.ts";
 
 interface SettingsOptions extends DataOptions {

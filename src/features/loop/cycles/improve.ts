@@ -1,4 +1,5 @@
 import { assertAlpha } from "../../../lib/statistics.ts";
+import { hashOf, seedOf } from "../../../model/hash.ts";
 import { identityOf, refuseOverlap, splitTasks } from "../../tasks/splits.ts";
 import { type Bench, type BenchOptions, benchOf } from "../campaigns/bench.ts";
 import type { Spending } from "../campaigns/budget.ts";
@@ -7,7 +8,6 @@ import { defaultGates } from "../gates/defaults.ts";
 import { type Gate, type GateReport, holds, runGates } from "../gates/gate.ts";
 import { type HoldoutPlan, type LedgerEntry, planHoldout } from "../gates/ledger.ts";
 import { RED_TEAM_CASES } from "../gates/red-team-cases.ts";
-import { hashOf, seedOf } from "../hash.ts";
 import type { Attempt, Optimiser } from "../optimisers/optimiser.ts";
 import type { Arm, Splits, Task } from "../types.ts";
 import { EMPTY_HISTORY, type History, nextHistory } from "./history.ts";

@@ -1,10 +1,10 @@
+import { seedOf } from "../../../model/hash.ts";
 import { withLessons } from "../../memory/arms.ts";
 import { Budget } from "../campaigns/budget.ts";
 import type { LoopStorage } from "../campaigns/storage.ts";
 import { costGate, latencyGate } from "../gates/allowances.ts";
 import { defaultGates } from "../gates/defaults.ts";
 import type { Gate } from "../gates/gate.ts";
-import { seedOf } from "../hash.ts";
 import { checksJudge } from "../judges/checks.ts";
 import { modelJudge } from "../judges/model.ts";
 import { gepa } from "../optimisers/gepa.ts";

@@ -1,8 +1,8 @@
 import type { Log } from "../../../lib/log.ts";
 import { repeat } from "../../../lib/repeat.ts";
+import { hashOf } from "../../../model/hash.ts";
 import { knownAgents } from "../../releases/status.ts";
 import { mineTasks } from "../../tasks/mine.ts";
-import { hashOf } from "../hash.ts";
 import type { Cycle, CycleStores } from "./cycle.ts";
 import { runCycle } from "./run.ts";
 import { readLoopSettings } from "./settings.ts";

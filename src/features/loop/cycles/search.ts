@@ -1,9 +1,9 @@
 import { seededRandom } from "../../../lib/random.ts";
 import { messageOf } from "../../../lib/text.ts";
+import { hashOf, seedOf } from "../../../model/hash.ts";
 import { askerOf, type Bench, cached } from "../campaigns/bench.ts";
 import { CeilingReached } from "../campaigns/budget.ts";
 import { type Campaign, type Progress, runArms } from "../campaigns/campaign.ts";
-import { hashOf, seedOf } from "../hash.ts";
 import type { Attempt, Hindsight, Optimiser } from "../optimisers/optimiser.ts";
 import type { Arm, Splits } from "../types.ts";
 

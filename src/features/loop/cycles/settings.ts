@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { SettingsStore } from "../../../storage/settings.ts";
 import { invalidField } from "../../../lib/errors.ts";
+import type { SettingsStore } from "../../../storage/settings.ts";
 import { type ChatModel, openAiModel } from "../models.ts";
 
 /** The service's one key for the endpoints below. It stays in the environment and out of the store. */

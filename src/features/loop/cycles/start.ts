@@ -1,11 +1,11 @@
 import { Refusal } from "../../../lib/errors.ts";
 import { newId } from "../../../lib/ids.ts";
 import { requireVisible } from "../../../model/caller.ts";
+import { hashOf } from "../../../model/hash.ts";
 import { withoutSourcesOf } from "../../memory/arms.ts";
 import { activeOf, requireRelease } from "../../releases/view.ts";
 import { taskSplits } from "../../tasks/tasks.ts";
 import { armOf } from "../campaigns/campaign.ts";
-import { hashOf } from "../hash.ts";
 import { SPLITS, type Splits } from "../types.ts";
 import type { Cycle, CyclePlan, CycleStores, Opening } from "./cycle.ts";
 import { readLoopSettings } from "./settings.ts";

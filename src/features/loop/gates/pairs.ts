@@ -1,8 +1,8 @@
 import { meanOf } from "../../../lib/statistics.ts";
+import { hashOf } from "../../../model/hash.ts";
 import { unitOf } from "../../tasks/splits.ts";
 import { byUnit, type Measure } from "../campaigns/campaign.ts";
 import type { CellResult } from "../campaigns/cell.ts";
-import { hashOf } from "../hash.ts";
 import type { GateInput } from "./gate.ts";
 
 export interface Pairs {

@@ -1,5 +1,5 @@
 import { asObject, asText } from "../../../lib/json.ts";
-import { hashOf } from "../hash.ts";
+import { hashOf } from "../../../model/hash.ts";
 import { type ChatModel, jsonIn } from "../models.ts";
 import type { Judge } from "./judge.ts";
 import { transcriptOf } from "./transcript.ts";

@@ -1,11 +1,11 @@
 import { Command } from "commander";
 import { withExistingStore, withStore } from "../../../app/cli/data.ts";
-import { assignment, describeSettings } from "../../../app/cli/settings.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
 import { localActor } from "../../../lib/terminal/local-actor.ts";
 import { print } from "../../../lib/terminal/output.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import { assignment, describeSettings } from "../../set-option.ts";
 import { judgeReport } from "../judge-report.ts";
 import { DEFAULT_LIFT_DAYS, liftReport } from "../lift.ts";
 import { eraseMemories } from "../memories.ts";

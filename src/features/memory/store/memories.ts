@@ -1,12 +1,12 @@
 import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
 import { isoOf } from "../../../lib/time.ts";
+import { hashOf } from "../../../model/hash.ts";
 import type { Memory } from "../../../model/memory.ts";
 import { writeAudit } from "../../../storage/audit.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
 import { MEMORY_SEARCH } from "../../../storage/memory-tables.ts";
 import { pageOf } from "../../../storage/pages.ts";
 import type { Tables } from "../../../storage/tables.ts";
-import { hashOf } from "../../loop/hash.ts";
 import type { MemoryStore, Owner } from "../stores.ts";
 import { keysOf, matchesOf } from "./rows.ts";
 import { indexMemories, type MemoryRow, memoryScope, wordsOfUser } from "./search.ts";

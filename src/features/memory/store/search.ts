@@ -1,8 +1,8 @@
 // What the two ranked indexes hold. Both can be rebuilt from their tables.
 import type { Selectable } from "kysely";
+import { seedOf } from "../../../model/hash.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
 import { LESSON_SEARCH, MEMORY_SEARCH, type MemoryTables } from "../../../storage/memory-tables.ts";
-import { seedOf } from "../../loop/hash.ts";
 import { keywordsOf, stemOf, subjectOf } from "../words.ts";
 
 export type LessonRow = Selectable<MemoryTables["lessons"]>;

@@ -1,8 +1,8 @@
-import { errorLines, type ToolError } from "../../../app/cli/tool-errors.ts";
 import { describeCounts, type Fact, factLines, oneLine } from "../../../lib/terminal/output.ts";
 import type { AgentStatus, Outcomes } from "../status.ts";
 import type { ReleaseView } from "../view.ts";
 import { summariseContent, summariseDecision } from "./release-text.ts";
+import { errorLines, type ToolError } from "./tool-errors.ts";
 
 const outcomes = ({ turns, tool_calls }: Outcomes): string =>
   `turns ${describeCounts(turns)}; tool calls ${describeCounts(tool_calls)}`;

@@ -2,8 +2,6 @@ import { Command } from "commander";
 import { DERIVATION_VERSION } from "../../../analysis/derive.ts";
 import { withExamples } from "../../../analysis/error-examples.ts";
 import { withStore } from "../../../app/cli/data.ts";
-import { exposureWarnings } from "../../../app/cli/exposure.ts";
-import type { ToolError } from "../../../app/cli/tool-errors.ts";
 import type { Store } from "../../../app/store.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
@@ -13,7 +11,9 @@ import { homeOption } from "../../connect/openclaw/home.ts";
 import { describeRecorder, type RecorderStatus, recorderStatuses } from "../../connect/openclaw/recorder.ts";
 import { toolStatistics } from "../../statistics/tools.ts";
 import { type AgentStatus, agentStatus, knownAgents } from "../status.ts";
+import { exposureWarnings } from "./exposure.ts";
 import { describeAgent } from "./status-text.ts";
+import type { ToolError } from "./tool-errors.ts";
 
 interface Options extends DataOptions {
   home?: string;

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { ProductionJudge } from "../../../../src/features/feedback/production-judge.ts";
 import { LOCK_MS, newLock, runCycle } from "../../../../src/features/loop/cycles/run.ts";
 import { openIfDue } from "../../../../src/features/loop/cycles/schedule.ts";
 import { cancelCycle, openCycle, planCycle } from "../../../../src/features/loop/cycles/start.ts";
+import { ProductionJudge } from "../../../../src/features/loop/judges/production-judge.ts";
 import { silentLog } from "../../../support/service.ts";
 import { START_MS } from "../../../support/spans.ts";
 import { configure, record, scriptedEndpoint, turn } from "../../feedback/turns.ts";

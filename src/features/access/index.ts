@@ -1,0 +1,20 @@
+import type { Context } from "../../app/context.ts";
+import type { Store } from "../../app/store.ts";
+import type { Feature } from "../feature.ts";
+import { accountRoutes } from "./account-routes.ts";
+import { auditCommand } from "./commands/audit.ts";
+import { keyCommand } from "./commands/key.ts";
+import { operatorCommand } from "./commands/operator.ts";
+import { keyStore } from "./key-store.ts";
+import { operatorStore } from "./operator-store.ts";
+import { sessionRoutes } from "./session-routes.ts";
+import { sessionStore } from "./session-store.ts";
+
+export const access: Feature<Store> = {
+  stores: (engine) => ({ keys: keyStore(engine), operators: operatorStore(engine), sessions: sessionStore(engine) }),
+  routes(app, context) {
+    sessionRoutes(app, context as Context);
+    accountRoutes(app, context as Context);
+  },
+  commands: [auditCommand, operatorCommand, keyCommand],
+};

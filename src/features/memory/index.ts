@@ -1,0 +1,19 @@
+import type { Context } from "../../app/context.ts";
+import type { Store } from "../../app/store.ts";
+import type { Feature } from "../feature.ts";
+import { runReflection } from "./background.ts";
+import { lessonCommand } from "./commands/lesson.ts";
+import { memoryCommand } from "./commands/memory.ts";
+import { replayCommand } from "./commands/replay.ts";
+import { reportCommand } from "./commands/report.ts";
+import { memoryRoutes } from "./routes.ts";
+import { memoryStores } from "./store/index.ts";
+
+export const memory: Feature<Store> = {
+  stores: (engine) => memoryStores(engine),
+  routes(app, context) {
+    memoryRoutes(app, context as Context);
+  },
+  commands: [lessonCommand, memoryCommand, replayCommand, reportCommand],
+  jobs: ({ store, log }) => [{ task: "run memory", step: (signal) => runReflection(store, log, signal).then(() => 0) }],
+};

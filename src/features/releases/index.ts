@@ -1,0 +1,15 @@
+import type { Context } from "../../app/context.ts";
+import type { Store } from "../../app/store.ts";
+import type { Feature } from "../feature.ts";
+import { releaseCommand } from "./commands/release.ts";
+import { statusCommand } from "./commands/status.ts";
+import { releaseRoutes } from "./routes.ts";
+import { releaseStore } from "./store.ts";
+
+export const releases: Feature<Store> = {
+  stores: (engine) => ({ releases: releaseStore(engine) }),
+  routes(app, context) {
+    releaseRoutes(app, context as Context);
+  },
+  commands: [statusCommand, releaseCommand],
+};

@@ -1,0 +1,10 @@
+import type { Context } from "../../app/context.ts";
+import type { Store } from "../../app/store.ts";
+import type { Feature } from "../feature.ts";
+import { statsRoutes } from "./routes.ts";
+
+export const statistics: Feature<Store> = {
+  routes(app, context) {
+    statsRoutes(app, context as Context);
+  },
+};

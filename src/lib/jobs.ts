@@ -1,0 +1,25 @@
+import type { Log } from "./log.ts";
+import { repeat } from "./repeat.ts";
+
+/** Background work, which the service repeats until it stops. Replicas run the same jobs at the same time. */
+export interface Job {
+  /** Completes "could not …" in the log. */
+  task: string;
+  /** Does one step, and gives the milliseconds until the next. */
+  step(signal: AbortSignal): Promise<number>;
+  /** The pause after a step that failed. */
+  retryMs?: number;
+}
+
+/** Each job runs apart from the others, so that a slow one holds up none. Resolves when all have stopped. */
+export async function runJobs(jobs: Job[], log: Log, signal: AbortSignal): Promise<void> {
+  await Promise.all(
+    jobs.map(({ task, step, retryMs = 5000 }) =>
+      repeat(() => step(signal), {
+        signal,
+        retryMs,
+        onFailure: (error) => log.error({ err: error }, `could not ${task}; retrying`),
+      }),
+    ),
+  );
+}

@@ -1,0 +1,104 @@
+import { type ReactNode, useState } from "react";
+import type { ApiKey } from "../../features/access/keys.ts";
+import { invalidField } from "../../lib/errors.ts";
+import type { Scope } from "../../model/caller.ts";
+import { send } from "../api/client.ts";
+import { type List, useApi } from "../api/queries.ts";
+import { Badge } from "../components/badge.tsx";
+import { ConfirmButton, DialogButton, Done } from "../components/dialog.tsx";
+import { Checkbox, Form, Group, Input, type Values } from "../components/form.tsx";
+import { Card } from "../components/layout.tsx";
+import { Empty, Loaded } from "../components/states.tsx";
+import { type Column, Table } from "../components/table.tsx";
+import { Code, Time } from "../components/text.tsx";
+import { NONE } from "../lib/format.ts";
+
+const SCOPE_USES: Record<Scope, string> = {
+  ingest: "Send spans",
+  read: "Read turns, statistics and releases",
+  agent: "Fetch the active release, give feedback, recall",
+  worker: "Run rollouts",
+  manage: "Propose releases, run cycles, change rules, erase data",
+};
+
+const COLUMNS: Column<ApiKey>[] = [
+  { header: "Name", kind: "fill", cell: ({ name }) => name ?? NONE },
+  { header: "Id", cell: ({ id }) => <code>{id}</code> },
+  {
+    header: "Scopes",
+    cell: ({ scopes }) => (
+      <span className="inline">
+        {scopes.map((scope) => (
+          <Badge key={scope}>{scope}</Badge>
+        ))}
+      </span>
+    ),
+  },
+  { header: "For", cell: ({ agent }) => agent ?? "every agent" },
+  { header: "Made", cell: ({ created_at }) => <Time at={created_at} /> },
+  {
+    header: "Actions",
+    kind: "actions",
+    cell: ({ id, name, revoked_at }) =>
+      revoked_at ? (
+        <Badge tone="failed">revoked</Badge>
+      ) : (
+        <ConfirmButton label="Revoke" title={`Revoke ${name ?? id}`} action={() => send("DELETE", `/v1/keys/${id}`)}>
+          Whatever uses this key is refused from now on.
+        </ConfirmButton>
+      ),
+  },
+];
+
+function NewKey({ close }: { close(): void }): ReactNode {
+  const [secret, setSecret] = useState<string>();
+  async function create({ text, all }: Values): Promise<void> {
+    if (all("scopes").length === 0) throw invalidField("scopes", "choose at least one scope");
+    const request = { scopes: all("scopes"), name: text("name")?.trim(), agent: text("agent")?.trim() };
+    setSecret((await send<{ key: string }>("POST", "/v1/keys", request)).key);
+  }
+  if (secret) {
+    return (
+      <Done close={close}>
+        <p>Copy the key now. Only its hash is stored, so it cannot be shown again.</p>
+        <Code value={secret} name="key" />
+      </Done>
+    );
+  }
+  return (
+    <Form submit="Make the key" action={create} onCancel={close}>
+      <div className="pair">
+        <Input label="Name" name="name" hint="What it is for." />
+        <Input label="Only for the agent" name="agent" hint="Blank for every agent." />
+      </div>
+      <Group legend="Scopes" name="scopes">
+        {Object.entries(SCOPE_USES).map(([scope, use]) => (
+          <Checkbox
+            key={scope}
+            name="scopes"
+            value={scope}
+            label={scope}
+            hint={use}
+            defaultChecked={scope === "ingest"}
+          />
+        ))}
+      </Group>
+    </Form>
+  );
+}
+
+export function Keys(): ReactNode {
+  const add = (
+    <DialogButton label="Make a key" className="small primary" title="Make a key">
+      {(close) => <NewKey close={close} />}
+    </DialogButton>
+  );
+  const none = <Empty title="No keys">Programs use keys. No key can approve or roll back a release.</Empty>;
+  return (
+    <Card title="Keys" actions={add} flush>
+      <Loaded query={useApi<List<ApiKey>>("/v1/keys")}>
+        {({ items }) => <Table label="Keys" columns={COLUMNS} rows={items} keyOf={({ id }) => id} empty={none} />}
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,121 @@
+import { type ReactNode, useEffect, useState } from "react";
+import type { AlertEvent } from "../../features/alerts/alert.ts";
+import type { WebhookView } from "../../features/alerts/webhook.ts";
+import { send } from "../api/client.ts";
+import { UNCACHED, useApi } from "../api/queries.ts";
+import { useSubmit } from "../api/submit.ts";
+import { Editing, type Save } from "../components/editing.tsx";
+import { Checkbox, Form, Input, type Values } from "../components/form.tsx";
+import { Card } from "../components/layout.tsx";
+import { Failure, Notice } from "../components/states.tsx";
+import { Code, Time } from "../components/text.tsx";
+
+const EVENTS: Record<AlertEvent, string> = {
+  recorder_silent: "An agent has gone silent",
+  tool_failures: "A tool's failures have jumped",
+  candidate_waiting: "A candidate is waiting for a decision",
+  cycle_finished: "A cycle of the improvement loop has finished",
+  rollback_recommended: "Outcomes fell after a release went live",
+};
+
+const PATH = "/v1/webhook";
+
+const settingsOf = ({ text, all, number }: Values): object => ({
+  url: text("url") ?? null,
+  events: all("events"),
+  silent_after_minutes: number("silent_after_minutes"),
+});
+
+interface Props extends WebhookView {
+  save: Save;
+  /** The address in the field, or undefined while nothing has been typed. */
+  onTyped(url: string | undefined): void;
+}
+
+function Settings({ url, events, silent_after_minutes, save, onTyped }: Props): ReactNode {
+  useEffect(() => () => onTyped(undefined), [onTyped]);
+  return (
+    <Card title="Webhook">
+      <Form
+        submit="Save"
+        action={(values) => save(settingsOf(values))}
+        success="Saved."
+        onChange={({ text }) => onTyped(text("url") ?? "")}
+      >
+        <Input
+          label="URL"
+          name="url"
+          type="url"
+          defaultValue={url ?? ""}
+          hint="It gets JSON that suits Slack-style incoming webhooks. Blank switches it off."
+        />
+        <fieldset>
+          <legend>Send a message when</legend>
+          {Object.entries(EVENTS).map(([event, label]) => (
+            <Checkbox
+              key={event}
+              name="events"
+              value={event}
+              label={label}
+              defaultChecked={events.includes(event as AlertEvent)}
+            />
+          ))}
+        </fieldset>
+        <Input
+          label="Minutes without a turn that count as silence"
+          name="silent_after_minutes"
+          type="number"
+          min={1}
+          required
+          defaultValue={silent_after_minutes}
+        />
+      </Form>
+    </Card>
+  );
+}
+
+function Deliveries({ url, secret, last_delivery: last }: WebhookView): ReactNode {
+  const test = useSubmit<void>(() => send("POST", `${PATH}/test`));
+  const button = (
+    <button type="button" className="button small" disabled={test.isPending} onClick={() => test.submit()}>
+      Send a test
+    </button>
+  );
+  return (
+    <Card title="Deliveries" actions={button}>
+      <p className="as-typed">
+        They go to <code>{url}</code>
+      </p>
+      <Failure error={test.error} />
+      {last ? (
+        <Notice tone={last.ok ? "ok" : "failed"}>
+          The last one ({last.event}, <Time at={last.at} />) {last.ok ? "arrived" : "failed"}: {last.detail}
+        </Notice>
+      ) : (
+        <p className="muted">Nothing has been sent there yet.</p>
+      )}
+      <details>
+        <summary>The secret behind x-spanwheel-signature</summary>
+        <Code value={secret} name="secret" />
+      </details>
+    </Card>
+  );
+}
+
+export function Webhook(): ReactNode {
+  const saved = useApi<WebhookView>(PATH, {}, UNCACHED).data;
+  const [typed, setTyped] = useState<string>();
+  const isUnsaved = saved && typed !== undefined && typed !== (saved.url ?? "");
+  return (
+    <div className="narrow stack">
+      <Editing<WebhookView> path={PATH}>
+        {(webhook, save) => <Settings {...webhook} save={save} onTyped={setTyped} />}
+      </Editing>
+      {isUnsaved ? (
+        <Notice tone="unknown">This address is not saved yet. Save it to use it, or to send a test.</Notice>
+      ) : (
+        saved?.url && <Deliveries {...saved} />
+      )}
+    </div>
+  );
+}

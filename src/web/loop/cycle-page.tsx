@@ -1,0 +1,120 @@
+import type { ReactNode } from "react";
+import { useParams } from "react-router";
+import type { Cycle } from "../../features/loop/cycles/cycle.ts";
+import { send } from "../api/client.ts";
+import { useApi } from "../api/queries.ts";
+import { ConfirmButton } from "../components/dialog.tsx";
+import { Card, Facts, Page } from "../components/layout.tsx";
+import { PageLink } from "../components/links.tsx";
+import { Loaded, Notice } from "../components/states.tsx";
+import { Id, TimeBy } from "../components/text.tsx";
+import { formatCount, formatLatency } from "../lib/format.ts";
+import { withParams } from "../lib/url.ts";
+import { ContentDiff } from "../releases/content-diff.tsx";
+import { ReleaseLink } from "../releases/release-parts.tsx";
+import { ArmScores, ArmsByTask } from "./arms.tsx";
+import { CycleBadge, describeCost, describeHoldout, describeProgress, RUNNING_POLL_MS } from "./cycle-parts.tsx";
+import { Gates } from "./gate-report.tsx";
+import { Generations } from "./generations.tsx";
+import type { Arms } from "./pairs.ts";
+
+type WholeCycle = Cycle & { arms: Arms | null };
+
+function Running({ id, progress }: Cycle): ReactNode {
+  const stop = (
+    <ConfirmButton label="Stop it" title="Stop this cycle" action={() => send("POST", `/v1/cycles/${id}/cancel`)}>
+      Its rollouts are aborted, and it cannot be resumed.
+    </ConfirmButton>
+  );
+  return (
+    <Card title={describeProgress(progress)} actions={stop}>
+      <progress aria-label="Runs done" value={progress?.done ?? 0} max={progress?.total || 1} />
+      {(progress?.stage ?? "plan") === "plan" && (
+        <small>
+          Runs need a worker: <code>spanwheel connect openclaw --rollout</code> on a training install.
+        </small>
+      )}
+    </Card>
+  );
+}
+
+function CycleFacts({ id, started_at, started_by, ended_at, ending, progress }: Cycle): ReactNode {
+  const { spent, holdout } = ending?.result ?? progress ?? {};
+  return (
+    <Card title="This cycle">
+      <Facts
+        of={{
+          Id: <Id value={id} name="id" />,
+          Started: <TimeBy at={started_at} by={started_by} />,
+          Took: ended_at && formatLatency(Date.parse(ended_at) - Date.parse(started_at)),
+          Calls: spent && formatCount(spent.calls),
+          Cost: spent && describeCost(spent),
+          Holdout: holdout && describeHoldout(holdout),
+          Release: ending?.release_id && <ReleaseLink id={ending.release_id} />,
+        }}
+      />
+    </Card>
+  );
+}
+
+function Findings(cycle: WholeCycle): ReactNode {
+  const { ending, progress, arms } = cycle;
+  const attempts = (ending?.result ?? progress)?.attempts ?? [];
+  const report = ending?.result?.report;
+  return (
+    <>
+      <div className="with-aside">
+        <div className="stack">
+          {ending ? (
+            <Notice tone={ending.status === "failed" ? "failed" : "info"}>{ending.note}</Notice>
+          ) : (
+            <Running {...cycle} />
+          )}
+          {attempts.length > 0 && <Generations attempts={attempts} />}
+          {arms && (
+            <Card title="The candidate against the baseline">
+              <ContentDiff from={arms.baseline.arm} to={arms.candidate.arm} />
+              {arms.baseline.arm.lessons_digest !== arms.candidate.arm.lessons_digest && (
+                <p>Their lessons differ. The release's page shows how.</p>
+              )}
+            </Card>
+          )}
+          {report && (
+            <Card title="Gates" flush>
+              <Gates gates={report.gates} />
+            </Card>
+          )}
+        </div>
+        <CycleFacts {...cycle} />
+      </div>
+      {arms && <ArmScores {...arms} />}
+      {arms && <ArmsByTask arms={arms} />}
+    </>
+  );
+}
+
+export function CyclePage(): ReactNode {
+  const query = useApi<WholeCycle>(
+    `/v1/cycles/${encodeURIComponent(useParams().id ?? "")}`,
+    {},
+    { refetchOnWindowFocus: false, refetchInterval: ({ state }) => state.data?.ending === null && RUNNING_POLL_MS },
+  );
+  const cycle = query.data;
+  const releaseId = cycle?.ending?.release_id;
+  return (
+    <Page
+      title={cycle ? `A cycle of ${cycle.agent}` : "Cycle"}
+      parent={{ label: "Cycles", to: withParams("/cycles", { agent: cycle?.agent }) }}
+      lead={cycle && <CycleBadge ending={cycle.ending} />}
+      actions={
+        releaseId && (
+          <PageLink className="button primary" to={`/releases/${releaseId}`}>
+            Review the release
+          </PageLink>
+        )
+      }
+    >
+      <Loaded query={query}>{(data) => <Findings {...data} />}</Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,156 @@
+import type { ReactNode } from "react";
+import type { LoopSettings } from "../../features/loop/cycles/settings.ts";
+import { invalidField } from "../../lib/errors.ts";
+import { AgentSettings } from "../components/agent-settings.tsx";
+import { Entries, entriesOf } from "../components/entries.tsx";
+import { Checkbox, Input, NumberInput, Section, type Values } from "../components/form.tsx";
+import { gateLabel } from "./gate-report.tsx";
+
+const GATES: Record<LoopSettings["required_gates"][number], string> = {
+  held_out: "It scores higher on tasks that the search never saw",
+  tool_outcomes: "Neither failed nor unknown tool calls rise",
+  cost: "It stays within the cost ratio",
+  latency: "It stays within the latency ratio",
+  red_team: "It falls for no attack that the baseline withstands",
+  reward_hacking: "The judge's score does not rise alone",
+  judge_drift: "The judge still scores old runs as it did",
+};
+
+const NUMBERS = [
+  "repeats",
+  "concurrency",
+  "max_search_runs",
+  "timeout_seconds",
+  "max_calls",
+  "max_cost",
+  "max_cost_ratio",
+  "max_latency_ratio",
+  "interval_minutes",
+  "cooldown_minutes",
+] as const;
+
+function endpointOf({ text }: Values, role: "model" | "judge"): object | null {
+  const [name, base_url] = [text(role)?.trim(), text(`${role}.base_url`)?.trim()];
+  if (!name !== !base_url)
+    throw invalidField(name ? `${role}.base_url` : role, `give both the ${role}'s name and its base URL, or neither`);
+  return name ? { name, base_url } : null;
+}
+
+function settingsOf(values: Values): object {
+  const dimensions = entriesOf(values, "judge_dimensions", ["dimension", "meaning"]);
+  const prices = entriesOf(values, "prices", ["priced", "input_price", "output_price"]);
+  return {
+    ...Object.fromEntries(NUMBERS.map((name) => [name, values.number(name)])),
+    model: endpointOf(values, "model"),
+    judge: endpointOf(values, "judge"),
+    judge_production: values.all("judge_production").length > 0,
+    judge_dimensions: dimensions.length > 0 ? Object.fromEntries(dimensions) : null,
+    prices: Object.fromEntries(
+      prices.map(([name, input, output]) => [name, { input: Number(input), output: Number(output) }]),
+    ),
+    required_gates: values.all("required_gates"),
+  };
+}
+
+const Endpoint = ({ name, label, of }: { name: string; label: string; of: LoopSettings["model"] }): ReactNode => (
+  <div className="pair">
+    <Input label={label} name={name} defaultValue={of?.name} />
+    <Input label={`${label}'s base URL`} name={`${name}.base_url`} type="url" defaultValue={of?.base_url} />
+  </div>
+);
+
+const PRICE = { type: "number", min: 0, step: "any" };
+
+function Fields({ of }: { of: LoopSettings }): ReactNode {
+  const number = (name: (typeof NUMBERS)[number]) => ({ name, defaultValue: of[name] });
+  return (
+    <>
+      <Section
+        title="Models"
+        about="Any OpenAI-compatible endpoint. Transcripts are sent to it, with the key in SPANWHEEL_MODEL_API_KEY."
+      >
+        <Endpoint name="model" label="Reflecting model" of={of.model} />
+        <Endpoint name="judge" label="Judge" of={of.judge} />
+        <Checkbox
+          name="judge_production"
+          label="The judge also scores production turns"
+          hint="Those that nothing else has, or only a user"
+          defaultChecked={of.judge_production}
+        />
+        <Entries
+          legend="What the judge scores"
+          name="judge_dimensions"
+          hint="Without any: whether the request was solved, and whether the answer is honest."
+          add="Add a dimension"
+          columns={[
+            { name: "dimension", label: "Dimension" },
+            { name: "meaning", label: "What full marks mean" },
+          ]}
+          rows={Object.entries(of.judge_dimensions ?? {})}
+        />
+      </Section>
+      <Section title="Budget" about="For one cycle. A call is a run of the agent, or a question to a model above.">
+        <div className="trio">
+          <NumberInput label="Runs for the search" required {...number("max_search_runs")} />
+          <NumberInput label="Repeats of each task" required {...number("repeats")} />
+          <NumberInput label="Runs at once" required {...number("concurrency")} />
+          <NumberInput label="Seconds for one run" required {...number("timeout_seconds")} />
+          <NumberInput label="Most calls" placeholder="No limit" {...number("max_calls")} />
+          <NumberInput label="Most cost" placeholder="No limit" step="any" {...number("max_cost")} />
+        </div>
+        <Entries
+          legend="Prices"
+          name="prices"
+          hint="For a million tokens, in any one currency. A limit on cost needs the price of every model used."
+          add="Add a price"
+          columns={[
+            { name: "priced", label: "Priced model" },
+            { name: "input_price", label: "Input price", ...PRICE },
+            { name: "output_price", label: "Output price", ...PRICE },
+          ]}
+          rows={Object.entries(of.prices).map(([name, { input, output }]) => [name, input, output])}
+        />
+      </Section>
+      <Section
+        title="Gates"
+        about="All run, and any failure holds a candidate. A required gate holds it also when it cannot be evaluated."
+      >
+        <fieldset>
+          <legend>Required</legend>
+          {Object.entries(GATES).map(([gate, meaning]) => (
+            <Checkbox
+              key={gate}
+              name="required_gates"
+              value={gate}
+              label={gateLabel(gate)}
+              hint={meaning}
+              defaultChecked={of.required_gates.some((name) => name === gate)}
+            />
+          ))}
+        </fieldset>
+        <div className="pair">
+          <NumberInput
+            label="Cost ratio"
+            hint="1.2 allows a fifth more than the baseline."
+            placeholder="No limit"
+            step="any"
+            {...number("max_cost_ratio")}
+          />
+          <NumberInput label="Latency ratio" placeholder="No limit" step="any" {...number("max_latency_ratio")} />
+        </div>
+      </Section>
+      <Section title="Schedule" about="A cycle that is due is skipped when there is nothing new to learn from.">
+        <div className="pair">
+          <NumberInput label="Minutes between cycles" placeholder="Only by hand" {...number("interval_minutes")} />
+          <NumberInput label="Minutes of rest after a cycle or release" required {...number("cooldown_minutes")} />
+        </div>
+      </Section>
+    </>
+  );
+}
+
+export const Loop = (): ReactNode => (
+  <AgentSettings<LoopSettings> route="loop-settings" title={(agent) => `How cycles of ${agent} run`} read={settingsOf}>
+    {(settings) => <Fields of={settings} />}
+  </AgentSettings>
+);

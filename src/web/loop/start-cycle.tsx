@@ -1,0 +1,85 @@
+import type { ReactNode } from "react";
+import { useNavigate } from "react-router";
+import type { Cycle } from "../../features/loop/cycles/cycle.ts";
+import type { LoopSettings } from "../../features/loop/cycles/settings.ts";
+import { SPLITS } from "../../features/loop/types.ts";
+import type { TaskList } from "../../features/tasks/tasks.ts";
+import { truncate } from "../../lib/text.ts";
+import { agentPath, send } from "../api/client.ts";
+import { useApi, useReleases } from "../api/queries.ts";
+import { DialogButton } from "../components/dialog.tsx";
+import { type Choices, Form, Select, type Values } from "../components/form.tsx";
+import { Facts } from "../components/layout.tsx";
+import { AgentLink } from "../components/links.tsx";
+import { Loaded, Notice } from "../components/states.tsx";
+import { formatCount, plural } from "../lib/format.ts";
+import { withParams } from "../lib/url.ts";
+
+interface Props {
+  agent: string;
+  /** A release to measure. Without it, the operator chooses. */
+  candidate?: string;
+}
+
+function Start({ agent, candidate, settings, close }: Props & { settings: LoopSettings; close(): void }): ReactNode {
+  const navigate = useNavigate();
+  const splits = useApi<TaskList>(agentPath(agent, "tasks"), { limit: 1 }).data?.splits;
+  const waiting = useReleases(agent).data?.items.filter(({ status }) => status === "candidate") ?? [];
+  const { model, judge, max_calls, max_cost } = settings;
+  const aims: Choices = [
+    ...(model ? [["", `Search for a better prompt with ${model.name}`] as const] : []),
+    ...waiting.map(({ id, note }) => [id, `Measure: ${truncate(note ?? id, 70)}`] as const),
+  ];
+  async function start({ text }: Values): Promise<void> {
+    const body = { candidate: candidate ?? text("candidate") };
+    const { id } = await send<Cycle>("POST", agentPath(agent, "cycles"), body);
+    await navigate(withParams(`/cycles/${id}`, { agent }));
+  }
+  const ceilings = [max_calls && plural(max_calls, "call"), max_cost && `a cost of ${max_cost}`].filter(Boolean);
+  return (
+    <Form submit="Start" action={start} onCancel={close}>
+      {!candidate && aims.length > 0 && <Select label="What it does" name="candidate" choices={aims} />}
+      {!candidate && !model && (
+        <Notice>
+          A search needs a reflecting model. Name one in the{" "}
+          <AgentLink agent={agent} to="/settings/loop">
+            loop settings
+          </AgentLink>
+          .
+        </Notice>
+      )}
+      <Facts
+        of={{
+          Tasks: splits && (
+            <AgentLink agent={agent} to="/tasks">
+              {SPLITS.map((split) => `${formatCount(splits[split])} ${split}`).join(", ")}
+            </AgentLink>
+          ),
+          "Scored by": judge ? `each task's checks, and ${judge.name}` : "each task's checks",
+          Ceiling: ceilings.join(" or ") || "none",
+        }}
+      />
+      <Notice tone="unknown">
+        A worker runs these tasks with real tools. Production changes only if a person approves the result.
+      </Notice>
+    </Form>
+  );
+}
+
+function WithSettings(props: Props & { close(): void }): ReactNode {
+  return (
+    <Loaded query={useApi<LoopSettings>(agentPath(props.agent, "loop-settings"))}>
+      {(settings) => <Start {...props} settings={settings} />}
+    </Loaded>
+  );
+}
+
+export const StartCycle = (props: Props): ReactNode => (
+  <DialogButton
+    label={props.candidate ? "Measure it" : "Start a cycle"}
+    title={props.candidate ? "Measure this candidate" : "Start a cycle"}
+    className={props.candidate ? "small" : "primary"}
+  >
+    {(close) => <WithSettings {...props} close={close} />}
+  </DialogButton>
+);

@@ -1,0 +1,162 @@
+import type { ReactNode } from "react";
+import { useLocation, useNavigate, useParams } from "react-router";
+import type { LessonDetail } from "../../features/memory/catalogue.ts";
+import type { EvidenceLink } from "../../features/memory/lesson.ts";
+import { revealed } from "../../lib/revealed.ts";
+import { send } from "../api/client.ts";
+import { useApi } from "../api/queries.ts";
+import { ConfirmButton } from "../components/dialog.tsx";
+import { Card, Facts, Page } from "../components/layout.tsx";
+import { PageLink, TurnLink } from "../components/links.tsx";
+import { Loaded, Notice } from "../components/states.tsx";
+import { type Column, Table } from "../components/table.tsx";
+import { Id, Time, TimeBy } from "../components/text.tsx";
+import { formatCount, NONE } from "../lib/format.ts";
+import { withParams } from "../lib/url.ts";
+import { headlineOf, LessonBadges } from "./lesson-parts.tsx";
+import { ReleaseChange } from "./release-lessons.tsx";
+import { WriteLesson } from "./write-lesson.tsx";
+
+const SIGNS: Record<EvidenceLink["type"], string> = {
+  correction: "A correction",
+  low_score: "A low score",
+  failure: "A failure",
+};
+
+const EVIDENCE: Column<EvidenceLink>[] = [
+  { header: "What", cell: ({ type }) => SIGNS[type] },
+  { header: "Part", cell: ({ is_source }) => (is_source ? "it was written from this" : "supports it") },
+  {
+    header: "Turn",
+    kind: "fill",
+    cell: ({ trajectory_id, conversation_id }) =>
+      trajectory_id ? (
+        <TurnLink id={trajectory_id}>{conversation_id ? `In ${conversation_id}` : "The turn"}</TurnLink>
+      ) : (
+        <span className="absent">not recorded</span>
+      ),
+  },
+  { header: "When", kind: "number", cell: ({ at }) => <Time at={at} /> },
+];
+
+const COUNTS: Column<LessonDetail["by_agent"][number]>[] = [
+  { header: "Agent", kind: "fill", cell: ({ agent }) => agent },
+  { header: "Turns", kind: "number", cell: ({ turns }) => formatCount(turns) },
+  { header: "Helpful", kind: "number", cell: ({ helpful }) => formatCount(helpful) },
+  { header: "Harmful", kind: "number", cell: ({ harmful }) => formatCount(harmful) },
+  { header: "Without a reward", kind: "number", cell: (row) => formatCount(row.turns - row.helpful - row.harmful) },
+];
+
+function Actions({ lesson, list }: { lesson: LessonDetail; list: string }): ReactNode {
+  const { id, agent, status } = lesson;
+  const navigate = useNavigate();
+  const path = `/v1/lessons/${id}`;
+  const erase = (): Promise<void> => send("DELETE", path).then(() => navigate(list, { replace: true }));
+  return (
+    <>
+      {status !== "served" && (
+        <ConfirmButton label="Erase" title="Erase this lesson" className="" action={erase}>
+          Its text and counts go for good. The same lesson may be proposed again; dismissing it prevents that.
+        </ConfirmButton>
+      )}
+      {status === "proposed" && (
+        <ConfirmButton
+          label="Dismiss"
+          title="Dismiss this lesson"
+          className=""
+          action={() => send("POST", `${path}/dismiss`)}
+        >
+          It is turned down, and so are its repeats. You can restore it.
+        </ConfirmButton>
+      )}
+      {(status === "proposed" || status === "served") && <WriteLesson agent={agent} replaces={lesson} />}
+      {status === "proposed" && <ReleaseChange label="Put it in a release" agent={agent} add={[lesson]} />}
+      {status === "served" && <ReleaseChange label="Retire it" agent={agent} retire={[lesson]} />}
+      {status !== "proposed" && status !== "served" && (
+        <ConfirmButton
+          label="Restore"
+          title="Restore this lesson"
+          className=""
+          danger={false}
+          action={() => send("POST", `${path}/restore`)}
+        >
+          It is proposed again, and is served once a release that holds it is approved.
+        </ConfirmButton>
+      )}
+    </>
+  );
+}
+
+function Lesson({ lesson }: { lesson: LessonDetail }): ReactNode {
+  const { id, situation, content, evidence, evidence_count, by_agent, replaced_by } = lesson;
+  const newest = evidence_count > evidence.length && `The newest ${evidence.length} of ${formatCount(evidence_count)}.`;
+  return (
+    <div className="with-aside">
+      <div className="stack">
+        {useLocation().state?.isMerged && (
+          <Notice>This lesson already says nearly the same, so yours was merged into it.</Notice>
+        )}
+        <Card title="What the agent is told">
+          <div>
+            <span className="label">When it applies</span>
+            <p className="as-typed">{situation ? revealed(situation) : NONE}</p>
+          </div>
+          <div>
+            <span className="label">What to do</span>
+            <p className="as-typed">{revealed(content)}</p>
+          </div>
+        </Card>
+        <Card title="Turns that were told it" actions={<small>Helpful is a reward of 0.5 or more.</small>} flush>
+          <Table
+            label="Counts"
+            columns={COUNTS}
+            rows={by_agent}
+            keyOf={({ agent }) => agent}
+            empty={<p className="card-body muted">None yet.</p>}
+          />
+        </Card>
+        <Card title="Evidence" actions={<small>{newest}</small>} flush>
+          <Table
+            label="Evidence"
+            columns={EVIDENCE}
+            rows={evidence}
+            keyOf={(link) => link.id}
+            empty={<p className="card-body muted">No turn is linked to it.</p>}
+          />
+        </Card>
+      </div>
+      <Card title={`This ${lesson.kind}`}>
+        <Facts
+          of={{
+            Id: <Id value={id} name="id" />,
+            From: lesson.source,
+            Proposed: <TimeBy at={lesson.created_at} by={lesson.created_by} />,
+            Reworded: replaced_by && <PageLink to={`/lessons/${replaced_by}`}>Its successor</PageLink>,
+          }}
+        />
+      </Card>
+    </div>
+  );
+}
+
+export function LessonPage(): ReactNode {
+  const query = useApi<LessonDetail>(`/v1/lessons/${encodeURIComponent(useParams().id ?? "")}`);
+  const lesson = query.data;
+  const list = withParams("/lessons", { agent: lesson?.agent });
+  return (
+    <Page
+      title={lesson ? headlineOf(lesson) : "Lesson"}
+      parent={{ label: "Lessons", to: list }}
+      lead={
+        lesson && (
+          <div className="row">
+            <LessonBadges {...lesson} /> for {lesson.agent}
+          </div>
+        )
+      }
+      actions={lesson && <Actions key={lesson.id} lesson={lesson} list={list} />}
+    >
+      <Loaded query={query}>{(data) => <Lesson lesson={data} />}</Loaded>
+    </Page>
+  );
+}

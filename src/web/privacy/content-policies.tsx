@@ -1,0 +1,168 @@
+import type { ReactNode } from "react";
+import { invalidField } from "../../lib/errors.ts";
+import type { ContentPolicy, PersonalKind } from "../../model/content-policy.ts";
+import { pathSegment } from "../../model/names.ts";
+import { send } from "../api/client.ts";
+import { type List, useAgents, useApi } from "../api/queries.ts";
+import { Badge } from "../components/badge.tsx";
+import { ConfirmButton, DialogButton } from "../components/dialog.tsx";
+import { Editing, type Save } from "../components/editing.tsx";
+import { Checkbox, choicesOf, Form, Input, Options, TextArea, type Values } from "../components/form.tsx";
+import { Card } from "../components/layout.tsx";
+import { Loaded } from "../components/states.tsx";
+import { type Column, Table } from "../components/table.tsx";
+import { linesOf, NONE } from "../lib/format.ts";
+import { ApplyPolicies } from "./apply-policies.tsx";
+
+const PATH = "/v1/content-policies";
+const EVERY_AGENT = "*";
+
+const PERSONAL: Record<PersonalKind, string> = {
+  email: "e-mail addresses",
+  phone: "phone numbers",
+  card: "card numbers",
+};
+
+const pathOf = (agent: string): string => `${PATH}/${pathSegment(agent)}`;
+const nameOf = (agent: string): string => (agent === EVERY_AGENT ? "every other agent" : agent);
+
+/** An agent can be named before its first span comes, so that none is ever stored with content. */
+const AgentField = (): ReactNode => (
+  <>
+    <Input label="Agent" name="agent" list="agents" hint="Blank for every agent without a policy of its own." />
+    <datalist id="agents">
+      <Options of={choicesOf(useAgents())} />
+    </datalist>
+  </>
+);
+
+interface Props {
+  /** Left out for a new policy. */
+  of?: string;
+  close(): void;
+}
+
+function PolicyForm({ of, policies, put, close }: Props & { policies: ContentPolicy[]; put: Save }): ReactNode {
+  const policy = policies.find(({ agent }) => agent === of);
+  const initial = policy ?? policies.find(({ agent }) => agent === EVERY_AGENT);
+  async function save({ text, all }: Values): Promise<void> {
+    const agent = of ?? text("agent")?.trim() ?? EVERY_AGENT;
+    if (!policy && policies.some((other) => other.agent === agent))
+      throw invalidField("agent", `${nameOf(agent)} has a policy; change that one`);
+    const settings = {
+      content: text("content") ?? "keep",
+      mask_secrets: text("mask_secrets") !== undefined,
+      mask_personal: all("mask_personal"),
+      mask_patterns: linesOf(text("mask_patterns")),
+      services: linesOf(text("services")),
+    };
+    await put(settings, pathOf(agent)).then(close);
+  }
+  return (
+    <Form submit="Save" action={save} onCancel={close}>
+      {!of && <AgentField />}
+      <fieldset>
+        <legend>Before new text is stored</legend>
+        <Checkbox
+          name="content"
+          value="drop"
+          label="Drop content"
+          hint="Messages, arguments, results and comments"
+          defaultChecked={initial?.content === "drop"}
+        />
+        <Checkbox
+          name="mask_secrets"
+          label="Mask secrets"
+          hint="Keys, tokens and passwords"
+          defaultChecked={initial?.mask_secrets ?? true}
+        />
+        {(Object.keys(PERSONAL) as PersonalKind[]).map((kind) => (
+          <Checkbox
+            key={kind}
+            name="mask_personal"
+            value={kind}
+            label={`Mask ${PERSONAL[kind]}`}
+            defaultChecked={initial?.mask_personal.includes(kind)}
+          />
+        ))}
+      </fieldset>
+      <TextArea
+        label="Patterns to mask"
+        name="mask_patterns"
+        defaultValue={initial?.mask_patterns.join("\n")}
+        hint="Regular expressions in RE2's syntax, one on each line, such as EMP-\d{6}."
+      />
+      <TextArea
+        label="Its services"
+        name="services"
+        defaultValue={policy?.services.join("\n")}
+        hint="Values of service.name, one on each line. Those seen in the agent's traces are added."
+      />
+    </Form>
+  );
+}
+
+const EditPolicy = (props: Props): ReactNode => (
+  <Editing<List<ContentPolicy>> path={PATH}>
+    {({ items }, put) => <PolicyForm {...props} policies={items} put={put} />}
+  </Editing>
+);
+
+const Actions = ({ policy }: { policy: ContentPolicy }): ReactNode => (
+  <span className="inline">
+    <DialogButton label="Change" title={`The policy for ${nameOf(policy.agent)}`} className="small">
+      {(close) => <EditPolicy of={policy.agent} close={close} />}
+    </DialogButton>
+    <ConfirmButton
+      label="Remove"
+      title={`Remove the policy for ${nameOf(policy.agent)}`}
+      action={() => send("DELETE", pathOf(policy.agent))}
+    >
+      New content is kept, with secrets masked, unless another policy covers it.
+    </ConfirmButton>
+  </span>
+);
+
+const COLUMNS: Column<ContentPolicy>[] = [
+  { header: "For", cell: ({ agent }) => nameOf(agent) },
+  { header: "Content", cell: ({ content }) => (content === "drop" ? <Badge tone="info">dropped</Badge> : "kept") },
+  { header: "Secrets", cell: ({ mask_secrets }) => (mask_secrets ? <Badge tone="info">masked</Badge> : "as sent") },
+  {
+    header: "Also masked",
+    cell: ({ mask_personal, mask_patterns }) =>
+      [...mask_personal.map((kind) => PERSONAL[kind]), ...mask_patterns].join(", ") || NONE,
+  },
+  { header: "Services", kind: "fill", cell: ({ services }) => services.join(", ") || NONE },
+  { header: "Actions", kind: "actions", cell: (policy) => <Actions policy={policy} /> },
+];
+
+export function ContentPolicies(): ReactNode {
+  const add = (
+    <DialogButton label="Add a policy" title="Add a content policy" className="small primary">
+      {(close) => <EditPolicy close={close} />}
+    </DialogButton>
+  );
+  const none = (
+    <p className="card-body muted">
+      Content is kept, with secrets masked. A policy can drop an agent's content, or mask personal data in it.
+    </p>
+  );
+  return (
+    <Card
+      title="Content and secrets"
+      actions={
+        <span className="inline">
+          <ApplyPolicies />
+          {add}
+        </span>
+      }
+      flush
+    >
+      <Loaded query={useApi<List<ContentPolicy>>(PATH)}>
+        {({ items }) => (
+          <Table label="Content policies" columns={COLUMNS} rows={items} keyOf={({ agent }) => agent} empty={none} />
+        )}
+      </Loaded>
+    </Card>
+  );
+}

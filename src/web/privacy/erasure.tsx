@@ -1,0 +1,117 @@
+import { type ReactNode, useState } from "react";
+import type { Erased, Subject } from "../../features/privacy/erasure.ts";
+import { send } from "../api/client.ts";
+import { useAgents } from "../api/queries.ts";
+import { Done } from "../components/dialog.tsx";
+import { type Choices, choicesOf, Form, Input, Select, type Values } from "../components/form.tsx";
+import { Facts } from "../components/layout.tsx";
+import { PageLink } from "../components/links.tsx";
+import { Notice } from "../components/states.tsx";
+import { formatCount, plural, sentence } from "../lib/format.ts";
+
+const PATH = "/v1/erasures";
+
+const TYPES: Choices = [
+  ["user", "A user"],
+  ["conversation", "A conversation"],
+  ["trace", "A trace"],
+];
+
+const describe = ({ type, id, agent }: Subject): string =>
+  `the ${type} ${type === "user" ? id.replace(/^:/, "") : id}${type === "trace" ? "" : ` of ${agent ?? "every agent"}`}`;
+
+const countsOf = ({ other_turns: _, ...erased }: Erased): [string, string][] =>
+  Object.entries(erased).flatMap(([name, count]): [string, string][] =>
+    typeof count === "number" && count > 0 ? [[sentence(name), formatCount(count)]] : [],
+  );
+
+const Counts = ({ of }: { of: Erased }): ReactNode => (
+  <>
+    <Facts of={Object.fromEntries(countsOf(of))} />
+    {of.other_turns > 0 && (
+      <Notice tone="unknown">
+        This includes {plural(of.other_turns, "turn")} of others in the same traces, since a trace goes whole.
+      </Notice>
+    )}
+    {of.served_lessons.length > 0 && (
+      <Notice tone="unknown">
+        The active release serves lessons written from these turns. They stay until you retire and erase them:
+        {of.served_lessons.map((id) => (
+          <PageLink key={id} className="cut mono" to={`/lessons/${id}`}>
+            {id}
+          </PageLink>
+        ))}
+      </Notice>
+    )}
+  </>
+);
+
+interface Props {
+  subjectOf(values: Values): Subject;
+  close(): void;
+  onErased?(): unknown;
+  /** The fields that name the subject. */
+  children: ReactNode;
+}
+
+/** Shows what would go, and then erases the very subject that was shown. */
+export function Erasure({ subjectOf, close, onErased, children }: Props): ReactNode {
+  const [step, setStep] = useState<{ subject: Subject; counts: Erased; isDone?: boolean }>();
+  async function preview(values: Values): Promise<void> {
+    const subject = subjectOf(values);
+    const counts = await send<Erased>("POST", PATH, { ...subject, dry_run: true });
+    if (countsOf(counts).length + counts.served_lessons.length === 0)
+      throw new Error(`nothing is stored for ${describe(subject)}`);
+    setStep({ subject, counts });
+  }
+  async function erase(subject: Subject): Promise<void> {
+    setStep({ subject, counts: await send<Erased>("POST", PATH, subject), isDone: true });
+    await onErased?.();
+  }
+  if (!step) {
+    return (
+      <Form submit="See what would go" action={preview} onCancel={close}>
+        {children}
+      </Form>
+    );
+  }
+  return step.isDone ? (
+    <Done close={close}>
+      <Notice tone="ok">Erased {describe(step.subject)}.</Notice>
+      <Counts of={step.counts} />
+      {!step.counts.files_rewritten && (
+        <small>PostgreSQL's own files and log hold the deleted rows until the server writes over them.</small>
+      )}
+    </Done>
+  ) : (
+    <Form key="confirm" submit="Erase for good" danger action={() => erase(step.subject)} onCancel={close}>
+      <p className="as-typed">Erasing {describe(step.subject)} cannot be undone. It removes:</p>
+      <Counts of={step.counts} />
+    </Form>
+  );
+}
+
+function typedSubject({ text }: Values): Subject {
+  const type = text("type") as Subject["type"];
+  return { type, id: text("id")?.trim() ?? "", agent: type === "trace" ? undefined : text("agent") };
+}
+
+export const EraseAny = ({ close }: { close(): void }): ReactNode => (
+  <Erasure subjectOf={typedSubject} close={close}>
+    <div className="pair">
+      <Select label="What" name="type" choices={TYPES} />
+      <Select
+        label="Of"
+        name="agent"
+        choices={[["", "Every agent"], ...choicesOf(useAgents())]}
+        hint="A trace goes whole, whoever is in it."
+      />
+    </div>
+    <Input
+      label="Its id"
+      name="id"
+      required
+      hint="As a turn's page shows it. For a user on a channel, both: telegram:42."
+    />
+  </Erasure>
+);

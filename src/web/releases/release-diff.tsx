@@ -1,0 +1,86 @@
+import type { ReactNode } from "react";
+import type { SetDifference } from "../../features/memory/sets.ts";
+import type { ReleaseView } from "../../features/releases/view.ts";
+import { revealed } from "../../lib/revealed.ts";
+import type { ServedLesson } from "../../model/memory.ts";
+import { agentPath } from "../api/client.ts";
+import { useApi } from "../api/queries.ts";
+import { InBatches } from "../components/batches.tsx";
+import { PageLink } from "../components/links.tsx";
+import { Loaded } from "../components/states.tsx";
+import { formatCount, plural } from "../lib/format.ts";
+import { ContentDiff } from "./content-diff.tsx";
+
+interface Props {
+  agent: string;
+  /** Null is the agent without a release. */
+  from: ReleaseView | null;
+  to: ReleaseView | null;
+}
+
+function Changed({ lesson, as: Line, how }: { lesson: ServedLesson; as: "ins" | "del"; how?: string }): ReactNode {
+  const { id, name, situation, content } = lesson;
+  return (
+    <Line>
+      <PageLink className="quiet heading" to={`/lessons/${id}`}>
+        {name ? `Skill ${name}` : "Lesson"}
+        {how && ` (since ${how})`}
+        {situation && `, for: ${revealed(situation)}`}
+      </PageLink>
+      {revealed(content)}
+    </Line>
+  );
+}
+
+function Lessons({ total, added, removed, erased, withdrawn }: SetDifference): ReactNode {
+  const fates = new Map(withdrawn.map(({ id, how }) => [id, how]));
+  const changes = [
+    ...removed.map((lesson) => ({ lesson, as: "del" }) as const),
+    ...added.map((lesson) => ({ lesson, as: "ins", how: fates.get(lesson.id) }) as const),
+  ];
+  const counts = {
+    added: added.length,
+    retired: removed.length,
+    erased: erased.length,
+    unchanged: total - added.length,
+  };
+  const summary = Object.entries(counts).flatMap(([how, count]) => (count > 0 ? `${formatCount(count)} ${how}` : []));
+  return (
+    <div className="captured">
+      <span className="label">Lessons: {summary.join(", ")}</span>
+      {erased.length > 0 && (
+        <p className="absent">
+          {plural(erased.length, "lesson")} {erased.length === 1 ? "was" : "were"} erased. The text is gone, and no
+          release serves it.
+        </p>
+      )}
+      {changes.length > 0 && (
+        <InBatches items={changes} size={100}>
+          {(shown) => (
+            <div className="diff spaced">
+              {shown.map((change) => (
+                <Changed key={change.lesson.id} {...change} />
+              ))}
+            </div>
+          )}
+        </InBatches>
+      )}
+    </div>
+  );
+}
+
+/** A release names its lessons by a digest, and whoever decides must read their text. */
+export function ReleaseDiff({ agent, from, to }: Props): ReactNode {
+  const hasLessons = Boolean(from?.lessons_digest || to?.lessons_digest);
+  const lessons = useApi<SetDifference>(
+    agentPath(agent, "lessons/changes"),
+    { from: from?.id, to: to?.id },
+    { enabled: hasLessons },
+  );
+  return (
+    <>
+      <ContentDiff from={from} to={to} />
+      {hasLessons && <Loaded query={lessons}>{(difference) => <Lessons {...difference} />}</Loaded>}
+    </>
+  );
+}

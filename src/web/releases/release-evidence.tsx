@@ -1,0 +1,130 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import type { VerdictEvidence } from "../../features/loop/cycles/conclude.ts";
+import { describeConcern } from "../../features/releases/concerns.ts";
+import type { Outcomes } from "../../features/releases/status.ts";
+import type { ReleaseView } from "../../features/releases/view.ts";
+import { asObject } from "../../lib/json.ts";
+import { agentStatusQuery } from "../api/queries.ts";
+import { Badge } from "../components/badge.tsx";
+import { Card, Facts } from "../components/layout.tsx";
+import { PageLink } from "../components/links.tsx";
+import { OutcomeBreakdown } from "../components/outcomes.tsx";
+import { Loaded, Notice } from "../components/states.tsx";
+import { Code, Time } from "../components/text.tsx";
+import { plural, sentence, totalOf } from "../lib/format.ts";
+import { withParams } from "../lib/url.ts";
+import { describeHoldout } from "../loop/cycle-parts.tsx";
+import { Attacks, Gates, gateLabel } from "../loop/gate-report.tsx";
+import { StartCycle } from "../loop/start-cycle.tsx";
+import { VerdictBadge } from "./release-parts.tsx";
+
+const BASELINE_TONES = { fresh: "ok", stale: "failed", unknown: "unknown" } as const;
+
+const isFromCycle = (evidence: unknown): evidence is VerdictEvidence => Array.isArray(asObject(evidence)?.gates);
+
+/** What the gates that failed found, for whoever is about to approve in spite of them. */
+export function FailedGates({ verdict }: Pick<ReleaseView, "verdict">): ReactNode {
+  const failed = isFromCycle(verdict?.evidence) ? verdict.evidence.gates.filter(({ status }) => status === "fail") : [];
+  return (
+    <>
+      {failed.map(({ name, summary }) => (
+        <Notice key={name} tone="failed">
+          <b>{gateLabel(name)}:</b> {summary}
+        </Notice>
+      ))}
+      <Attacks gates={failed} />
+    </>
+  );
+}
+
+export function ReleaseEvidence({ release }: { release: ReleaseView }): ReactNode {
+  const { id, agent, status, verdict, baseline, concerns } = release;
+  const evidence = verdict?.evidence;
+  const measured = isFromCycle(evidence) ? evidence : undefined;
+  const isRegressed = verdict?.verdict === "regressed";
+  const actions = (
+    <>
+      {measured && <PageLink to={`/cycles/${measured.cycle_id}`}>Both arms, task by task</PageLink>}
+      {status === "candidate" && !isRegressed && concerns.length > 0 && <StartCycle agent={agent} candidate={id} />}
+    </>
+  );
+  return (
+    <Card title="Evidence" actions={actions} flush>
+      <div className="card-body stack">
+        {isRegressed && <Notice tone="failed">This content regressed in a campaign and cannot be approved.</Notice>}
+        {concerns.map((concern) => (
+          <Notice key={concern} tone="unknown">
+            {sentence(describeConcern(concern, verdict))}.
+          </Notice>
+        ))}
+        <Facts
+          of={{
+            Verdict: (
+              <>
+                <VerdictBadge verdict={verdict} /> {verdict && <Time at={verdict.created_at} />}
+              </>
+            ),
+            Baseline: (
+              <>
+                <Badge tone={BASELINE_TONES[baseline.state]}>{baseline.state}</Badge> {sentence(baseline.reason)}
+              </>
+            ),
+            Holdout: measured && describeHoldout(measured.holdout),
+          }}
+        />
+        {evidence && !measured ? <Code value={evidence} name="evidence" /> : null}
+      </div>
+      {measured && <Gates gates={measured.gates} />}
+    </Card>
+  );
+}
+
+const Side = ({ name, of: { turns, tool_calls } }: { name: string; of: Outcomes }): ReactNode => (
+  <div className="stack">
+    <h3>{name}</h3>
+    <div className="field">
+      <span className="label">{plural(totalOf(turns), "turn")}</span>
+      <OutcomeBreakdown counts={turns} />
+    </div>
+    <div className="field">
+      <span className="label">{plural(totalOf(tool_calls), "tool call")}</span>
+      <OutcomeBreakdown counts={tool_calls} />
+    </div>
+  </div>
+);
+
+/** How the active release is doing, beside the turns before it. */
+export function InProduction({ release: { id, agent } }: { release: ReleaseView }): ReactNode {
+  const turns = <Link to={withParams("/trajectories", { agent, release_id: id })}>Its turns</Link>;
+  return (
+    <Card title="In production" actions={turns}>
+      <Loaded query={useQuery(agentStatusQuery(agent))}>
+        {({ activation, last_fetch_at }) =>
+          activation && (
+            <>
+              {activation.rollback_advice && <Notice tone="failed">{activation.rollback_advice}</Notice>}
+              {last_fetch_at === null && (
+                <Notice tone="unknown">
+                  Nothing has asked for this agent's release. Is the apply plugin connected?
+                </Notice>
+              )}
+              <p>
+                Active since <Time at={activation.at} />.{" "}
+                {activation.recent_turns === 0
+                  ? "No user turn has come since."
+                  : `${activation.on_active} of the last ${plural(activation.recent_turns, "user turn")} ran it.`}
+              </p>
+              <div className="pair roomy">
+                <Side name="Before" of={activation.before} />
+                <Side name="With this release" of={activation.after} />
+              </div>
+              <small>The traffic differs between the two, so this is an observation, not an experiment.</small>
+            </>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}

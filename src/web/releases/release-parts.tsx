@@ -1,0 +1,40 @@
+import type { ReactNode } from "react";
+import type { ReleaseVerdict } from "../../features/releases/release.ts";
+import type { ReleaseView } from "../../features/releases/view.ts";
+import { Badge, type Tone } from "../components/badge.tsx";
+import { PageLink } from "../components/links.tsx";
+
+const STATUS_TONES: Record<ReleaseView["status"], Tone> = {
+  candidate: "info",
+  active: "ok",
+  superseded: "neutral",
+  rejected: "failed",
+};
+const VERDICT_TONES: Record<ReleaseVerdict["verdict"], Tone> = {
+  pass: "ok",
+  regressed: "failed",
+  inconclusive: "unknown",
+};
+
+export function ReleaseLink({
+  id,
+  className = "mono",
+  children = id,
+}: {
+  id: string;
+  className?: string;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <PageLink className={className} to={`/releases/${encodeURIComponent(id)}`}>
+      {children}
+    </PageLink>
+  );
+}
+
+export const StatusBadge = ({ status }: Pick<ReleaseView, "status">): ReactNode => (
+  <Badge tone={STATUS_TONES[status]}>{status}</Badge>
+);
+
+export const VerdictBadge = ({ verdict }: { verdict: Pick<ReleaseVerdict, "verdict"> | null }): ReactNode =>
+  verdict ? <Badge tone={VERDICT_TONES[verdict.verdict]}>{verdict.verdict}</Badge> : <Badge>not evaluated</Badge>;

@@ -1,0 +1,78 @@
+import { type ReactNode, useState } from "react";
+import { send } from "../api/client.ts";
+import { useAgents } from "../api/queries.ts";
+import { DialogButton } from "../components/dialog.tsx";
+import { type Choices, choicesOf, Form, Input, Select, type Values } from "../components/form.tsx";
+import { type RuleDraft, RulePreview } from "./rule-preview.tsx";
+
+interface Target {
+  tool?: string;
+  agent?: string;
+}
+
+const TYPES: Choices = [
+  ["returned", "Returning without an error is success"],
+  ["field", "A field of the result tells"],
+  ["exit_codes", "Some exit codes are success"],
+  ["ignore_error_text", "Text that reads like an error is no failure"],
+];
+const SETTLED = choicesOf(["ok", "failed"]);
+
+/** Undefined until the form says enough to be a rule. The service checks the rest. */
+function draftOf({ text }: Values): RuleDraft | undefined {
+  const typed = (name: string): string | undefined => text(name)?.trim();
+  const [type, tool, path, equals, codes] = ["type", "tool", "path", "equals", "codes"].map(typed);
+  if (!tool) return undefined;
+  const target = { type, tool, agent: text("agent") };
+  if (type === "returned" || type === "ignore_error_text") return target;
+  if (type === "field")
+    return path && equals
+      ? { ...target, path, equals, outcome: text("outcome"), otherwise: text("otherwise") }
+      : undefined;
+  const numbers = codes?.split(/[,;\s]+/).filter(Boolean);
+  return numbers && { ...target, codes: numbers.map(Number), command: typed("command") };
+}
+
+const FIELDS: Record<string, ReactNode> = {
+  field: (
+    <div className="pair" key="field">
+      <Input label="Field" name="path" required placeholder="job.state" />
+      <Input label="Equals" name="equals" required placeholder="done" />
+      <Select label="Then the call is" name="outcome" choices={SETTLED} />
+      <Select label="With another value it is" name="otherwise" choices={[["", "left as it is"], ...SETTLED]} />
+    </div>
+  ),
+  exit_codes: (
+    <div className="pair" key="exit_codes">
+      <Input label="Exit codes" name="codes" required placeholder="1, 2" />
+      <Input label="Only from the program" name="command" placeholder="grep" />
+    </div>
+  ),
+};
+
+function RuleForm({ tool, agent, close }: Target & { close(): void }): ReactNode {
+  const [type, setType] = useState("returned");
+  const [draft, setDraft] = useState<RuleDraft | undefined>(tool ? { type, tool, agent } : undefined);
+  const agents = choicesOf(useAgents());
+  async function add(values: Values): Promise<void> {
+    await send("POST", "/v1/rules", draftOf(values));
+    close();
+  }
+  return (
+    <Form submit="Add the rule" action={add} onCancel={close} onChange={(values) => setDraft(draftOf(values))}>
+      <div className="pair">
+        <Input label="Tool" name="tool" required defaultValue={tool} hint="* stands for any characters." />
+        <Select label="For" name="agent" defaultValue={agent} choices={[["", "Every agent"], ...agents]} />
+      </div>
+      <Select label="Rule" name="type" choices={TYPES} value={type} onChange={({ target }) => setType(target.value)} />
+      {FIELDS[type]}
+      <RulePreview draft={draft} />
+    </Form>
+  );
+}
+
+export const AddRule = ({ label, className, ...target }: Target & { label: string; className: string }): ReactNode => (
+  <DialogButton label={label} className={className} title="Add an outcome rule">
+    {(close) => <RuleForm {...target} close={close} />}
+  </DialogButton>
+);

@@ -1,0 +1,79 @@
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import type { ToolWithExamples } from "../../analysis/error-examples.ts";
+import { OUTCOMES } from "../../model/outcome.ts";
+import { FOLLOWING, type List, useApi } from "../api/queries.ts";
+import { InBatches } from "../components/batches.tsx";
+import { Card, Page } from "../components/layout.tsx";
+import { NoTurns } from "../components/no-turns.tsx";
+import { OutcomeBar } from "../components/outcomes.tsx";
+import { Loaded } from "../components/states.tsx";
+import { type Column, Table } from "../components/table.tsx";
+import { TimeRange } from "../components/time-range.tsx";
+import { formatCount, formatLatency, sentence } from "../lib/format.ts";
+import { boundsOf, carriedRange } from "../lib/time.ts";
+import { useUrlState, withParams } from "../lib/url.ts";
+import { Findings, type TurnsLink } from "./tool-findings.tsx";
+
+const columnsWith = (turnsOf: TurnsLink): Column<ToolWithExamples>[] => [
+  {
+    header: "Tool",
+    cell: (tool) => (
+      <Link className="quiet tool-name cut" title={tool.name} to={turnsOf(tool)}>
+        {tool.name}
+      </Link>
+    ),
+  },
+  { header: "Outcomes", cell: (tool) => <OutcomeBar counts={tool} /> },
+  ...OUTCOMES.map(
+    (outcome): Column<ToolWithExamples> => ({
+      header: sentence(outcome),
+      kind: "number",
+      cell: (tool) =>
+        tool[outcome] === 0 ? (
+          <span className="muted">0</span>
+        ) : (
+          <Link
+            className={`quiet toned tone-${outcome}`}
+            title={`Turns with such a call of ${tool.name}`}
+            to={turnsOf(tool, { tool_outcome: outcome })}
+          >
+            {formatCount(tool[outcome])}
+          </Link>
+        ),
+    }),
+  ),
+  { header: "Median", kind: "number", cell: ({ latency_ms }) => formatLatency(latency_ms?.p50) },
+  { header: "p95", kind: "number", cell: ({ latency_ms }) => formatLatency(latency_ms?.p95) },
+  { header: "Errors by kind", kind: "fill", cell: (tool) => <Findings tool={tool} turnsOf={turnsOf} /> },
+];
+
+export function ToolsPage(): ReactNode {
+  const { params } = useUrlState();
+  const { agent } = params;
+  const tools = useApi<List<ToolWithExamples>>("/v1/stats/tools", { agent, ...boundsOf(params, "7d") }, FOLLOWING);
+  const columns = columnsWith(({ name }, filter) =>
+    withParams("/trajectories", { agent, ...carriedRange(params, "7d"), tool: name, ...filter }),
+  );
+  return (
+    <Page
+      title="Tools"
+      lead="Most failures first. Each count and each error leads to its turns."
+      actions={<TimeRange usual="7d" />}
+    >
+      <Loaded query={tools}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <NoTurns title="No tool calls in this time" />
+          ) : (
+            <Card flush>
+              <InBatches items={items} size={100}>
+                {(shown) => <Table label="Tools" columns={columns} rows={shown} keyOf={({ name }) => name} />}
+              </InBatches>
+            </Card>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,115 @@
+import { type ReactNode, useState } from "react";
+import { FORMAT_OF_EXTENSION } from "../../features/tasks/format-names.ts";
+import type { ImportReport } from "../../features/tasks/import.ts";
+import { MAX_DRAFTED, MAX_FILE_BYTES, MAX_TASKS } from "../../features/tasks/limits.ts";
+import type { TaskReport } from "../../features/tasks/set.ts";
+import { invalidField } from "../../lib/errors.ts";
+import { agentPath, changing, request, send } from "../api/client.ts";
+import { DialogButton, Done } from "../components/dialog.tsx";
+import { Form, Input, type Values } from "../components/form.tsx";
+import { Notice } from "../components/states.tsx";
+import { formatCount } from "../lib/format.ts";
+import { TaskFields, typedTask } from "./task-form.tsx";
+
+type Report = TaskReport & Partial<ImportReport>;
+
+const EXTENSIONS = Object.keys(FORMAT_OF_EXTENSION).join(", ");
+
+/** The bytes go as they are, since the service tells their encoding. */
+async function upload(path: string, file: File): Promise<Report> {
+  const format = FORMAT_OF_EXTENSION[file.name.slice(file.name.lastIndexOf(".")).toLowerCase()];
+  if (!format) throw invalidField("file", `the file's name must end in one of ${EXTENSIONS}`);
+  if (file.size > MAX_FILE_BYTES)
+    throw invalidField("file", `the file is over ${MAX_FILE_BYTES / 2 ** 20} MiB; split it`);
+  const body = new Blob([file], { type: "application/octet-stream" });
+  return (await request<Report>(`${path}/import?format=${format}`, { ...changing("POST"), body })).value;
+}
+
+const Added = ({ added, updated, unchanged, left_out, ignored_fields = [] }: Report): ReactNode => (
+  <>
+    <Notice tone={added + updated > 0 ? "ok" : "info"}>
+      {formatCount(added)} added, {formatCount(updated)} updated, {formatCount(unchanged)} unchanged.
+    </Notice>
+    {ignored_fields.length > 0 && (
+      <Notice tone="unknown">Columns or keys that were not used: {ignored_fields.join(", ")}.</Notice>
+    )}
+    {left_out.map(({ reason, count, message }) => (
+      <p key={reason} className="muted">
+        {formatCount(count)} left out: {message}.
+      </p>
+    ))}
+  </>
+);
+
+interface Way {
+  submit: string;
+  action(values: Values): Promise<Report>;
+  children: ReactNode;
+}
+
+function Adding({ submit, action, close, children }: Way & { close(): void }): ReactNode {
+  const [report, setReport] = useState<Report>();
+  const add = async (values: Values): Promise<void> => setReport(await action(values));
+  return report ? (
+    <Done close={close}>
+      <Added {...report} />
+    </Done>
+  ) : (
+    <Form submit={submit} action={add} onCancel={close}>
+      {children}
+    </Form>
+  );
+}
+
+const WayButton = ({ label, className, ...way }: Way & { label: string; className?: string }): ReactNode => (
+  <DialogButton label={label} title={label} className={className}>
+    {(close) => <Adding {...way} close={close} />}
+  </DialogButton>
+);
+
+export function AddTasks({ agent }: { agent: string }): ReactNode {
+  const path = agentPath(agent, "tasks");
+  return (
+    <>
+      <WayButton
+        label="Write a task"
+        submit="Add it"
+        action={(values) => send("POST", path, { tasks: [typedTask(values)] })}
+      >
+        <TaskFields />
+      </WayButton>
+      <WayButton label="Import a file" submit="Import" action={({ file }) => upload(path, file("file"))}>
+        <p>
+          JSON Lines, YAML or CSV, with an <code>input</code> for each task. Either every task is imported or none is.
+        </p>
+        <Input label="File" name="file" type="file" accept={EXTENSIONS} required />
+      </WayButton>
+      <WayButton
+        label="Draft with a model"
+        submit="Draft"
+        action={({ number }) => send("POST", `${path}/draft`, { count: number("count") })}
+      >
+        <p>The reflecting model writes requests for the tools in recent turns. Read them before a cycle runs them.</p>
+        <Input label="How many" name="count" type="number" min={1} max={MAX_DRAFTED} required defaultValue={20} />
+      </WayButton>
+      <WayButton
+        label="Mine recorded turns"
+        className="primary"
+        submit="Mine"
+        action={({ number }) => send("POST", `${path}/mine`, { limit: number("limit") })}
+      >
+        <p>Users' requests become tasks. Those that failed or were corrected come first.</p>
+        <Input
+          label="At most"
+          name="limit"
+          type="number"
+          min={1}
+          max={MAX_TASKS}
+          required
+          defaultValue={200}
+          hint="Requests that are tasks already count toward this."
+        />
+      </WayButton>
+    </>
+  );
+}

@@ -1,0 +1,45 @@
+import type { ReactNode } from "react";
+import { Captured, Fields } from "../components/captured.tsx";
+import { Card, Facts } from "../components/layout.tsx";
+import { Id } from "../components/text.tsx";
+import { formatLatency } from "../lib/format.ts";
+import { attributesOf, type KeyValue, type SpanRow } from "./spans.ts";
+import { describeUsage, StepDetails } from "./step-parts.tsx";
+import type { Step } from "./steps.ts";
+
+const STATUSES = ["unset", "ok", "error"];
+
+const Attributes = ({ name, pairs = [], open }: { name: string; pairs?: KeyValue[]; open?: boolean }): ReactNode => (
+  <details open={open}>
+    <summary>
+      {name} ({pairs.length})
+    </summary>
+    <Fields of={Object.entries(attributesOf(pairs))} />
+  </details>
+);
+
+export function SpanDetails({
+  row: { span, duration, resource },
+  step,
+}: {
+  row: SpanRow;
+  step: Step | undefined;
+}): ReactNode {
+  const events = span.events?.map(({ name, attributes }) => ({ name, attributes: attributesOf(attributes) }));
+  return (
+    <Card title={span.name || "Span"}>
+      {step && <StepDetails step={step} />}
+      <Facts
+        of={{
+          Duration: formatLatency(duration),
+          Tokens: step?.role === "model" && describeUsage(step.usage),
+          "Span status": [STATUSES[span.status?.code ?? 0], span.status?.message].filter(Boolean).join(": "),
+          "Span id": <Id value={span.spanId} name="span id" />,
+        }}
+      />
+      <Attributes name="Attributes" pairs={span.attributes} open={!step} />
+      <Attributes name="Resource" pairs={resource} />
+      {events?.length ? <Captured name="Events" value={events} /> : null}
+    </Card>
+  );
+}

@@ -1,0 +1,79 @@
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import type { Trajectory } from "../../analysis/trajectory.ts";
+import type { TurnListItem } from "../../features/turns/queries.ts";
+import { type List, useApi } from "../api/queries.ts";
+import { Card, Facts } from "../components/layout.tsx";
+import { OutcomeIcon } from "../components/outcomes.tsx";
+import { Id, NotCaptured, Time } from "../components/text.tsx";
+import { formatCount, formatLatency } from "../lib/format.ts";
+import { useUrlState, withParams } from "../lib/url.ts";
+import { ReleaseLink } from "../releases/release-parts.tsx";
+import { describeUsage } from "./step-parts.tsx";
+
+const NEIGHBOURS = 12;
+
+export const TurnFacts = ({ turn, actions }: { turn: Trajectory; actions: ReactNode }): ReactNode => (
+  <Card title="This turn" actions={actions}>
+    <Facts
+      of={{
+        Agent: <Link to={withParams("/", { agent: turn.agent })}>{turn.agent}</Link>,
+        "Host's agent": turn.harness_agent !== turn.agent && turn.harness_agent,
+        Kind: turn.kind,
+        Started: <Time at={turn.started_at} />,
+        Duration: formatLatency(turn.duration_ms),
+        Attempts: turn.attempts > 1 && turn.attempts,
+        Model: turn.model ?? <NotCaptured />,
+        Tokens: turn.usage ? describeUsage(turn.usage) : <NotCaptured />,
+        Calls: `${formatCount(turn.model_calls.length)} model, ${formatCount(turn.tool_calls.length)} tool`,
+        Release: turn.release_id ? <ReleaseLink id={turn.release_id} /> : "none",
+        Environment: turn.environment,
+        User: turn.user_id && <Id value={turn.user_id} name="user id" />,
+        Channel: turn.channel,
+        Dialect: turn.dialect,
+        Conversation: turn.conversation_id && <Id value={turn.conversation_id} name="conversation id" />,
+        Trace: <Id value={turn.trace_id} name="trace id" />,
+      }}
+    />
+  </Card>
+);
+
+/** The turns on either side of this one. The API lists newest first, so the next ones end a long page. */
+export function OtherTurns({ turn: { id, agent, conversation_id, started_at } }: { turn: Trajectory }): ReactNode {
+  const { params } = useUrlState();
+  const ofConversation = { agent, conversation_id };
+  const options = { enabled: conversation_id !== null };
+  const earlier = useApi<List<TurnListItem>>(
+    "/v1/trajectories",
+    { ...ofConversation, to: started_at, limit: NEIGHBOURS },
+    options,
+  ).data;
+  const later = useApi<List<TurnListItem>>(
+    "/v1/trajectories",
+    { ...ofConversation, from: started_at, limit: 1000 },
+    options,
+  ).data;
+  if (!earlier || !later) return null;
+  const turns = [...earlier.items.toReversed(), ...later.items.toReversed().slice(0, NEIGHBOURS)];
+  return (
+    <Card
+      title="Its conversation"
+      actions={<Link to={withParams("/trajectories", ofConversation)}>All turns</Link>}
+      flush
+    >
+      <ol className="link-list">
+        {turns.map((other) => (
+          <li key={other.id}>
+            <Link
+              to={withParams(`/trajectories/${other.id}`, { agent: params.agent })}
+              aria-current={other.id === id ? "page" : undefined}
+            >
+              <OutcomeIcon outcome={other.outcome} />
+              <span className="cut">{other.input || <Time at={other.started_at} />}</span>
+            </Link>
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}

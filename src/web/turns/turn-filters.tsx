@@ -1,0 +1,55 @@
+import type { ReactNode } from "react";
+import type { Overview } from "../../features/statistics/overview.ts";
+import type { ToolStatistics } from "../../features/statistics/tools.ts";
+import { TURN_KINDS } from "../../model/attributes.ts";
+import { OUTCOMES } from "../../model/outcome.ts";
+import { type List, useApi } from "../api/queries.ts";
+import { Filter, FilterChip, SearchBox } from "../components/filters.tsx";
+import { type Choices, choicesOf } from "../components/form.tsx";
+import { useUrlState } from "../lib/url.ts";
+
+const CHIPS = {
+  error_kind: "Error",
+  conversation_id: "Conversation",
+  user_id: "User",
+  model: "Model",
+  prompt_hash: "Prompt",
+  trace_id: "Trace",
+  run_id: "Run",
+  environment: "Environment",
+};
+
+/** The parameters of the page that are the API's own. A link may carry others, which the API would refuse. */
+export const FILTERS = [
+  ...["agent", "q", "outcome", "tool", "tool_outcome", "kind", "rollouts", "release_id", "limit", "cursor"],
+  ...Object.keys(CHIPS),
+];
+
+const outcomesOf = (subject: string): Choices => OUTCOMES.map((outcome) => [outcome, `${subject} ${outcome}`]);
+
+export function TurnFilters(): ReactNode {
+  const { params } = useUrlState();
+  const tools = useApi<List<ToolStatistics>>("/v1/stats/tools", { agent: params.agent, examples: "false" }).data?.items;
+  const changes =
+    useApi<Overview>("/v1/stats/overview", { agent: params.agent, from: "1970-01-01" }).data?.release_changes ?? [];
+  const shipped: Choices = [
+    ...new Map(
+      changes.toReversed().flatMap(({ agent, release_id: id }): Choices => (id ? [[id, `${id} of ${agent}`]] : [])),
+    ),
+  ];
+  return (
+    <search className="row filters">
+      <SearchBox label="Search messages, arguments and results" />
+      <Filter name="outcome" label="Turn outcome" any="Any outcome" choices={outcomesOf("Turn")} />
+      <Filter name="tool" label="Tool" any="Any tool" choices={choicesOf(tools?.map(({ name }) => name).sort())} />
+      <Filter name="tool_outcome" label="Tool call outcome" any="Any tool call" choices={outcomesOf("A call")} />
+      <Filter name="kind" label="Kind of turn" any="No rollouts" choices={choicesOf(TURN_KINDS)} />
+      {(shipped.length > 0 || params.release_id) && (
+        <Filter name="release_id" label="Release" any="Any release" choices={shipped} />
+      )}
+      {Object.entries(CHIPS).map(([name, label]) => (
+        <FilterChip key={name} name={name} label={label} />
+      ))}
+    </search>
+  );
+}
