@@ -36,8 +36,9 @@ export default {
     forbid("tests-through-front-doors", { path: "^test/" }, { path: "^src/", pathNot: FRONT_DOORS }),
   ],
   options: {
-    // TypeScript 7 has no JavaScript API to parse with.
-    parser: "swc",
+    parser: "tsc",
+    // An import of types ties two folders together like any other.
+    tsPreCompilationDeps: true,
     doNotFollow: "node_modules",
     exclude: "^test/fixtures/",
   },
