@@ -5,8 +5,8 @@ import { createHistogram } from "node:perf_hooks";
 import type { PluginApi } from "../src/agent/plugins/recorder/host.ts";
 import plugin from "../src/agent/plugins/recorder/index.ts";
 import { shared } from "../src/agent/plugins/recorder/shared.ts";
-import { readHealth } from "../src/agent/recording/health.ts";
 import { seededRandom } from "../src/lib/random.ts";
+import { readHealth } from "../src/model/spool/health.ts";
 import { Prose } from "./prose.ts";
 
 const CALLS_PER_TURN = 20;

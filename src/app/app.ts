@@ -9,7 +9,7 @@ import {
 } from "fastify-type-provider-zod";
 import { pino } from "pino";
 import { sendApiError } from "../api/errors.ts";
-import { Gate } from "../features/access/gate.ts";
+import { Gate } from "../features/access/index.ts";
 import { Refusal } from "../lib/errors.ts";
 import { packageVersion } from "../lib/version.ts";
 import type { Caller } from "../model/caller.ts";

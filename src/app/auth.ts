@@ -1,5 +1,5 @@
-import type { Gate } from "../features/access/gate.ts";
-import { sessionClaim } from "../features/access/session-cookie.ts";
+import type { Gate } from "../features/access/index.ts";
+import { sessionClaim } from "../features/access/index.ts";
 import type { Caller } from "../model/caller.ts";
 import type { App } from "./context.ts";
 

@@ -7,7 +7,7 @@ import type {
   RawServerDefault,
 } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
-import type { Gate } from "../features/access/gate.ts";
+import type { Gate } from "../features/access/index.ts";
 import type { Log } from "../lib/log.ts";
 import type { Ingest } from "../pipeline/ingest.ts";
 import type { Metrics } from "../pipeline/receive/metrics.ts";

@@ -1,5 +1,5 @@
 import { Registry } from "prom-client";
-import { agentMetrics } from "../features/statistics/agent-metrics.ts";
+import { agentMetrics } from "../features/statistics/index.ts";
 import { refuseBound } from "../model/caller.ts";
 import type { App, Context } from "./context.ts";
 

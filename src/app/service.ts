@@ -1,7 +1,6 @@
 import type { AddressInfo } from "node:net";
 import type { FastifyBaseLogger } from "fastify";
-import { Gate } from "../features/access/gate.ts";
-import { trustsLoopback } from "../features/access/loopback.ts";
+import { Gate, trustsLoopback } from "../features/access/index.ts";
 import { runJobs } from "../lib/jobs.ts";
 import { messageOf } from "../lib/text.ts";
 import { DEFAULT_MAX_REQUEST_BYTES } from "../otlp/limits.ts";

@@ -1,8 +1,8 @@
-import type { AccessStores } from "../features/access/gate.ts";
-import type { JaegerStores } from "../features/jaeger/stores.ts";
-import type { CycleStores } from "../features/loop/cycles/cycle.ts";
-import type { MemoryStores } from "../features/memory/stores.ts";
-import type { PrivacyStores } from "../features/privacy/stores.ts";
+import type { AccessStores } from "../features/access/index.ts";
+import type { JaegerStores } from "../features/jaeger/index.ts";
+import type { CycleStores } from "../features/loop/index.ts";
+import type { MemoryStores } from "../features/memory/index.ts";
+import type { PrivacyStores } from "../features/privacy/index.ts";
 import { auditStore } from "../storage/audit.ts";
 import type { Engine } from "../storage/engine.ts";
 import { openEngine, type StoreLocation } from "../storage/open.ts";

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { AGENT_NAME_RULE, isAgentName } from "../model/names.ts";
 import type { StoreLocation } from "../storage/open.ts";
 import { databaseFile } from "../storage/sqlite/engine.ts";
 
@@ -71,3 +72,8 @@ export const withOperatorOptions = (command: Command): Command =>
   withApiOptions(command)
     .option("--operator <name>", "who signs in")
     .option("--password-stdin", "read the password from standard input");
+
+export function agentName(text: string): string {
+  if (!isAgentName(text)) throw new InvalidArgumentError(`Give ${AGENT_NAME_RULE}.`);
+  return text;
+}

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { deriveTurns } from "../../src/analysis/derive.ts";
+import { deriveTurns } from "../../src/analysis/index.ts";
 import { startTestService, type TestService } from "../support/service.ts";
 import { decoded, ERROR, messages, OK, result, trace, usage } from "../support/spans.ts";
 

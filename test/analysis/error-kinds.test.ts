@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { errorKindOf } from "../../src/analysis/error-kind.ts";
+import { errorKindOf } from "../../src/analysis/index.ts";
 
 const kindOf = (error: string, given: unknown = null) =>
   errorKindOf({ error, evidence: "error_text", exit_code: null, arguments: given } as never);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { matchesPattern } from "../../src/analysis/rules.ts";
+import { matchesPattern } from "../../src/analysis/index.ts";
 import { RuleDefinition } from "../../src/api/rules.ts";
 import { derive, ERROR, OK, result, trace } from "../support/spans.ts";
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { describeTrajectory } from "../../src/features/turns/commands/trajectory-tree.ts";
+import { describeTrajectory } from "../../src/features/turns/index.ts";
 import { spanwheel, spanwheelJson } from "../support/cli.ts";
 import { startTestService } from "../support/service.ts";
 import { spansIn, trace } from "../support/spans.ts";

@@ -1,6 +1,6 @@
 import { request } from "undici";
 import { afterEach, describe, expect, test } from "vitest";
-import { createKey } from "../../src/features/access/keys.ts";
+import { createKey } from "../../src/features/access/index.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 import { ERROR, otlpJson, spansIn, trace } from "../support/spans.ts";
 

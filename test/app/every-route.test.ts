@@ -1,6 +1,6 @@
 // Walks the service's own list of routes, so that a new route is covered without being named here.
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../src/features/access/keys.ts";
+import { createKey } from "../../src/features/access/index.ts";
 import { SCOPES } from "../../src/model/caller.ts";
 import { signedInOperator } from "../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";

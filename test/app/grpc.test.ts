@@ -4,7 +4,7 @@ import { connect } from "node:http2";
 import { Client, credentials, Metadata, type ServiceError, status } from "@grpc/grpc-js";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-grpc";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { createKey } from "../../src/features/access/keys.ts";
+import { createKey } from "../../src/features/access/index.ts";
 import { exportOnce, finishedTurn, withInvalidId } from "../support/exporters.ts";
 import { freePort } from "../support/ports.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { hashPassword } from "../../src/features/access/passwords.ts";
+import { hashPassword } from "../../src/features/access/index.ts";
 import { PASSWORD, signedInOperator, signIn } from "../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 

@@ -1,9 +1,8 @@
 import { DatabaseSync } from "node:sqlite";
 import { deflateSync, gzipSync, zstdCompressSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { encodeProtobuf } from "../../src/otlp/protobuf.ts";
-import { messageType } from "../../src/otlp/schema.ts";
-import { databaseFile } from "../../src/storage/sqlite/engine.ts";
+import { encodeProtobuf, messageType } from "../../src/otlp/index.ts";
+import { databaseFile } from "../../src/storage/index.ts";
 import { startTestService, type TestService } from "../support/service.ts";
 import { decoded, messages, otlpJson, result, spansIn, trace, usage } from "../support/spans.ts";
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../src/features/access/keys.ts";
+import { createKey } from "../../src/features/access/index.ts";
 import { HOUR } from "../../src/lib/time.ts";
 import { signedInOperator } from "../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";

@@ -2,13 +2,13 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { ATTEMPT_WINDOW_MS } from "../../src/api/errors.ts";
-import { issueSetupToken } from "../../src/features/access/operators.ts";
 import {
   ATTEMPTS_PER_ADDRESS,
   ATTEMPTS_PER_NAME,
   AUDITED_UNKNOWN_NAMES,
+  issueSetupToken,
   SESSION_MS,
-} from "../../src/features/access/sign-in.ts";
+} from "../../src/features/access/index.ts";
 import { PASSWORD, signedInOperator } from "../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 

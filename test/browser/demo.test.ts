@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { NEWSLETTER } from "../../src/features/demo/lessons.ts";
+import { NEWSLETTER } from "../../src/features/demo/index.ts";
 import { serveProcess } from "../support/cli.ts";
 import { clientOf, removeFolder, temporaryFolder } from "../support/service.ts";
 import { accessibilityFindings, browserForTests, button, link, moveTo, phoneFindings, shows } from "./support.ts";

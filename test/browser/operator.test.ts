@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { createOperator, issueSetupToken } from "../../src/features/access/operators.ts";
-import { readWebhook } from "../../src/features/alerts/webhook.ts";
+import { createOperator, issueSetupToken } from "../../src/features/access/index.ts";
+import { readWebhook } from "../../src/features/alerts/index.ts";
 import { PASSWORD, signedInOperator } from "../support/operator.ts";
 import { clientOf, startTestService } from "../support/service.ts";
 import { accessibilityFindings, browserForTests, button, confirm, link, rows, shows, signIn } from "./support.ts";

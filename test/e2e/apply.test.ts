@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { parseJson5 } from "../../src/features/connect/openclaw/json5-edit.ts";
+import { parseJson5 } from "../../src/features/connect/index.ts";
 import { releaseBlock } from "../../src/model/release.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { signedInOperator } from "../support/operator.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../src/features/access/keys.ts";
+import { createKey } from "../../src/features/access/index.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 import { spansIn } from "../support/spans.ts";

@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
-import { PLUGINS } from "../../src/features/connect/openclaw/plugins.ts";
+import { PLUGINS } from "../../src/features/connect/index.ts";
 import { clientOf, removeFolder, temporaryFolder } from "../support/service.ts";
 import { result, trace } from "../support/spans.ts";
 import { installHost } from "./support/hosts.ts";

@@ -2,9 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { rolloutDispatch } from "../../src/features/loop/rollouts/dispatch.ts";
-import { type Arm, SPLITS } from "../../src/features/loop/types.ts";
-import { splitOf } from "../../src/features/tasks/splits.ts";
+import { type Arm, rolloutDispatch, SPLITS } from "../../src/features/loop/index.ts";
+import { splitOf } from "../../src/features/tasks/index.ts";
 import { newId } from "../../src/lib/ids.ts";
 import { releaseBlock, releaseDigest } from "../../src/model/release.ts";
 import { ORDER } from "../features/loop/rollouts/support.ts";

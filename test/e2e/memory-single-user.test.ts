@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { MemorySettings } from "../../src/features/memory/settings.ts";
+import { MemorySettings } from "../../src/features/memory/index.ts";
 import { SINGLE_USER } from "../../src/model/users.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { startTestService } from "../support/service.ts";

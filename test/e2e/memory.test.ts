@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { MemorySettings } from "../../src/features/memory/settings.ts";
+import { MemorySettings } from "../../src/features/memory/index.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { signedInOperator } from "../support/operator.ts";
 import { hanging, type Relay, startRelay } from "../support/relay.ts";

@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { createKey } from "../../src/features/access/keys.ts";
+import { createKey } from "../../src/features/access/index.ts";
 import { EXPORTED_TURN } from "../support/exporters.ts";
 import { freePort } from "../support/ports.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";

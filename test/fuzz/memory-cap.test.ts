@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { constants, deflateRawSync, gzipSync } from "node:zlib";
 import protobuf from "protobufjs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { encode, RequestType } from "../../src/otlp/schema.ts";
+import { encode, RequestType } from "../../src/otlp/index.ts";
 import { serveProcess } from "../support/cli.ts";
 import { removeFolder, temporaryFolder } from "../support/service.ts";
 import { trace } from "../support/spans.ts";

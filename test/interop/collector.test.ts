@@ -2,7 +2,7 @@
 // because it gives back every byte that it was sent.
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-grpc";
 import { afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { createKey } from "../../src/features/access/keys.ts";
+import { createKey } from "../../src/features/access/index.ts";
 import { capturesIn, loadCapture } from "../analysis/dialects/captures.ts";
 import { EXPORTED_TURN, exportOnce, finishedTurn } from "../support/exporters.ts";
 import { freePort } from "../support/ports.ts";

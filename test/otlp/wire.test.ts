@@ -4,11 +4,19 @@ import { resourceFromAttributes } from "@opentelemetry/resources";
 import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decodeJson, encodeJson } from "../../src/otlp/json.ts";
-import { MAX_FIELDS_PER_REQUEST, MAX_NESTING, MAX_SPANS_PER_REQUEST } from "../../src/otlp/limits.ts";
-import { decodeByTrace, decodeProtobuf, encodeProtobuf } from "../../src/otlp/protobuf.ts";
-import { exportReply } from "../../src/otlp/replies.ts";
-import { encode, RequestType } from "../../src/otlp/schema.ts";
+import {
+  decodeByTrace,
+  decodeJson,
+  decodeProtobuf,
+  encode,
+  encodeJson,
+  encodeProtobuf,
+  exportReply,
+  MAX_FIELDS_PER_REQUEST,
+  MAX_NESTING,
+  MAX_SPANS_PER_REQUEST,
+  RequestType,
+} from "../../src/otlp/index.ts";
 import { decoded, otlpJson, spansIn, trace } from "../support/spans.ts";
 
 const fromJson = (json: unknown) => decodeJson(Buffer.from(typeof json === "string" ? json : JSON.stringify(json)));

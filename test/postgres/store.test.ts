@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
-import { openStore, storeOn } from "../../src/app/store.ts";
-import { openEngine } from "../../src/storage/open.ts";
+import { openStore, storeOn } from "../../src/app/index.ts";
+import { openEngine } from "../../src/storage/index.ts";
 import { memoryContract } from "../features/memory/contract.ts";
 import { storeContract } from "../storage/contract.ts";
 import { spanwheel } from "../support/cli.ts";

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { backUp, restore } from "../../src/features/backup/backup.ts";
-import { databaseFile } from "../../src/storage/sqlite/engine.ts";
+import { backUp, restore } from "../../src/features/backup/index.ts";
+import { databaseFile } from "../../src/storage/index.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { locationOf } from "../support/location.ts";
 import { removeFolder, startTestService, type TestService, temporaryFolder } from "../support/service.ts";

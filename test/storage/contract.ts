@@ -1,16 +1,15 @@
 // What every store must do. Each engine's test file runs this suite.
 import { setTimeout } from "node:timers/promises";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { deriveTurns } from "../../src/analysis/derive.ts";
-import { indexTurn } from "../../src/analysis/summary.ts";
+import { deriveTurns, indexTurn } from "../../src/analysis/index.ts";
 import { RuleDefinition } from "../../src/api/rules.ts";
-import type { Store } from "../../src/app/store.ts";
-import { createKey } from "../../src/features/access/keys.ts";
-import { toolStatistics } from "../../src/features/statistics/tools.ts";
+import type { Store } from "../../src/app/index.ts";
+import { createKey } from "../../src/features/access/index.ts";
+import { toolStatistics } from "../../src/features/statistics/index.ts";
 import { hashSecret } from "../../src/lib/random-secret.ts";
 import { DAY, HOUR } from "../../src/lib/time.ts";
-import { encodeProtobuf } from "../../src/otlp/protobuf.ts";
-import { arrivalOf as packArrival } from "../../src/storage/arrival.ts";
+import { encodeProtobuf } from "../../src/otlp/index.ts";
+import { arrivalOf as packArrival } from "../../src/storage/index.ts";
 import { decoded, messages, OK, result, START_MS, trace } from "../support/spans.ts";
 
 export type OpenEmptyStore = () => Promise<{ store: Store; dispose(): Promise<void> }>;

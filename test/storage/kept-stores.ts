@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { zstdDecompressSync } from "node:zlib";
-import { databaseFile } from "../../src/storage/sqlite/engine.ts";
+import { databaseFile } from "../../src/storage/index.ts";
 
 export const KEPT_STORES = join(import.meta.dirname, "../fixtures/stores");
 

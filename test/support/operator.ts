@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Store } from "../../src/app/store.ts";
-import { createOperator } from "../../src/features/access/operators.ts";
+import type { Store } from "../../src/app/index.ts";
+import { createOperator } from "../../src/features/access/index.ts";
 import { clientOf } from "./service.ts";
 
 export const PASSWORD = "a long test password";

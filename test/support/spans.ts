@@ -1,7 +1,7 @@
 // Builds OTLP/JSON spans for tests.
 import { randomBytes } from "node:crypto";
-import { deriveTurns } from "../../src/analysis/derive.ts";
-import { decodeJson } from "../../src/otlp/json.ts";
+import { deriveTurns } from "../../src/analysis/index.ts";
+import { decodeJson } from "../../src/otlp/index.ts";
 
 export const START_MS = Date.UTC(2026, 0, 15, 12);
 export const [OK, ERROR] = [{ code: 1 }, { code: 2 }];

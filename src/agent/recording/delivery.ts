@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../lib/text.ts";
+import type { Batch } from "../../model/recording/spans.ts";
+import type { Segment, Spool } from "../../model/spool/spool.ts";
 import { recoverJournals } from "./journal.ts";
 import { type Lock, lockSpool } from "./lock.ts";
 import { Sender, type SendFailure } from "./sender.ts";
-import type { Batch } from "./spans.ts";
-import type { Segment, Spool } from "./spool.ts";
 import type { Transport } from "./transport.ts";
 
 /** Below the 4 MiB that receivers commonly allow. */

@@ -1,8 +1,8 @@
 import { appendFileSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { ifPossible, isInUse, makePrivateFolder } from "./files.ts";
-import type { Batch } from "./spans.ts";
-import { newFileStem, type Spool } from "./spool.ts";
+import { ifPossible, isInUse, makePrivateFolder } from "../../lib/files.ts";
+import type { Batch } from "../../model/recording/spans.ts";
+import { newFileStem, type Spool } from "../../model/spool/spool.ts";
 
 /** Each of the two names ends with the id of the process that writes the file. */
 const JOURNAL = /^\d{16}-[\da-f]+-(\d+)\.v1\.journal$/;

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { ifPossible } from "./files.ts";
-import { type DropListener, type Segment, Spool } from "./spool.ts";
+import { ifPossible } from "../../lib/files.ts";
+import { type DropListener, type Segment, Spool } from "../../model/spool/spool.ts";
 import { Syncer } from "./syncer.ts";
 
 /** Compressed, as on disk. */

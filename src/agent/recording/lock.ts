@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ifPossible, isInUse } from "./files.ts";
+import { ifPossible, isInUse } from "../../lib/files.ts";
 
 export interface Lock {
   renew(): void;

@@ -1,5 +1,5 @@
 import { messageOf } from "../../lib/text.ts";
-import { HealthLog } from "./health.ts";
+import { HealthLog } from "../../model/spool/health.ts";
 
 const REPEAT_WARNING_MS = 10 * 60_000;
 

@@ -1,12 +1,12 @@
 import { messageOf } from "../../lib/text.ts";
+import type { Settings } from "../../model/recording/settings.ts";
+import type { SpanRecord } from "../../model/recording/spans.ts";
 import { Delivery } from "./delivery.ts";
 import { drain, type Patience } from "./flush.ts";
 import { recoverJournals } from "./journal.ts";
 import { LiveSpool } from "./live-spool.ts";
 import { Notices } from "./notices.ts";
 import type { SendFailure } from "./sender.ts";
-import type { Settings } from "./settings.ts";
-import type { SpanRecord } from "./spans.ts";
 import { Transport } from "./transport.ts";
 
 /** How long spans gather for one segment, and the most that it holds. */

@@ -1,10 +1,10 @@
 import { messageOf } from "../../lib/text.ts";
-import { describeSpan } from "./describe.ts";
+import { describeSpan } from "../../model/recording/describe.ts";
+import type { Settings } from "../../model/recording/settings.ts";
+import type { SpanRecord } from "../../model/recording/spans.ts";
+import type { Step } from "../../model/recording/steps.ts";
 import type { Patience } from "./flush.ts";
 import { GATHER_MS, Outbox } from "./outbox.ts";
-import type { Settings } from "./settings.ts";
-import type { SpanRecord } from "./spans.ts";
-import type { Step } from "./steps.ts";
 
 const PATIENCE: Patience = { idleMs: 2000, totalMs: 2000 };
 

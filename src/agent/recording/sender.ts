@@ -1,9 +1,9 @@
 import { ProtobufTraceSerializer } from "@opentelemetry/otlp-transformer";
 import { truncate } from "../../lib/text.ts";
 import { SPANWHEEL } from "../../model/attributes.ts";
-import { CONTENT_ATTRIBUTES } from "./describe.ts";
-import { type Batch, type SpanRecord, toReadableSpans } from "./spans.ts";
-import type { Spool } from "./spool.ts";
+import { CONTENT_ATTRIBUTES } from "../../model/recording/describe.ts";
+import { type Batch, type SpanRecord, toReadableSpans } from "../../model/recording/spans.ts";
+import type { Spool } from "../../model/spool/spool.ts";
 import type { Answer, Transport } from "./transport.ts";
 
 const TOO_LARGE = 413;

@@ -1,6 +1,6 @@
 import { closeSync, fsyncSync, openSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { ifPossible } from "./files.ts";
+import { ifPossible } from "../../lib/files.ts";
 
 /** Windows syncs only what is open for writing, and so no folder. */
 const FLAGS = process.platform === "win32" ? "r+" : "r";

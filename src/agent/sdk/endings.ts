@@ -1,8 +1,8 @@
 import { asInteger, asObject, asText, isObject, type JsonObject } from "../../lib/json.ts";
 import { messageOf } from "../../lib/text.ts";
 import { type Evidence, failed, type Outcome, unknown } from "../../model/outcome.ts";
+import type { Ending } from "../../model/recording/steps.ts";
 import { readFields, readResult } from "../../model/result.ts";
-import type { Ending } from "../recording/steps.ts";
 import type { OutcomeDetails } from "./types.ts";
 
 export const statedEnding = (outcome: Outcome, { error, exitCode }: OutcomeDetails = {}): Ending => ({

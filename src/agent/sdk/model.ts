@@ -1,5 +1,5 @@
 import { failed, isUnfinished, ok, unknown } from "../../model/outcome.ts";
-import type { Ending, ModelFacts } from "../recording/steps.ts";
+import type { Ending, ModelFacts } from "../../model/recording/steps.ts";
 import { returnedEnding } from "./endings.ts";
 import { readReply } from "./replies.ts";
 import type { Scopes } from "./scopes.ts";

@@ -2,11 +2,11 @@ import { type Context, trace } from "@opentelemetry/api";
 import type { ReadableSpan, Span, SpanProcessor } from "@opentelemetry/sdk-trace";
 import { messageOf } from "../../lib/text.ts";
 import { GEN_AI, OPERATION } from "../../model/attributes.ts";
+import { type Batch, toRecord } from "../../model/recording/spans.ts";
+import { totalOf } from "../../model/spool/spool.ts";
 import type { Patience } from "../recording/flush.ts";
 import { Journal } from "../recording/journal.ts";
 import { GATHER_MS, Outbox } from "../recording/outbox.ts";
-import { type Batch, toRecord } from "../recording/spans.ts";
-import { totalOf } from "../recording/spool.ts";
 import type { Config } from "./settings.ts";
 import type { SpanCounts } from "./types.ts";
 

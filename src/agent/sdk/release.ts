@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { ifPossible } from "../../lib/files.ts";
 import { SPANWHEEL } from "../../model/attributes.ts";
 import { NOT_CONFIGURED } from "../../model/declined.ts";
 import {
@@ -11,7 +12,6 @@ import {
 } from "../../model/release.ts";
 import { type Get, releaseUrl, requestAnswer, type TaggedAnswer } from "../../model/release-answer.ts";
 import { readReleaseCopy, writeReleaseCopy } from "../../model/release-copy.ts";
-import { ifPossible } from "../recording/files.ts";
 import { type Config, resolveQuietly } from "./settings.ts";
 import type { SpanwheelOptions } from "./types.ts";
 

@@ -10,8 +10,8 @@ import {
 import { messageOf } from "../../lib/text.ts";
 import { OTEL, SPANWHEEL } from "../../model/attributes.ts";
 import { type Evidence, failed, isOutcome, type Outcome, unknown } from "../../model/outcome.ts";
-import { describeSpan } from "../recording/describe.ts";
-import type { Ending, Facts } from "../recording/steps.ts";
+import { describeSpan } from "../../model/recording/describe.ts";
+import type { Ending, Facts } from "../../model/recording/steps.ts";
 import { statedEnding, thrownEnding } from "./endings.ts";
 import { activeContext, runInContext } from "./globals.ts";
 import type { Config } from "./settings.ts";

@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import { devNull, homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { ifPossible } from "../../lib/files.ts";
 import { OTEL, SPANWHEEL } from "../../model/attributes.ts";
-import { ifPossible } from "../recording/files.ts";
-import { resolveSettings, type Settings } from "../recording/settings.ts";
-import { now } from "../recording/steps.ts";
+import { resolveSettings, type Settings } from "../../model/recording/settings.ts";
+import { now } from "../../model/recording/steps.ts";
 import type { SpanwheelOptions } from "./types.ts";
 
 const RECORDER = "sdk";

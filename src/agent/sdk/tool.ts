@@ -1,5 +1,5 @@
 import { parseEmbedded } from "../../lib/json.ts";
-import { type Snapshot, snapshot } from "../recording/content.ts";
+import { type Snapshot, snapshot } from "../../model/recording/content.ts";
 import { isStream, returnedEnding } from "./endings.ts";
 import type { Scopes } from "./scopes.ts";
 import type { Returned, Step, ToolDetails } from "./types.ts";

@@ -1,8 +1,8 @@
 import { createContextKey, type Span, trace } from "@opentelemetry/api";
 import { asText } from "../../lib/json.ts";
 import { failed, isUnfinished, ok, unknown } from "../../model/outcome.ts";
-import { captureJson, snapshot } from "../recording/content.ts";
-import type { Ending } from "../recording/steps.ts";
+import { captureJson, snapshot } from "../../model/recording/content.ts";
+import type { Ending } from "../../model/recording/steps.ts";
 import { returnedEnding } from "./endings.ts";
 import { activeContext, runInContext } from "./globals.ts";
 import type { Scopes } from "./scopes.ts";

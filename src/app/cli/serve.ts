@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
-import { trustsLoopback } from "../../features/access/loopback.ts";
-import { issueSetupToken } from "../../features/access/operators.ts";
+import { issueSetupToken, trustsLoopback } from "../../features/access/index.ts";
 import { placeOf } from "../../features/command-options.ts";
 import { printable } from "../../lib/terminal/output.ts";
 import { ownCommand } from "../../lib/terminal/own-command.ts";

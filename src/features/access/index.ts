@@ -18,3 +18,12 @@ export const access: Feature<Store> = {
   },
   commands: [auditCommand, operatorCommand, keyCommand],
 };
+
+export { type AccessStores, Gate } from "./gate.ts";
+export { type ApiKey, createKey } from "./keys.ts";
+export { isLoopbackName, trustsLoopback } from "./loopback.ts";
+export { createOperator, issueSetupToken } from "./operators.ts";
+export { hashPassword } from "./passwords.ts";
+export { RECOVERY_ACTION, recoveryWarnings } from "./recovery.ts";
+export { sessionClaim } from "./session-cookie.ts";
+export { ATTEMPTS_PER_ADDRESS, ATTEMPTS_PER_NAME, AUDITED_UNKNOWN_NAMES, SESSION_MS } from "./sign-in.ts";

@@ -4,7 +4,7 @@ import { isoOf } from "../../lib/time.ts";
 import { looksAlike } from "../../model/operator-names.ts";
 import { writeAudit } from "../../storage/audit.ts";
 import type { Db, Engine } from "../../storage/engine.ts";
-import { enqueueAlerts } from "../alerts/store.ts";
+import { enqueueAlerts } from "../alerts/index.ts";
 import { type Authority, type OperatorStore, spentLink } from "./operators.ts";
 import { describeRecovery, RECOVERY_ACTION } from "./recovery.ts";
 

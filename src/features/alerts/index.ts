@@ -12,3 +12,8 @@ export const alerts: Feature<Store> = {
   },
   jobs: ({ store, log }) => [{ task: "run alerts", step: (signal) => watchAlerts(store, log, signal).then(() => 0) }],
 };
+
+export { type AlertStores, WebhookSettings } from "./alert.ts";
+export { enqueueAlerts } from "./store.ts";
+export { checkAlerts } from "./watch.ts";
+export { readWebhook, saveWebhook } from "./webhook.ts";

@@ -3,7 +3,7 @@ import { type Kysely, sql } from "kysely";
 import { Refusal } from "../../lib/errors.ts";
 import { changeTraces, type Db, type Engine } from "../../storage/engine.ts";
 import { advance } from "../../storage/state.ts";
-import { reindexMemory } from "../memory/store/index.ts";
+import { reindexMemory } from "../memory/index.ts";
 
 type Row = Record<string, unknown>;
 type AnyDb = Kysely<Record<string, Row>>;

@@ -5,3 +5,5 @@ import { backupCommand, migrateCommand, restoreCommand } from "./commands/transf
 export const backup: Feature<Store> = {
   commands: [backupCommand, restoreCommand, migrateCommand],
 };
+
+export { backUp, moveToPostgres, restore } from "./backup.ts";

@@ -11,3 +11,7 @@ export const datasets: Feature<Store> = {
   },
   commands: [importCommand, exportCommand],
 };
+
+export { holdoutOf } from "./export/holdout.ts";
+export { spansOfBatch } from "./import/build.ts";
+export { importPaths } from "./import/index.ts";

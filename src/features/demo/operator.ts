@@ -1,8 +1,8 @@
 // What the demo's operator has done before the visitor arrives.
 
-import type { Lesson } from "../memory/lesson.ts";
-import type { ReleaseView } from "../releases/view.ts";
-import type { TaskList } from "../tasks/tasks.ts";
+import type { Lesson } from "../memory/index.ts";
+import type { ReleaseView } from "../releases/index.ts";
+import type { TaskList } from "../tasks/index.ts";
 import { LOST_PARCEL, NEWSLETTER, REFUND_TIME } from "./lessons.ts";
 import { SUPPORT_AGENT } from "./support-agent.ts";
 

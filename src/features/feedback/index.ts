@@ -12,3 +12,9 @@ export const feedback: Feature<Store> = {
   },
   commands: [feedbackCommand],
 };
+
+export { describeEvaluation, type Feedback, type FeedbackStores, type StoredFeedback } from "./feedback.ts";
+export { FeedbackInput, giveFeedback } from "./give.ts";
+export { findRewardedTurn, listRewardedTurns } from "./queries.ts";
+export { correctionOf, type Reward, type Rewarded, rewardOf, withRewards } from "./reward.ts";
+export { feedbackStore, TURN_ID } from "./store.ts";

@@ -8,3 +8,5 @@ export const jaeger: Feature<Store> = {
     await app.register(async (scope) => jaegerRoutes(scope, context as Context));
   },
 };
+
+export type { JaegerStores } from "./stores.ts";

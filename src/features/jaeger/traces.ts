@@ -3,7 +3,7 @@ import { indexedName, verdictsOf } from "../../analysis/outline.ts";
 import type { Rule } from "../../api/rules.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { SPANWHEEL } from "../../model/attributes.ts";
-import { visibleSpans } from "../turns/queries.ts";
+import { visibleSpans } from "../turns/index.ts";
 import { type JaegerSpan, type JaegerTrace, jaegerTrace, type Process } from "./format.ts";
 import type { JaegerStores, OutlineFilter } from "./stores.ts";
 

@@ -4,11 +4,16 @@ import { messageOf, truncate } from "../../lib/text.ts";
 import { seedOf } from "../../model/hash.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import { toolCatalogue } from "../tasks/catalogue.ts";
-import { MAX_TASKS, MAX_TEXT_LENGTH } from "../tasks/limits.ts";
-import { LeftOut, type TaskReport, TaskSet } from "../tasks/set.ts";
-import { identityOf } from "../tasks/splits.ts";
-import type { TaskStores } from "../tasks/stores.ts";
+import type { TaskStores } from "../tasks/index.ts";
+import {
+  identityOf,
+  LeftOut,
+  MAX_TASKS,
+  MAX_TEXT_LENGTH,
+  type TaskReport,
+  TaskSet,
+  toolCatalogue,
+} from "../tasks/index.ts";
 import { modelAt, readLoopSettings } from "./cycles/settings.ts";
 import { type ChatMessage, type ChatModel, jsonIn } from "./models.ts";
 

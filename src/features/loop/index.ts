@@ -22,3 +22,18 @@ export const loop: Feature<Store> = {
     { task: "run loop", step: (signal) => runCycles(store, log, signal).then(() => 0) },
   ],
 };
+
+export { armOf, type Campaign } from "./campaigns/campaign.ts";
+export type { CyclePlan, CycleStores } from "./cycles/cycle.ts";
+export type { History } from "./cycles/history.ts";
+export { HISTORY } from "./cycles/improve.ts";
+export { LoopSettings, modelAt, readLoopSettings, saveLoopSettings } from "./cycles/settings.ts";
+export { openCycle } from "./cycles/start.ts";
+export { cycleStore } from "./cycles/store.ts";
+export { planHoldout } from "./gates/ledger.ts";
+export { ProductionJudge } from "./judges/production-judge.ts";
+export { transcriptOf } from "./judges/transcript.ts";
+export { type ChatModel, jsonIn } from "./models.ts";
+export { rolloutDispatch } from "./rollouts/dispatch.ts";
+export type { RolloutStores } from "./rollouts/stores.ts";
+export { type Arm, type Dispatch, type Exclusion, type Run, SPLITS, type Task } from "./types.ts";

@@ -3,8 +3,8 @@
 import { messageOf } from "../../lib/text.ts";
 import { learnedContext } from "../../model/learned-context.ts";
 import type { Recalled } from "../../model/memory.ts";
-import type { Dispatch, Task } from "../loop/types.ts";
-import type { StoredTask } from "../tasks/stores.ts";
+import type { Dispatch, Task } from "../loop/index.ts";
+import type { StoredTask } from "../tasks/index.ts";
 import type { Lesson } from "./lesson.ts";
 import { type Question, SHORTLIST, type Shelf, select, servedShelf } from "./select.ts";
 import { MAX_SET_SIZE } from "./sets.ts";

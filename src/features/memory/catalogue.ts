@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { Refusal } from "../../lib/errors.ts";
 import { maskerFor } from "../../model/masks.ts";
-import { prose } from "../releases/proposal.ts";
+import { prose } from "../releases/index.ts";
 import { LEAST_HARMFUL_TO_RETIRE, shouldRetire, sumOf } from "./credit.ts";
 import { type Learned, learn, reopen, requireLesson } from "./learn.ts";
 import {

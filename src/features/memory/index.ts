@@ -17,3 +17,14 @@ export const memory: Feature<Store> = {
   commands: [lessonCommand, memoryCommand, replayCommand, reportCommand],
   jobs: ({ store, log }) => [{ task: "run memory", step: (signal) => runReflection(store, log, signal).then(() => 0) }],
 };
+
+export type { Lesson } from "./lesson.ts";
+export { rate } from "./rating.ts";
+export { MemorySettings } from "./settings.ts";
+export { settleRecalls } from "./settle.ts";
+export { eraseMemory, expireRecalls, type MemorySubject } from "./store/erase.ts";
+export { reindexMemory } from "./store/index.ts";
+export { fingerprintOf } from "./store/memories.ts";
+export { indexLessons, indexMemories, type LessonRow, type MemoryRow } from "./store/search.ts";
+export { memorySettingsStore } from "./store/settings.ts";
+export type { MemoryStores } from "./stores.ts";

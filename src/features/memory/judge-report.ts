@@ -1,7 +1,7 @@
 // How well each of a judge's dimensions predicts what users, checks and outcomes said of the same turns.
 
 import { type Estimate, meanOf } from "../../lib/statistics.ts";
-import { rewardOf } from "../feedback/reward.ts";
+import { rewardOf } from "../feedback/index.ts";
 import { SOLVED } from "./credit.ts";
 import type { MemoryStores } from "./stores.ts";
 

@@ -4,7 +4,7 @@ import type { App, Context } from "../../app/context.ts";
 import { agentFor } from "../../model/caller.ts";
 import { Label } from "../../model/fields.ts";
 import { LESSON_KINDS } from "../../model/memory.ts";
-import { requireRelease } from "../releases/view.ts";
+import { requireRelease } from "../releases/index.ts";
 import { addLesson, curate, LessonInput, lessonsToRetire, listLessons, viewLesson } from "./catalogue.ts";
 import { LESSON_STATUSES } from "./lesson.ts";
 import { differenceOf } from "./sets.ts";

@@ -1,7 +1,7 @@
 import { maskerFor } from "../../model/masks.ts";
 import type { RatingAnswer, RatingRequest } from "../../model/memory.ts";
-import { FeedbackInput, giveFeedback } from "../feedback/give.ts";
-import { findTurn } from "../turns/queries.ts";
+import { FeedbackInput, giveFeedback } from "../feedback/index.ts";
+import { findTurn } from "../turns/index.ts";
 import { learnCorrection } from "./learn.ts";
 import { originOf } from "./lesson.ts";
 import type { ForAgent } from "./recall.ts";

@@ -5,9 +5,8 @@ import { truncate } from "../../lib/text.ts";
 import { seedOf } from "../../model/hash.ts";
 import { withoutLearnedContext } from "../../model/learned-context.ts";
 import { maskSecrets } from "../../model/secrets.ts";
-import type { Feedback } from "../feedback/feedback.ts";
-import { transcriptOf } from "../loop/judges/transcript.ts";
-import { type ChatModel, jsonIn } from "../loop/models.ts";
+import type { Feedback } from "../feedback/index.ts";
+import { type ChatModel, jsonIn, transcriptOf } from "../loop/index.ts";
 import { learn, shareable, support } from "./learn.ts";
 import {
   type Evidence,

@@ -4,7 +4,7 @@ import { storable } from "../../lib/text.ts";
 import { AgentName } from "../../model/fields.ts";
 import { withoutLearnedContext } from "../../model/learned-context.ts";
 import { MAX_MEMORY_LENGTH, MAX_QUERY_LENGTH, MEMORY_KINDS } from "../../model/memory.ts";
-import { FeedbackInput } from "../feedback/give.ts";
+import { FeedbackInput } from "../feedback/index.ts";
 
 export const Id = z
   .string()

@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import { Refusal } from "../../lib/errors.ts";
 import type { ServedLesson } from "../../model/memory.ts";
 import { canonicalJson } from "../../model/release.ts";
-import type { LessonChange } from "../releases/proposal.ts";
+import type { LessonChange } from "../releases/index.ts";
 import { lessonsToRetire } from "./catalogue.ts";
 import { type Lesson, servedForm } from "./lesson.ts";
 import type { LessonReader, LessonWriter } from "./stores.ts";

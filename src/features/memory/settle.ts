@@ -1,7 +1,7 @@
 // Ties each recall to its turn. Spans, rules and feedback can all change later, so each is looked at more than once.
 
 import { DAY } from "../../lib/time.ts";
-import { withRewards } from "../feedback/reward.ts";
+import { withRewards } from "../feedback/index.ts";
 import type { MemoryStores, TurnResult } from "./stores.ts";
 
 const BATCH = 200;

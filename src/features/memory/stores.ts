@@ -5,8 +5,8 @@ import type { AuditEntry } from "../../model/audit.ts";
 import type { LessonKind, Memory } from "../../model/memory.ts";
 import type { Outcome } from "../../model/outcome.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
-import type { FeedbackStores } from "../feedback/feedback.ts";
-import type { ReleaseStores } from "../releases/stores.ts";
+import type { FeedbackStores } from "../feedback/index.ts";
+import type { ReleaseStores } from "../releases/index.ts";
 import type { AgentCounts, Evidence, EvidenceLink, Lesson, LessonStatus, Origin } from "./lesson.ts";
 import type { MemoryScope, MemorySettings } from "./settings.ts";
 

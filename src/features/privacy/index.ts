@@ -16,3 +16,5 @@ export const privacy: Feature<Store> = {
   commands: [contentCommand, retentionCommand, eraseCommand],
   jobs: ({ store, log }) => [{ task: "run privacy", step: (signal) => runRetention(store, log, signal).then(() => 0) }],
 };
+
+export type { PrivacyStores } from "./stores.ts";

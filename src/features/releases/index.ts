@@ -13,3 +13,12 @@ export const releases: Feature<Store> = {
   },
   commands: [statusCommand, releaseCommand],
 };
+
+export { describeCandidate } from "./commands/release-text.ts";
+export { Approval, approve, rollBack } from "./decide.ts";
+export { type LessonChange, Proposal, prose } from "./proposal.ts";
+export { propose } from "./propose.ts";
+export type { StoredRelease } from "./release.ts";
+export { agentStatus, knownAgents } from "./status.ts";
+export type { ReleaseStores } from "./stores.ts";
+export { activeOf, type ReleaseView, requireRelease, viewRelease } from "./view.ts";

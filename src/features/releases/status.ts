@@ -1,5 +1,5 @@
 import type { TurnSummary } from "../../analysis/summary.ts";
-import { type OutcomeCounts, ofMetric, outcomeCounts } from "../statistics/tools.ts";
+import { type OutcomeCounts, ofMetric, outcomeCounts } from "../statistics/index.ts";
 import { rollbackAdvice } from "./advice.ts";
 import type { ReleaseStores } from "./stores.ts";
 import { listReleases, type ReleaseView } from "./view.ts";

@@ -9,4 +9,4 @@ export const rules = {
   commands: [ruleCommand, rebuildCommand],
 } satisfies Feature<TrajectoryStores>;
 
-export { awaitRebuild } from "./commands/rebuild.ts";
+export { awaitRebuild, deriveStale } from "./commands/rebuild.ts";

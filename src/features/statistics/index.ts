@@ -8,3 +8,6 @@ export const statistics: Feature<Store> = {
     statsRoutes(app, context as Context);
   },
 };
+
+export { agentMetrics, MAX_AGENTS, MAX_TOOLS } from "./agent-metrics.ts";
+export { type OutcomeCounts, ofMetric, outcomeCounts, toolStatistics } from "./tools.ts";

@@ -1,7 +1,7 @@
 import { asObject, asText } from "../../lib/json.ts";
 import { truncate } from "../../lib/text.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import { findTurn } from "../turns/queries.ts";
+import { findTurn } from "../turns/index.ts";
 
 const TURNS_READ = 20;
 const MAX_TOOLS = 100;

@@ -12,3 +12,22 @@ export const tasks: Feature<Store> = {
   },
   commands: [taskCommand],
 };
+
+export { toolCatalogue } from "./catalogue.ts";
+export { importTasks } from "./import.ts";
+export { MAX_TASKS, MAX_TEXT_LENGTH } from "./limits.ts";
+export { mineTasks } from "./mine.ts";
+export { LeftOut, type TaskReport, TaskSet } from "./set.ts";
+export {
+  dayGroup,
+  identitiesOf,
+  identityOf,
+  normalised,
+  refuseOverlap,
+  splitOf,
+  splitTasks,
+  unitOf,
+} from "./splits.ts";
+export { taskStore } from "./store.ts";
+export type { StoredTask, TaskStores } from "./stores.ts";
+export { type TaskList, taskSplits } from "./tasks.ts";

@@ -1,8 +1,8 @@
 import type { TurnSummary } from "../../analysis/summary.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import type { FeedbackStores } from "../feedback/feedback.ts";
-import { correctionOf, type Rewarded, withRewards } from "../feedback/reward.ts";
-import { findTurn } from "../turns/queries.ts";
+import type { FeedbackStores } from "../feedback/index.ts";
+import { correctionOf, type Rewarded, withRewards } from "../feedback/index.ts";
+import { findTurn } from "../turns/index.ts";
 import { MAX_TASKS, MAX_TEXT_LENGTH } from "./limits.ts";
 import { LeftOut, type Offer, type Reason, type TaskReport, TaskSet } from "./set.ts";
 import { dayGroup, identitiesOf, identityOf } from "./splits.ts";

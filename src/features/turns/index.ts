@@ -10,3 +10,6 @@ export const turns: Feature<Store> = {
   },
   commands: [trajectoriesCommand],
 };
+
+export { describeTrajectory } from "./commands/trajectory-tree.ts";
+export { findTurn, visibleSpans } from "./queries.ts";

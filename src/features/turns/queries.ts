@@ -5,7 +5,7 @@ import type { TurnSummary } from "../../analysis/summary.ts";
 import { traceIdOf } from "../../analysis/trajectory.ts";
 import type { Span } from "../../otlp/span.ts";
 import type { TrajectoryStores, TurnFilter } from "../../storage/span-store.ts";
-import type { OutcomeCounts } from "../statistics/tools.ts";
+import type { OutcomeCounts } from "../statistics/index.ts";
 
 export interface TurnListItem extends Omit<TurnSummary, "calls"> {
   tool_outcomes: OutcomeCounts;

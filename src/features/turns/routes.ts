@@ -7,7 +7,7 @@ import { agentFor } from "../../model/caller.ts";
 import { Label, Time, TraceId } from "../../model/fields.ts";
 import { OUTCOMES } from "../../model/outcome.ts";
 import { encodeJson } from "../../otlp/json.ts";
-import { findRewardedTurn, listRewardedTurns } from "../feedback/queries.ts";
+import { findRewardedTurn, listRewardedTurns } from "../feedback/index.ts";
 import { traceSpans } from "./queries.ts";
 
 const ListQuery = query({

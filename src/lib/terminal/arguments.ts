@@ -1,5 +1,4 @@
 import { InvalidArgumentError } from "commander";
-import { AGENT_NAME_RULE, isAgentName } from "../../model/names.ts";
 
 export const integerBetween =
   (least: number, most: number) =>
@@ -14,11 +13,6 @@ export function fraction(text: string): number {
   if (!/^\d*\.?\d+$/.test(text) || Number(text) > 1)
     throw new InvalidArgumentError("Give a number from 0 to 1, such as 0.8.");
   return Number(text);
-}
-
-export function agentName(text: string): string {
-  if (!isAgentName(text)) throw new InvalidArgumentError(`Give ${AGENT_NAME_RULE}.`);
-  return text;
 }
 
 const SIZE_UNITS: Record<string, number> = { "": 1, b: 1, kb: 1e3, mb: 1e6, kib: 2 ** 10, mib: 2 ** 20 };

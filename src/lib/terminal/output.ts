@@ -1,5 +1,4 @@
 import { styleText } from "node:util";
-import { OUTCOMES, type Outcome } from "../../model/outcome.ts";
 import { revealed } from "../revealed.ts";
 
 /** Recorded text may hold escape sequences; shown as symbols, they cannot drive the terminal. */
@@ -12,17 +11,12 @@ export const printable = (text: string): string =>
 
 export const oneLine = (text: string): string => printable(text.replace(/\s+/g, " ").trim());
 
-const OUTCOME_COLOURS = { ok: "green", failed: "red", unknown: "yellow" } as const;
-export const paintOutcome = (outcome: Outcome): string => styleText(OUTCOME_COLOURS[outcome], outcome);
 export const dim = (text: string): string => styleText("dim", text);
 
 export const quoted = (text: string): string => printable(text).replace(/^/gm, "  │ ");
 
 /** For text that a person approves. */
 export const quotedWhole = (text: string): string => quoted(revealed(printable(text)));
-
-export const describeCounts = (counts: Record<Outcome, number>): string =>
-  OUTCOMES.map((outcome) => `${counts[outcome]} ${outcome}`).join(", ");
 
 export type Fact = [name: string, value: string | null | undefined];
 

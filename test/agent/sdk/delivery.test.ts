@@ -1,7 +1,7 @@
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { createKey } from "../../../src/features/access/keys.ts";
+import { createKey } from "../../../src/features/access/index.ts";
 import { freePort } from "../../support/ports.ts";
 import { startTestService } from "../../support/service.ts";
 import { spansIn } from "../../support/spans.ts";

@@ -2,9 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect } from "vitest";
-import { deriveTurns } from "../../../src/analysis/derive.ts";
-import { decodeJson } from "../../../src/otlp/json.ts";
-import { decodeProtobuf } from "../../../src/otlp/protobuf.ts";
+import { deriveTurns } from "../../../src/analysis/index.ts";
+import { decodeJson, decodeProtobuf } from "../../../src/otlp/index.ts";
 
 const ROOT = join(import.meta.dirname, "../../fixtures/captures");
 

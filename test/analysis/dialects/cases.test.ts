@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { decodeJson } from "../../../src/otlp/json.ts";
+import { decodeJson } from "../../../src/otlp/index.ts";
 import { dropped, judged } from "../../features/privacy/dropped.ts";
 import { turnsInAnyOrder, turnsOf } from "./captures.ts";
 

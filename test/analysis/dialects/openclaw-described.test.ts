@@ -1,6 +1,6 @@
 // The current diagnostics-otel plugin was never run. These spans are built from its documentation and source.
 import { describe, expect, test } from "vitest";
-import { deriveTurns } from "../../../src/analysis/derive.ts";
+import { deriveTurns } from "../../../src/analysis/index.ts";
 import { decoded, derive, ERROR, messages, result, trace, usage } from "../../support/spans.ts";
 import { outcomesOf } from "./captures.ts";
 

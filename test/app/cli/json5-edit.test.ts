@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { editJson5, parseJson5 } from "../../../src/features/connect/openclaw/json5-edit.ts";
+import { editJson5, parseJson5 } from "../../../src/features/connect/index.ts";
 
 const withPlugin = (config) => ({
   ...config,

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { parseJson5 } from "../../../src/features/connect/openclaw/json5-edit.ts";
+import { parseJson5 } from "../../../src/features/connect/index.ts";
 import { loadRecorder, testFolder } from "../../agent/plugins/recorder/support/host.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { freePort } from "../../support/ports.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { checkAlerts } from "../../../src/features/alerts/watch.ts";
+import { checkAlerts } from "../../../src/features/alerts/index.ts";
 import { CLI, spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { PASSWORD, signIn } from "../../support/operator.ts";
 import { startTestService, type TestService } from "../../support/service.ts";

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { parseJson5 } from "../../../src/features/connect/openclaw/json5-edit.ts";
+import { parseJson5 } from "../../../src/features/connect/index.ts";
 import { loadCapture } from "../../analysis/dialects/captures.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { removeFolder, startTestService, temporaryFolder } from "../../support/service.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { createKey } from "../../../src/features/access/keys.ts";
+import { createKey } from "../../../src/features/access/index.ts";
 import { withRewards } from "../../../src/features/feedback/reward.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { clientOf, removeFolder, startTestService, type TestService, temporaryFolder } from "../../support/service.ts";

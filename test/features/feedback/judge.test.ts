@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { startService } from "../../../src/app/service.ts";
-import { ProductionJudge } from "../../../src/features/loop/judges/production-judge.ts";
+import { startService } from "../../../src/app/index.ts";
+import { ProductionJudge } from "../../../src/features/loop/index.ts";
 import { silentLog, startTestService, type TestService } from "../../support/service.ts";
 import { START_MS } from "../../support/spans.ts";
 import { configure, record, scriptedEndpoint, turn } from "./turns.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { settleRecalls } from "../../../src/features/memory/settle.ts";
+import { settleRecalls } from "../../../src/features/memory/index.ts";
 import { MEMORY_ROUTES } from "../../../src/model/memory.ts";
 import { spanwheelJson } from "../../support/cli.ts";
 import { signedInOperator } from "../../support/operator.ts";

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { SEARCH_LIMITS, searchTraces } from "../../../src/features/jaeger/traces.ts";
-import { openEngine } from "../../../src/storage/open.ts";
+import { openEngine } from "../../../src/storage/index.ts";
 import { locationOf } from "../../support/location.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
 import { result, trace } from "../../support/spans.ts";

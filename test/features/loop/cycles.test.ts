@@ -1,7 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { createKey } from "../../../src/features/access/keys.ts";
-import { WebhookSettings } from "../../../src/features/alerts/alert.ts";
-import { saveWebhook } from "../../../src/features/alerts/webhook.ts";
+import { createKey } from "../../../src/features/access/index.ts";
+import { saveWebhook, WebhookSettings } from "../../../src/features/alerts/index.ts";
 import { LOCK_MS, newLock, runCycle } from "../../../src/features/loop/cycles/run.ts";
 import { openIfDue, scheduleOf } from "../../../src/features/loop/cycles/schedule.ts";
 import { openCycle, planCycle } from "../../../src/features/loop/cycles/start.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { planHoldout, shareOfAlpha } from "../../../src/features/loop/gates/ledger.ts";
 import { comparePaired, detectableGain } from "../../../src/features/loop/library.ts";
-import { identityOf } from "../../../src/features/tasks/splits.ts";
+import { identityOf } from "../../../src/features/tasks/index.ts";
 import { seededRandom } from "../../../src/lib/random.ts";
 import { estimate } from "../../../src/lib/statistics.ts";
 import { tasksOf } from "./support.ts";

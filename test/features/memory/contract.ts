@@ -1,6 +1,6 @@
 // What lessons and memories must do on every engine. Each engine's test file runs this suite.
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import type { Store } from "../../../src/app/store.ts";
+import type { Store } from "../../../src/app/index.ts";
 import { recallerFor } from "../../../src/features/memory/arms.ts";
 import { curate, lessonsToRetire, viewLesson } from "../../../src/features/memory/catalogue.ts";
 import { liftReport } from "../../../src/features/memory/lift.ts";
@@ -8,10 +8,10 @@ import { eraseMemories, forget, listMemories } from "../../../src/features/memor
 import { rate } from "../../../src/features/memory/rating.ts";
 import { viewSkill } from "../../../src/features/memory/recall.ts";
 import { eraseMemory, expireRecalls, reindexMemory } from "../../../src/features/memory/store/index.ts";
-import { agentStatus } from "../../../src/features/releases/status.ts";
+import { agentStatus } from "../../../src/features/releases/index.ts";
 import { DAY, HOUR } from "../../../src/lib/time.ts";
 import { learnedContext } from "../../../src/model/learned-context.ts";
-import type { Engine } from "../../../src/storage/engine.ts";
+import type { Engine } from "../../../src/storage/index.ts";
 import { agentOn, work } from "./support.ts";
 
 export type OpenEmptyStore = () => Promise<{ store: Store; engine: Engine; dispose(): Promise<void> }>;

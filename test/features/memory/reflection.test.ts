@@ -1,6 +1,6 @@
 // The model is scripted here, so these tests show what is done with a reply and not how good one is.
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { openStore, type Store } from "../../../src/app/store.ts";
+import { openStore, type Store } from "../../../src/app/index.ts";
 import { viewLesson } from "../../../src/features/memory/catalogue.ts";
 import { MAX_WAITING } from "../../../src/features/memory/learn.ts";
 import { rate } from "../../../src/features/memory/rating.ts";

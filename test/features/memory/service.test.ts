@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../../src/features/access/keys.ts";
+import { createKey } from "../../../src/features/access/index.ts";
 import { replay } from "../../../src/features/memory/replay.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { signedInOperator } from "../../support/operator.ts";

@@ -1,5 +1,5 @@
-import { storeOn } from "../../../src/app/store.ts";
-import { openEngine } from "../../../src/storage/open.ts";
+import { storeOn } from "../../../src/app/index.ts";
+import { openEngine } from "../../../src/storage/index.ts";
 import { removeFolder, temporaryFolder } from "../../support/service.ts";
 import { memoryContract } from "./contract.ts";
 

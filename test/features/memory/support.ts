@@ -1,16 +1,14 @@
 // Drives lessons and memories over an opened store, as the routes and the background loops do.
 
-import type { Store } from "../../../src/app/store.ts";
-import { FeedbackInput, giveFeedback } from "../../../src/features/feedback/give.ts";
+import type { Store } from "../../../src/app/index.ts";
+import { FeedbackInput, giveFeedback } from "../../../src/features/feedback/index.ts";
 import { addLesson, LessonInput } from "../../../src/features/memory/catalogue.ts";
 import { remember } from "../../../src/features/memory/memories.ts";
 import { noteFailures, noteFeedback, studyNext } from "../../../src/features/memory/occasions.ts";
 import { recall } from "../../../src/features/memory/recall.ts";
 import { MemorySettings } from "../../../src/features/memory/settings.ts";
 import { settleRecalls } from "../../../src/features/memory/settle.ts";
-import { Approval, approve, rollBack } from "../../../src/features/releases/decide.ts";
-import { Proposal } from "../../../src/features/releases/proposal.ts";
-import { propose } from "../../../src/features/releases/propose.ts";
+import { Approval, approve, Proposal, propose, rollBack } from "../../../src/features/releases/index.ts";
 import { arrivalOf } from "../../storage/contract.ts";
 import { silentLog } from "../../support/service.ts";
 import { START_MS } from "../../support/spans.ts";

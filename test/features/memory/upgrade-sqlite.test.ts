@@ -1,6 +1,6 @@
 import { DatabaseSync } from "node:sqlite";
 import { expect, onTestFinished, test } from "vitest";
-import { databaseFile } from "../../../src/storage/sqlite/engine.ts";
+import { databaseFile } from "../../../src/storage/index.ts";
 import { unpackStore } from "../../storage/kept-stores.ts";
 import { signIn } from "../../support/operator.ts";
 import { removeFolder, startTestService, temporaryFolder } from "../../support/service.ts";

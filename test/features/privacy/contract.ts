@@ -1,15 +1,13 @@
 // What every store must do to drop, expire and erase data. Each engine's test file runs this suite.
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import type { Store } from "../../../src/app/store.ts";
-import { HISTORY } from "../../../src/features/loop/cycles/improve.ts";
-import { openCycle } from "../../../src/features/loop/cycles/start.ts";
-import { rate } from "../../../src/features/memory/rating.ts";
+import type { Store } from "../../../src/app/index.ts";
+import { HISTORY, openCycle } from "../../../src/features/loop/index.ts";
+import { rate } from "../../../src/features/memory/index.ts";
 import { saveRetention, sweep, viewRetention } from "../../../src/features/privacy/retention.ts";
-import { mineTasks } from "../../../src/features/tasks/mine.ts";
-import { taskSplits } from "../../../src/features/tasks/tasks.ts";
+import { mineTasks, taskSplits } from "../../../src/features/tasks/index.ts";
 import { DAY, HOUR } from "../../../src/lib/time.ts";
 import { PolicySettings } from "../../../src/model/content-policy.ts";
-import { encodeProtobuf } from "../../../src/otlp/protobuf.ts";
+import { encodeProtobuf } from "../../../src/otlp/index.ts";
 import type { OpenEmptyStore } from "../../storage/contract.ts";
 import { messages, trace } from "../../support/spans.ts";
 import { at, turn } from "../feedback/turns.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { deriveTurns } from "../../../src/analysis/derive.ts";
+import { deriveTurns } from "../../../src/analysis/index.ts";
 import { RuleDefinition } from "../../../src/api/rules.ts";
-import { decodeProtobuf, encodeProtobuf } from "../../../src/otlp/protobuf.ts";
+import { decodeProtobuf, encodeProtobuf } from "../../../src/otlp/index.ts";
 import { capturesIn, loadCapture, turnsOf } from "../../analysis/dialects/captures.ts";
 import { attributes, decoded, ERROR, messages, OK, result, trace } from "../../support/spans.ts";
 import { screened } from "./support.ts";

@@ -1,4 +1,4 @@
-import { decodeProtobuf, encodeProtobuf } from "../../../src/otlp/protobuf.ts";
+import { decodeProtobuf, encodeProtobuf } from "../../../src/otlp/index.ts";
 import { screened } from "./support.ts";
 
 const DROP_ALL = { agent: "*", content: "drop", mask_secrets: false, services: [] };

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { createKey } from "../../../src/features/access/keys.ts";
+import { createKey } from "../../../src/features/access/index.ts";
 import { saveRetention, sweep } from "../../../src/features/privacy/retention.ts";
 import { DAY } from "../../../src/lib/time.ts";
 import { MEMORY_ROUTES } from "../../../src/model/memory.ts";

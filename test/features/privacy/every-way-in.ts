@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-grpc";
 import { expect } from "vitest";
-import { Spool } from "../../../src/agent/recording/spool.ts";
-import { importPaths } from "../../../src/features/datasets/import/index.ts";
+import { importPaths } from "../../../src/features/datasets/index.ts";
 import { MEMORY_ROUTES } from "../../../src/model/memory.ts";
+import { Spool } from "../../../src/model/spool/spool.ts";
 import { exportOnce, finishedTurn } from "../../support/exporters.ts";
 import { signedInOperator } from "../../support/operator.ts";
 import { silentLog, type TestService } from "../../support/service.ts";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { zstdDecompressSync } from "node:zlib";
-import { databaseFile } from "../../../src/storage/sqlite/engine.ts";
+import { databaseFile } from "../../../src/storage/index.ts";
 
 /** All that a data folder holds, in lower case: its files, and its blocks of spans inflated. */
 export function textOfFolder(data: string) {

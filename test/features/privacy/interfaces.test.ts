@@ -1,6 +1,6 @@
 // The routes and the commands, against a running service.
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { createKey } from "../../../src/features/access/keys.ts";
+import { createKey } from "../../../src/features/access/index.ts";
 import { DAY } from "../../../src/lib/time.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { encodeJson } from "../../../src/otlp/json.ts";
-import { encodeProtobuf } from "../../../src/otlp/protobuf.ts";
+import { encodeJson, encodeProtobuf } from "../../../src/otlp/index.ts";
 import { capturesIn, loadCapture, outcomesOf, turnsOf } from "../../analysis/dialects/captures.ts";
 import { attributes, decoded, ERROR, result, spansIn, trace } from "../../support/spans.ts";
 import { screened } from "./support.ts";

@@ -1,4 +1,4 @@
-import { openStore } from "../../../src/app/store.ts";
+import { openStore } from "../../../src/app/index.ts";
 import { locationOf } from "../../support/location.ts";
 import { removeFolder, temporaryFolder } from "../../support/service.ts";
 import { keepingContract } from "./contract.ts";

@@ -1,8 +1,6 @@
 import { eraseSubject, Subject } from "../../../src/features/privacy/erasure.ts";
 import { PolicySettings } from "../../../src/model/content-policy.ts";
-import { Indexer } from "../../../src/pipeline/indexer.ts";
-import { Ingest } from "../../../src/pipeline/ingest.ts";
-import { Screen } from "../../../src/pipeline/screen/screen.ts";
+import { Indexer, Ingest, Screen } from "../../../src/pipeline/index.ts";
 import { silentLog } from "../../support/service.ts";
 import { decoded } from "../../support/spans.ts";
 

@@ -1,7 +1,7 @@
 import { DatabaseSync } from "node:sqlite";
 import { expect, onTestFinished, test } from "vitest";
-import { openStore } from "../../../src/app/store.ts";
-import { databaseFile } from "../../../src/storage/sqlite/engine.ts";
+import { openStore } from "../../../src/app/index.ts";
+import { databaseFile } from "../../../src/storage/index.ts";
 import { unpackStore } from "../../storage/kept-stores.ts";
 import { removeFolder, temporaryFolder } from "../../support/service.ts";
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { createKey } from "../../../src/features/access/keys.ts";
+import { createKey } from "../../../src/features/access/index.ts";
 import { releaseDigest } from "../../../src/model/release.ts";
 import { signedInOperator } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";

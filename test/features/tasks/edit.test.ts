@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { holdoutOf } from "../../../src/features/datasets/export/holdout.ts";
-import { planHoldout } from "../../../src/features/loop/gates/ledger.ts";
+import { holdoutOf } from "../../../src/features/datasets/index.ts";
+import { planHoldout } from "../../../src/features/loop/index.ts";
 import { identityOf } from "../../../src/features/tasks/splits.ts";
 import { taskSplits } from "../../../src/features/tasks/tasks.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { SPLITS } from "../../../src/features/loop/types.ts";
+import { SPLITS } from "../../../src/features/loop/index.ts";
 import { readTask } from "../../../src/features/tasks/fields.ts";
 import { readRecords } from "../../../src/features/tasks/formats.ts";
 import { importTasks } from "../../../src/features/tasks/import.ts";

@@ -2,8 +2,8 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { asObject } from "../../../lib/json.ts";
 import { messageOf } from "../../../lib/text.ts";
+import { resolveSettings } from "../../../model/recording/settings.ts";
 import { Recorder } from "../../recording/recorder.ts";
-import { resolveSettings } from "../../recording/settings.ts";
 import type { HostContext, HostEvents } from "./host.ts";
 import { Sessions } from "./sessions.ts";
 

@@ -1,5 +1,5 @@
 import { asObject, type JsonObject } from "../../../lib/json.ts";
-import { CUT_OFF } from "../../recording/endings.ts";
+import { CUT_OFF } from "../../../model/recording/endings.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import type { HostEvents, HostSession, SessionEvent } from "./host.ts";
 import { type Spawn, Turn } from "./turn.ts";

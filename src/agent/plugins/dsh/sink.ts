@@ -1,5 +1,5 @@
-import type { Snapshot } from "../../recording/content.ts";
-import type { ModelFacts, Placement, ToolFacts } from "../../recording/steps.ts";
+import type { Snapshot } from "../../../model/recording/content.ts";
+import type { ModelFacts, Placement, ToolFacts } from "../../../model/recording/steps.ts";
 
 /** Where a turn's model and tool calls go. */
 export interface CallSink {

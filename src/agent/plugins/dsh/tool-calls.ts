@@ -1,5 +1,5 @@
 import { asArray, asObject, asText, type JsonObject, parseEmbedded } from "../../../lib/json.ts";
-import { type Ending, ids, now, type ToolFacts } from "../../recording/steps.ts";
+import { type Ending, ids, now, type ToolFacts } from "../../../model/recording/steps.ts";
 import { toolEnding, unfinished } from "./endings.ts";
 import type { CallSink } from "./sink.ts";
 

@@ -1,8 +1,8 @@
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../../lib/json.ts";
 import type { TurnKind } from "../../../model/attributes.ts";
-import { snapshot } from "../../recording/content.ts";
+import { snapshot } from "../../../model/recording/content.ts";
+import { type Ending, ids, now, type TurnFacts } from "../../../model/recording/steps.ts";
 import type { Recorder } from "../../recording/recorder.ts";
-import { type Ending, ids, now, type TurnFacts } from "../../recording/steps.ts";
 import { turnEnding } from "./endings.ts";
 import { textOf } from "./messages.ts";
 import { ModelCalls } from "./model-calls.ts";

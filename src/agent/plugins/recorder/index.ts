@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../../../lib/text.ts";
 import { onlyDescribes } from "../../../model/openclaw/host.ts";
-import { resolveSettings } from "../../recording/settings.ts";
+import { resolveSettings } from "../../../model/recording/settings.ts";
 import type { HookHandler, PluginApi } from "./host.ts";
 import { observe } from "./observe.ts";
 import type { Runs } from "./runs.ts";

@@ -1,9 +1,9 @@
 import { asText, type JsonObject } from "../../../lib/json.ts";
-import { snapshot } from "../../recording/content.ts";
-import { CUT_OFF } from "../../recording/endings.ts";
-import { modelEnding } from "../../recording/openclaw/endings.ts";
-import { partsOf, responseOf } from "../../recording/openclaw/messages.ts";
-import { type ModelFacts, now } from "../../recording/steps.ts";
+import { modelEnding } from "../../../model/openclaw/endings.ts";
+import { partsOf, responseOf } from "../../../model/openclaw/messages.ts";
+import { snapshot } from "../../../model/recording/content.ts";
+import { CUT_OFF } from "../../../model/recording/endings.ts";
+import { type ModelFacts, now } from "../../../model/recording/steps.ts";
 import { type Call, type CallSink, newCall } from "./sink.ts";
 
 interface OpenCall extends Call {

@@ -1,9 +1,9 @@
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
-import { CUT_OFF } from "../../recording/endings.ts";
-import { NEVER_STARTED, runEnding } from "../../recording/openclaw/endings.ts";
-import { Origin } from "../../recording/openclaw/origin.ts";
+import { NEVER_STARTED, runEnding } from "../../../model/openclaw/endings.ts";
+import { Origin } from "../../../model/openclaw/origin.ts";
+import { CUT_OFF } from "../../../model/recording/endings.ts";
+import { type Ending, now } from "../../../model/recording/steps.ts";
 import type { Recorder } from "../../recording/recorder.ts";
-import { type Ending, now } from "../../recording/steps.ts";
 import type { HookHandler } from "./host.ts";
 import { type Spawn, Turn } from "./turn.ts";
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Settings } from "../../../model/recording/settings.ts";
 import { type Logger, Recorder } from "../../recording/recorder.ts";
-import type { Settings } from "../../recording/settings.ts";
 import { Runs } from "./runs.ts";
 
 /** The host evaluates this module several times: hooks reach one copy, and lifecycle events and the service another. */

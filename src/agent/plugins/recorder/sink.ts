@@ -1,5 +1,5 @@
 import { asInteger } from "../../../lib/json.ts";
-import { ids, type ModelFacts, now, type ToolFacts } from "../../recording/steps.ts";
+import { ids, type ModelFacts, now, type ToolFacts } from "../../../model/recording/steps.ts";
 
 export interface Call {
   spanId: string;

@@ -1,10 +1,10 @@
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
-import { type Snapshot, snapshot } from "../../recording/content.ts";
-import { CUT_OFF } from "../../recording/endings.ts";
-import { isScriptResult, isScriptsOwnError, shellCommand } from "../../recording/openclaw/code-mode.ts";
-import { toolEnding } from "../../recording/openclaw/endings.ts";
-import { isCalledInside } from "../../recording/openclaw/tool-search.ts";
-import type { Ending } from "../../recording/steps.ts";
+import { isScriptResult, isScriptsOwnError, shellCommand } from "../../../model/openclaw/code-mode.ts";
+import { toolEnding } from "../../../model/openclaw/endings.ts";
+import { isCalledInside } from "../../../model/openclaw/tool-search.ts";
+import { type Snapshot, snapshot } from "../../../model/recording/content.ts";
+import { CUT_OFF } from "../../../model/recording/endings.ts";
+import type { Ending } from "../../../model/recording/steps.ts";
 import { type Call, type CallSink, newCall } from "./sink.ts";
 
 interface OpenCall extends Call {

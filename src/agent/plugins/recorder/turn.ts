@@ -1,12 +1,19 @@
 import { hash } from "node:crypto";
 import { isValidTraceId } from "@opentelemetry/api";
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../../lib/json.ts";
-import { snapshot } from "../../recording/content.ts";
-import { attemptEnding } from "../../recording/openclaw/endings.ts";
-import { lastMessage, ownText, textOf, usageOf } from "../../recording/openclaw/messages.ts";
-import type { Origin } from "../../recording/openclaw/origin.ts";
+import { attemptEnding } from "../../../model/openclaw/endings.ts";
+import { lastMessage, ownText, textOf, usageOf } from "../../../model/openclaw/messages.ts";
+import type { Origin } from "../../../model/openclaw/origin.ts";
+import { snapshot } from "../../../model/recording/content.ts";
+import {
+  type Ending,
+  ids,
+  type ModelFacts,
+  now,
+  type ToolFacts,
+  type TurnFacts,
+} from "../../../model/recording/steps.ts";
 import type { Recorder } from "../../recording/recorder.ts";
-import { type Ending, ids, type ModelFacts, now, type ToolFacts, type TurnFacts } from "../../recording/steps.ts";
 import { ModelCalls } from "./model-calls.ts";
 import type { Call, CallSink } from "./sink.ts";
 import { ToolCalls } from "./tool-calls.ts";

@@ -1,9 +1,9 @@
 import { asText } from "../../../lib/json.ts";
+import { attemptEnding } from "../../../model/openclaw/endings.ts";
 import type { HookContext } from "../../../model/openclaw/host.ts";
 import { hasSubagentModel, promptChange, runsOn } from "../../../model/openclaw/turn-changes.ts";
 import { ENDPOINT_PROVIDER, providerOf } from "../../../model/release.ts";
 import { ROLLOUT_SESSION } from "../../../model/rollout.ts";
-import { attemptEnding } from "../../recording/openclaw/endings.ts";
 import type { Hook, RolloutApi } from "./host.ts";
 import { type Attempt, remember, shared } from "./shared.ts";
 

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { unlessMissing, writeAtomically } from "../../../lib/files.ts";
 import { newId } from "../../../lib/ids.ts";
 import { asObject, parseEmbedded } from "../../../lib/json.ts";
 import { messageOf, truncate } from "../../../lib/text.ts";
 import type { ClaimedRollout } from "../../../model/rollout.ts";
-import { unlessMissing, writeAtomically } from "../../recording/files.ts";
 import { type Answer, isLeaseLost, post, refusalIn } from "./service.ts";
 import type { Settings } from "./settings.ts";
 

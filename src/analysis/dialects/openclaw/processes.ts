@@ -1,7 +1,7 @@
 // An exec span holds the exit code, and is neither its tool span's child nor names it. They are joined by time.
 
-import { shellCommand } from "../../../agent/recording/openclaw/code-mode.ts";
 import { asInteger, asText } from "../../../lib/json.ts";
+import { shellCommand } from "../../../model/openclaw/code-mode.ts";
 import { failed, unknown } from "../../../model/outcome.ts";
 import type { Span } from "../../../otlp/span.ts";
 import { endsWithin } from "../../overlap.ts";

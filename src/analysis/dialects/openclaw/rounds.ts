@@ -1,8 +1,8 @@
 // What the next model call's history adds to the tool spans before it.
 
-import { isScriptsOwnError } from "../../../agent/recording/openclaw/code-mode.ts";
-import { isCalledInside, isInnerCall } from "../../../agent/recording/openclaw/tool-search.ts";
 import { asObject, asText } from "../../../lib/json.ts";
+import { isScriptsOwnError } from "../../../model/openclaw/code-mode.ts";
+import { isCalledInside, isInnerCall } from "../../../model/openclaw/tool-search.ts";
 import { latestRound, requestsIn } from "../../content/messages.ts";
 import type { ToolReply, ToolRequest } from "../../content/parts.ts";
 import type { ModelStep, ToolStep } from "../../step.ts";

@@ -1,8 +1,8 @@
 // The spans of OpenClaw's own exporter, the diagnostics-otel plugin.
 
-import { ownText } from "../../../agent/recording/openclaw/messages.ts";
 import { asInteger, asText } from "../../../lib/json.ts";
 import { GEN_AI } from "../../../model/attributes.ts";
+import { ownText } from "../../../model/openclaw/messages.ts";
 import { failed, unknown, type Verdict } from "../../../model/outcome.ts";
 import type { Span } from "../../../otlp/span.ts";
 import { type Message, readMessages } from "../../content/messages.ts";

@@ -1,4 +1,4 @@
-import { isCalledInside } from "../../../agent/recording/openclaw/tool-search.ts";
+import { isCalledInside } from "../../../model/openclaw/tool-search.ts";
 import { unknown } from "../../../model/outcome.ts";
 import { endsWithin, withOpenSpans } from "../../overlap.ts";
 import { dismiss, hasRole, type Node, type NodeOf } from "../../tree.ts";

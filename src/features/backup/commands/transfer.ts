@@ -11,7 +11,7 @@ import {
   placeOf,
   withDataOptions,
 } from "../../command-options.ts";
-import { deriveStale } from "../../rules/commands/rebuild.ts";
+import { deriveStale } from "../../rules/index.ts";
 import { backUp, moveToPostgres, restore } from "../backup.ts";
 
 export const backupCommand = (): Command =>

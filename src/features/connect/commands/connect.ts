@@ -1,11 +1,11 @@
 import { Command, Option } from "commander";
 import { Refusal } from "../../../lib/errors.ts";
 import { asText } from "../../../lib/json.ts";
-import { agentName, baseUrl } from "../../../lib/terminal/arguments.ts";
+import { baseUrl } from "../../../lib/terminal/arguments.ts";
 import { ask } from "../../../lib/terminal/ask.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import { agentName, type DataOptions, withDataOptions } from "../../command-options.ts";
 import { type ChangeReport, describeChanges, makeChanges } from "../openclaw/changes.ts";
 import { HostConfig } from "../openclaw/config.ts";
 import { connectionNotes } from "../openclaw/connect-notes.ts";

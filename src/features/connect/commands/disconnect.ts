@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { Argument, Command } from "commander";
-import { readHealth } from "../../../agent/recording/health.ts";
-import { purgeSpool } from "../../../agent/recording/purge.ts";
 import { print } from "../../../lib/terminal/output.ts";
+import { readHealth } from "../../../model/spool/health.ts";
+import { purgeSpool } from "../../../model/spool/purge.ts";
 import { type DataOptions, withDataOptions } from "../../command-options.ts";
 import { type Change, type ChangeReport, describeChanges, makeChanges } from "../openclaw/changes.ts";
 import { HostConfig } from "../openclaw/config.ts";

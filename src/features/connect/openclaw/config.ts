@@ -1,6 +1,6 @@
 import { accessSync, chownSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
-import { writeAtomically } from "../../../agent/recording/files.ts";
 import { Refusal } from "../../../lib/errors.ts";
+import { writeAtomically } from "../../../lib/files.ts";
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../../lib/json.ts";
 import { messageOf } from "../../../lib/text.ts";
 import type { Declined } from "../../../model/declined.ts";

@@ -1,7 +1,7 @@
 import { fetch } from "undici";
-import { tracesUrl } from "../../../agent/recording/settings.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { SCOPES } from "../../../model/caller.ts";
+import { tracesUrl } from "../../../model/recording/settings.ts";
 import { applyNotes } from "./apply-notes.ts";
 import type { Connection } from "./connection.ts";
 import { memoryNotes } from "./memory-notes.ts";

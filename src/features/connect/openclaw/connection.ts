@@ -1,7 +1,7 @@
 import { Refusal } from "../../../lib/errors.ts";
 import { asObject, type JsonObject } from "../../../lib/json.ts";
-import type { ApiKey } from "../../access/keys.ts";
-import { isLoopbackName } from "../../access/loopback.ts";
+import type { ApiKey } from "../../access/index.ts";
+import { isLoopbackName } from "../../access/index.ts";
 import { type DataOptions, placeOf } from "../../command-options.ts";
 import type { Change } from "./changes.ts";
 import type { HostConfig } from "./config.ts";

@@ -1,6 +1,6 @@
 import { withStore } from "../../../app/cli/data.ts";
 import { hashSecret } from "../../../lib/random-secret.ts";
-import { type ApiKey, createKey } from "../../access/keys.ts";
+import { type ApiKey, createKey } from "../../access/index.ts";
 import { type DataOptions, hasStore } from "../../command-options.ts";
 import type { Change } from "./changes.ts";
 import type { Plugin } from "./plugins.ts";

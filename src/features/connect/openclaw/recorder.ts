@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { styleText } from "node:util";
-import { type Health, readHealth } from "../../../agent/recording/health.ts";
-import { resolveSettings, type Settings } from "../../../agent/recording/settings.ts";
 import { asObject } from "../../../lib/json.ts";
 import { oneLine } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { SPANWHEEL } from "../../../model/attributes.ts";
+import { resolveSettings, type Settings } from "../../../model/recording/settings.ts";
+import { type Health, readHealth } from "../../../model/spool/health.ts";
 import { HostConfig } from "./config.ts";
 import { dataFolder, findHomes, type Home, theOnlyHome } from "./home.ts";
 import { RECORDER } from "./plugins.ts";

@@ -1,8 +1,8 @@
 // Zero-code mode: OpenClaw's own exporter, pointed at the service.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "../../../agent/recording/files.ts";
 import { Refusal } from "../../../lib/errors.ts";
+import { writeAtomically } from "../../../lib/files.ts";
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import type { DataOptions } from "../../command-options.ts";
 import type { Change } from "./changes.ts";

@@ -7,7 +7,7 @@ import { print, printable, table } from "../../../lib/terminal/output.ts";
 import { stopSignal } from "../../../lib/terminal/stop-signal.ts";
 import { Time } from "../../../model/fields.ts";
 import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import { deriveStale } from "../../rules/commands/rebuild.ts";
+import { deriveStale } from "../../rules/index.ts";
 import { manifestPath, writeExport } from "../export/files.ts";
 import { GOOD_REWARD } from "../export/format.ts";
 import { DEFAULT_HISTORY, MAX_HISTORY } from "../export/history.ts";

@@ -1,5 +1,5 @@
 import type { Trajectory } from "../../../analysis/trajectory.ts";
-import type { Reward } from "../../feedback/reward.ts";
+import type { Reward } from "../../feedback/index.ts";
 import type { Exchange } from "./history.ts";
 import type { Reason } from "./manifest.ts";
 import type { Round } from "./rounds.ts";

@@ -1,7 +1,7 @@
 import { PREVIEW_LENGTH, type TurnSummary } from "../../../analysis/summary.ts";
 import type { TurnHeadline } from "../../../analysis/trajectory.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
-import { findTurn } from "../../turns/queries.ts";
+import { findTurn } from "../../turns/index.ts";
 
 export const DEFAULT_HISTORY = 10;
 export const MAX_HISTORY = 100;

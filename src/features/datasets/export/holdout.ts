@@ -1,6 +1,6 @@
 import type { TurnHeadline } from "../../../analysis/trajectory.ts";
-import { dayGroup, identitiesOf, identityOf } from "../../tasks/splits.ts";
-import type { TaskStores } from "../../tasks/stores.ts";
+import type { TaskStores } from "../../tasks/index.ts";
+import { dayGroup, identitiesOf, identityOf } from "../../tasks/index.ts";
 
 export interface Holdout {
   size: number;

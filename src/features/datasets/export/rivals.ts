@@ -1,7 +1,7 @@
 import { DatabaseSync } from "node:sqlite";
 import { setImmediate } from "node:timers/promises";
 import { hashOf } from "../../../model/hash.ts";
-import { normalised } from "../../tasks/splits.ts";
+import { normalised } from "../../tasks/index.ts";
 import { completionOf } from "./chat.ts";
 import type { Sample } from "./format.ts";
 

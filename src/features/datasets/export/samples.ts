@@ -2,10 +2,10 @@
 import { setImmediate } from "node:timers/promises";
 import type { TurnSummary } from "../../../analysis/summary.ts";
 import type { TrajectoryStores, TurnFilter } from "../../../storage/span-store.ts";
-import type { FeedbackStores } from "../../feedback/feedback.ts";
-import { correctionOf, type Rewarded, withRewards } from "../../feedback/reward.ts";
-import type { CycleStores } from "../../loop/cycles/cycle.ts";
-import { findTurn } from "../../turns/queries.ts";
+import type { FeedbackStores } from "../../feedback/index.ts";
+import { correctionOf, type Rewarded, withRewards } from "../../feedback/index.ts";
+import type { CycleStores } from "../../loop/index.ts";
+import { findTurn } from "../../turns/index.ts";
 import type { Sample, Score, Standing } from "./format.ts";
 import { historyOf } from "./history.ts";
 import type { Holdout } from "./holdout.ts";

@@ -1,11 +1,11 @@
 // Makes spans of what is not stored as spans, by way of the recorders' own code.
 import { hash } from "node:crypto";
 import { ProtobufTraceSerializer } from "@opentelemetry/otlp-transformer";
-import { describeSpan } from "../../../agent/recording/describe.ts";
-import { DEFAULT_MAX_CONTENT_CHARS } from "../../../agent/recording/settings.ts";
-import { type Batch, type SpanRecord, toReadableSpans } from "../../../agent/recording/spans.ts";
-import type { ModelFacts, ToolFacts, TurnFacts } from "../../../agent/recording/steps.ts";
 import { SPANWHEEL } from "../../../model/attributes.ts";
+import { describeSpan } from "../../../model/recording/describe.ts";
+import { DEFAULT_MAX_CONTENT_CHARS } from "../../../model/recording/settings.ts";
+import { type Batch, type SpanRecord, toReadableSpans } from "../../../model/recording/spans.ts";
+import type { ModelFacts, ToolFacts, TurnFacts } from "../../../model/recording/steps.ts";
 import { decodeProtobuf } from "../../../otlp/protobuf.ts";
 import type { Span } from "../../../otlp/span.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { readHealth } from "../../../agent/recording/health.ts";
+import { readHealth } from "../../../model/spool/health.ts";
 import { contentOf, fileInput, headOf } from "./bytes.ts";
 import { flywheelSource, isCaptureFile } from "./flywheel/index.ts";
 import { DATABASE_FILE, databaseTranscripts } from "./openclaw/database.ts";

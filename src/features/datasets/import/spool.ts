@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { CONTENT_ATTRIBUTES } from "../../../agent/recording/describe.ts";
-import type { Batch } from "../../../agent/recording/spans.ts";
-import { type Segment, Spool } from "../../../agent/recording/spool.ts";
 import { OTEL, SPANWHEEL } from "../../../model/attributes.ts";
+import { CONTENT_ATTRIBUTES } from "../../../model/recording/describe.ts";
+import type { Batch } from "../../../model/recording/spans.ts";
+import { type Segment, Spool } from "../../../model/spool/spool.ts";
 import { spansOfBatch } from "./build.ts";
 import type { ReadOptions, Source } from "./source.ts";
 

@@ -1,5 +1,5 @@
 import { type Estimate, estimate, meanOf } from "../../../lib/statistics.ts";
-import { refuseOverlap, unitOf } from "../../tasks/splits.ts";
+import { refuseOverlap, unitOf } from "../../tasks/index.ts";
 import type { Arm, Task } from "../types.ts";
 import { type Bench, type BenchOptions, benchOf } from "./bench.ts";
 import type { Spending } from "./budget.ts";

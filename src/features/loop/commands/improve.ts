@@ -9,7 +9,7 @@ import { ProgressBar } from "../../../lib/terminal/progress.ts";
 import { stopSignal } from "../../../lib/terminal/stop-signal.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import { mineTasks } from "../../tasks/mine.ts";
+import { mineTasks } from "../../tasks/index.ts";
 import type { Cycle } from "../cycles/cycle.ts";
 import { describeHoldout } from "../cycles/improve.ts";
 import { newLock, runCycle } from "../cycles/run.ts";

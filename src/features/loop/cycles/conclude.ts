@@ -1,9 +1,7 @@
 import { asObject } from "../../../lib/json.ts";
 import { releaseDigest } from "../../../model/release.ts";
-import { readWebhook } from "../../alerts/webhook.ts";
-import { Proposal } from "../../releases/proposal.ts";
-import { propose } from "../../releases/propose.ts";
-import { agentStatus } from "../../releases/status.ts";
+import { readWebhook } from "../../alerts/index.ts";
+import { agentStatus, Proposal, propose } from "../../releases/index.ts";
 import type { GateReport } from "../gates/gate.ts";
 import type { Cycle, CycleEnding, CyclePlan, CycleStores, HeldCycle } from "./cycle.ts";
 import type { CycleResult, HoldoutSummary } from "./improve.ts";

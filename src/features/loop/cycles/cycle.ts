@@ -1,7 +1,7 @@
-import type { AlertStores } from "../../alerts/alert.ts";
-import type { FeedbackStores } from "../../feedback/feedback.ts";
+import type { AlertStores } from "../../alerts/index.ts";
+import type { FeedbackStores } from "../../feedback/index.ts";
 import type { MemoryStores } from "../../memory/stores.ts";
-import type { TaskStores } from "../../tasks/stores.ts";
+import type { TaskStores } from "../../tasks/index.ts";
 import type { LoopStorage } from "../campaigns/storage.ts";
 import type { RolloutStores } from "../rollouts/stores.ts";
 import type { Arm, Splits } from "../types.ts";

@@ -1,6 +1,6 @@
 import { assertAlpha } from "../../../lib/statistics.ts";
 import { hashOf, seedOf } from "../../../model/hash.ts";
-import { identityOf, refuseOverlap, splitTasks } from "../../tasks/splits.ts";
+import { identityOf, refuseOverlap, splitTasks } from "../../tasks/index.ts";
 import { type Bench, type BenchOptions, benchOf } from "../campaigns/bench.ts";
 import type { Spending } from "../campaigns/budget.ts";
 import { armOf, type Campaign, type Progress, runArms } from "../campaigns/campaign.ts";

@@ -1,8 +1,8 @@
 import type { Log } from "../../../lib/log.ts";
 import { repeat } from "../../../lib/repeat.ts";
 import { hashOf } from "../../../model/hash.ts";
-import { knownAgents } from "../../releases/status.ts";
-import { mineTasks } from "../../tasks/mine.ts";
+import { knownAgents } from "../../releases/index.ts";
+import { mineTasks } from "../../tasks/index.ts";
 import type { Cycle, CycleStores } from "./cycle.ts";
 import { runCycle } from "./run.ts";
 import { readLoopSettings } from "./settings.ts";

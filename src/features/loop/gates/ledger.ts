@@ -1,6 +1,6 @@
 // Checking one candidate often is free, but trying many is not: each spends a share of the error rate.
 import { detectableGain } from "../../../lib/statistics.ts";
-import { identitiesOf, unitOf } from "../../tasks/splits.ts";
+import { identitiesOf, unitOf } from "../../tasks/index.ts";
 import type { Task } from "../types.ts";
 
 export interface LedgerEntry {

@@ -1,5 +1,5 @@
 import { meanOf } from "../../../lib/statistics.ts";
-import { normalised } from "../../tasks/splits.ts";
+import { normalised } from "../../tasks/index.ts";
 import type { Expectation, Run, RunToolCall } from "../types.ts";
 import type { Judge } from "./judge.ts";
 

@@ -3,7 +3,7 @@
 import type { Trajectory } from "../../../analysis/trajectory.ts";
 import { providerOf } from "../../../model/release.ts";
 import type { RolloutOrder } from "../../../model/rollout.ts";
-import { findTurn } from "../../turns/queries.ts";
+import { findTurn } from "../../turns/index.ts";
 import type { Run } from "../types.ts";
 import type { Report } from "./report.ts";
 import type { RolloutStores } from "./stores.ts";

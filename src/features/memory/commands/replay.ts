@@ -1,10 +1,11 @@
 import { Command } from "commander";
 import { withExistingStore } from "../../../app/cli/data.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
-import { dim, oneLine, paintOutcome, print } from "../../../lib/terminal/output.ts";
+import { dim, oneLine, print } from "../../../lib/terminal/output.ts";
 import { stopSignal } from "../../../lib/terminal/stop-signal.ts";
 import { truncate } from "../../../lib/text.ts";
 import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import { paintOutcome } from "../../outcome-text.ts";
 import { type Replay, type ReplayedTurn, replay } from "../replay.ts";
 import { lessonSummary } from "./lesson-text.ts";
 

@@ -1,17 +1,16 @@
 import { existsSync } from "node:fs";
 import { Command } from "commander";
-import { readHealth } from "../../../agent/recording/health.ts";
-import { readSpool } from "../../../agent/recording/spool-reader.ts";
 import { Refusal } from "../../../lib/errors.ts";
-import { describeCounts, oneLine, print, table } from "../../../lib/terminal/output.ts";
+import { oneLine, print, table } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { truncate } from "../../../lib/text.ts";
 import { GEN_AI, OPERATION, SPANWHEEL } from "../../../model/attributes.ts";
 import { isOutcome, type Outcome } from "../../../model/outcome.ts";
+import { readHealth } from "../../../model/spool/health.ts";
+import { readSpool } from "../../../model/spool/reader.ts";
 import { withDataOptions } from "../../command-options.ts";
-import { HostConfig } from "../../connect/openclaw/config.ts";
-import { homeOption } from "../../connect/openclaw/home.ts";
-import { connectedHome, recorderSettings } from "../../connect/openclaw/recorder.ts";
+import { connectedHome, HostConfig, homeOption, recorderSettings } from "../../connect/index.ts";
+import { describeCounts } from "../../outcome-text.ts";
 
 interface Options {
   home?: string;

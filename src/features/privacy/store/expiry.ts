@@ -1,6 +1,6 @@
 import { changeTraces, type Db, type Engine } from "../../../storage/engine.ts";
-import { TURN_ID } from "../../feedback/store.ts";
-import { expireRecalls } from "../../memory/store/erase.ts";
+import { TURN_ID } from "../../feedback/index.ts";
+import { expireRecalls } from "../../memory/index.ts";
 import { removeTraces, TRACES_PER_COMMIT } from "./remove-traces.ts";
 import { noteUnwiped, wipeIfDue } from "./wiping.ts";
 

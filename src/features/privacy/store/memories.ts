@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Db, Engine } from "../../../storage/engine.ts";
-import { eraseMemory, type MemorySubject } from "../../memory/store/erase.ts";
+import { eraseMemory, type MemorySubject } from "../../memory/index.ts";
 import type { Erased } from "../erasure.ts";
 import type { Holdings } from "./holdings.ts";
 import type { Sought } from "./person.ts";

@@ -7,7 +7,7 @@ import { personOf, senderOf } from "../../../model/users.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
 import { findMentions } from "../../../storage/mentions.ts";
 import { outlineStore } from "../../../storage/traces/outlines.ts";
-import { memorySettingsStore } from "../../memory/store/settings.ts";
+import { memorySettingsStore } from "../../memory/index.ts";
 import type { Subject } from "../erasure.ts";
 import { turnsWith } from "./find-turns.ts";
 

@@ -2,7 +2,7 @@ import type { TurnSummary } from "../../../analysis/summary.ts";
 import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
 import { removeChunks } from "../../../storage/traces/chunks.ts";
 import { writeDerived } from "../../../storage/traces/derived.ts";
-import { feedbackStore } from "../../feedback/store.ts";
+import { feedbackStore } from "../../feedback/index.ts";
 import { turnsIn } from "./find-turns.ts";
 
 /** Few enough that ingest, which waits for the same lock, is not held up for long. */

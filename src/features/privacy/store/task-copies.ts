@@ -3,13 +3,9 @@
 import { preview } from "../../../analysis/summary.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
 import { summaryOf } from "../../../storage/traces/turn-rows.ts";
-import type { Campaign } from "../../loop/campaigns/campaign.ts";
-import type { CyclePlan } from "../../loop/cycles/cycle.ts";
-import type { History } from "../../loop/cycles/history.ts";
-import { HISTORY } from "../../loop/cycles/improve.ts";
-import { cycleStore } from "../../loop/cycles/store.ts";
-import { SPLITS, type Task } from "../../loop/types.ts";
-import { taskStore } from "../../tasks/store.ts";
+import type { Campaign, CyclePlan, History } from "../../loop/index.ts";
+import { cycleStore, HISTORY, SPLITS, type Task } from "../../loop/index.ts";
+import { taskStore } from "../../tasks/index.ts";
 import type { Holdings } from "./holdings.ts";
 
 const PAGE = 1000;

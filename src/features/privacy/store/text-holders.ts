@@ -5,9 +5,8 @@ import { maskerOf, maskFeedback } from "../../../model/masks.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
 import { LESSON_SEARCH, MEMORY_SEARCH } from "../../../storage/memory-tables.ts";
 import type { Tables } from "../../../storage/tables.ts";
-import { TURN_ID } from "../../feedback/store.ts";
-import { fingerprintOf } from "../../memory/store/memories.ts";
-import { indexLessons, indexMemories, type LessonRow, type MemoryRow } from "../../memory/store/search.ts";
+import { TURN_ID } from "../../feedback/index.ts";
+import { fingerprintOf, indexLessons, indexMemories, type LessonRow, type MemoryRow } from "../../memory/index.ts";
 
 export type Row = Record<string, string | number | null>;
 

@@ -1,7 +1,7 @@
 // What was erased, and when, kept as salted hashes: spools, retries and imports bring old spans again.
 import { hash, randomInt } from "node:crypto";
 import { type Db, inBatches } from "../../../storage/engine.ts";
-import type { StoredFeedback } from "../../feedback/feedback.ts";
+import type { StoredFeedback } from "../../feedback/index.ts";
 
 const SALT = "tombstone_salt";
 

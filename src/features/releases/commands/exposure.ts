@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { findHomes } from "../../connect/openclaw/home.ts";
+import { findHomes } from "../../connect/index.ts";
 
 const GROUP_OR_OTHERS_MAY_WRITE = 0o022;
 

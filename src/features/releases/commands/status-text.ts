@@ -1,4 +1,5 @@
-import { describeCounts, type Fact, factLines, oneLine } from "../../../lib/terminal/output.ts";
+import { type Fact, factLines, oneLine } from "../../../lib/terminal/output.ts";
+import { describeCounts } from "../../outcome-text.ts";
 import type { AgentStatus, Outcomes } from "../status.ts";
 import type { ReleaseView } from "../view.ts";
 import { summariseContent, summariseDecision } from "./release-text.ts";

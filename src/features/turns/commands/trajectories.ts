@@ -9,8 +9,8 @@ import { truncate } from "../../../lib/text.ts";
 import { OUTCOMES, type Outcome } from "../../../model/outcome.ts";
 import { encodeJson } from "../../../otlp/json.ts";
 import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import { findRewardedTurn, listRewardedTurns } from "../../feedback/queries.ts";
-import type { Reward, Rewarded } from "../../feedback/reward.ts";
+import type { Reward, Rewarded } from "../../feedback/index.ts";
+import { findRewardedTurn, listRewardedTurns } from "../../feedback/index.ts";
 import { type TurnListItem, traceSpans } from "../queries.ts";
 import { describeTrajectory } from "./trajectory-tree.ts";
 

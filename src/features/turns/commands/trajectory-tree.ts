@@ -1,12 +1,13 @@
 import type { Trajectory, Usage } from "../../../analysis/trajectory.ts";
 import { usageText } from "../../../analysis/usage-text.ts";
 import { formatDuration } from "../../../lib/durations.ts";
-import { dim, oneLine, paintOutcome } from "../../../lib/terminal/output.ts";
+import { dim, oneLine } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { truncate } from "../../../lib/text.ts";
 import { EVIDENCE, type Verdict } from "../../../model/outcome.ts";
-import { describeEvaluation, type Feedback } from "../../feedback/feedback.ts";
-import type { Rewarded } from "../../feedback/reward.ts";
+import type { Rewarded } from "../../feedback/index.ts";
+import { describeEvaluation, type Feedback } from "../../feedback/index.ts";
+import { paintOutcome } from "../../outcome-text.ts";
 
 const MAX_TEXT_LENGTH = 160;
 const MAX_DEPTH = 20;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import apply from "../../../../src/agent/plugins/apply/index.ts";
 import { shared } from "../../../../src/agent/plugins/apply/shared.ts";
-import { createKey } from "../../../../src/features/access/keys.ts";
+import { createKey } from "../../../../src/features/access/index.ts";
 import { signedInOperator } from "../../../support/operator.ts";
 import { answering, startRelay } from "../../../support/relay.ts";
 import { startTestService, type TestService } from "../../../support/service.ts";

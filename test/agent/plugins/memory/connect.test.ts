@@ -2,10 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { connectCommand } from "../../../../src/features/connect/commands/connect.ts";
-import { disconnectCommand } from "../../../../src/features/connect/commands/disconnect.ts";
-import { HostConfig } from "../../../../src/features/connect/openclaw/config.ts";
-import { memoryNotes } from "../../../../src/features/connect/openclaw/memory-notes.ts";
+import { connectCommand, disconnectCommand, HostConfig, memoryNotes } from "../../../../src/features/connect/index.ts";
 import { testFolder } from "../recorder/support/host.ts";
 import { agentsOfService, loadMemory } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { captureJson, snapshot } from "../../../../src/agent/recording/content.ts";
-import { resolveSettings } from "../../../../src/agent/recording/settings.ts";
+import { captureJson, snapshot } from "../../../../src/model/recording/content.ts";
+import { resolveSettings } from "../../../../src/model/recording/settings.ts";
 
 const capture = (value: unknown, limit = 1000) => {
   const { json, cut } = captureJson(snapshot(value), limit);

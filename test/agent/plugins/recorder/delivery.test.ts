@@ -5,9 +5,9 @@ import { type FileHandle, open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { readHealth } from "../../../../src/agent/recording/health.ts";
-import { readSpool } from "../../../../src/agent/recording/spool-reader.ts";
-import { spansOfBatch } from "../../../../src/features/datasets/import/build.ts";
+import { spansOfBatch } from "../../../../src/features/datasets/index.ts";
+import { readHealth } from "../../../../src/model/spool/health.ts";
+import { readSpool } from "../../../../src/model/spool/reader.ts";
 import { startEndpoint } from "./support/endpoint.ts";
 import { loadRecorder, testFolder, turnOf } from "./support/host.ts";
 

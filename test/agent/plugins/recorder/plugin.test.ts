@@ -3,7 +3,7 @@ import { context, trace } from "@opentelemetry/api";
 import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { observe } from "../../../../src/agent/plugins/recorder/observe.ts";
-import { readHealth } from "../../../../src/agent/recording/health.ts";
+import { readHealth } from "../../../../src/model/spool/health.ts";
 import { startEndpoint } from "./support/endpoint.ts";
 import { captured, expected, loadRecorder, turnOf } from "./support/host.ts";
 

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { readHealth } from "../../../../src/agent/recording/health.ts";
+import { readHealth } from "../../../../src/model/spool/health.ts";
 import { freePort } from "../../../support/ports.ts";
 import { startTestService, type TestService } from "../../../support/service.ts";
 import { CODE_MODE, callsOf } from "./support/code-mode.ts";

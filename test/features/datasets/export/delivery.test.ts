@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../../../src/features/access/keys.ts";
+import { createKey } from "../../../../src/features/access/index.ts";
 import { writeExport } from "../../../../src/features/datasets/export/files.ts";
 import { startExport } from "../../../../src/features/datasets/export/index.ts";
 import { testFolder } from "../../../agent/plugins/recorder/support/host.ts";

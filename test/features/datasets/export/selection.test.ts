@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { FORMAT_NAMES } from "../../../../src/features/datasets/export/index.ts";
-import { importTasks } from "../../../../src/features/tasks/import.ts";
+import { importTasks } from "../../../../src/features/tasks/index.ts";
 import { SPANWHEEL } from "../../../../src/model/attributes.ts";
 import { startTestService, type TestService } from "../../../support/service.ts";
 import { ERROR, messages, result, START_MS } from "../../../support/spans.ts";

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
-import { readHealth } from "../../../../src/agent/recording/health.ts";
 import { type ExportOptions, type FormatName, startExport } from "../../../../src/features/datasets/export/index.ts";
-import { FeedbackInput, giveFeedback } from "../../../../src/features/feedback/give.ts";
+import { FeedbackInput, giveFeedback } from "../../../../src/features/feedback/index.ts";
+import { readHealth } from "../../../../src/model/spool/health.ts";
 import { loadRecorder } from "../../../agent/plugins/recorder/support/host.ts";
 import { capturesIn, loadCapture } from "../../../analysis/dialects/captures.ts";
 import type { TestService } from "../../../support/service.ts";

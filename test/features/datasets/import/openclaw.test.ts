@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
-import { Spool } from "../../../../src/agent/recording/spool.ts";
+import { Spool } from "../../../../src/model/spool/spool.ts";
 import { CODE_MODE, callsOf } from "../../../agent/plugins/recorder/support/code-mode.ts";
 import { messages, otlpJson, START_MS, trace } from "../../../support/spans.ts";
 import {

@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync, zstdCompressSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { encodeProtobuf } from "../../../../src/otlp/protobuf.ts";
+import { encodeProtobuf } from "../../../../src/otlp/index.ts";
 import { decoded, otlpJson, result, trace } from "../../../support/spans.ts";
 import { dryRun, fixture, folderWith, importer, jsonLines } from "./support.ts";
 

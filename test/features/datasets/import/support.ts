@@ -3,11 +3,11 @@ import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { zstdCompressSync } from "node:zlib";
 import { onTestFinished } from "vitest";
-import { Spool } from "../../../../src/agent/recording/spool.ts";
-import { deriveTurns } from "../../../../src/analysis/derive.ts";
-import { openStore } from "../../../../src/app/store.ts";
+import { deriveTurns } from "../../../../src/analysis/index.ts";
+import { openStore } from "../../../../src/app/index.ts";
 import { importPaths } from "../../../../src/features/datasets/import/index.ts";
-import { Indexer } from "../../../../src/pipeline/indexer.ts";
+import { Spool } from "../../../../src/model/spool/spool.ts";
+import { Indexer } from "../../../../src/pipeline/index.ts";
 import { removeFolder, silentLog, temporaryFolder } from "../../../support/service.ts";
 
 export const fixture = (...parts: string[]) => join(import.meta.dirname, "../../../fixtures/import", ...parts);

@@ -1,10 +1,8 @@
 import { expect, test } from "vitest";
 import { runCycle } from "../../../../src/features/loop/cycles/run.ts";
 import { openCycle, planCycle } from "../../../../src/features/loop/cycles/start.ts";
-import { viewRelease } from "../../../../src/features/releases/view.ts";
-import { importTasks } from "../../../../src/features/tasks/import.ts";
-import { mineTasks } from "../../../../src/features/tasks/mine.ts";
-import { splitOf } from "../../../../src/features/tasks/splits.ts";
+import { viewRelease } from "../../../../src/features/releases/index.ts";
+import { importTasks, mineTasks, splitOf } from "../../../../src/features/tasks/index.ts";
 import { configure, scriptedEndpoint } from "../../feedback/turns.ts";
 import { agentOn, work } from "../../memory/support.ts";
 import { tasksOf } from "../support.ts";

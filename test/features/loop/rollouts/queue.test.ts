@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createKey } from "../../../../src/features/access/keys.ts";
+import { createKey } from "../../../../src/features/access/index.ts";
 import { OVERTIME_MS } from "../../../../src/features/loop/rollouts/stores.ts";
 import { clientOf } from "../../../support/service.ts";
 import { agentsOfReplicas, ORDER, skipAhead } from "./support.ts";

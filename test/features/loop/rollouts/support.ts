@@ -1,11 +1,10 @@
 import { afterAll, afterEach, beforeAll, vi } from "vitest";
-import type { Store } from "../../../../src/app/store.ts";
-import { createKey } from "../../../../src/features/access/keys.ts";
+import type { Store } from "../../../../src/app/index.ts";
+import { createKey } from "../../../../src/features/access/index.ts";
 import { openCycle, planCycle } from "../../../../src/features/loop/cycles/start.ts";
 import { rolloutDispatch } from "../../../../src/features/loop/rollouts/dispatch.ts";
-import { Proposal } from "../../../../src/features/releases/proposal.ts";
-import { propose } from "../../../../src/features/releases/propose.ts";
-import { importTasks } from "../../../../src/features/tasks/import.ts";
+import { Proposal, propose } from "../../../../src/features/releases/index.ts";
+import { importTasks } from "../../../../src/features/tasks/index.ts";
 import { newId } from "../../../../src/lib/ids.ts";
 import { clientOf, startTestService, type TestService } from "../../../support/service.ts";
 import { tasksOf } from "../support.ts";

@@ -1,7 +1,7 @@
-import { snapshot } from "../../../../agent/recording/content.ts";
-import type { Ending, ToolFacts } from "../../../../agent/recording/steps.ts";
 import { asInteger, asObject, asText, type JsonObject, parseEmbedded } from "../../../../lib/json.ts";
 import { type Evidence, failed, isOutcome, ok, unknown } from "../../../../model/outcome.ts";
+import { snapshot } from "../../../../model/recording/content.ts";
+import type { Ending, ToolFacts } from "../../../../model/recording/steps.ts";
 import { readResult } from "../../../../model/result.ts";
 import type { JsonLine } from "../lines.ts";
 

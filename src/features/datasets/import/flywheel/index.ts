@@ -1,10 +1,10 @@
 // Agent Flywheel keeps a folder for each turn, named after it.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { isCalledInside } from "../../../../agent/recording/openclaw/tool-search.ts";
 import { decodeText } from "../../../../lib/decode-text.ts";
 import { asText } from "../../../../lib/json.ts";
 import { OTEL, SPANWHEEL } from "../../../../model/attributes.ts";
+import { isCalledInside } from "../../../../model/openclaw/tool-search.ts";
 import { ok, unknown } from "../../../../model/outcome.ts";
 import { type CallDraft, rootIdOf, spanIdFrom, spansOfTurn, TICK, type TurnDraft, traceIdFrom } from "../build.ts";
 import { contentOf, fileInput, MAX_RECORD_BYTES, TOO_LARGE } from "../bytes.ts";

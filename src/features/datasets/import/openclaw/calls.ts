@@ -1,10 +1,10 @@
-import { snapshot } from "../../../../agent/recording/content.ts";
-import { CUT_OFF } from "../../../../agent/recording/endings.ts";
-import { isScriptResult, isScriptsOwnError, shellCommand } from "../../../../agent/recording/openclaw/code-mode.ts";
-import { modelEnding, toolEnding } from "../../../../agent/recording/openclaw/endings.ts";
-import { partsOf, responseOf, textOf } from "../../../../agent/recording/openclaw/messages.ts";
-import type { Ending, ModelFacts } from "../../../../agent/recording/steps.ts";
 import { asArray, asObject, asText, type JsonObject, parseEmbedded } from "../../../../lib/json.ts";
+import { isScriptResult, isScriptsOwnError, shellCommand } from "../../../../model/openclaw/code-mode.ts";
+import { modelEnding, toolEnding } from "../../../../model/openclaw/endings.ts";
+import { partsOf, responseOf, textOf } from "../../../../model/openclaw/messages.ts";
+import { snapshot } from "../../../../model/recording/content.ts";
+import { CUT_OFF } from "../../../../model/recording/endings.ts";
+import type { Ending, ModelFacts } from "../../../../model/recording/steps.ts";
 import { type CallDraft, spanIdFrom, TICK } from "../build.ts";
 import { type Entry, NESTED_TOOL, timeOf } from "./runs.ts";
 

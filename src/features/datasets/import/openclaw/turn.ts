@@ -1,9 +1,9 @@
-import { CUT_OFF } from "../../../../agent/recording/endings.ts";
-import { attemptEnding } from "../../../../agent/recording/openclaw/endings.ts";
-import { lastMessage, ownText, textOf } from "../../../../agent/recording/openclaw/messages.ts";
-import { Origin } from "../../../../agent/recording/openclaw/origin.ts";
-import type { Ending, TurnFacts } from "../../../../agent/recording/steps.ts";
 import { asObject, asText, type JsonObject } from "../../../../lib/json.ts";
+import { attemptEnding } from "../../../../model/openclaw/endings.ts";
+import { lastMessage, ownText, textOf } from "../../../../model/openclaw/messages.ts";
+import { Origin } from "../../../../model/openclaw/origin.ts";
+import { CUT_OFF } from "../../../../model/recording/endings.ts";
+import type { Ending, TurnFacts } from "../../../../model/recording/steps.ts";
 import type { ToolUse } from "./calls.ts";
 import type { Run } from "./runs.ts";
 import type { Transcript } from "./transcripts.ts";

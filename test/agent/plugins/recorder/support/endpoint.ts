@@ -3,9 +3,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { decodeProtobuf } from "../../../../../src/otlp/protobuf.ts";
-import { exportReply } from "../../../../../src/otlp/replies.ts";
-import type { Span } from "../../../../../src/otlp/span.ts";
+import type { Span } from "../../../../../src/otlp/index.ts";
+import { decodeProtobuf, exportReply } from "../../../../../src/otlp/index.ts";
 
 export interface Posted {
   spans: Span[];

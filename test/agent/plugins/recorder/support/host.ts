@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import type { PluginApi } from "../../../../../src/agent/plugins/recorder/host.ts";
 import recorder from "../../../../../src/agent/plugins/recorder/index.ts";
-import { readSpool } from "../../../../../src/agent/recording/spool-reader.ts";
+import { readSpool } from "../../../../../src/model/spool/reader.ts";
 import { removeFolder, temporaryFolder } from "../../../../support/service.ts";
 
 const FIXTURES = join(import.meta.dirname, "../../../../fixtures/openclaw-hooks");

@@ -1,6 +1,6 @@
 // Apart from steps.ts, whose id generator would bring OpenTelemetry into plugins that record nothing.
 
-import { unknown } from "../../model/outcome.ts";
+import { unknown } from "../outcome.ts";
 import type { Ending } from "./steps.ts";
 
 export const ABORTED: Ending = { verdict: unknown("aborted") };

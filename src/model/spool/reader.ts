@@ -1,4 +1,4 @@
-import type { Batch } from "./spans.ts";
+import type { Batch } from "../recording/spans.ts";
 import { Spool } from "./spool.ts";
 
 /** What a spool holds, oldest first, leaving it as it is. `onDamaged` gets the name of each unreadable file. */

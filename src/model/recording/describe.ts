@@ -1,10 +1,10 @@
 import { type Attributes, SpanKind, type SpanStatus, SpanStatusCode } from "@opentelemetry/api";
 import { truncate } from "../../lib/text.ts";
-import { GEN_AI, OPERATION, OTEL, SPANWHEEL } from "../../model/attributes.ts";
-import { exitingProgram } from "../../model/command.ts";
-import { EVIDENCE } from "../../model/outcome.ts";
-import { stablePromptHash } from "../../model/prompt-hash.ts";
-import { digestInPrompt } from "../../model/release.ts";
+import { GEN_AI, OPERATION, OTEL, SPANWHEEL } from "../attributes.ts";
+import { exitingProgram } from "../command.ts";
+import { EVIDENCE } from "../outcome.ts";
+import { stablePromptHash } from "../prompt-hash.ts";
+import { digestInPrompt } from "../release.ts";
 import { captureJson, captureText, type Snapshot } from "./content.ts";
 import type { Settings } from "./settings.ts";
 import type { Ending, Facts, ModelFacts, ToolFacts, TurnFacts, Usage } from "./steps.ts";

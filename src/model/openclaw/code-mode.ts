@@ -1,5 +1,5 @@
 // In Code Mode the model writes a script for `exec`, and the script calls the tools. `wait` resumes one that paused.
-import { asObject, type JsonObject } from "../../../lib/json.ts";
+import { asObject, type JsonObject } from "../../lib/json.ts";
 
 /** The shell is called `exec` too. Only a script's result says whether it may be replayed. */
 export const isScriptResult = (tool: unknown, details: JsonObject | undefined): boolean =>

@@ -1,7 +1,7 @@
 import { isObject } from "../../lib/json.ts";
 import { truncate } from "../../lib/text.ts";
-import { withoutLearnedContext } from "../../model/learned-context.ts";
-import { maskSecrets } from "../../model/secrets.ts";
+import { withoutLearnedContext } from "../learned-context.ts";
+import { maskSecrets } from "../secrets.ts";
 
 const MAX_NODES = 20_000;
 const MAX_DEPTH = 40;

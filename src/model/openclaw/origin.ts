@@ -1,8 +1,8 @@
-import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
-import type { TurnKind } from "../../../model/attributes.ts";
-import { ROLLOUT_SESSION } from "../../../model/rollout.ts";
-import { CLIENT_ID } from "../../../model/users.ts";
-import type { TurnFacts } from "../steps.ts";
+import { asObject, asText, type JsonObject } from "../../lib/json.ts";
+import type { TurnKind } from "../attributes.ts";
+import type { TurnFacts } from "../recording/steps.ts";
+import { ROLLOUT_SESSION } from "../rollout.ts";
+import { CLIENT_ID } from "../users.ts";
 
 const CONTEXT_FIELDS = ["agentId", "sessionKey", "trigger", "channel", "senderId"] as const;
 const HTTP_RUN_ID = /^(chatcmpl|resp)_/;

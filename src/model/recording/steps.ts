@@ -1,6 +1,6 @@
 import { RandomIdGenerator } from "@opentelemetry/sdk-trace";
-import type { TurnKind } from "../../model/attributes.ts";
-import type { Verdict } from "../../model/outcome.ts";
+import type { TurnKind } from "../attributes.ts";
+import type { Verdict } from "../outcome.ts";
 import type { Snapshot } from "./content.ts";
 
 /** How a step ended. */

@@ -1,8 +1,8 @@
-import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
-import { failed, isUnfinished, ok, unknown } from "../../../model/outcome.ts";
-import { readFields, readResult } from "../../../model/result.ts";
-import { ABORTED } from "../endings.ts";
-import type { Ending } from "../steps.ts";
+import { asObject, asText, type JsonObject } from "../../lib/json.ts";
+import { failed, isUnfinished, ok, unknown } from "../outcome.ts";
+import { ABORTED } from "../recording/endings.ts";
+import type { Ending } from "../recording/steps.ts";
+import { readFields, readResult } from "../result.ts";
 import { isScriptResult } from "./code-mode.ts";
 import { lastMessage, textOf } from "./messages.ts";
 

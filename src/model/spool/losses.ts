@@ -1,9 +1,9 @@
 import { appendFileSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { SPANWHEEL } from "../../model/attributes.ts";
-import { ifPossible, makePrivateFolder } from "./files.ts";
-import type { SpanRecord } from "./spans.ts";
-import type { Placement } from "./steps.ts";
+import { ifPossible, makePrivateFolder } from "../../lib/files.ts";
+import { SPANWHEEL } from "../attributes.ts";
+import type { SpanRecord } from "../recording/spans.ts";
+import type { Placement } from "../recording/steps.ts";
 
 const MAX_NOTES = 1000;
 

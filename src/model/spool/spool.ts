@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { unlessMissing, writeAtomically } from "./files.ts";
+import { unlessMissing, writeAtomically } from "../../lib/files.ts";
+import type { Batch } from "../recording/spans.ts";
+import { ids, now, type Placement } from "../recording/steps.ts";
 import { Losses } from "./losses.ts";
-import type { Batch } from "./spans.ts";
-import { ids, now, type Placement } from "./steps.ts";
 
 /** Time, a random part, span count, bytes before and after gzip, and the format's version: a listing opens no file. */
 const SEGMENT_NAME = /^\d{16}-[0-9a-f]+-(\d+)-(\d+)-(\d+)\.v1\.json\.gz$/;

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "./files.ts";
+import { writeAtomically } from "../../lib/files.ts";
 import { Spool, totalOf } from "./spool.ts";
 
 /** What `health.json` in the spool holds. Times are ISO 8601. */

@@ -1,6 +1,6 @@
-import { asArray, asInteger, asObject, asText, isObject, type JsonObject } from "../../../lib/json.ts";
-import { withoutLearnedContext } from "../../../model/learned-context.ts";
-import type { MessagePart, ModelFacts, Usage } from "../steps.ts";
+import { asArray, asInteger, asObject, asText, isObject, type JsonObject } from "../../lib/json.ts";
+import { withoutLearnedContext } from "../learned-context.ts";
+import type { MessagePart, ModelFacts, Usage } from "../recording/steps.ts";
 
 const TIMESTAMP = /^\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}] */;
 const CONTEXT_MARK = "⟦openclaw:ctx⟧";

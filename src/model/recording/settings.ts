@@ -2,8 +2,8 @@ import { join, resolve } from "node:path";
 import { parseKeyPairsIntoRecord } from "@opentelemetry/core";
 import { asInteger, asObject, asText, type JsonObject } from "../../lib/json.ts";
 import { routeUrl } from "../../lib/route-url.ts";
-import { OTEL, SPANWHEEL } from "../../model/attributes.ts";
-import { isAgentName } from "../../model/names.ts";
+import { OTEL, SPANWHEEL } from "../attributes.ts";
+import { isAgentName } from "../names.ts";
 
 export const DEFAULT_MAX_CONTENT_CHARS = 32_768;
 

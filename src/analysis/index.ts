@@ -1,0 +1,4 @@
+export { deriveTurns } from "./derive.ts";
+export { errorKindOf } from "./error-kind.ts";
+export { matchesPattern } from "./rules.ts";
+export { indexTurn } from "./summary.ts";

@@ -1,0 +1,2 @@
+export { type ServiceOptions, startService } from "./service.ts";
+export { openStore, type Store, storeOn } from "./store.ts";

@@ -1,0 +1,1 @@
+export { NEWSLETTER } from "./lessons.ts";

@@ -1,0 +1,3 @@
+export { Indexer } from "./indexer.ts";
+export { Ingest } from "./ingest.ts";
+export { Screen } from "./screen/screen.ts";
