@@ -1,5 +1,6 @@
 import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
+import { wordsOf } from "../../lib/words.ts";
 import type { RecallAnswer, Recalled, RecallRequest, ServedLesson, SkillRequest } from "../../model/memory.ts";
 import { drawFor } from "./holdout.ts";
 import { originOf, servedForm } from "./lesson.ts";
@@ -43,13 +44,7 @@ export async function recall(
 }
 
 /** A skill's name as it is stored, however a person or a model spells it. */
-export const skillNameOf = (typed: string): string =>
-  typed
-    .normalize()
-    .toLowerCase()
-    .split(/[^\p{L}\p{N}\p{M}]+/u)
-    .filter(Boolean)
-    .join("-");
+export const skillNameOf = (typed: string): string => wordsOf(typed.normalize().toLowerCase()).join("-");
 
 /** In a namespace, the agent's own skill comes before another's of the same name. */
 export async function viewSkill(stores: MemoryStores, request: ForAgent<SkillRequest>): Promise<Served<ServedLesson>> {

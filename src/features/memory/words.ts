@@ -1,6 +1,7 @@
 // How texts are compared. The database's index finds and orders matches; these rules decide which are close enough.
 import { stemmer } from "stemmer";
 import { memoize } from "../../lib/memoize.ts";
+import { folded, spacedByPair, wordsOf } from "../../lib/words.ts";
 import type { LessonText } from "./lesson.ts";
 
 const listOf = (words: string): Set<string> => new Set(words.split(/\s+/));
@@ -26,25 +27,11 @@ const FILLER = listOf(`a actually always an be do it just must please really rem
 const REVERSING = listOf(`avoid but cannot dont except if never no nor not only stop t unless until when without
   kein keine nicht nie niemals jamais ne pas sans nunca sin nao non mai не нет никогда`);
 
-/** These scripts put no spaces between words, so they are compared by pairs of characters. */
-const UNSPACED =
-  /(?:(?=[\p{L}\p{M}])[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}])+/gu;
 const MAX_WORD_LENGTH = 64;
 
-function pairsIn(run: string): string[] {
-  const characters = [...run];
-  return characters.length < 2 ? characters : characters.slice(1).map((second, index) => characters[index] + second);
-}
-
-function allWords(text: string): string[] {
-  const folded = text
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/(?<=[a-z])[\u0300-\u036f]+/g, "")
-    .normalize();
-  const spaced = folded.replace(UNSPACED, (run) => ` ${pairsIn(run).join(" ")} `);
-  return (spaced.match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).filter((word) => word.length <= MAX_WORD_LENGTH);
-}
+/** NFKD makes full-width letters and ligatures the plain ones. */
+const allWords = (text: string): string[] =>
+  wordsOf(spacedByPair(folded(text.normalize("NFKD")))).filter((word) => word.length <= MAX_WORD_LENGTH);
 
 const MAX_KNOWN_STEMS = 50_000;
 
