@@ -73,14 +73,14 @@ export async function buildApp(context: Context, receiver: Receiver, log: Fastif
   await app.register(async (scope) => otlpRoutes(scope, context, receiver));
   serviceRoutes(app, context);
   await addFeatures(app, context);
-  await webRoutes(app, context);
+  await webRoutes(app);
   return app;
 }
 
 /** The features' routes for a command in this process. With a `caller`, every request is theirs. */
 export async function buildLocalApp(store: Store, caller?: Caller): Promise<App> {
   const log = pino({ level: "error" }, process.stderr);
-  const context = { store, log, gate: new Gate(store, false), ui: {} } as unknown as Context;
+  const context = { store, log, gate: new Gate(store, false), trustsLoopback: false, ui: {} } as unknown as Context;
   const app = await newApp(context, log, caller);
   await addFeatures(app, context);
   return app;

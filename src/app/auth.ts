@@ -1,7 +1,7 @@
+import type { App } from "../api/server.ts";
 import type { Gate } from "../features/access/index.ts";
 import { sessionClaim } from "../features/access/index.ts";
 import type { Caller } from "../model/caller.ts";
-import type { App } from "./context.ts";
 
 /** Callers are checked before a body is read, so a stranger cannot make the service buffer one. */
 export function guardRoutes(app: App, gate: Gate, caller?: Caller): void {

@@ -35,6 +35,8 @@ export interface Context {
   store: Store;
   log: Log;
   gate: Gate;
+  trustsLoopback: boolean;
+  demo?: boolean;
   ingest: Ingest;
   metrics: Metrics;
   bodies: BodyReader;

@@ -1,2 +1,3 @@
+export { buildProgram } from "./cli/program.ts";
 export { type ServiceOptions, startService } from "./service.ts";
 export { openStore, type Store, storeOn } from "./store.ts";

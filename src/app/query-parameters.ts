@@ -1,8 +1,8 @@
 import type { FastifySchema } from "fastify";
 import { z } from "zod";
+import type { App } from "../api/server.ts";
 import { Refusal } from "../lib/errors.ts";
 import { truncate } from "../lib/text.ts";
-import type { App } from "./context.ts";
 
 /** Other people's protocols, whose clients send more than we read. */
 const FOREIGN_TAGS = ["otlp", "jaeger"];

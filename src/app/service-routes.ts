@@ -1,26 +1,26 @@
 import { Registry } from "prom-client";
+import { type App, serve } from "../api/server.ts";
+import { serviceApi } from "../api/service.ts";
 import { agentMetrics } from "../features/statistics/index.ts";
+import { packageVersion } from "../lib/version.ts";
 import { refuseBound } from "../model/caller.ts";
-import type { App, Context } from "./context.ts";
+import type { Context } from "./context.ts";
 
-export function serviceRoutes(app: App, { store, metrics }: Context): void {
-  const tags = ["service"];
-  const [open, read] = [{ access: "public" }, { access: "read" }] as const;
-
-  app.get("/healthz", { config: open, schema: { tags, summary: "Whether the process is up" } }, async () => ({
-    status: "ok",
-  }));
-
-  app.get("/readyz", { config: open, schema: { tags, summary: "Whether the store takes writes" } }, async () => {
-    await store.checkWritable();
-    return { status: "ready" };
+export function serviceRoutes(app: App, { store, metrics, ui }: Context): void {
+  serve(app, serviceApi, {
+    "GET /healthz": () => ({ status: "ok" as const }),
+    "GET /readyz": () => store.checkWritable().then(() => ({ status: "ready" as const })),
+    "GET /metrics": async ({ caller }, reply) => {
+      refuseBound(caller);
+      const registry = Registry.merge([metrics.registry, await agentMetrics(store)]);
+      return reply.type(registry.contentType).send(await registry.metrics());
+    },
+    "GET /openapi.json": (_request, reply) => reply.send(app.swagger()),
+    "GET /v1/settings": () => ({
+      version: packageVersion(),
+      demo: ui.demo ?? false,
+      jaeger_url: ui.jaegerUrl ?? null,
+      grafana_url: ui.grafanaUrl ?? null,
+    }),
   });
-
-  app.get("/metrics", { config: read, schema: { tags, summary: "Prometheus metrics" } }, async (request, reply) => {
-    refuseBound(request.caller);
-    const registry = Registry.merge([metrics.registry, await agentMetrics(store)]);
-    return reply.type(registry.contentType).send(await registry.metrics());
-  });
-
-  app.get("/openapi.json", { config: read, schema: { tags, summary: "This description" } }, async () => app.swagger());
 }

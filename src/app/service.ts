@@ -44,6 +44,8 @@ export async function startService(store: Store, options: ServiceOptions, log: F
     store,
     log,
     gate: new Gate(store, trustsLoopback(options)),
+    trustsLoopback: trustsLoopback(options),
+    demo: options.demo,
     ingest: new Ingest(store, indexer),
     metrics: new Metrics(),
     bodies: new BodyReader(maxRequestBytes),

@@ -2,9 +2,8 @@ import { existsSync } from "node:fs";
 import { extname, join } from "node:path";
 import staticFiles from "@fastify/static";
 import { z } from "zod";
+import type { App } from "../api/server.ts";
 import { Refusal } from "../lib/errors.ts";
-import { packageVersion } from "../lib/version.ts";
-import type { App, Context } from "./context.ts";
 
 /** This file is as deep in src/ as in dist/. */
 const WEB_ROOT = join(import.meta.dirname, "../../dist/web");
@@ -26,36 +25,18 @@ const HEADERS = {
   "cross-origin-opener-policy": "same-origin",
 };
 
-export interface UiSettings {
-  version: string;
-  demo: boolean;
-  jaeger_url: string | null;
-  grafana_url: string | null;
-}
-
-export async function webRoutes(app: App, { ui }: Context): Promise<void> {
-  app.get(
-    "/v1/settings",
-    { config: { access: "read" }, schema: { tags: ["service"], summary: "What the web UI shows of this service" } },
-    async (): Promise<UiSettings> => ({
-      version: packageVersion(),
-      demo: ui.demo ?? false,
-      jaeger_url: ui.jaegerUrl ?? null,
-      grafana_url: ui.grafanaUrl ?? null,
-    }),
-  );
-
+export async function webRoutes(app: App): Promise<void> {
   await app.register(staticFiles, { serve: false });
   const config = { access: "public" } as const;
 
   const ofFile = { hide: true, params: z.object({ file: z.string().regex(/^\w[\w.-]{0,200}$/) }) };
   // Their names hold a hash of their content.
-  app.get("/assets/:file", { config, schema: ofFile }, ({ params }, reply) =>
+  app.get<{ Params: { file: string } }>("/assets/:file", { config, schema: ofFile }, ({ params }, reply) =>
     reply.headers(HEADERS).sendFile(params.file, join(WEB_ROOT, "assets"), { maxAge: "1y", immutable: true }),
   );
 
   const ofPage = { hide: true, params: z.object({ "*": z.string() }) };
-  app.get("/*", { config, schema: ofPage }, ({ params: { "*": path } }, reply) => {
+  app.get<{ Params: { "*": string } }>("/*", { config, schema: ofPage }, ({ params: { "*": path } }, reply) => {
     if (API_PATH.test(path) || extname(path)) return reply.callNotFound();
     if (!existsSync(join(WEB_ROOT, "index.html")))
       throw new Refusal("not_found", "the web UI is not built; run: npm run build");

@@ -20,6 +20,10 @@ export interface Context<Needs> {
   log: Log;
   /** The origin that browsers use, when a proxy stands in front. */
   publicUrl?: string;
+  /** The service is bound to loopback, with no proxy in front, and was not told to require keys. */
+  trustsLoopback: boolean;
+  /** The agents are scripted, and the data is thrown away. */
+  demo?: boolean;
 }
 
 export interface Use {

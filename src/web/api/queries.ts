@@ -9,8 +9,8 @@ import {
 } from "@tanstack/react-query";
 import type { AnswerOf, Arguments, Input, Name } from "../../api/client.ts";
 import { ApiError } from "../../api/client.ts";
-import type { UiSettings } from "../../app/web-routes.ts";
-import type { SessionView } from "../../features/access/session-routes.ts";
+import type { UiSettings } from "../../api/service.ts";
+import type { SessionView } from "../../api/session.ts";
 import type { AgentStatus } from "../../features/releases/status.ts";
 import type { ReleaseView } from "../../features/releases/view.ts";
 import { type Params, useUrlState } from "../lib/url.ts";
@@ -21,7 +21,7 @@ export interface List<Item> {
   next_cursor?: string | null;
 }
 
-const SESSION = "/v1/session";
+const SESSION = "GET /v1/session";
 
 export const queryClient: QueryClient = new QueryClient({
   defaultOptions: {
@@ -70,10 +70,9 @@ export const useApi = <T>(
   options: Omit<UseQueryOptions<T>, "queryKey" | "queryFn"> = {},
 ): UseQueryResult<T> => useQuery({ queryKey: [path, params], queryFn: () => get<T>(path, params), ...options });
 
-export const useSession = (): UseQueryResult<SessionView> => useApi(SESSION, {}, { staleTime: 10_000 });
+export const useSession = (): UseQueryResult<SessionView> => useRoute(SESSION, {}, { staleTime: 10_000 });
 
-export const useSettings = (): UiSettings | undefined =>
-  useApi<UiSettings>("/v1/settings", {}, { staleTime: 60_000 }).data;
+export const useSettings = (): UiSettings | undefined => useRoute("GET /v1/settings", {}, { staleTime: 60_000 }).data;
 
 export const useAgents = (): string[] | undefined =>
   useApi<List<{ agent: string }>>("/v1/agents", {}, FOLLOWING).data?.items.map(({ agent }) => agent);

@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
-import type { RebuildProgress } from "../../api/rules.ts";
-import { FOLLOWING, useApi } from "../api/queries.ts";
+import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { plural } from "../lib/format.ts";
 import { Notice } from "./states.tsx";
 
@@ -8,8 +7,8 @@ const UNDER_WAY_POLL_MS = 1000;
 
 /** Above every page, since any count may be out of date meanwhile. */
 export function Rebuilding(): ReactNode {
-  const { data } = useApi<RebuildProgress>(
-    "/v1/rebuild",
+  const { data } = useRoute(
+    "GET /v1/rebuild",
     {},
     { refetchInterval: ({ state }) => (state.data?.outdated_traces ? UNDER_WAY_POLL_MS : FOLLOWING.refetchInterval) },
   );

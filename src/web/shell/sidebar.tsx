@@ -19,10 +19,10 @@ import { signOut } from "../api/client.ts";
 import { useAgents, useSession, useSettings } from "../api/queries.ts";
 import { useSubmit } from "../api/submit.ts";
 import { SignInLink } from "../components/access.tsx";
+import { Brand } from "../components/brand.tsx";
 import { choicesOf, Select } from "../components/form.tsx";
 import { Failure } from "../components/states.tsx";
 import { useUrlState, withParams } from "../lib/url.ts";
-import { Brand } from "./brand.tsx";
 import { ThemeSwitch } from "./theme.tsx";
 
 const SECTIONS = {
