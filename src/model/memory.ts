@@ -1,4 +1,5 @@
 // What an agent and the service say to each other about lessons and memories. docs/memory.md describes it.
+import { wordsOf } from "../lib/words.ts";
 
 /** Each takes a POST with an `agent` key. User ids and questions travel in bodies, which no access log keeps. */
 export const MEMORY_ROUTES = {
@@ -22,6 +23,18 @@ export type MemoryKind = (typeof MEMORY_KINDS)[number];
 export const LESSON_KINDS = ["lesson", "skill"] as const;
 export type LessonKind = (typeof LESSON_KINDS)[number];
 
+export const LESSON_STATUSES = ["proposed", "served", "retired", "dismissed", "replaced"] as const;
+export type LessonStatus = (typeof LESSON_STATUSES)[number];
+
+/** A skill's name as it is stored, however a person or a model spells it. */
+export const skillNameOf = (typed: string): string => wordsOf(typed.normalize().toLowerCase()).join("-");
+
+export const MAX_LESSON_LENGTH = 2000;
+export const MAX_SKILL_LENGTH = 20_000;
+export const MAX_SITUATION_LENGTH = 300;
+export const MAX_SKILL_NAME_LENGTH = 64;
+export const DEFAULT_MIN_RELEVANCE = 0.15;
+export const MAX_MEMORIES_CAP = 10_000;
 export const MAX_MEMORY_LENGTH = 2000;
 /** No more of a query or a question is read, so no more need be sent. */
 export const MAX_QUERY_LENGTH = 8000;
