@@ -1,6 +1,14 @@
 import { z } from "zod";
-import { TypedName } from "../model/operator-names.ts";
+import { OperatorName, TypedName } from "../model/operator-names.ts";
 import { contract, type RoutesOf } from "./contract.ts";
+
+const TypedPassword = z.string().max(1024);
+export const Password = TypedPassword.min(12, "must be at least 12 characters");
+export const NewOperator = z.strictObject({ name: OperatorName, password: Password });
+export const PasswordChange = z.strictObject({
+  current: TypedPassword.describe("The password of the operator who is signed in"),
+  password: Password,
+});
 
 export const SessionView = z.object({
   operator: z.string().nullable(),
@@ -11,6 +19,15 @@ export const SessionView = z.object({
 });
 export type SessionView = z.infer<typeof SessionView>;
 
+export const SignIn = z
+  .object({
+    operator: z.string(),
+    csrf_token: z.string().describe("Every change needs it in `x-csrf-token`. It is handed out only here"),
+    expires_at: z.string(),
+  })
+  .meta({ id: "SignIn" });
+export type SignIn = z.infer<typeof SignIn>;
+
 export const sessionApi = contract("sign-in", {
   "GET /v1/session": {
     access: "public",
@@ -20,10 +37,22 @@ export const sessionApi = contract("sign-in", {
   "POST /v1/session": {
     access: "public",
     summary: "Sign in: sets a cookie and returns the token that changes need",
-    body: z.strictObject({ name: TypedName, password: z.string().max(1024) }),
-    response: z.looseObject({ csrf_token: z.string() }),
+    body: z.strictObject({ name: TypedName, password: TypedPassword }),
+    response: SignIn,
   },
   "DELETE /v1/session": { access: "public", summary: "Sign out" },
+  "POST /v1/session/password": {
+    access: "operator",
+    summary: "Change your password, which ends all your sign-ins",
+    body: PasswordChange,
+  },
+  "POST /v1/setup": {
+    access: "public",
+    summary: "Make the first operator with the link's token, and sign in",
+    body: NewOperator.extend({ token: z.string().max(200) }),
+    status: 201,
+    response: SignIn,
+  },
 });
 
 declare module "./contract.ts" {

@@ -1,0 +1,83 @@
+import { z } from "zod";
+import type { AuditRecord } from "../model/audit.ts";
+import { SCOPES } from "../model/caller.ts";
+import { AgentName, Label } from "../model/fields.ts";
+import { TypedName } from "../model/operator-names.ts";
+import { contract, listOf, pageOf, type RoutesOf } from "./contract.ts";
+import { IdParams, KeyCursor, Limit, query } from "./parameters.ts";
+import { NewOperator, PasswordChange } from "./session.ts";
+
+export const KeyRequest = z.strictObject({
+  scopes: z.array(z.enum(SCOPES)).min(1),
+  agent: AgentName.nullish().describe("Confines the key to this agent"),
+  name: AgentName.nullish().describe("A note on what the key is for"),
+});
+export type KeyRequest = z.infer<typeof KeyRequest>;
+
+export const ApiKey = z
+  .object({
+    id: z.string(),
+    name: z.string().nullable(),
+    scopes: z.array(z.enum(SCOPES)),
+    agent: z.string().nullable().describe("Null for every agent"),
+    created_at: z.string(),
+    revoked_at: z.string().nullable(),
+  })
+  .meta({ id: "ApiKey" });
+export type ApiKey = z.infer<typeof ApiKey>;
+
+export const Operator = z.object({ name: z.string(), created_at: z.string() }).meta({ id: "Operator" });
+export type Operator = z.infer<typeof Operator>;
+
+const Audited: z.ZodType<AuditRecord> = z
+  .object({
+    id: z.int(),
+    at: z.string(),
+    actor: z
+      .string()
+      .describe("An operator's name, or `key:ID`, `cli:USER`, `client:ADDRESS`, `service:JOB` or `local:anonymous`"),
+    action: z.string(),
+    agent: z.string().nullable(),
+    subject: z.string().nullable(),
+    details: z.record(z.string(), z.unknown()),
+  })
+  .meta({ id: "AuditRecord" });
+
+const access = "operator";
+const params = z.object({ name: TypedName });
+
+export const accessApi = contract("accounts", {
+  "GET /v1/keys": { access, summary: "List keys", response: listOf(ApiKey) },
+  "POST /v1/keys": {
+    access,
+    summary: "Make a key, which is shown once",
+    body: KeyRequest,
+    status: 201,
+    response: ApiKey.extend({ key: z.string().describe("The secret, of which only a hash is stored") }),
+  },
+  "DELETE /v1/keys/:id": { access, summary: "Revoke a key", params: IdParams },
+  "GET /v1/operators": { access, summary: "List operators", response: listOf(Operator) },
+  "POST /v1/operators": { access, summary: "Add an operator", body: NewOperator, status: 201, response: Operator },
+  "DELETE /v1/operators/:name": { access, summary: "Remove another operator", params },
+  "POST /v1/operators/:name/password": {
+    access,
+    summary: "Set an operator's password, which ends all their sign-ins",
+    params,
+    body: PasswordChange,
+  },
+  "GET /v1/audit": {
+    access: "read",
+    summary: "Who did what and when, newest first",
+    query: query({
+      agent: Label.optional().describe("Its entries, and those that apply to all agents"),
+      action: Label.optional(),
+      limit: Limit,
+      cursor: KeyCursor,
+    }),
+    response: pageOf(Audited),
+  },
+});
+
+declare module "./contract.ts" {
+  interface Routes extends RoutesOf<typeof accessApi> {}
+}
