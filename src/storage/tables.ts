@@ -125,8 +125,16 @@ export interface Tables extends MemoryTables, PrivacyTables {
   rollout_aspects: { campaign_id: string; aspect: string; value: string };
   rollout_workers: { agent: string; at: number };
   settings: { name: string; value: string };
-  /** `due_at` is null once an alert is delivered or given up. */
-  alerts: { id: string; alert: string; created_at: number; attempts: number; due_at: number | null };
+  jobs: {
+    key: Generated<number>;
+    kind: string;
+    id: string;
+    queued_at: number;
+    attempts: number;
+    due_at: number | null;
+    holder: string | null;
+  };
+  alerts: { id: string; alert: string };
   feedback: {
     key: Generated<number>;
     id: string;

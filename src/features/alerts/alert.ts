@@ -49,8 +49,8 @@ export interface LastDelivery extends DeliveryResult {
 export interface AlertStore {
   /** An alert whose id was seen before is ignored. */
   enqueue(alerts: Alert[]): Promise<void>;
-  /** Takes one alert that is due, which nobody else gets for `retryMs(attempts)`; null ends its attempts. */
-  claim(retryMs: (attempts: number) => number | null): Promise<Alert | undefined>;
+  /** Takes one alert that is due. Unless it is marked as delivered it comes again, later each time. */
+  claim(): Promise<Alert | undefined>;
   markDelivered(id: string): Promise<void>;
 }
 

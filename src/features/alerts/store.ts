@@ -1,49 +1,37 @@
 import { type Db, type Engine, inBatches } from "../../storage/engine.ts";
+import { jobQueue } from "../../storage/jobs.ts";
 import type { Alert, AlertStore } from "./alert.ts";
 
-export async function enqueueAlerts(db: Db, alerts: Alert[]): Promise<void> {
-  const now = Date.now();
-  const rows = alerts.map((alert) => ({
-    id: alert.id,
-    alert: JSON.stringify(alert),
-    created_at: now,
-    attempts: 0,
-    due_at: now,
-  }));
-  await inBatches(rows, (batch) =>
-    db
+const KIND = "alert";
+const MAX_ATTEMPTS = 10;
+/** One minute, then doubling: about eight hours in all. */
+const retryMs = (attempts: number): number => 60_000 * 2 ** (attempts - 1);
+
+/** In a transaction. */
+export async function enqueueAlerts(tx: Db, alerts: Alert[]): Promise<void> {
+  await inBatches(alerts, (batch) =>
+    tx
       .insertInto("alerts")
-      .values(batch)
+      .values(batch.map((alert) => ({ id: alert.id, alert: JSON.stringify(alert) })))
       .onConflict((conflict) => conflict.doNothing())
       .execute(),
   );
+  await jobQueue(KIND, tx).enqueue(alerts.map(({ id }) => id));
 }
 
-export function alertStore(engine: Engine): AlertStore {
-  const { writer } = engine;
+export function alertStore({ writer, reader }: Engine): AlertStore {
+  const queue = jobQueue(KIND, writer, reader);
   return {
-    enqueue: (alerts) => enqueueAlerts(writer, alerts),
-    claim: (retryMs) =>
-      engine.exclusively("alerts", async (tx) => {
-        const due = await tx
-          .selectFrom("alerts")
-          .selectAll()
-          .where("due_at", "<=", Date.now())
-          .orderBy("due_at")
-          .limit(1)
-          .executeTakeFirst();
-        if (!due) return undefined;
-        const attempts = due.attempts + 1;
-        const delay = retryMs(attempts);
-        await tx
-          .updateTable("alerts")
-          .set({ attempts, due_at: delay === null ? null : Date.now() + delay })
-          .where("id", "=", due.id)
-          .execute();
-        return JSON.parse(due.alert);
-      }),
-    async markDelivered(id) {
-      await writer.updateTable("alerts").set({ due_at: null }).where("id", "=", id).execute();
+    async enqueue(alerts) {
+      if (alerts.length > 0) await writer.transaction().execute((tx) => enqueueAlerts(tx, alerts));
     },
+    async claim() {
+      const job = await queue.claim({ leaseMs: retryMs });
+      if (!job) return undefined;
+      if (job.attempts >= MAX_ATTEMPTS) await queue.finish([job.id]);
+      const stored = reader.selectFrom("alerts").select("alert").where("id", "=", job.id);
+      return JSON.parse((await stored.executeTakeFirstOrThrow()).alert);
+    },
+    markDelivered: (id) => queue.finish([id]),
   };
 }

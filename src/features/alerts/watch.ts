@@ -6,11 +6,7 @@ import { CONDITIONS } from "./conditions.ts";
 import { deliver, readWebhook } from "./webhook.ts";
 
 const CHECK_INTERVAL_MS = 30_000;
-const MAX_ATTEMPTS = 10;
 const MAX_DELIVERIES_PER_CHECK = 20;
-
-/** One minute, then doubling: about eight hours in all. */
-const retryMs = (attempts: number): number | null => (attempts < MAX_ATTEMPTS ? 60_000 * 2 ** (attempts - 1) : null);
 
 /** Queues what has happened and sends what is due. Replicas may run it at the same time. */
 export async function checkAlerts(stores: AlertStores, signal?: AbortSignal): Promise<void> {
@@ -21,7 +17,7 @@ export async function checkAlerts(stores: AlertStores, signal?: AbortSignal): Pr
       await stores.alerts.enqueue((await CONDITIONS[event]?.(stores, agent, webhook)) ?? []);
   }
   for (let sent = 0; sent < MAX_DELIVERIES_PER_CHECK && !signal?.aborted; sent++) {
-    const alert = await stores.alerts.claim(retryMs);
+    const alert = await stores.alerts.claim();
     if (!alert || !(await deliver(stores.settings, alert)).ok) return;
     await stores.alerts.markDelivered(alert.id);
   }

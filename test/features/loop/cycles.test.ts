@@ -116,7 +116,7 @@ test("spanwheel improve leaves a passed candidate waiting, never active, and que
     "wrong",
     "right",
   ]);
-  expect(await service.store.alerts.claim(() => null)).toMatchObject({
+  expect(await service.store.alerts.claim()).toMatchObject({
     event: "cycle_finished",
     text: expect.stringContaining("The candidate passed"),
   });

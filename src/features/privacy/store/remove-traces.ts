@@ -35,6 +35,7 @@ export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): 
   await inBatches(
     turns.map(({ id }) => id),
     async (ids) => [
+      await tx.deleteFrom("jobs").where("id", "in", ids).execute(),
       await tx.deleteFrom("judge_attempts").where("trajectory_id", "in", ids).execute(),
       await tx.deleteFrom("reflections").where("id", "in", ids).execute(),
     ],
