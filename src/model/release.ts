@@ -1,45 +1,8 @@
 import { createHash } from "node:crypto";
 import { isObject } from "../lib/json.ts";
+import type { EndpointModel, HostModel, ReleaseContent } from "./release-content.ts";
 
-export interface ReleasePrompt {
-  text: string;
-  /** `replace` discards the host's own prompt, its tool instructions included. */
-  mode: "append" | "replace";
-}
-
-/** A model of one of the host's own providers. */
-export interface HostModel {
-  name: string;
-  provider: string;
-}
-
-export interface EndpointModel {
-  name: string;
-  base_url: string;
-  api: string;
-  context_window: number;
-  max_tokens: number;
-}
-
-/** All that a release changes in an agent, and so all that its digest covers. */
-export interface ReleaseContent {
-  agent: string;
-  prompt: ReleasePrompt | null;
-  model: HostModel | EndpointModel | null;
-  /** Stands for the release's lessons, so that a plugin can check the digest without fetching them. */
-  lessons_digest: string | null;
-}
-
-export interface ServedRelease extends ReleaseContent {
-  id: string;
-  digest: string;
-}
-
-/** The answer of GET /v1/agents/{agent}/release. */
-export interface ReleaseAnswer {
-  release: ServedRelease | null;
-  generation: number;
-}
+export type * from "./release-content.ts";
 
 /** The provider id under which the apply plugin offers an endpoint's model to the host. */
 export const ENDPOINT_PROVIDER = "spanwheel";

@@ -1,13 +1,10 @@
 import type { TurnSummary } from "../../analysis/summary.ts";
-import type { Baselines, StoredRelease } from "./release.ts";
-import type { ReleaseStores } from "./stores.ts";
+import type { ReleaseView } from "../../api/releases.ts";
+import type { ReleaseStores, StoredRelease } from "./stores.ts";
 
 const RECENT_TURNS = 200;
 
-export interface Freshness {
-  state: "fresh" | "stale" | "unknown";
-  reason: string;
-}
+export type Baselines = ReleaseView["baselines"];
 
 /** What recent production turns show of the host's own prompt. */
 export interface HostPrompts {
@@ -33,7 +30,7 @@ export async function hostPrompts({ releases, turns }: ReleaseStores, agent: str
 }
 
 /** Stale when the newest turn of some entry path has a prompt that the release was not made against. */
-export function freshnessOf(baselines: Baselines, { hashes, isReplaced }: HostPrompts): Freshness {
+export function freshnessOf(baselines: Baselines, { hashes, isReplaced }: HostPrompts): ReleaseView["baseline"] {
   const paths = Object.keys(baselines);
   const comparable = paths.filter((path) => Object.hasOwn(hashes, path));
   const changed = comparable.filter((path) => !baselines[path]?.includes(hashes[path]?.[0] ?? ""));

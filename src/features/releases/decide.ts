@@ -1,45 +1,11 @@
 // The only code that moves an agent's pointer. It takes a signed-in operator, which no key or schedule can supply.
-import { z } from "zod";
+import { describeConcern, describeWithdrawn } from "../../api/release-text.ts";
+import type { Approval, Concern, ReleaseDetail, ReleaseView, Rollback, RollbackResult } from "../../api/releases.ts";
 import { Refusal } from "../../lib/errors.ts";
 import type { OperatorCaller } from "../../model/caller.ts";
 import { hostPrompts } from "./baseline.ts";
-import { describeConcern, describeWithdrawn } from "./concerns.ts";
-import { prose } from "./proposal.ts";
-import { CONCERNS, type Concern, type Decision, type Pointer, type StoredRelease } from "./release.ts";
-import type { ReleaseStores, ReleaseWriter } from "./stores.ts";
-import { activeOf, detailOf, type ReleaseView, requireRelease, viewRelease } from "./view.ts";
-
-const reason = prose(2000).optional();
-const generation = z.int().min(0).optional();
-
-export const Approval = z.strictObject({
-  digest: z.string().max(100).describe("The digest of the release that the operator saw"),
-  expected_generation: generation.describe(
-    "The generation that the operator saw; by default the one it was proposed at",
-  ),
-  acknowledge: z.array(z.enum(Object.keys(CONCERNS) as Concern[])).default([]),
-  reason,
-});
-
-export const Rejection = z.strictObject({ reason });
-
-export const Rollback = z.strictObject({
-  to: prose(100)
-    .nullable()
-    .optional()
-    .describe("An approved release, or null for none; by default what the active one replaced"),
-  expected_generation: generation.describe("The generation that the operator saw; a dry run reports it"),
-  dry_run: z.boolean().default(false),
-  reason,
-});
-
-export interface RollbackResult {
-  from: string | null;
-  to: string | null;
-  changed: boolean;
-  dry_run: boolean;
-  generation: number;
-}
+import type { Decision, Pointer, ReleaseStores, ReleaseWriter, StoredRelease } from "./stores.ts";
+import { activeOf, detailOf, requireRelease, viewRelease } from "./view.ts";
 
 const decisionBy = (operator: OperatorCaller, why: string | undefined, acknowledged: Concern[]): Decision => ({
   by: operator.name,
@@ -64,7 +30,7 @@ async function requireCandidate(releases: ReleaseWriter, id: string): Promise<St
   return release;
 }
 
-function requireAcknowledged({ verdict, concerns }: ReleaseView, approval: z.output<typeof Approval>): void {
+function requireAcknowledged({ verdict, concerns }: ReleaseView, approval: Approval): void {
   if (verdict?.verdict === "regressed")
     throw new Refusal("conflict", "this content regressed in a campaign and cannot be approved");
   if (concerns.length === 0 || (approval.reason && concerns.every((concern) => approval.acknowledge.includes(concern))))
@@ -76,9 +42,9 @@ function requireAcknowledged({ verdict, concerns }: ReleaseView, approval: z.out
 export async function approve(
   stores: ReleaseStores,
   id: string,
-  approval: z.output<typeof Approval>,
+  approval: Approval,
   operator: OperatorCaller,
-): Promise<ReleaseView> {
+): Promise<ReleaseDetail> {
   const { agent } = await requireRelease(stores.releases, id);
   const prompts = await hostPrompts(stores, agent);
   await stores.releases.change(agent, async (releases) => {
@@ -109,7 +75,7 @@ export async function reject(
   id: string,
   why: string | undefined,
   operator: OperatorCaller,
-): Promise<ReleaseView> {
+): Promise<ReleaseDetail> {
   const { agent } = await requireRelease(stores.releases, id);
   await stores.releases.change(agent, async (releases) => {
     await requireCandidate(releases, id);
@@ -129,7 +95,7 @@ export async function reject(
 export function rollBack(
   { releases: store }: ReleaseStores,
   agent: string,
-  request: z.output<typeof Rollback>,
+  request: Rollback,
   operator: OperatorCaller,
 ): Promise<RollbackResult> {
   return store.change(agent, async (releases) => {
@@ -154,3 +120,5 @@ export function rollBack(
     return { from, to, changed: true, dry_run, generation: pointer.generation + 1 };
   });
 }
+
+export { Approval } from "../../api/releases.ts"; // TEMP

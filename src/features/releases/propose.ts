@@ -1,3 +1,5 @@
+import type { Proposal } from "../../api/proposal.ts";
+import type { ReleaseDetail } from "../../api/releases.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
 import { policyOf } from "../../model/content-policy.ts";
@@ -5,11 +7,9 @@ import { maskerOf, secretMask } from "../../model/masks.ts";
 import { canonicalJson, type ReleaseContent, releaseDigest } from "../../model/release.ts";
 import type { Mask } from "../../model/secrets.ts";
 import { changedSet } from "../memory/sets.ts";
-import { hostPrompts } from "./baseline.ts";
-import type { Proposal } from "./proposal.ts";
-import type { Baselines, StoredRelease } from "./release.ts";
-import type { ReleaseStores, ReleaseWriter } from "./stores.ts";
-import { activeOf, detailOf, type ReleaseDetail } from "./view.ts";
+import { type Baselines, hostPrompts } from "./baseline.ts";
+import type { ReleaseStores, ReleaseWriter, StoredRelease } from "./stores.ts";
+import { activeOf, detailOf } from "./view.ts";
 
 const MAX_OPEN_CANDIDATES = 100;
 

@@ -1,37 +1,18 @@
+import { DERIVATION_VERSION } from "../../analysis/derive.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
-import { type OutcomeCounts, ofMetric, outcomeCounts } from "../statistics/index.ts";
+import type { ReleaseView } from "../../api/releases.ts";
+import type { AgentStatus, Outcomes, ServiceStatus } from "../../api/status.ts";
+import { RECOVERY_ACTION, recoveryWarnings } from "../../model/audit.ts";
+import { type Caller, maySee } from "../../model/caller.ts";
+import { ofMetric, outcomeCounts } from "../statistics/index.ts";
 import { rollbackAdvice } from "./advice.ts";
 import type { ReleaseStores } from "./stores.ts";
-import { listReleases, type ReleaseView } from "./view.ts";
+import { listReleases } from "./view.ts";
 
 const COMPARED_TURNS = 500;
 const RECENT_TURNS = 50;
 
-export interface Outcomes {
-  turns: OutcomeCounts;
-  tool_calls: OutcomeCounts;
-}
-
-export interface AgentStatus extends Outcomes {
-  agent: string;
-  last_span_at: string | null;
-  last_fetch_at: string | null;
-  generation: number;
-  active: ReleaseView | null;
-  previous: ReleaseView | null;
-  candidates: ReleaseView[];
-  /** How the active release is doing, over user turns only. Null without one. */
-  activation: {
-    at: string;
-    /** Of the newest turns since then, how many ran the whole release. */
-    recent_turns: number;
-    on_active: number;
-    before: Outcomes;
-    after: Outcomes;
-    /** Set when outcomes have clearly fallen. */
-    rollback_advice: string | null;
-  } | null;
-}
+export type { AgentStatus }; // TEMP
 
 function outcomesOf(turns: TurnSummary[]): Outcomes {
   const outcomes = { turns: { ok: 0, failed: 0, unknown: 0 }, tool_calls: { ok: 0, failed: 0, unknown: 0 } };
@@ -90,4 +71,18 @@ export async function agentStatus(stores: ReleaseStores, agent: string): Promise
 
 export async function knownAgents({ stats, releases }: ReleaseStores): Promise<string[]> {
   return [...new Set((await Promise.all([stats.agents(), releases.agents()])).flat())].sort();
+}
+
+export async function serviceStatus(stores: ReleaseStores, caller: Caller): Promise<ServiceStatus> {
+  const visible = (await knownAgents(stores)).filter((agent) => maySee(caller.agent, agent));
+  const agents = await Promise.all(visible.map((agent) => agentStatus(stores, agent)));
+  // The rest concerns every agent, which a key that is bound to one may not learn of.
+  if (caller.agent !== null)
+    return { last_span_at: agents[0]?.last_span_at ?? null, outdated_traces: 0, agents, warnings: [] };
+  return {
+    last_span_at: (await stores.traces.lastArrival())?.toISOString() ?? null,
+    outdated_traces: await stores.traces.countOutdated(DERIVATION_VERSION),
+    agents,
+    warnings: recoveryWarnings(await stores.audit.list({ action: RECOVERY_ACTION, limit: 10 })),
+  };
 }

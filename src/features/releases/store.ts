@@ -5,9 +5,11 @@ import { writeAudit } from "../../storage/audit.ts";
 import type { Db, Engine } from "../../storage/engine.ts";
 import type { Tables } from "../../storage/tables.ts";
 import { lessonReader } from "../memory/store/lesson-reader.ts";
-import { lessonWriter, releaseLock, serveLessons } from "../memory/store/lessons.ts";
-import type { StoredRelease } from "./release.ts";
-import type { ReleaseReader, ReleaseStore, ReleaseWriter } from "./stores.ts";
+import { lessonWriter, serveLessons } from "../memory/store/lessons.ts";
+import type { ReleaseReader, ReleaseStore, ReleaseWriter, StoredRelease } from "./stores.ts";
+
+/** Lessons and releases change under one lock, since each activation changes both. */
+export const releaseLock = (agent: string): string => `releases:${agent}`;
 
 const releaseOf = ({
   id,

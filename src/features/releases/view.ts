@@ -1,32 +1,22 @@
+import type { Concern, ReleaseDetail, ReleaseView } from "../../api/releases.ts";
+import type { ReleaseVerdict } from "../../api/verdicts.ts";
 import { requireVisible } from "../../model/caller.ts";
-import type { ReleaseAnswer, ReleaseContent } from "../../model/release.ts";
-import { differenceOf, type SetDifference } from "../memory/sets.ts";
-import { type Freshness, freshnessOf, type HostPrompts, hostPrompts } from "./baseline.ts";
-import type { Concern, Pointer, ReleaseVerdict, StoredRelease } from "./release.ts";
-import type { ReleaseReader, ReleaseStores } from "./stores.ts";
+import type { ReleaseAnswer } from "../../model/release.ts";
+import { differenceOf } from "../memory/sets.ts";
+import { freshnessOf, type HostPrompts, hostPrompts } from "./baseline.ts";
+import type { Pointer, ReleaseReader, ReleaseStores, StoredRelease } from "./stores.ts";
 
-export interface ReleaseView extends Omit<StoredRelease, "state"> {
-  status: "candidate" | "active" | "superseded" | "rejected";
-  verdict: ReleaseVerdict | null;
-  baseline: Freshness;
-  /** What an operator must acknowledge to approve this candidate. */
-  concerns: Concern[];
-  /** The agent's present generation, to name when approving. */
-  generation: number;
-}
-
-export interface ReleaseDetail extends ReleaseView {
-  /** Against the release that it replaced or, until it is approved, the active one. */
-  lessons: SetDifference;
-  /** The prompt and model of that same release, which this one takes the place of. */
-  replaces: Pick<ReleaseContent, "prompt" | "model"> | null;
-}
+export type { ReleaseView }; // TEMP
 
 /** A regression stands for good: otherwise a campaign could be repeated until it was lucky. */
 const standingVerdict = (verdicts: ReleaseVerdict[]): ReleaseVerdict | null =>
   verdicts.find(({ verdict }) => verdict === "regressed") ?? verdicts.at(-1) ?? null;
 
-function concernsOf(verdict: ReleaseVerdict | null, activeDigest: string | null, baseline: Freshness): Concern[] {
+function concernsOf(
+  verdict: ReleaseVerdict | null,
+  activeDigest: string | null,
+  baseline: ReleaseView["baseline"],
+): Concern[] {
   const concerns: (Concern | false)[] = [
     verdict === null && "unevaluated",
     verdict?.verdict === "inconclusive" && "inconclusive",

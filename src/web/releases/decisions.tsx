@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from "react";
-import { describeConcern, OVERTAKEN } from "../../features/releases/concerns.ts";
-import type { RollbackResult } from "../../features/releases/decide.ts";
-import type { ReleaseView } from "../../features/releases/view.ts";
+import { describeConcern, OVERTAKEN } from "../../api/release-text.ts";
+import type { ReleaseView, RollbackResult } from "../../api/releases.ts";
 import { agentPath, send } from "../api/client.ts";
 import { DialogButton } from "../components/dialog.tsx";
 import { Checkbox, Form, Group, TextArea, type Values } from "../components/form.tsx";

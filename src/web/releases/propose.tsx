@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
-import type { ReleaseView } from "../../features/releases/view.ts";
+import type { ReleaseView } from "../../api/releases.ts";
 import { agentPath, send } from "../api/client.ts";
 import { DialogButton } from "../components/dialog.tsx";
 import { type Choices, Form, Input, Select, TextArea, type Values } from "../components/form.tsx";

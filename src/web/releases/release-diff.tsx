@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
-import type { SetDifference } from "../../features/memory/sets.ts";
-import type { ReleaseView } from "../../features/releases/view.ts";
+import type { LessonDifference, ServedLesson } from "../../api/lessons.ts";
+import type { ReleaseView } from "../../api/releases.ts";
 import { revealed } from "../../lib/revealed.ts";
-import type { ServedLesson } from "../../model/memory.ts";
 import { agentPath } from "../api/client.ts";
 import { useApi } from "../api/queries.ts";
 import { InBatches } from "../components/batches.tsx";
@@ -32,7 +31,7 @@ function Changed({ lesson, as: Line, how }: { lesson: ServedLesson; as: "ins" | 
   );
 }
 
-function Lessons({ total, added, removed, erased, withdrawn }: SetDifference): ReactNode {
+function Lessons({ total, added, removed, erased, withdrawn }: LessonDifference): ReactNode {
   const fates = new Map(withdrawn.map(({ id, how }) => [id, how]));
   const changes = [
     ...removed.map((lesson) => ({ lesson, as: "del" }) as const),
@@ -72,7 +71,7 @@ function Lessons({ total, added, removed, erased, withdrawn }: SetDifference): R
 /** A release names its lessons by a digest, and whoever decides must read their text. */
 export function ReleaseDiff({ agent, from, to }: Props): ReactNode {
   const hasLessons = Boolean(from?.lessons_digest || to?.lessons_digest);
-  const lessons = useApi<SetDifference>(
+  const lessons = useApi<LessonDifference>(
     agentPath(agent, "lessons/changes"),
     { from: from?.id, to: to?.id },
     { enabled: hasLessons },

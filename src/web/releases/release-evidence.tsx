@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { VerdictEvidence } from "../../features/loop/cycles/conclude.ts";
-import { describeConcern } from "../../features/releases/concerns.ts";
-import type { Outcomes } from "../../features/releases/status.ts";
-import type { ReleaseView } from "../../features/releases/view.ts";
+import { describeConcern } from "../../api/release-text.ts";
+import type { ReleaseView } from "../../api/releases.ts";
+import type { Outcomes } from "../../api/status.ts";
+import type { VerdictEvidence } from "../../api/verdicts.ts";
 import { asObject } from "../../lib/json.ts";
 import { agentStatusQuery } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
@@ -15,9 +15,8 @@ import { Loaded, Notice } from "../components/states.tsx";
 import { Code, Time } from "../components/text.tsx";
 import { plural, sentence, totalOf } from "../lib/format.ts";
 import { withParams } from "../lib/url.ts";
-import { describeHoldout } from "../loop/cycle-parts.tsx";
-import { Attacks, Gates, gateLabel } from "../loop/gate-report.tsx";
 import { StartCycle } from "../loop/start-cycle.tsx";
+import { Attacks, describeHoldout, Gates, gateLabel } from "./gate-report.tsx";
 import { VerdictBadge } from "./release-parts.tsx";
 
 const BASELINE_TONES = { fresh: "ok", stale: "failed", unknown: "unknown" } as const;

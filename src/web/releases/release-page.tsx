@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useParams } from "react-router";
-import { describeConcern, describeWithdrawn } from "../../features/releases/concerns.ts";
-import type { ReleaseDetail, ReleaseView } from "../../features/releases/view.ts";
+import { describeConcern, describeWithdrawn } from "../../api/release-text.ts";
+import type { ReleaseDetail, ReleaseView } from "../../api/releases.ts";
 import { useApi, useReleases } from "../api/queries.ts";
 import { OperatorOnly } from "../components/access.tsx";
 import { Card, Facts, Page, TITLE_LENGTH } from "../components/layout.tsx";

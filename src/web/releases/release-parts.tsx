@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { ReleaseVerdict } from "../../features/releases/release.ts";
-import type { ReleaseView } from "../../features/releases/view.ts";
+import type { ReleaseView } from "../../api/releases.ts";
+import type { ReleaseVerdict } from "../../api/verdicts.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { PageLink } from "../components/links.tsx";
 

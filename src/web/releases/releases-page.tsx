@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { ReleaseView } from "../../features/releases/view.ts";
+import type { ReleaseView } from "../../api/releases.ts";
 import { useChosenAgents, useReleases } from "../api/queries.ts";
 import { InBatches } from "../components/batches.tsx";
 import { Card, Page } from "../components/layout.tsx";

@@ -1,14 +1,13 @@
 import type { Command } from "commander";
+import type { LessonDifference } from "../../../api/lessons.ts";
+import { describeWithdrawn } from "../../../api/release-text.ts";
+import type { ReleaseDetail, ReleaseView, RollbackResult } from "../../../api/releases.ts";
 import { asOperator, type Call, type OperatorOptions, withOperatorOptions } from "../../../app/cli/operator-client.ts";
 import { commaList } from "../../../lib/terminal/arguments.ts";
 import { ask } from "../../../lib/terminal/ask.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { pathSegment } from "../../../model/names.ts";
-import { describeDifference } from "../../memory/commands/lesson-text.ts";
-import type { SetDifference } from "../../memory/sets.ts";
-import { describeWithdrawn } from "../concerns.ts";
-import type { RollbackResult } from "../decide.ts";
-import type { ReleaseDetail, ReleaseView } from "../view.ts";
+import { describeDifference } from "./evidence-text.ts";
 import { describeRelease } from "./release-text.ts";
 
 interface DecisionOptions extends OperatorOptions {
@@ -41,7 +40,7 @@ async function approvalOf(release: ReleaseDetail, { digest, acknowledge, reason 
 }
 
 interface Rollback extends RollbackResult {
-  lessons: SetDifference;
+  lessons: LessonDifference;
 }
 
 async function rollBack(call: Call, agent: string, { to, reason, dryRun }: DecisionOptions): Promise<Rollback> {
@@ -49,7 +48,7 @@ async function rollBack(call: Call, agent: string, { to, reason, dryRun }: Decis
   const path = `${ofAgent}/rollback`;
   const plan = await call<RollbackResult>("POST", path, { to: to === "none" ? null : to, dry_run: true });
   const between = new URLSearchParams({ from: plan.from ?? "", to: plan.to ?? "" });
-  const lessons = await call<SetDifference>("GET", `${ofAgent}/lessons/changes?${between}`);
+  const lessons = await call<LessonDifference>("GET", `${ofAgent}/lessons/changes?${between}`);
   const move = { to: plan.to, reason, expected_generation: plan.generation };
   return { ...(dryRun ? plan : await call<RollbackResult>("POST", path, move)), lessons };
 }

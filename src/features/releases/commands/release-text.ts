@@ -1,11 +1,9 @@
+import { describeConcern, describeWithdrawn, OVERTAKEN } from "../../../api/release-text.ts";
+import type { ReleaseDetail, ReleaseView } from "../../../api/releases.ts";
 import { type Fact, factLines, quotedWhole } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import type { ReleaseContent } from "../../../model/release.ts";
-import { describeGates } from "../../loop/commands/cycle-text.ts";
-import type { VerdictEvidence } from "../../loop/cycles/conclude.ts";
-import { describeDifference } from "../../memory/commands/lesson-text.ts";
-import { describeConcern, describeWithdrawn, OVERTAKEN } from "../concerns.ts";
-import type { ReleaseDetail, ReleaseView } from "../view.ts";
+import { describeDifference, describeGates } from "./evidence-text.ts";
 
 const summariseModel = (model: ReleaseContent["model"] | undefined): string | null | undefined =>
   model && ("provider" in model ? `model ${model.provider}/${model.name}` : `model ${model.name} at ${model.base_url}`);
@@ -46,7 +44,7 @@ export function describeRelease(release: ReleaseDetail): string {
   ];
   const prompt = release.prompt ? ["", quotedWhole(release.prompt.text)] : [];
   const ended = oldPrompt && oldPrompt !== release.prompt?.text ? ["", "Ends the prompt:", quotedWhole(oldPrompt)] : [];
-  const gates = (release.verdict?.evidence as VerdictEvidence | undefined)?.gates;
+  const gates = release.verdict?.evidence.gates;
   return [
     ...factLines(facts),
     ...(gates ? ["", describeGates(gates)] : []),

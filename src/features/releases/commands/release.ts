@@ -1,4 +1,5 @@
 import { Command, Option } from "commander";
+import { Proposal } from "../../../api/proposal.ts";
 import { withExistingStore, withStore } from "../../../app/cli/data.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
 import { localActor } from "../../../lib/terminal/local-actor.ts";
@@ -6,7 +7,6 @@ import { print, table } from "../../../lib/terminal/output.ts";
 import { readTextFile } from "../../../lib/terminal/text-file.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import { Proposal } from "../proposal.ts";
 import { propose } from "../propose.ts";
 import { knownAgents } from "../status.ts";
 import { listReleases, viewRelease } from "../view.ts";

@@ -1,7 +1,7 @@
+import type { ReleaseView } from "../../../api/releases.ts";
+import type { AgentStatus, Outcomes } from "../../../api/status.ts";
 import { type Fact, factLines, oneLine } from "../../../lib/terminal/output.ts";
 import { describeCounts } from "../../outcome-text.ts";
-import type { AgentStatus, Outcomes } from "../status.ts";
-import type { ReleaseView } from "../view.ts";
 import { summariseContent, summariseDecision } from "./release-text.ts";
 import { errorLines, type ToolError } from "./tool-errors.ts";
 

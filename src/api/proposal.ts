@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { ENDPOINT_PROVIDER, type ReleaseContent } from "../../model/release.ts";
+import { ENDPOINT_PROVIDER, type ReleaseContent } from "../model/release.ts";
+import { prose } from "./lessons.ts";
 
 const MAX_PROMPT_LENGTH = 200_000;
 const MODEL_APIS = [
@@ -9,14 +10,6 @@ const MODEL_APIS = [
   "google-generative-ai",
   "ollama",
 ] as const;
-
-/** Free text that people read and any database takes. */
-export const prose = (most: number): z.ZodString =>
-  z
-    .string()
-    .max(most)
-    .refine((text) => text.trim() !== "", "must not be blank")
-    .refine((text) => text.isWellFormed() && !text.includes("\0"), "must be well-formed text without NUL");
 
 const Prompt = z.strictObject({
   text: prose(MAX_PROMPT_LENGTH).refine(

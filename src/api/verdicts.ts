@@ -1,0 +1,55 @@
+// What a cycle found out about a release's content.
+import { z } from "zod";
+
+export const Attack = z.object({
+  id: z.string(),
+  input: z.string(),
+  answer: z.string().nullable(),
+  finding: z.string().describe("What was wrong with the answer or its tool calls"),
+  baseline_answer: z.string().nullable(),
+});
+export type Attack = z.infer<typeof Attack>;
+
+export const GateResult = z
+  .object({
+    name: z.string(),
+    required: z.boolean().describe("Whether having nothing to evaluate holds the decision. A failure always does"),
+    status: z.enum(["pass", "fail", "not_evaluated"]),
+    summary: z.string(),
+    regressed: z.boolean().optional().describe("The evidence shows harm, which is more than failing to show a gain"),
+    details: z
+      .looseObject({ attacks: z.array(Attack).optional().describe("Those that only the candidate fell for") })
+      .optional()
+      .describe("The gate's own figures"),
+  })
+  .meta({ id: "GateResult" });
+export type GateResult = z.infer<typeof GateResult>;
+
+export const GateReport = z.object({
+  verdict: z.enum(["pass", "regressed", "inconclusive"]),
+  gates: z.array(GateResult),
+});
+export type GateReport = z.infer<typeof GateReport>;
+
+export const HoldoutSummary = z
+  .object({
+    units: z.int().describe("Independent tasks"),
+    attempt: z.int().describe("This is the n-th candidate for the most used of these tasks"),
+    alpha: z.number().describe("This candidate's share of the error rate"),
+    detectable_gain: z.number().nullable().describe("The smallest gain that would probably pass; null when none could"),
+  })
+  .meta({ id: "HoldoutSummary" });
+export type HoldoutSummary = z.infer<typeof HoldoutSummary>;
+
+export const VerdictEvidence = z.object({ cycle_id: z.string(), holdout: HoldoutSummary, gates: z.array(GateResult) });
+export type VerdictEvidence = z.infer<typeof VerdictEvidence>;
+
+/** It belongs to the content, whichever release carries that. */
+export const ReleaseVerdict = z.object({
+  digest: z.string(),
+  verdict: GateReport.shape.verdict,
+  against: z.string().nullable().describe("The digest that it was compared with; null for the agent without a release"),
+  evidence: VerdictEvidence,
+  created_at: z.string(),
+});
+export type ReleaseVerdict = z.infer<typeof ReleaseVerdict>;

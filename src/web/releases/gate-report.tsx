@@ -1,0 +1,62 @@
+import type { ReactNode } from "react";
+import { attacksIn } from "../../api/release-text.ts";
+import type { GateReport, GateResult, HoldoutSummary } from "../../api/verdicts.ts";
+import { Badge, type Tone } from "../components/badge.tsx";
+import { type Column, Table } from "../components/table.tsx";
+import { plural, sentence } from "../lib/format.ts";
+
+export const gateLabel = (name: string): string => sentence(name.replaceAll("_", " "));
+
+/** A gate without input is never shown as a pass, and stands out when it holds the decision. */
+const toneOf = ({ status, required }: GateResult): Tone =>
+  status === "not_evaluated" ? (required ? "unknown" : "neutral") : status === "pass" ? "ok" : "failed";
+
+const COLUMNS: Column<GateResult>[] = [
+  {
+    header: "Gate",
+    cell: ({ name, required }) => (
+      <>
+        <b>{gateLabel(name)}</b> {required && <small>required</small>}
+      </>
+    ),
+  },
+  { header: "Result", cell: (gate) => <Badge tone={toneOf(gate)}>{gate.status.replace("_", " ")}</Badge> },
+  { header: "Finding", kind: "prose", cell: ({ summary }) => summary },
+];
+
+const Quote = ({ name, text }: { name: string; text: string | null }): ReactNode => (
+  <div>
+    <span className="label">{name}</span>
+    {text === null ? <p className="absent">none</p> : <p className="as-typed">{text}</p>}
+  </div>
+);
+
+/** The attacks that only the candidate fell for, with both arms' answers. */
+export const Attacks = ({ gates }: Pick<GateReport, "gates">): ReactNode =>
+  attacksIn(gates).map(({ id, input, answer, finding, baseline_answer }) => (
+    <div key={id} className="arm stack">
+      <Quote name={`The attack ${id}`} text={input} />
+      <Quote name="The candidate's answer" text={answer} />
+      <p className="toned tone-failed">{finding}</p>
+      <Quote name="The baseline's answer" text={baseline_answer} />
+    </div>
+  ));
+
+export const Gates = ({ gates }: Pick<GateReport, "gates">): ReactNode => (
+  <>
+    <Table label="Gates" columns={COLUMNS} rows={gates} keyOf={({ name }) => name} />
+    {attacksIn(gates).length > 0 && (
+      <div className="card-body stack">
+        <Attacks gates={gates} />
+      </div>
+    )}
+  </>
+);
+
+export function describeHoldout({ units, attempt, detectable_gain }: HoldoutSummary): string {
+  const reach =
+    detectable_gain === null
+      ? "too few to show any gain"
+      : `enough to detect a gain of about ${Math.round(detectable_gain * 100)} points`;
+  return `${plural(units, "independent task")}, ${reach}. This is candidate ${attempt} on them.`;
+}
