@@ -1,9 +1,10 @@
 // A turn is named after its top span, and which span that is changes as spans arrive. Its former ids follow from the
 // spans alone, so they are the same in any order of arrival and after any rebuild.
+
+import { trajectoryId } from "../model/turn-id.ts";
 import { byStart, type Span } from "../otlp/span.ts";
 import type { Delivery, DerivedTurn } from "./derive.ts";
 import { label } from "./identity.ts";
-import { trajectoryId } from "./trajectory.ts";
 
 const SERVER = 2;
 const CONSUMER = 5;

@@ -1,4 +1,5 @@
 import type { RuleDefinition } from "../api/rules.ts";
+import type { ModelCall, SubAgent, ToolCall } from "../api/turns.ts";
 import { isoOf } from "../lib/time.ts";
 import type { Verdict } from "../model/outcome.ts";
 import { byStart, millisecondsBetween, millisecondsOf } from "../otlp/span.ts";
@@ -9,7 +10,6 @@ import { rulesFor } from "./rules.ts";
 import { judgeModelCall, judgeRun } from "./run-outcome.ts";
 import { errorMessageOf, errorTypeOf, flowOf } from "./signals.ts";
 import { judgeTool } from "./tool-outcome.ts";
-import type { ModelCall, SubAgent, ToolCall } from "./trajectory.ts";
 import { hasRole, type Node, type NodeOf } from "./tree.ts";
 import type { Turn } from "./turns.ts";
 import { usageOf } from "./usage.ts";

@@ -1,14 +1,13 @@
 import type { RuleDefinition } from "../api/rules.ts";
+import type { Trajectory } from "../api/turns.ts";
 import { asText } from "../lib/json.ts";
 import { SPANWHEEL } from "../model/attributes.ts";
 import type { Span } from "../otlp/span.ts";
-import type { RuleSet } from "../storage/span-store.ts";
 import { assemble } from "./assemble.ts";
 import { distinctSpans } from "./duplicate-spans.ts";
 import { withoutDuplicateTurns } from "./duplicate-turns.ts";
 import { buildForest } from "./forest.ts";
-import { releaseOf } from "./release-of.ts";
-import type { Trajectory } from "./trajectory.ts";
+import { type Activations, releaseOf } from "./release-of.ts";
 import { identities } from "./turn-identity.ts";
 import { findTurns } from "./turns.ts";
 import { underivedTurn } from "./underived.ts";
@@ -75,8 +74,18 @@ export function deriveTurns(deliveries: Delivery[], rules: readonly RuleDefiniti
 }
 
 /** The same turns, each with the release that it ran. */
-export function deriveUnder({ rules, activations }: RuleSet, deliveries: Delivery[]): DerivedTurn[] {
+export function deriveUnder(
+  { rules, activations }: { rules: readonly RuleDefinition[]; activations: Activations },
+  deliveries: Delivery[],
+): DerivedTurn[] {
   const turns = deriveTurns(deliveries, rules);
   for (const { trajectory } of turns) trajectory.release_id = releaseOf(trajectory, activations);
   return turns;
+}
+
+/** One copy of each span of a trace; with `agent`, only what that agent sent or did. */
+export function visibleSpans(deliveries: Delivery[], agent: string | null, derived?: DerivedTurn[]): Span[] {
+  if (agent === null) return distinctSpans(deliveries.flatMap(({ spans }) => spans));
+  const turns = (derived ?? deriveTurns(deliveries, [])).filter(({ trajectory }) => trajectory.agent === agent);
+  return distinctSpans([...(spansByOwner(deliveries).get(agent) ?? []), ...turns.flatMap(({ spans }) => spans)]);
 }

@@ -1,10 +1,11 @@
 // Groups errors as a person would: by what they say, without what differs from one occurrence to the next.
+
+import type { ToolCall } from "../api/turns.ts";
 import { isObject } from "../lib/json.ts";
 import { storable, truncate } from "../lib/text.ts";
 import { EVIDENCE } from "../model/outcome.ts";
 import { errorText } from "../model/result.ts";
 import { readValue } from "./content/values.ts";
-import type { ToolCall } from "./trajectory.ts";
 
 const MAX_KIND_LENGTH = 120;
 /** How much of an error is read, at either end. */

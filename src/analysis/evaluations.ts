@@ -1,11 +1,11 @@
 // Turns OpenTelemetry's gen_ai.evaluation.result events into feedback.
 import { hash } from "node:crypto";
-import type { StoredFeedback } from "../features/feedback/feedback.ts";
-import { MAX_TEXT_LENGTH } from "../features/tasks/limits.ts";
+import type { StoredFeedback } from "../api/feedback.ts";
 import { asText } from "../lib/json.ts";
 import { storable, truncate } from "../lib/text.ts";
 import { isoOf } from "../lib/time.ts";
 import { OTEL } from "../model/attributes.ts";
+import { MAX_TEXT_LENGTH } from "../model/feedback.ts";
 import { millisecondsOf, type Span, type SpanEvent } from "../otlp/span.ts";
 import { type Alias, responseIdIn } from "./aliases.ts";
 import { type Delivery, type DerivedTurn, spansByOwner } from "./derive.ts";

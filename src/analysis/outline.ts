@@ -5,10 +5,10 @@ import { storable, truncate } from "../lib/text.ts";
 import { HOUR } from "../lib/time.ts";
 import { OTEL, SPANWHEEL } from "../model/attributes.ts";
 import type { Verdict } from "../model/outcome.ts";
+import { trajectoryId } from "../model/turn-id.ts";
 import { millisecondsBetween, millisecondsOf, type Span } from "../otlp/span.ts";
 import { type Delivery, type DerivedTurn, spansByOwner } from "./derive.ts";
 import { distinctSpans } from "./duplicate-spans.ts";
-import { trajectoryId } from "./trajectory.ts";
 
 const MAX_NAME_LENGTH = 256;
 const MAX_SPANS_PER_SECTION = 500;

@@ -1,5 +1,5 @@
+import type { Trajectory } from "../api/turns.ts";
 import { ENDPOINT_PROVIDER } from "../model/release.ts";
-import type { Trajectory } from "./trajectory.ts";
 
 /** One move of an agent's pointer. A move to no release has only its time. */
 export interface Activation {

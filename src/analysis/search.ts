@@ -1,32 +1,32 @@
 // One full-text index serves both search and the filters on tool calls and labels, which are indexed as made-up words.
 
 import { hash } from "node:crypto";
+import type { Trajectory, TurnFilter } from "../api/turns.ts";
 import { memoize } from "../lib/memoize.ts";
 import { storable } from "../lib/text.ts";
+import { spacedByCharacter, wordsOf } from "../lib/words.ts";
 import type { Outcome } from "../model/outcome.ts";
 import { personOf } from "../model/users.ts";
-import type { CallSummary } from "./summary.ts";
-import type { Trajectory } from "./trajectory.ts";
 
 const MAX_MESSAGE_CHARACTERS = 16_000;
 const MAX_CALL_CHARACTERS = 2_000;
 const MAX_TURN_CHARACTERS = 200_000;
 const MAX_QUERY_WORDS = 32;
 
-/** Chinese, Japanese and Thai put no spaces between words, so each character is indexed as one. */
-const UNSPACED = /[\u0e01-\u0e30\u3040-\u30ff\u3400-\u9fff]/g;
-const spaced = (text: string): string => text.replace(UNSPACED, " $& ");
+export type CallSummary = [
+  tool: string,
+  outcome: Outcome,
+  durationMs: number | null,
+  errorKind?: string,
+  message?: string | null,
+];
 
-export interface CallFilter {
-  tool?: string;
-  tool_outcome?: Outcome;
-  error_kind?: string;
-}
+type CallFilter = Pick<TurnFilter, "tool" | "tool_outcome" | "error_kind">;
 
 const MAX_REMEMBERED_TOOLS = 2_000;
 
 const LABELS = ["user_id", "model", "prompt_hash"] as const;
-export type LabelFilter = { [Name in (typeof LABELS)[number]]?: string | null };
+type LabelFilter = { [Name in (typeof LABELS)[number]]?: string | null };
 
 const madeUpWord = (description: string): string => `zz${hash("sha256", description).slice(0, 16)}`;
 
@@ -69,9 +69,7 @@ export function searchTextOf(trajectory: Trajectory, calls: CallSummary[]): stri
     if (text.length >= MAX_TURN_CHARACTERS) break;
     text += ` ${leavesOf(call.name)} ${leavesOf(call.error)} ${leavesOf(call.arguments)} ${leavesOf(call.result)}`;
   }
-  return `${[...marks].join(" ")} ${storable(spaced(text))}`;
+  return `${[...marks].join(" ")} ${storable(spacedByCharacter(text))}`;
 }
 
-/** Only letters and digits come through, so nothing that a user types is ever query syntax. */
-export const queryWords = (query: string): string[] =>
-  (spaced(query).match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).slice(0, MAX_QUERY_WORDS);
+export const queryWords = (query: string): string[] => wordsOf(spacedByCharacter(query)).slice(0, MAX_QUERY_WORDS);

@@ -1,22 +1,13 @@
 // What is kept of a turn beside its spans: enough to list, filter, search and count it.
 
+import type { ToolCall, Trajectory, TurnHeadline } from "../api/turns.ts";
 import { storable, truncate } from "../lib/text.ts";
-import type { Outcome } from "../model/outcome.ts";
 import { errorKindOf } from "./error-kind.ts";
-import { searchTextOf } from "./search.ts";
-import type { ToolCall, Trajectory, TurnHeadline } from "./trajectory.ts";
+import { type CallSummary, searchTextOf } from "./search.ts";
 
 export const PREVIEW_LENGTH = 200;
 const MAX_TOOL_NAME_LENGTH = 128;
 const MAX_MESSAGE_LENGTH = 240;
-
-export type CallSummary = [
-  tool: string,
-  outcome: Outcome,
-  durationMs: number | null,
-  errorKind?: string,
-  message?: string | null,
-];
 
 export interface TurnSummary extends TurnHeadline {
   model_call_count: number;

@@ -1,14 +1,15 @@
 // What stands for a trace whose deriving threw, so that it is listed and its spans can be reached.
 
+import type { Trajectory } from "../api/turns.ts";
 import { messageOf, storable, truncate } from "../lib/text.ts";
 import { isoOf } from "../lib/time.ts";
 import { GEN_AI, OTEL, SPANWHEEL, TURN_KINDS } from "../model/attributes.ts";
 import { unknown } from "../model/outcome.ts";
+import { trajectoryId } from "../model/turn-id.ts";
 import { millisecondsBetween, millisecondsOf, type Span } from "../otlp/span.ts";
 import type { DerivedTurn } from "./derive.ts";
 import { distinctSpans } from "./duplicate-spans.ts";
 import { conversationOn, label as labelOf, userOn } from "./identity.ts";
-import { type Trajectory, trajectoryId } from "./trajectory.ts";
 
 const MAX_ERROR_LENGTH = 500;
 

@@ -1,5 +1,5 @@
+import type { Usage } from "../api/turns.ts";
 import { TOKEN_FIELDS, type Tokens } from "./tokens.ts";
-import type { Usage } from "./trajectory.ts";
 import type { Node } from "./tree.ts";
 import type { Turn } from "./turns.ts";
 

@@ -15,6 +15,8 @@ export interface Route {
   bodyLimit?: number;
   /** Left out where the answer is an empty 204. */
   response?: z.ZodType;
+  /** The body of a refusal, where another protocol sets its form. */
+  error?: z.ZodType;
   status?: 201 | 202;
   /** The answer's media type, where it is not JSON. */
   media?: string;

@@ -33,9 +33,9 @@ export type Handlers<Named> = {
   ) => Answer<Named[Name]> | Promise<Answer<Named[Name]>>;
 };
 
-function responsesOf({ response, status, media }: Route): object {
+function responsesOf({ response, status, media, error = ErrorAnswer }: Route): object {
   const answer = media ? { content: { [media]: { schema: response } } } : response;
-  return { [response ? (status ?? 200) : 204]: answer ?? z.null(), default: ErrorAnswer };
+  return { [response ? (status ?? 200) : 204]: answer ?? z.null(), default: error };
 }
 
 export function serve<Named extends Record<RouteName, Route>>(

@@ -6,13 +6,13 @@ import type { Delivery } from "../analysis/derive.ts";
 import type { Mention } from "../analysis/mentions.ts";
 import type { Section } from "../analysis/outline.ts";
 import type { Activations } from "../analysis/release-of.ts";
-import type { CallFilter, LabelFilter } from "../analysis/search.ts";
 import type { IndexedTurn, TurnSummary } from "../analysis/summary.ts";
 import type { Rule, RuleDefinition } from "../api/rules.ts";
+import type { TurnFilter } from "../api/turns.ts";
 import type { StoredFeedback } from "../features/feedback/feedback.ts";
-import type { TurnKind } from "../model/attributes.ts";
 import type { ContentPolicy, PolicyStore } from "../model/content-policy.ts";
-import type { Outcome } from "../model/outcome.ts";
+
+export type { TurnFilter }; // TEMP
 
 /** Rebuilding a turn needs its whole trace in memory. */
 export const MAX_TRACE_BYTES = 256 * 1024 * 1024;
@@ -68,47 +68,23 @@ export interface SpanStore {
   lastArrival(): Promise<Date | null>;
 }
 
-export interface TurnFilter extends CallFilter, LabelFilter {
-  trace_id?: string;
-  agent?: string;
-  conversation_id?: string;
-  run_id?: string;
-  environment?: string;
-  release_id?: string;
-  kind?: TurnKind;
-  /** False leaves rollouts out, and true all else. */
-  rollouts?: boolean;
-  outcome?: Outcome;
-  from?: Date;
-  to?: Date;
-  /** Words that must all occur. */
-  q?: string;
-}
-
 export interface TurnPage {
   items: TurnSummary[];
   next_cursor: string | null;
 }
 
 export interface TurnIndex {
-  /** Newest first. */
-  list(filter: TurnFilter, page: { limit: number; cursor?: string }): Promise<TurnPage>;
+  /** Newest first. Given several filters, a turn must match each. */
+  list(filter: TurnFilter | TurnFilter[], page: { limit: number; cursor?: string }): Promise<TurnPage>;
 }
 
-/** Selects the same turns as a `TurnFilter`, but rollouts are counted only when asked for, and alone. */
-export interface StatsFilter {
-  agent?: string;
-  from?: Date;
-  to?: Date;
-  rollouts?: boolean;
-}
-
+/** Rollouts are counted only when the filter asks for them. */
 export interface StatsStore {
-  totals(metrics: Metric[], filter: StatsFilter): Promise<Tally[]>;
+  totals(metrics: Metric[], filter: TurnFilter): Promise<Tally[]>;
   /** The same sums for each hour or day. */
-  series(metrics: Metric[], filter: StatsFilter, grain: number): Promise<(Tally & { start: number })[]>;
+  series(metrics: Metric[], filter: TurnFilter, grain: number): Promise<(Tally & { start: number })[]>;
   /** The same sums for each agent. */
-  byAgent(metrics: Metric[], filter: StatsFilter): Promise<(Tally & { agent: string })[]>;
+  byAgent(metrics: Metric[], filter: TurnFilter): Promise<(Tally & { agent: string })[]>;
   agents(): Promise<string[]>;
 }
 

@@ -1,46 +1,13 @@
 // Spans in the JSON of Jaeger's query API, with the tags that Jaeger itself makes of OpenTelemetry's fields.
 
 import { serviceOf } from "../../analysis/outline.ts";
+import type { JaegerSpan, JaegerTrace, Tag } from "../../api/jaeger.ts";
 import { OTEL, SPANWHEEL } from "../../model/attributes.ts";
 import type { Verdict } from "../../model/outcome.ts";
 import { SpanType } from "../../otlp/schema.ts";
 import type { Attributes, AttributeValue, Span } from "../../otlp/span.ts";
 
-export interface Tag {
-  key: string;
-  type: "string" | "bool" | "int64" | "float64";
-  value: string | number | boolean;
-}
-
-interface Reference {
-  refType: "CHILD_OF" | "FOLLOWS_FROM";
-  traceID: string;
-  spanID: string;
-}
-
-/** Times are whole microseconds. */
-export interface JaegerSpan {
-  traceID: string;
-  spanID: string;
-  operationName: string;
-  processID: string;
-  startTime: number;
-  duration: number;
-  tags: Tag[];
-  logs: { timestamp: number; fields: Tag[] }[];
-  references: Reference[];
-}
-
-export interface Process {
-  serviceName: string;
-  tags: Tag[];
-}
-
-export interface JaegerTrace {
-  traceID: string;
-  spans: JaegerSpan[];
-  processes: Record<string, Process>;
-}
+type Reference = JaegerSpan["references"][number];
 
 const KINDS = [undefined, "internal", "server", "client", "producer", "consumer"];
 
@@ -87,7 +54,7 @@ function referencesOf({ traceId, parentSpanId, bytes }: Span): Reference[] {
 
 export function jaegerTrace(traceID: string, spans: Span[], verdicts: Map<Span, Verdict>): JaegerTrace {
   const processIds = new Map<string, string>();
-  const processes: Record<string, Process> = {};
+  const processes: JaegerTrace["processes"] = {};
   const processOf = (span: Span): string => {
     const identity = Buffer.from(span.resource.bytes).toString("latin1");
     const id = processIds.get(identity) ?? `p${processIds.size + 1}`;

@@ -1,12 +1,11 @@
-import type { Context } from "../../app/context.ts";
-import type { Store } from "../../app/store.ts";
 import type { Feature } from "../feature.ts";
 import { jaegerRoutes } from "./routes.ts";
+import type { JaegerStores } from "./stores.ts";
 
-export const jaeger: Feature<Store> = {
+export const jaeger = {
   async routes(app, context) {
-    await app.register(async (scope) => jaegerRoutes(scope, context as Context));
+    await app.register(async (scope) => jaegerRoutes(scope, context));
   },
-};
+} satisfies Feature<JaegerStores>;
 
 export type { JaegerStores } from "./stores.ts";

@@ -1,14 +1,10 @@
 import { posix } from "node:path";
+import { indexedName } from "../../analysis/outline.ts";
+import type { Dependency } from "../../api/jaeger.ts";
 import type { OutlineStore, Period } from "./stores.ts";
 
 const MAX_NAMES = 2000;
 const SECTIONS_FOR_OPERATIONS = 20_000;
-
-export interface Dependency {
-  parent: string;
-  child: string;
-  callCount: number;
-}
 
 export const listServices = (outlines: OutlineStore, agent: string | null): Promise<string[]> =>
   outlines.services(agent, MAX_NAMES);
@@ -16,7 +12,8 @@ export const listServices = (outlines: OutlineStore, agent: string | null): Prom
 /** Grafana joins a name into the path as a file's, which makes `api` of `/api` and `a:/b` of `a://b`. */
 const asPath = (name: string): string => posix.join("/", name, "/");
 
-export async function listOperations(outlines: OutlineStore, service: string, agent: string | null): Promise<string[]> {
+export async function listOperations(outlines: OutlineStore, asked: string, agent: string | null): Promise<string[]> {
+  const service = indexedName(asked);
   const services = await listServices(outlines, agent);
   const meant = services.includes(service) ? service : services.find((name) => asPath(name) === asPath(service));
   const names = await outlines.operations(agent, meant ?? service, SECTIONS_FOR_OPERATIONS);

@@ -1,28 +1,17 @@
-import { type Delivery, deriveTurns } from "../../analysis/derive.ts";
+import { type Delivery, deriveTurns, visibleSpans } from "../../analysis/derive.ts";
 import { indexedName, verdictsOf } from "../../analysis/outline.ts";
+import type { JaegerSpan, JaegerTrace, TraceQuery } from "../../api/jaeger.ts";
 import type { Rule } from "../../api/rules.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { SPANWHEEL } from "../../model/attributes.ts";
-import { visibleSpans } from "../turns/index.ts";
-import { type JaegerSpan, type JaegerTrace, jaegerTrace, type Process } from "./format.ts";
+import { jaegerTrace } from "./format.ts";
 import type { JaegerStores, OutlineFilter } from "./stores.ts";
 
+const DEFAULT_LIMIT = 100;
 export const SEARCH_LIMITS = { scanned: 200_000, found: 2000, bytes: 32 * 2 ** 20 };
 const PARTIAL =
   "the search reached its limit before the start of the time range; narrow the range, " +
   `or add an operation, a minimum duration or the tag ${SPANWHEEL.outcome}`;
-
-/** Times and durations are microseconds. One span must meet every condition. */
-export interface TraceQuery {
-  service: string;
-  operation?: string;
-  tags: Record<string, string>;
-  start: number;
-  end: number;
-  minDuration: number;
-  maxDuration: number;
-  limit: number;
-}
 
 const deliveriesOf = async ({ traces }: JaegerStores, traceId: string): Promise<Delivery[]> =>
   (await traces.read([traceId])).get(traceId) ?? [];
@@ -39,8 +28,9 @@ export async function readTrace(stores: JaegerStores, traceId: string, agent: st
   return trace;
 }
 
-function matches(query: TraceQuery, span: JaegerSpan, process: Process): boolean {
-  if (process.serviceName !== query.service) return false;
+function matches(query: TraceQuery, span: JaegerSpan, { processes }: JaegerTrace): boolean {
+  const process = processes[span.processID];
+  if (process?.serviceName !== query.service) return false;
   if (query.operation !== undefined && indexedName(span.operationName) !== query.operation) return false;
   if (span.startTime < query.start || span.startTime > query.end) return false;
   if (span.duration < query.minDuration || span.duration > query.maxDuration) return false;
@@ -64,10 +54,17 @@ const outlineFilter = (query: TraceQuery, agent: string | null): OutlineFilter =
 /** The newest traces that match. Outlines narrow the search down, and the spans themselves decide. */
 export async function searchTraces(
   stores: JaegerStores,
-  query: TraceQuery,
+  asked: TraceQuery,
   agent: string | null,
   limits = SEARCH_LIMITS,
 ): Promise<{ traces: JaegerTrace[]; warning?: string }> {
+  const query = {
+    ...asked,
+    service: indexedName(asked.service),
+    operation: asked.operation && indexedName(asked.operation),
+    maxDuration: asked.maxDuration || Infinity,
+    limit: asked.limit || DEFAULT_LIMIT,
+  };
   const { traceIds, isPartial } = await stores.outlines.candidates(outlineFilter(query, agent), limits);
   const { rules } = await stores.rules.current();
   const traces: JaegerTrace[] = [];
@@ -79,9 +76,7 @@ export async function searchTraces(
     opened++;
     for (const { spans } of deliveries) for (const span of spans) bytes += span.bytes.length;
     const trace = present(traceId, deliveries, rules, agent);
-    if (trace.spans.some((span) => matches(query, span, trace.processes[span.processID] as Process))) {
-      traces.push(trace);
-    }
+    if (trace.spans.some((span) => matches(query, span, trace))) traces.push(trace);
     if (traces.length === query.limit) return { traces };
   }
   if (!isPartial && opened === traceIds.length) return { traces };

@@ -1,11 +1,11 @@
 import { releaseApi } from "../../api/releases.ts";
 import { type App, serve } from "../../api/server.ts";
 import { statusApi } from "../../api/status.ts";
-import { agentFor, maySee, operatorOf } from "../../model/caller.ts";
+import { agentFor, operatorOf } from "../../model/caller.ts";
 import type { Context } from "../feature.ts";
 import { approve, reject, rollBack } from "./decide.ts";
 import { propose } from "./propose.ts";
-import { agentStatus, knownAgents, serviceStatus } from "./status.ts";
+import { agentStatus, serviceStatus } from "./status.ts";
 import type { ReleaseStores } from "./stores.ts";
 import { answerFor, listReleases, viewRelease } from "./view.ts";
 
@@ -48,9 +48,4 @@ export function releaseRoutes(app: App, { store }: Context<ReleaseStores>): void
     "GET /v1/status": ({ caller }) => serviceStatus(store, caller),
     "GET /v1/agents/:agent/status": ({ caller, params }) => agentStatus(store, agentFor(caller, params.agent)),
   });
-
-  // TEMP: statistics takes this route.
-  app.get("/v1/agents", { config: { access: "read" } }, async ({ caller }) => ({
-    items: (await knownAgents(store)).filter((agent) => maySee(caller.agent, agent)).map((agent) => ({ agent })),
-  }));
 }

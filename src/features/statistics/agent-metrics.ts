@@ -2,9 +2,9 @@
 // all are gauges over recent hours, read from the store at each scrape and therefore alike on every replica.
 import { Gauge, Registry } from "prom-client";
 import type { Metric, Tally } from "../../analysis/counters.ts";
+import { latencyOf, ofMetric, outcomeCounts } from "../../analysis/statistics.ts";
 import { HOUR } from "../../lib/time.ts";
 import type { JaegerStores } from "../jaeger/stores.ts";
-import { latencyOf, ofMetric, outcomeCounts } from "./tools.ts";
 
 export const MAX_AGENTS = 50;
 export const MAX_TOOLS = 300;

@@ -1,13 +1,9 @@
-import type { Context } from "../../app/context.ts";
-import type { Store } from "../../app/store.ts";
 import type { Feature } from "../feature.ts";
-import { statsRoutes } from "./routes.ts";
+import { type StatisticsNeeds, statisticsRoutes } from "./routes.ts";
 
-export const statistics: Feature<Store> = {
-  routes(app, context) {
-    statsRoutes(app, context as Context);
-  },
-};
+export const statistics = { routes: statisticsRoutes } satisfies Feature<StatisticsNeeds>;
 
+export { ofMetric, outcomeCounts } from "../../analysis/statistics.ts"; // TEMP
+export type { OutcomeCounts } from "../../api/turns.ts"; // TEMP
 export { agentMetrics, MAX_AGENTS, MAX_TOOLS } from "./agent-metrics.ts";
-export { type OutcomeCounts, ofMetric, outcomeCounts, toolStatistics } from "./tools.ts";
+export { toolStatistics, withExamples } from "./tools.ts";

@@ -1,41 +1,16 @@
 import { type Metric, mergeTallies, type Tally } from "../../analysis/counters.ts";
-import type { Usage } from "../../analysis/trajectory.ts";
+import { latencyOf, ofMetric, outcomeCounts } from "../../analysis/statistics.ts";
+import type { Overview, Period } from "../../api/statistics.ts";
+import type { TurnFilter } from "../../api/turns.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { DAY, HOUR, isoOf } from "../../lib/time.ts";
-import type { StatsFilter, StatsStore, TrajectoryStores } from "../../storage/span-store.ts";
-import { type Latency, latencyOf, type OutcomeCounts, ofMetric, outcomeCounts } from "./tools.ts";
+import type { StatsStore, TrajectoryStores } from "../../storage/span-store.ts";
 
 const MAX_PERIODS = 62;
 const GRAINS = [HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY];
 const METRICS: Metric[] = ["turn", "turn_latency", "tokens", "tool"];
 
-export interface Figures {
-  turns: OutcomeCounts;
-  tool_calls: OutcomeCounts;
-  latency_ms: Latency | null;
-  usage: Pick<Usage, "input_tokens" | "output_tokens">;
-}
-
-export interface Period extends Figures {
-  from: string;
-  to: string;
-}
-
-export interface ReleaseChange {
-  agent: string;
-  at: string;
-  /** Null for a return to no release. */
-  release_id: string | null;
-}
-
-export interface Overview extends Period {
-  period_ms: number;
-  /** Without gaps. Periods are aligned in UTC, so the first and the last may be short. */
-  periods: Period[];
-  release_changes: ReleaseChange[];
-}
-
-function figuresOf(tallies: Tally[]): Figures {
+function figuresOf(tallies: Tally[]): Omit<Period, "from" | "to"> {
   const tokens = (direction: string): number | null => {
     const reported = ofMetric(tallies, "tokens").filter(({ label }) => label === direction);
     return reported.length > 0 ? reported.reduce((sum, { total }) => sum + total, 0) : null;
@@ -49,7 +24,7 @@ function figuresOf(tallies: Tally[]): Figures {
 }
 
 /** Without `from`, since the day of the first turn; without `to`, until the end of this hour. */
-async function boundsOf(stats: StatsStore, filter: StatsFilter): Promise<[from: number, to: number]> {
+async function boundsOf(stats: StatsStore, filter: TurnFilter): Promise<[from: number, to: number]> {
   const to = filter.to?.getTime() ?? (Math.floor(Date.now() / HOUR) + 1) * HOUR;
   const from =
     filter.from?.getTime() ??
@@ -60,7 +35,7 @@ async function boundsOf(stats: StatsStore, filter: StatsFilter): Promise<[from: 
   return [from, to];
 }
 
-export async function overview({ stats, rules }: TrajectoryStores, filter: StatsFilter): Promise<Overview> {
+export async function overview({ stats, rules }: TrajectoryStores, filter: TurnFilter): Promise<Overview> {
   const [from, to] = await boundsOf(stats, filter);
   const finest = (to - from) / (MAX_PERIODS - 1);
   const grain = GRAINS.find((size) => size >= finest) ?? Math.ceil(finest / DAY) * DAY;

@@ -1,70 +1,51 @@
-import type { Metric, Tally } from "../../analysis/counters.ts";
-import type { Outcome } from "../../model/outcome.ts";
-import type { StatsFilter, StatsStore } from "../../storage/span-store.ts";
+import { rankTools, TOOL_METRICS } from "../../analysis/statistics.ts";
+import type { TurnSummary } from "../../analysis/summary.ts";
+import type { ErrorExample, ToolStatistics } from "../../api/statistics.ts";
+import type { TurnFilter } from "../../api/turns.ts";
+import type { StatsStore, TurnIndex } from "../../storage/span-store.ts";
+import { countedTurns } from "../../storage/traces/stats.ts";
 
-export type OutcomeCounts = Record<Outcome, number>;
+export type { ToolStatistics } from "../../api/statistics.ts"; // TEMP
+export type { OutcomeCounts } from "../../api/turns.ts"; // TEMP
 
-export interface Latency {
-  mean: number;
-  p50: number;
-  p95: number;
-}
+const EXAMPLES_PER_KIND = 3;
+const SCANNED_TURNS = 300;
+/** Each takes a query. A kind past these is still counted, and the list's `error_kind` filter finds its turns. */
+const MAX_KINDS_LOOKED_UP = 50;
 
-export interface ErrorKind {
-  /** Its title. */
-  kind: string;
-  count: number;
-}
+export const toolStatistics = async (stats: StatsStore, filter: TurnFilter): Promise<ToolStatistics[]> =>
+  rankTools(await stats.totals(TOOL_METRICS, filter));
 
-export interface ToolStatistics extends OutcomeCounts {
-  name: string;
-  calls: number;
-  latency_ms: Latency | null;
-  /** The commonest first. Their counts add up to `failed`. */
-  errors: ErrorKind[];
-}
+const keyOf = (tool: string, kind: string): string => `${tool}\0${kind}`;
 
-export const ofMetric = <T extends Tally>(tallies: T[], metric: Metric): T[] =>
-  tallies.filter((tally) => tally.metric === metric);
-
-export function outcomeCounts(tallies: Tally[]): OutcomeCounts {
-  const counts = { ok: 0, failed: 0, unknown: 0 };
-  for (const { label, count } of tallies) counts[label as Outcome] += count;
-  return counts;
-}
-
-export function latencyOf(buckets: Tally[]): Latency | null {
-  const ordered = buckets.toSorted((a, b) => Number(a.label) - Number(b.label));
-  const calls = ordered.reduce((sum, { count }) => sum + count, 0);
-  if (calls === 0) return null;
-  const rounded = (milliseconds: number): number => Math.round(milliseconds * 1000) / 1000;
-  const percentile = (share: number): number => {
-    let below = 0;
-    for (const { count, total } of ordered) {
-      below += count;
-      if (below >= share * calls) return rounded(total / count);
+function collect(found: Map<string, ErrorExample[]>, turns: TurnSummary[]): void {
+  for (const { id, calls } of turns) {
+    for (const [tool, , , kind, message = null] of calls) {
+      if (kind === undefined) continue;
+      const examples = found.get(keyOf(tool, kind)) ?? [];
+      if (examples.length >= EXAMPLES_PER_KIND || examples.some((example) => example.message === message)) continue;
+      found.set(keyOf(tool, kind), [...examples, { trajectory_id: id, message }]);
     }
-    return 0;
-  };
-  const mean = rounded(ordered.reduce((sum, { total }) => sum + total, 0) / calls);
-  return { mean, p50: percentile(0.5), p95: percentile(0.95) };
+  }
 }
 
-/** Tools ranked by failures. */
-export async function toolStatistics(stats: StatsStore, filter: StatsFilter): Promise<ToolStatistics[]> {
-  const tallies = await stats.totals(["tool", "tool_latency", "tool_error"], filter);
-  const tools = [...Map.groupBy(tallies, ({ name }) => name)].map(([name, ofTool]) => {
-    const counts = outcomeCounts(ofMetric(ofTool, "tool"));
-    const errors = ofMetric(ofTool, "tool_error")
-      .map(({ label, count }) => ({ kind: label, count }))
-      .sort((a, b) => b.count - a.count || a.kind.localeCompare(b.kind));
-    return {
-      name,
-      ...counts,
-      calls: counts.ok + counts.failed + counts.unknown,
-      latency_ms: latencyOf(ofMetric(ofTool, "tool_latency")),
-      errors,
-    };
-  });
-  return tools.sort((a, b) => b.failed - a.failed || b.calls - a.calls || a.name.localeCompare(b.name));
+/** Adds real messages to each kind of error, from the newest turns that have one. `filter` is the one that gave `tools`. */
+export async function withExamples(
+  turns: TurnIndex,
+  tools: ToolStatistics[],
+  filter: TurnFilter,
+): Promise<ToolStatistics[]> {
+  const found = new Map<string, ErrorExample[]>();
+  const look = async (calls: TurnFilter, limit: number): Promise<void> =>
+    collect(found, (await turns.list([countedTurns(filter), calls], { limit })).items);
+  const kinds = tools.flatMap(({ name, errors }) => errors.map((error) => ({ tool: name, ...error })));
+  // One read serves the common kinds, whose own queries would match the most turns.
+  if (kinds.length > 0) await look({ tool_outcome: "failed" }, SCANNED_TURNS);
+  const missing = kinds.filter(({ tool, kind }) => !found.has(keyOf(tool, kind))).sort((a, b) => b.count - a.count);
+  for (const { tool, kind } of missing.slice(0, MAX_KINDS_LOOKED_UP))
+    await look({ tool, error_kind: kind }, EXAMPLES_PER_KIND);
+  return tools.map((tool) => ({
+    ...tool,
+    errors: tool.errors.map((error) => ({ ...error, examples: found.get(keyOf(tool.name, error.kind)) ?? [] })),
+  }));
 }

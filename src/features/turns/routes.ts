@@ -1,69 +1,43 @@
-import { z } from "zod";
-import { IdParams, Limit, query } from "../../api/parameters.ts";
-import type { App, Context } from "../../app/context.ts";
+import { visibleSpans } from "../../analysis/derive.ts";
+import type { TurnSummary } from "../../analysis/summary.ts";
+import type { Rewarded } from "../../api/feedback.ts";
+import type { OtlpTrace } from "../../api/otlp-json.ts";
+import { type App, serve } from "../../api/server.ts";
+import { type TurnListItem, turnApi } from "../../api/turns.ts";
 import { Refusal } from "../../lib/errors.ts";
-import { TURN_KINDS } from "../../model/attributes.ts";
 import { agentFor } from "../../model/caller.ts";
-import { Label, Time, TraceId } from "../../model/fields.ts";
-import { OUTCOMES } from "../../model/outcome.ts";
 import { encodeJson } from "../../otlp/json.ts";
-import { findRewardedTurn, listRewardedTurns } from "../feedback/index.ts";
-import { traceSpans } from "./queries.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
+import { findTurn } from "../../storage/traces/turns.ts";
+import type { Context } from "../feature.ts";
+import { type FeedbackStores, withRewards } from "../feedback/index.ts";
 
-const ListQuery = query({
-  trace_id: TraceId.optional(),
-  agent: Label.optional(),
-  conversation_id: Label.optional(),
-  run_id: Label.optional(),
-  user_id: Label.optional(),
-  model: Label.optional().describe("The model that gave the turn's last answer"),
-  prompt_hash: Label.optional(),
-  environment: Label.optional(),
-  release_id: Label.optional(),
-  kind: z.enum(TURN_KINDS).optional(),
-  rollouts: z.stringbool().optional().describe("As in the statistics: false leaves rollouts out, and true all else"),
-  outcome: z.enum(OUTCOMES).optional(),
-  tool: Label.optional().describe("Turns that called this tool"),
-  tool_outcome: z.enum(OUTCOMES).optional().describe("Turns with a tool call that ended so"),
-  error_kind: Label.optional().describe("Turns with a tool error of this kind, as the statistics name it"),
-  q: z.string().max(1000).optional().describe("Words that must all occur in the turn"),
-  from: Time.optional(),
-  to: Time.optional(),
-  limit: Limit,
-  cursor: Label.optional(),
-});
+export type TurnNeeds = TrajectoryStores & FeedbackStores;
 
-export function trajectoryRoutes(app: App, { store }: Context): void {
-  const config = { access: "read" } as const;
-  const tags = ["trajectories"];
+/** A list leaves out the feedback itself, which can be as long as the turn. */
+function listItemOf({ calls, feedback, ...turn }: Rewarded<TurnSummary>): TurnListItem {
+  const tool_outcomes = { ok: 0, failed: 0, unknown: 0 };
+  for (const [, outcome] of calls) tool_outcomes[outcome]++;
+  return { ...turn, tool_outcomes };
+}
 
-  app.get(
-    "/v1/trajectories",
-    { config, schema: { tags, summary: "List turns, newest first", querystring: ListQuery } },
-    (request) => {
-      const { limit, cursor, agent, ...filter } = request.query;
-      return listRewardedTurns(store, { ...filter, agent: agentFor(request.caller, agent) }, { limit, cursor });
+export function turnRoutes(app: App, { store }: Context<TurnNeeds>): void {
+  serve(app, turnApi, {
+    "GET /v1/trajectories": async ({ query: { limit, cursor, ...query }, caller }) => {
+      const filter = { ...query, agent: agentFor(caller, query.agent) };
+      const { items, next_cursor } = await store.turns.list(filter, { limit, cursor });
+      return { items: (await withRewards(store, items)).map(listItemOf), next_cursor };
     },
-  );
-
-  app.get(
-    "/v1/trajectories/:id",
-    { config, schema: { tags, summary: "One turn, whole", params: IdParams } },
-    async (request) => {
-      const turn = await findRewardedTurn(store, request.params.id, request.caller.agent);
+    "GET /v1/trajectories/:id": async ({ params, caller }) => {
+      const found = await findTurn(store, params.id, caller.agent);
+      const [turn] = found ? await withRewards(store, [found.trajectory]) : [];
       if (!turn) throw new Refusal("not_found", "there is no such trajectory");
       return turn;
     },
-  );
-
-  const params = z.object({ trace_id: TraceId });
-  app.get(
-    "/v1/traces/:trace_id",
-    { config, schema: { tags, summary: "A trace's spans as OTLP/JSON", params } },
-    async (request) => {
-      const spans = await traceSpans(store, request.params.trace_id, request.caller.agent);
+    "GET /v1/traces/:trace_id": async ({ params: { trace_id }, caller }) => {
+      const spans = visibleSpans((await store.traces.read([trace_id])).get(trace_id) ?? [], caller.agent);
       if (spans.length === 0) throw new Refusal("not_found", "no span of this trace is stored");
-      return encodeJson(spans);
+      return encodeJson(spans) as OtlpTrace;
     },
-  );
+  });
 }

@@ -1,9 +1,8 @@
-import type { SelectQueryBuilder } from "kysely";
-import { type Counter, counterChanges, type Metric, mergeTallies, type Tally } from "../../analysis/counters.ts";
+import { counterChanges, type Metric, mergeTallies, type Tally } from "../../analysis/counters.ts";
+import type { TurnFilter } from "../../api/turns.ts";
 import { DAY, HOUR } from "../../lib/time.ts";
 import type { Engine } from "../engine.ts";
-import type { StatsFilter, StatsStore } from "../span-store.ts";
-import type { Tables } from "../tables.ts";
+import type { StatsStore } from "../span-store.ts";
 import { turnStore } from "./turns.ts";
 
 type Range = [grain: number, from: number, to: number];
@@ -14,7 +13,7 @@ const floorTo = (grain: number, time: number): number => Math.floor(time / grain
 const ceilTo = (grain: number, time: number): number => Math.ceil(time / grain) * grain;
 
 /** The hours that lie wholly inside the filter, as days where `grain` allows and single hours at either end. */
-function rangesOf(filter: StatsFilter, grain: number): Range[] {
+function rangesOf(filter: TurnFilter, grain: number): Range[] {
   const from = ceilTo(HOUR, filter.from?.getTime() ?? 0);
   const to = floorTo(HOUR, filter.to?.getTime() ?? END_OF_TIME);
   const [firstDay, lastDay] = [ceilTo(DAY, from), floorTo(DAY, to)];
@@ -27,7 +26,7 @@ function rangesOf(filter: StatsFilter, grain: number): Range[] {
 }
 
 /** What the filter covers of the hours at its ends: under two hours, however long it is. */
-function marginsOf(filter: StatsFilter): { from: Date; to: Date }[] {
+function marginsOf(filter: TurnFilter): { from: Date; to: Date }[] {
   const [from, to] = [filter.from?.getTime() ?? 0, filter.to?.getTime() ?? END_OF_TIME];
   const firstHour = Math.min(ceilTo(HOUR, from), to);
   const lastHour = Math.max(floorTo(HOUR, to), firstHour);
@@ -37,28 +36,23 @@ function marginsOf(filter: StatsFilter): { from: Date; to: Date }[] {
   ].filter((margin) => margin.from < margin.to);
 }
 
+/** Rollouts would drown the production turns, so they count only when asked for. */
+export const countedTurns = (filter: TurnFilter): TurnFilter => ({
+  ...filter,
+  rollouts: filter.rollouts ?? filter.kind === "rollout",
+});
+
+/** Whether the running sums can answer, which are kept by agent, time and whether a turn is a rollout. */
+const isSummed = ({ agent, from, to, rollouts, ...others }: TurnFilter): boolean =>
+  Object.values(others).every((value) => value === undefined);
+
+type Grouped = Tally & { agent: string; start: number };
+
 export function statsStore(engine: Engine): StatsStore {
   const { reader } = engine;
   const turns = turnStore(engine);
 
-  /** No sum is finer than an hour, so the margins are counted from the very list of their turns. */
-  async function inMargins(metrics: Metric[], filter: StatsFilter): Promise<Counter[]> {
-    const { agent, rollouts = false } = filter;
-    const counted: Counter[][] = [];
-    for (const margin of marginsOf(filter)) {
-      let cursor: string | undefined;
-      do {
-        const page = await turns.list({ agent, rollouts, ...margin }, { limit: TURNS_PER_READ, cursor });
-        counted.push(
-          counterChanges(page.items, []).filter(({ grain, metric }) => grain === HOUR && metrics.includes(metric)),
-        );
-        cursor = page.next_cursor ?? undefined;
-      } while (cursor);
-    }
-    return counted.flat();
-  }
-
-  const sums = (metrics: Metric[], filter: StatsFilter, grain: number): SelectQueryBuilder<Tables, "counters", Tally> =>
+  const sums = (metrics: Metric[], filter: TurnFilter, grain: number, by?: "agent" | "start"): Promise<Grouped[]> =>
     reader
       .selectFrom("counters")
       .select((eb) => [
@@ -80,36 +74,44 @@ export function statsStore(engine: Engine): StatsStore {
           ),
         ),
       )
-      .where("rollout", "=", Number(filter.rollouts ?? false))
+      .where("rollout", "=", Number(filter.rollouts))
       .$if(filter.agent !== undefined, (query) => query.where("agent", "=", filter.agent ?? ""))
       .groupBy(["metric", "name", "label"])
-      .$castTo<Tally>();
+      .$if(by === "agent", (query) => query.select("agent").groupBy("agent"))
+      .$if(by === "start", (query) =>
+        query.select((eb) => eb("period", "-", eb.parens("period", "%", eb.lit(grain))).as("start")).groupBy("start"),
+      )
+      .$castTo<Grouped>()
+      .execute();
+
+  /** What no sum covers is counted from the very list of its turns: the parts of hours, or all under a finer filter. */
+  async function tallies(
+    metrics: Metric[],
+    asked: TurnFilter,
+    grain = DAY,
+    by?: "agent" | "start",
+  ): Promise<Grouped[]> {
+    const filter = countedTurns(asked);
+    let found = isSummed(filter) ? await sums(metrics, filter, grain, by) : [];
+    for (const range of isSummed(filter) ? marginsOf(filter) : [{}]) {
+      let cursor: string | undefined;
+      do {
+        const page = await turns.list({ ...filter, ...range }, { limit: TURNS_PER_READ, cursor });
+        const counted = counterChanges(page.items, [])
+          .filter((counter) => counter.grain === HOUR && metrics.includes(counter.metric))
+          .map((counter) => ({ ...counter, start: floorTo(grain, counter.period) }));
+        found = mergeTallies([...found, ...counted], (tally) => by && tally[by]);
+        cursor = page.next_cursor ?? undefined;
+      } while (cursor);
+    }
+    return found;
+  }
 
   return {
-    async totals(metrics, filter) {
-      const [whole, margins] = await Promise.all([sums(metrics, filter, DAY).execute(), inMargins(metrics, filter)]);
-      return mergeTallies([...whole, ...margins]);
-    },
-
-    async series(metrics, filter, grain) {
-      const [whole, margins] = await Promise.all([
-        sums(metrics, filter, grain)
-          .select((eb) => eb("period", "-", eb.parens("period", "%", eb.lit(grain))).as("start"))
-          .groupBy("start")
-          .execute(),
-        inMargins(metrics, filter),
-      ]);
-      const placed = margins.map((counter) => ({ ...counter, start: floorTo(grain, counter.period) }));
-      return mergeTallies([...whole, ...placed], ({ start }) => start).sort((a, b) => a.start - b.start);
-    },
-
-    async byAgent(metrics, filter) {
-      const [whole, margins] = await Promise.all([
-        sums(metrics, filter, DAY).select("agent").groupBy("agent").execute(),
-        inMargins(metrics, filter),
-      ]);
-      return mergeTallies([...whole, ...margins], ({ agent }) => agent);
-    },
+    totals: tallies,
+    series: async (metrics, filter, grain) =>
+      (await tallies(metrics, filter, grain, "start")).sort((a, b) => a.start - b.start),
+    byAgent: (metrics, filter) => tallies(metrics, filter, DAY, "agent"),
 
     async agents() {
       const rows = await reader

@@ -1,50 +1,62 @@
-import { type SqlBool, sql } from "kysely";
+import { type Expression, type SqlBool, sql } from "kysely";
+import { formerIds } from "../../analysis/aliases.ts";
+import { type DerivedTurn, deriveUnder } from "../../analysis/derive.ts";
 import { callWord, labelWords, queryWords } from "../../analysis/search.ts";
+import type { TurnFilter } from "../../api/turns.ts";
 import { Refusal } from "../../lib/errors.ts";
+import { traceIdOf } from "../../model/turn-id.ts";
 import type { Engine } from "../engine.ts";
-import type { TurnFilter, TurnIndex } from "../span-store.ts";
+import type { TrajectoryStores, TurnIndex } from "../span-store.ts";
 import { summaryOf, TURN_SEARCH } from "./turn-rows.ts";
 
-const EXACT_FILTERS = ["conversation_id", "run_id", "environment", "kind", "outcome", "release_id"] as const;
+/** SQL over a row of `turns`, or words that its entry in the text index must hold. */
+type Condition = Expression<SqlBool> | string[];
+type Values = Required<TurnFilter>;
 
-function readCursor(cursor: string): [startedAt: number, id: string] {
+const ofOneCall = (_: unknown, filter: TurnFilter): Condition => [callWord(filter)];
+
+const CONDITIONS: { [Name in keyof Values]: (value: Values[Name], filter: TurnFilter) => Condition } = {
+  // Hidden behind an expression, the agent's index cannot be chosen over a far narrower one.
+  agent: (agent, { trace_id, conversation_id, run_id }) =>
+    (trace_id ?? conversation_id ?? run_id) === undefined ? sql`agent = ${agent}` : sql`agent || '' = ${agent}`,
+  trace_id: (id) => sql`trace_key = (select key from traces where trace_id = ${id})`,
+  conversation_id: (id) => sql`conversation_id = ${id}`,
+  run_id: (id) => sql`run_id = ${id}`,
+  user_id: (user_id) => labelWords({ user_id }),
+  model: (model) => labelWords({ model }),
+  prompt_hash: (prompt_hash) => labelWords({ prompt_hash }),
+  environment: (environment) => sql`environment = ${environment}`,
+  release_id: (id) => sql`release_id = ${id}`,
+  kind: (kind) => sql`kind = ${kind}`,
+  rollouts: (only) => (only ? sql`kind = 'rollout'` : sql`kind != 'rollout'`),
+  outcome: (outcome) => sql`outcome = ${outcome}`,
+  tool: ofOneCall,
+  tool_outcome: ofOneCall,
+  error_kind: ofOneCall,
+  q: queryWords,
+  from: (time) => sql`started_at >= ${time.getTime()}`,
+  to: (time) => sql`started_at < ${time.getTime()}`,
+};
+
+const conditionsOf = (filter: TurnFilter): Condition[] =>
+  (Object.keys(CONDITIONS) as (keyof Values)[]).flatMap((name) =>
+    filter[name] === undefined ? [] : [CONDITIONS[name](filter[name] as never, filter)],
+  );
+
+function before(cursor: string): Condition {
   const [, startedAt, id] = /^(\d{1,15})\.([0-9a-f-]{49})$/.exec(cursor) ?? [];
   if (!id) throw new Refusal("invalid", "cursor must be a next_cursor from an earlier page");
-  return [Number(startedAt), id];
-}
-
-function wordsOf(filter: TurnFilter): string[] {
-  const aboutCalls = filter.tool || filter.tool_outcome || filter.error_kind;
-  return [...queryWords(filter.q ?? ""), ...labelWords(filter), ...(aboutCalls ? [callWord(filter)] : [])];
+  return sql`(started_at, id) < (${Number(startedAt)}, ${id})`;
 }
 
 export function turnStore(engine: Engine): TurnIndex {
-  const { reader } = engine;
   return {
-    async list(filter, { limit, cursor }) {
-      let query = reader.selectFrom("turns").selectAll();
-      for (const column of EXACT_FILTERS) {
-        const value = filter[column];
-        if (value !== undefined) query = query.where(column, "=", value);
-      }
-      if (filter.trace_id !== undefined) {
-        query = query.where(
-          "trace_key",
-          "=",
-          reader.selectFrom("traces").select("key").where("trace_id", "=", filter.trace_id),
-        );
-      }
-      if (filter.agent !== undefined) {
-        // Hidden behind an expression, the agent's index cannot be chosen over a far narrower one.
-        const isNarrow = filter.trace_id ?? filter.conversation_id ?? filter.run_id;
-        query = query.where(isNarrow === undefined ? sql.ref("agent") : sql`agent || ''`, "=", filter.agent);
-      }
-      if (filter.rollouts !== undefined) query = query.where("kind", filter.rollouts ? "=" : "!=", "rollout");
-      if (filter.from) query = query.where("started_at", ">=", filter.from.getTime());
-      if (filter.to) query = query.where("started_at", "<", filter.to.getTime());
-      if (cursor !== undefined) query = query.where(sql<SqlBool>`(started_at, id) < (${sql.join(readCursor(cursor))})`);
-      const words = wordsOf(filter);
-      if (words.length > 0) query = query.where(engine.textIndex(TURN_SEARCH).hasAll("turns.key", words));
+    async list(filters, { limit, cursor }) {
+      const conditions = [...[filters].flat().flatMap(conditionsOf), ...(cursor === undefined ? [] : [before(cursor)])];
+      let query = engine.reader.selectFrom("turns").selectAll();
+      for (const condition of conditions) if (!Array.isArray(condition)) query = query.where(condition);
+      const words = new Set(conditions.filter(Array.isArray).flat());
+      if (words.size > 0) query = query.where(engine.textIndex(TURN_SEARCH).hasAll("turns.key", [...words]));
 
       const rows = await query
         .orderBy("started_at", "desc")
@@ -55,4 +67,20 @@ export function turnStore(engine: Engine): TurnIndex {
       return { items: rows.slice(0, limit).map(summaryOf), next_cursor: last ? `${last.started_at}.${last.id}` : null };
     },
   };
+}
+
+/** A whole trajectory is never stored: it is derived from its spans on each read. `id` may be a former one. */
+export async function findTurn(
+  stores: Pick<TrajectoryStores, "traces" | "rules">,
+  id: string,
+  agent: string | null,
+): Promise<DerivedTurn | undefined> {
+  const traceId = traceIdOf(id);
+  if (!traceId) return undefined;
+  const [stored, ruleSet] = await Promise.all([stores.traces.read([traceId]), stores.rules.current()]);
+  const deliveries = stored.get(traceId) ?? [];
+  const turns = deriveUnder(ruleSet, deliveries);
+  const named = turns.filter(({ trajectory }) => trajectory.id === id);
+  const meant = named.length > 0 ? named : [formerIds(deliveries, turns).get(id)];
+  return meant.find((turn) => (agent ?? turn?.trajectory.agent) === turn?.trajectory.agent);
 }

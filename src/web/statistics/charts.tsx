@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Overview } from "../../features/statistics/overview.ts";
+import type { Overview } from "../../api/statistics.ts";
 import { formatDuration } from "../../lib/durations.ts";
 import { OUTCOMES } from "../../model/outcome.ts";
 import { formatCompact } from "../lib/format.ts";

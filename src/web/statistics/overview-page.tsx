@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Overview } from "../../features/statistics/overview.ts";
+import type { Overview } from "../../api/statistics.ts";
 import { FOLLOWING, useApi } from "../api/queries.ts";
 import { Page } from "../components/layout.tsx";
 import { NoTurns } from "../components/no-turns.tsx";

@@ -2,7 +2,7 @@ import { Rocket } from "lucide-react";
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
-import type { Overview, Period, ReleaseChange } from "../../features/statistics/overview.ts";
+import type { Overview, Period, ReleaseChange } from "../../api/statistics.ts";
 import { DAY, HOUR } from "../../lib/time.ts";
 import { Card } from "../components/layout.tsx";
 import { AXIS } from "../lib/chart.ts";

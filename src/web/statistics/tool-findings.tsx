@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { ToolWithExamples } from "../../analysis/error-examples.ts";
+import type { ToolStatistics } from "../../api/statistics.ts";
 import { InBatches } from "../components/batches.tsx";
 import { PageLink } from "../components/links.tsx";
 import { formatCount, plural } from "../lib/format.ts";
@@ -10,9 +10,9 @@ import "../styles/tools.css";
 
 const KINDS_AT_ONCE = 10;
 
-export type TurnsLink = (tool: ToolWithExamples, filter?: Params) => string;
+export type TurnsLink = (tool: ToolStatistics, filter?: Params) => string;
 
-function Kind({ kind, count, examples, to }: ToolWithExamples["errors"][number] & { to: string }): ReactNode {
+function Kind({ kind, count, examples = [], to }: ToolStatistics["errors"][number] & { to: string }): ReactNode {
   return (
     <>
       <Link className="error-kind" title={kind} to={to}>
@@ -33,7 +33,7 @@ function Kind({ kind, count, examples, to }: ToolWithExamples["errors"][number] 
 }
 
 /** A tool's errors by kind, and the offer of a rule for the calls that nothing has settled. */
-export function Findings({ tool, turnsOf }: { tool: ToolWithExamples; turnsOf: TurnsLink }): ReactNode {
+export function Findings({ tool, turnsOf }: { tool: ToolStatistics; turnsOf: TurnsLink }): ReactNode {
   const { agent } = useUrlState().params;
   return (
     <div className="findings">

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { ToolWithExamples } from "../../analysis/error-examples.ts";
+import type { ToolStatistics } from "../../api/statistics.ts";
 import { OUTCOMES } from "../../model/outcome.ts";
 import { FOLLOWING, type List, useApi } from "../api/queries.ts";
 import { InBatches } from "../components/batches.tsx";
@@ -15,7 +15,7 @@ import { boundsOf, carriedRange } from "../lib/time.ts";
 import { useUrlState, withParams } from "../lib/url.ts";
 import { Findings, type TurnsLink } from "./tool-findings.tsx";
 
-const columnsWith = (turnsOf: TurnsLink): Column<ToolWithExamples>[] => [
+const columnsWith = (turnsOf: TurnsLink): Column<ToolStatistics>[] => [
   {
     header: "Tool",
     cell: (tool) => (
@@ -26,7 +26,7 @@ const columnsWith = (turnsOf: TurnsLink): Column<ToolWithExamples>[] => [
   },
   { header: "Outcomes", cell: (tool) => <OutcomeBar counts={tool} /> },
   ...OUTCOMES.map(
-    (outcome): Column<ToolWithExamples> => ({
+    (outcome): Column<ToolStatistics> => ({
       header: sentence(outcome),
       kind: "number",
       cell: (tool) =>
@@ -51,7 +51,7 @@ const columnsWith = (turnsOf: TurnsLink): Column<ToolWithExamples>[] => [
 export function ToolsPage(): ReactNode {
   const { params } = useUrlState();
   const { agent } = params;
-  const tools = useApi<List<ToolWithExamples>>("/v1/stats/tools", { agent, ...boundsOf(params, "7d") }, FOLLOWING);
+  const tools = useApi<List<ToolStatistics>>("/v1/stats/tools", { agent, ...boundsOf(params, "7d") }, FOLLOWING);
   const columns = columnsWith(({ name }, filter) =>
     withParams("/trajectories", { agent, ...carriedRange(params, "7d"), tool: name, ...filter }),
   );

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Overview } from "../../features/statistics/overview.ts";
+import type { Overview } from "../../api/statistics.ts";
 import { OutcomeBreakdown } from "../components/outcomes.tsx";
 import { formatCompact, formatCount, formatLatency, totalOf } from "../lib/format.ts";
 import { carriedRange } from "../lib/time.ts";

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from "react";
-import type { Trajectory } from "../../analysis/trajectory.ts";
+import type { Trajectory } from "../../api/turns.ts";
 import { Code, LongText, NotCaptured } from "../components/text.tsx";
 import { formatCount, plural } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";

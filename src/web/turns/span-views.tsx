@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useMemo } from "react";
-import type { Trajectory } from "../../analysis/trajectory.ts";
+import type { Trajectory } from "../../api/turns.ts";
 import { get } from "../api/client.ts";
 import { Card } from "../components/layout.tsx";
 import { Empty, Loaded } from "../components/states.tsx";

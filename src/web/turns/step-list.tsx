@@ -1,6 +1,6 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Trajectory } from "../../analysis/trajectory.ts";
+import type { Trajectory } from "../../api/turns.ts";
 import { truncate } from "../../lib/text.ts";
 import { InBatches } from "../components/batches.tsx";
 import { OutcomeBadge } from "../components/outcomes.tsx";

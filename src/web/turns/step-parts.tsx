@@ -1,7 +1,7 @@
 import { Bot, Circle, Sparkles, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Usage } from "../../analysis/trajectory.ts";
-import { usageText } from "../../analysis/usage-text.ts";
+import type { Usage } from "../../api/turns.ts";
+import { usageText } from "../../api/usage-text.ts";
 import { EVIDENCE, type Verdict } from "../../model/outcome.ts";
 import { Captured } from "../components/captured.tsx";
 import { LongText } from "../components/text.tsx";

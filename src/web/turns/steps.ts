@@ -1,4 +1,4 @@
-import type { ModelCall, SubAgent, ToolCall, Trajectory } from "../../analysis/trajectory.ts";
+import type { ModelCall, SubAgent, ToolCall, Trajectory } from "../../api/turns.ts";
 import { asDisplayText } from "../lib/format.ts";
 
 const INCOMPLETE_POLL_MS = 5000;

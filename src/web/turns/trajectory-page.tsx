@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { useLocation, useParams } from "react-router";
-import type { Trajectory } from "../../analysis/trajectory.ts";
+import type { Trajectory } from "../../api/turns.ts";
 import type { Rewarded } from "../../features/feedback/reward.ts";
 import { EVIDENCE } from "../../model/outcome.ts";
 import { useApi } from "../api/queries.ts";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { Trajectory } from "../../analysis/trajectory.ts";
+import type { Trajectory } from "../../api/turns.ts";
 import type { TurnListItem } from "../../features/turns/queries.ts";
 import { type List, useApi } from "../api/queries.ts";
 import { Card, Facts } from "../components/layout.tsx";

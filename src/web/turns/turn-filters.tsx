@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
-import type { Overview } from "../../features/statistics/overview.ts";
-import type { ToolStatistics } from "../../features/statistics/tools.ts";
+import type { Overview, ToolStatistics } from "../../api/statistics.ts";
 import { TURN_KINDS } from "../../model/attributes.ts";
 import { OUTCOMES } from "../../model/outcome.ts";
 import { type List, useApi } from "../api/queries.ts";

@@ -1,12 +1,12 @@
-import type { Trajectory, Usage } from "../../../analysis/trajectory.ts";
-import { usageText } from "../../../analysis/usage-text.ts";
+import type { Feedback } from "../../../api/feedback.ts";
+import type { Trajectory, TurnDetail, Usage } from "../../../api/turns.ts";
+import { usageText } from "../../../api/usage-text.ts";
 import { formatDuration } from "../../../lib/durations.ts";
 import { dim, oneLine } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { truncate } from "../../../lib/text.ts";
+import { describeEvaluation } from "../../../model/feedback.ts";
 import { EVIDENCE, type Verdict } from "../../../model/outcome.ts";
-import type { Rewarded } from "../../feedback/index.ts";
-import { describeEvaluation, type Feedback } from "../../feedback/index.ts";
 import { paintOutcome } from "../../outcome-text.ts";
 
 const MAX_TEXT_LENGTH = 160;
@@ -66,7 +66,7 @@ function feedbackNotes({ source, name, score, dimensions, evaluation, comment, c
   return [...note(source, said || null), ...note("correction", correction)].map((line) => `  ${line}`);
 }
 
-export function describeTrajectory(turn: Rewarded<Trajectory>): string {
+export function describeTrajectory(turn: TurnDetail): string {
   const below = Map.groupBy(branchesOf(turn), ({ subAgent }) => subAgent);
   const draw = (subAgent: string | null, indent: string): string[] =>
     (below.get(subAgent) ?? []).flatMap(({ headline, notes, spanId }, index, { length }) => {

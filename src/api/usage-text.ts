@@ -1,4 +1,4 @@
-import type { Usage } from "./trajectory.ts";
+import type { Usage } from "./turns.ts";
 
 /** Such as "1,000 in (900 cached), 50 out (40 reasoning)". */
 export function usageText(usage: Usage): string {

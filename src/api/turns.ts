@@ -1,0 +1,164 @@
+// Throughout a turn, null means not captured or not reported.
+import { z } from "zod";
+import { TURN_KINDS } from "../model/attributes.ts";
+import { Label, Time, TraceId } from "../model/fields.ts";
+import { EVIDENCE, type Evidence, OUTCOMES } from "../model/outcome.ts";
+import { contract, pageOf, type RoutesOf } from "./contract.ts";
+import { Feedback, Reward } from "./feedback.ts";
+import { OtlpTrace } from "./otlp-json.ts";
+import { IdParams, Limit, query } from "./parameters.ts";
+
+const text = z.string().nullable();
+const tokens = z.number().nullable();
+const outcome = z.enum(OUTCOMES);
+const evidence = z.enum(Object.keys(EVIDENCE) as Evidence[]).meta({ id: "Evidence", description: "Why it ended so" });
+
+export const OutcomeCounts = z.object({ ok: z.int(), failed: z.int(), unknown: z.int() }).meta({ id: "OutcomeCounts" });
+export type OutcomeCounts = z.infer<typeof OutcomeCounts>;
+
+export const Usage = z
+  .object({
+    input_tokens: tokens,
+    output_tokens: tokens,
+    cache_read_tokens: tokens.describe("Part of the input"),
+    cache_write_tokens: tokens.describe("Part of the input"),
+    reasoning_tokens: tokens.describe("Part of the output"),
+  })
+  .meta({ id: "Usage" });
+export type Usage = z.infer<typeof Usage>;
+
+const Call = z.object({
+  span_id: text.describe("Null for a tool call that left no span and was recovered from the messages"),
+  sub_agent: text.describe("The span of the sub-agent that made the call, or null for the turn's own agent"),
+  started_at: z.string(),
+  duration_ms: z.number().nullable(),
+  outcome,
+  evidence,
+  error: text,
+});
+
+export const ModelCall = Call.extend({
+  provider: text,
+  model: text,
+  usage: Usage.nullable(),
+  output: text,
+  tool_call_ids: z.array(z.string()).nullable().describe("The `call_id` of each tool call that it asked for, in order"),
+}).meta({ id: "ModelCall" });
+export type ModelCall = z.infer<typeof ModelCall>;
+
+export const ToolCall = Call.extend({
+  name: z.string(),
+  call_id: text,
+  arguments: z.unknown().describe("Any JSON"),
+  result: z.unknown().describe("Any JSON"),
+  exit_code: z.number().nullable(),
+}).meta({ id: "ToolCall" });
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export const SubAgent = Call.extend({ name: text, input: text, output: text }).meta({ id: "SubAgent" });
+export type SubAgent = z.infer<typeof SubAgent>;
+
+/** What a turn is known by in lists as well as on its own. */
+export const TurnHeadline = z.object({
+  id: z.string(),
+  trace_id: z.string(),
+  agent: z.string(),
+  conversation_id: text,
+  run_id: text,
+  user_id: text,
+  channel: text,
+  dialect: z.string().describe("The convention or library whose spans these are"),
+  environment: text,
+  kind: z.enum(TURN_KINDS),
+  complete: z.boolean().describe("False until the turn's top span has arrived"),
+  outcome,
+  started_at: z.string(),
+  duration_ms: z.number(),
+  input: text,
+  output: text,
+  usage: Usage.nullable(),
+  provider: text,
+  model: text.describe("The model that gave the last answer"),
+  prompt_hash: text,
+  entry_path: text,
+  release_digest: text.describe("The release whose prompt was sent. Without its model, that makes no `release_id`"),
+  release_id: text,
+  derivation_error: z.string().optional().describe("Only on what stands for a trace whose turns could not be derived"),
+});
+export type TurnHeadline = z.infer<typeof TurnHeadline>;
+
+/** A turn as its spans tell it, before any feedback. */
+export const Trajectory = TurnHeadline.extend({
+  harness_agent: text.describe("The harness's own name for the agent, where a host runs several"),
+  task_id: text,
+  reward: z.number().nullable(),
+  evidence,
+  error: text,
+  attempts: z.int(),
+  truncated: z.boolean().describe("Whether an emitter cut content or dropped attributes"),
+  system_prompt: text,
+  tools: z.array(z.string()).nullable(),
+  tool_definitions: z.array(z.unknown()).nullable().describe("As the emitter gave them"),
+  model_calls: z.array(ModelCall),
+  tool_calls: z.array(ToolCall),
+  sub_agents: z.array(SubAgent),
+});
+export type Trajectory = z.infer<typeof Trajectory>;
+
+export const TurnDetail = Trajectory.extend({ ...Reward.shape, feedback: z.array(Feedback) }).meta({ id: "Turn" });
+export type TurnDetail = z.infer<typeof TurnDetail>;
+
+export const TurnListItem = TurnHeadline.extend({
+  ...Reward.shape,
+  model_call_count: z.int(),
+  tool_outcomes: OutcomeCounts,
+}).meta({ id: "TurnListItem", description: "A turn without its calls and feedback, its input and output cut short" });
+export type TurnListItem = z.infer<typeof TurnListItem>;
+
+/**
+ * Which turns are meant, in the list, the statistics and the exports. The commands' flags are made from it too.
+ * A new filter takes a line here, its condition in storage/traces/turns.ts, and its field on the page.
+ */
+export const TurnFilter = z
+  .object({
+    agent: Label.describe("Turns of this agent"),
+    trace_id: TraceId.describe("Turns of this trace"),
+    conversation_id: Label.describe("Turns of this conversation"),
+    run_id: Label.describe("Turns of this run"),
+    user_id: Label.describe("Turns of this user"),
+    model: Label.describe("Turns whose last answer this model gave"),
+    prompt_hash: Label.describe("Turns that ran this system prompt"),
+    environment: Label.describe("Turns in this environment"),
+    release_id: Label.describe("Turns that ran this release"),
+    kind: z.enum(TURN_KINDS).describe("Turns of this kind"),
+    rollouts: z.stringbool().describe("True for rollouts alone, false for all other turns"),
+    outcome: outcome.describe("Turns that ended so"),
+    tool: Label.describe("Turns that called this tool"),
+    tool_outcome: outcome.describe("Turns with a tool call that ended so"),
+    error_kind: Label.describe("Turns with a tool error of this kind, as the statistics name it"),
+    q: z.string().max(1000).describe("Turns that hold all these words"),
+    from: Time.describe("Turns that started at this time or later"),
+    to: Time.describe("Turns that started before this time"),
+  })
+  .partial();
+export type TurnFilter = z.infer<typeof TurnFilter>;
+
+export const turnApi = contract("trajectories", {
+  "GET /v1/trajectories": {
+    access: "read",
+    summary: "List turns, newest first",
+    query: query({ ...TurnFilter.shape, limit: Limit, cursor: Label.optional() }),
+    response: pageOf(TurnListItem),
+  },
+  "GET /v1/trajectories/:id": { access: "read", summary: "One turn, whole", params: IdParams, response: TurnDetail },
+  "GET /v1/traces/:trace_id": {
+    access: "read",
+    summary: "A trace's spans as OTLP/JSON",
+    params: z.object({ trace_id: TraceId }),
+    response: OtlpTrace,
+  },
+});
+
+declare module "./contract.ts" {
+  interface Routes extends RoutesOf<typeof turnApi> {}
+}
