@@ -1,0 +1,118 @@
+import { z } from "zod";
+import { Label } from "../model/fields.ts";
+import { Arm, Campaign, Spending } from "./campaigns.ts";
+import { contract, listOf, type RoutesOf } from "./contract.ts";
+import { AgentParams, IdParams, Limit, query } from "./parameters.ts";
+import { GateReport, HoldoutSummary } from "./verdicts.ts";
+
+const Attempt = z
+  .object({
+    generation: z.int(),
+    prompt: z.string(),
+    parent: z.int().nullable().describe("The generation that it was made from"),
+    score: z.number().nullable().describe("Its mean on the validation tasks; null if it was dropped before them"),
+    rejected: z.string().nullable().describe("Why it was dropped, if it was"),
+  })
+  .meta({ id: "Attempt", description: "One prompt that the search tried" });
+export type Attempt = z.infer<typeof Attempt>;
+
+const SoFar = z.object({ holdout: HoldoutSummary, attempts: z.array(Attempt), spent: Spending });
+
+const CycleProgress = SoFar.extend({
+  stage: z.enum(["plan", "search", "holdout", "gates"]).describe("`plan` comes before anything is spent"),
+  done: z.int().describe("Runs of this stage"),
+  total: z.int(),
+});
+export type CycleProgress = z.infer<typeof CycleProgress>;
+
+const CycleEnding = z.object({
+  status: z
+    .enum(["measured", "no_improvement", "saturated", "too_few_tasks", "not_scored", "failed", "cancelled"])
+    .describe("`measured` means that a candidate went through the gates"),
+  note: z.string().describe("What happened and what needs a person, in a few sentences"),
+  release_id: z.string().nullable().describe("The release that carries the verdict, if there is one"),
+  result: SoFar.extend({ candidate: Arm.nullable(), report: GateReport.nullable() }).nullable(),
+});
+export type CycleEnding = z.infer<typeof CycleEnding>;
+
+const Cycle = z
+  .object({
+    id: z.string(),
+    agent: z.string(),
+    started_by: z.string(),
+    started_at: z.string(),
+    evidence: z.string().describe("A hash of its tasks, settings and arms. Only a new one has anything to teach"),
+    progress: CycleProgress.nullable(),
+    ended_at: z.string().nullable(),
+    ending: CycleEnding.nullable().describe("Null while it is open"),
+  })
+  .meta({ id: "Cycle" });
+export type Cycle = z.infer<typeof Cycle>;
+
+const Arms = z.object({ baseline: Campaign, candidate: Campaign });
+export type Arms = z.infer<typeof Arms>;
+
+const Schedule = z.object({
+  next_at: z
+    .string()
+    .nullable()
+    .describe("When a cycle is next considered; null without an interval, or while one is open"),
+  skipped_at: z.string().nullable().describe("When one was last due and left out for want of new evidence"),
+});
+export type Schedule = z.infer<typeof Schedule>;
+
+const storage = {
+  access: "manage",
+  description: "For `serviceStorage` of spanwheel/loop. The service's own cycles never read it.",
+  params: AgentParams.extend({ key: Label }),
+} as const;
+
+export const cycleApi = contract("loop", {
+  "POST /v1/agents/:agent/cycles": {
+    access: "manage",
+    summary: "Start a cycle on the agent's tasks, or return the one that is open",
+    params: AgentParams,
+    body: z.strictObject({
+      candidate: Label.optional().describe("A release to measure, instead of searching for a prompt"),
+    }),
+    status: 202,
+    response: Cycle,
+  },
+  "GET /v1/agents/:agent/cycles": {
+    access: "read",
+    summary: "Cycles, newest first, and the schedule",
+    params: AgentParams,
+    query: query({ limit: Limit }),
+    response: listOf(Cycle).extend({
+      schedule: Schedule,
+      worker_seen_at: z.string().nullable().describe("When a worker last asked for the agent's rollouts or held one"),
+    }),
+  },
+  "GET /v1/cycles/:id": {
+    access: "read",
+    summary: "One cycle, with both arms' runs on the holdout",
+    params: IdParams,
+    response: Cycle.extend({ arms: Arms.nullable() }),
+  },
+  "POST /v1/cycles/:id/cancel": {
+    access: "manage",
+    summary: "Stop a cycle and its rollouts",
+    params: IdParams,
+    response: Cycle,
+  },
+  "GET /v1/agents/:agent/loop-storage/:key": {
+    ...storage,
+    summary: "A stored value, if any",
+    response: z.object({ value: z.unknown().optional() }),
+  },
+  "PUT /v1/agents/:agent/loop-storage/:key": {
+    ...storage,
+    summary: "Store a value",
+    body: z.strictObject({ value: z.unknown().refine((value) => value !== undefined) }),
+    response: z.object({}),
+  },
+});
+
+declare module "./contract.ts" {
+  interface Routes extends RoutesOf<typeof cycleApi> {}
+}

@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { contract, type RoutesOf } from "./contract.ts";
+import { AgentParams } from "./parameters.ts";
+
+/** The service's one key for the endpoints below. It stays in the environment and out of the store. */
+export const MODEL_KEY_VARIABLE = "SPANWHEEL_MODEL_API_KEY";
+const GATE_NAMES = [
+  "held_out",
+  "tool_outcomes",
+  "cost",
+  "latency",
+  "red_team",
+  "reward_hacking",
+  "judge_drift",
+] as const;
+
+const Endpoint = z.strictObject({
+  base_url: z
+    .url({ protocol: /^https?$/ })
+    .max(2000)
+    .refine(
+      (url) => !/^[^/]*\/\/[^/]*@|\?/.test(url),
+      `must hold no credentials or query; a key goes in ${MODEL_KEY_VARIABLE}`,
+    ),
+  name: z.string().min(1).max(256),
+});
+export type Endpoint = z.infer<typeof Endpoint>;
+
+const optional = <T extends z.ZodType>(schema: T): z.ZodDefault<z.ZodNullable<T>> =>
+  schema.nullable().default(null as never);
+const price = z.number().min(0);
+
+/** Only an operator sets these: they say where the service sends transcripts, and what counts as a pass. */
+export const LoopSettings = z.strictObject({
+  model: optional(Endpoint).describe("Reflects on runs and drafts tasks"),
+  judge: optional(Endpoint).describe("Scores runs, beside each task's own checks"),
+  judge_dimensions: optional(z.record(z.string().max(64), z.string().max(1000))).describe(
+    "Names, and what full marks mean",
+  ),
+  judge_production: z
+    .boolean()
+    .default(false)
+    .describe("Also score production turns that nothing else has, or only a user"),
+  repeats: z.int().min(1).max(20).default(1),
+  concurrency: z.int().min(1).max(64).default(4),
+  timeout_seconds: z.int().min(1).max(86_400).default(600).describe("How long the agent may take over one task"),
+  max_search_runs: z.int().min(1).max(100_000).default(150),
+  max_calls: optional(z.int().min(1)),
+  max_cost: optional(z.number().positive()),
+  prices: z
+    .record(z.string().max(256), z.strictObject({ input: price, output: price }))
+    .default({})
+    .describe("By model, for a million tokens"),
+  max_cost_ratio: optional(z.number().positive()),
+  max_latency_ratio: optional(z.number().positive()),
+  required_gates: z.array(z.enum(GATE_NAMES)).default(["held_out", "tool_outcomes"]),
+  interval_minutes: optional(z.int().min(1).max(525_600)).describe(
+    "How often a cycle starts by itself; null for never",
+  ),
+  cooldown_minutes: z.int().min(0).max(525_600).default(60).describe("The pause after a cycle's end or an activation"),
+});
+export type LoopSettings = z.output<typeof LoopSettings>;
+
+const about = { params: AgentParams, response: LoopSettings };
+
+export const loopSettingsApi = contract("loop", {
+  "GET /v1/agents/:agent/loop-settings": { ...about, access: "read", summary: "How an agent's cycles run" },
+  "PUT /v1/agents/:agent/loop-settings": {
+    ...about,
+    access: "operator",
+    summary: "Replace those settings",
+    body: LoopSettings,
+  },
+});
+
+declare module "./contract.ts" {
+  interface Routes extends RoutesOf<typeof loopSettingsApi> {}
+}
