@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ENDPOINT_PROVIDER, type ReleaseContent } from "../model/release.ts";
+import { ENDPOINT_PROVIDER } from "../model/release.ts";
 import { prose } from "./lessons.ts";
 
 const MAX_PROMPT_LENGTH = 200_000;
@@ -50,7 +50,7 @@ const Model = z
     context_window: z.int().positive().optional().describe("With base_url; 128000 by default"),
     max_tokens: z.int().positive().optional().describe("With base_url; 4096 by default"),
   })
-  .transform(({ name, provider, base_url, ...endpoint }, context): NonNullable<ReleaseContent["model"]> => {
+  .transform(({ name, provider, base_url, ...endpoint }, context) => {
     const { api = "openai-completions", context_window = 128_000, max_tokens = 4096 } = endpoint;
     if (base_url !== undefined && provider === undefined) return { name, base_url, api, context_window, max_tokens };
     const hasEndpointField = base_url !== undefined || Object.values(endpoint).some((value) => value !== undefined);

@@ -8,6 +8,7 @@ import { SignInPage } from "./access/sign-in-page.tsx";
 import { Webhook } from "./alerts/webhook.tsx";
 import { CyclesPage } from "./loop/cycles-page.tsx";
 import { Loop } from "./loop/loop-settings.tsx";
+import { StartCycle } from "./loop/start-cycle.tsx";
 import { LessonPage } from "./memory/lesson-page.tsx";
 import { LessonsPage } from "./memory/lessons-page.tsx";
 import { MemoriesPage } from "./memory/memories-page.tsx";
@@ -49,7 +50,7 @@ const pages = [
     lazy: { Component: async () => (await import("./loop/cycle-page.tsx")).CyclePage },
   },
   { path: "releases", Component: ReleasesPage },
-  { path: "releases/:id", Component: ReleasePage },
+  { path: "releases/:id", element: <ReleasePage Measure={StartCycle} /> },
   { path: "lessons", Component: LessonsPage },
   { path: "lessons/:id", Component: LessonPage },
   { path: "memories", Component: MemoriesPage },

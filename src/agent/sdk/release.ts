@@ -10,8 +10,7 @@ import {
   releaseBlock,
   type ServedRelease,
 } from "../../model/release.ts";
-import { type Get, releaseUrl, requestAnswer, type TaggedAnswer } from "../../model/release-answer.ts";
-import { readReleaseCopy, writeReleaseCopy } from "../../model/release-copy.ts";
+import { readReleaseCopy, requestAnswer, type TaggedAnswer, writeReleaseCopy } from "../release-reader.ts";
 import { type Config, resolveQuietly } from "./settings.ts";
 import type { SpanwheelOptions } from "./types.ts";
 
@@ -58,21 +57,15 @@ const present = ({ id, digest, prompt, model }: ServedRelease): CurrentRelease =
 async function ask(source: Source, { settings, warn }: Config, timeoutMs: number): Promise<void> {
   const agent = settings.resource[SPANWHEEL.agent];
   // Node's own fetch, since loading undici would replace the dispatcher, and so the proxy, of the application.
-  const get: Get = (url, headers) =>
-    fetch(url, {
-      headers: { ...settings.headers, ...headers },
-      redirect: "manual",
-      signal: AbortSignal.timeout(timeoutMs),
-    });
-  const target = agent && settings.url ? { url: releaseUrl(settings.url, agent), agent } : undefined;
-  const answer = target ? await requestAnswer(get, target, source.answer) : NOT_CONFIGURED;
+  const target = agent && settings.url ? { url: settings.url, agent, headers: () => settings.headers } : undefined;
+  const answer = target ? await requestAnswer(target, timeoutMs, source.answer) : NOT_CONFIGURED;
   const copy = join(settings.spoolDir, "release.json");
   if ("reason" in answer) {
     if (answer.reason !== source.fault) warn(`cannot get the current release: ${answer.message} [${answer.reason}]`);
     source.fault = answer.reason;
-    source.answer ??= target && ifPossible(() => readReleaseCopy(copy, target.url, target.agent));
+    source.answer ??= target && ifPossible(() => readReleaseCopy(copy, target));
   } else {
-    if (target && answer !== source.answer) ifPossible(() => writeReleaseCopy(copy, target.url, answer));
+    if (target && answer !== source.answer) ifPossible(() => writeReleaseCopy(copy, target, answer));
     Object.assign(source, { answer, fault: undefined });
   }
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { describeConcern, OVERTAKEN } from "../../api/release-text.ts";
-import type { ReleaseView, RollbackResult } from "../../api/releases.ts";
-import { agentPath, send } from "../api/client.ts";
+import type { Concern, ReleaseView } from "../../api/releases.ts";
+import { api } from "../api/client.ts";
 import { DialogButton } from "../components/dialog.tsx";
 import { Checkbox, Form, Group, TextArea, type Values } from "../components/form.tsx";
 import { Notice } from "../components/states.tsx";
@@ -34,13 +34,12 @@ function Approval({ close, ...current }: Candidate & { close(): void }): ReactNo
   // What the operator saw on opening this. If another release goes live meanwhile, the service refuses.
   const [{ release, active }] = useState(current);
   const { id, agent, digest, generation, concerns, verdict } = release;
-  const approve = ({ text, all }: Values): Promise<void> =>
-    send("POST", `/v1/releases/${id}/approve`, {
-      digest,
-      expected_generation: generation,
-      acknowledge: all("acknowledge"),
-      reason: text("reason"),
-    }).then(close);
+  async function approve({ text, all }: Values): Promise<void> {
+    const acknowledge = all("acknowledge") as Concern[];
+    const body = { digest, expected_generation: generation, acknowledge, reason: text("reason") };
+    await api.call("POST /v1/releases/:id/approve", { params: { id }, body });
+    close();
+  }
   return (
     <Form submit="Approve and activate" action={approve} onCancel={close}>
       <p>
@@ -74,14 +73,16 @@ export const Approve = (candidate: Candidate): ReactNode => (
   </DialogButton>
 );
 
-export const Reject = ({ release }: { release: ReleaseView }): ReactNode => (
+export const Reject = ({ release: { id } }: { release: ReleaseView }): ReactNode => (
   <DialogButton label="Reject" title="Reject this candidate">
     {(close) => (
       <Form
         submit="Reject it"
         danger
         onCancel={close}
-        action={({ text }) => send("POST", `/v1/releases/${release.id}/reject`, { reason: text("reason") }).then(close)}
+        action={({ text }) =>
+          api.call("POST /v1/releases/:id/reject", { params: { id }, body: { reason: text("reason") } }).then(close)
+        }
       >
         <p>The agent is not affected. A rejected candidate cannot be approved later.</p>
         <Reason />
@@ -101,7 +102,7 @@ function RollbackForm({ move, close }: { move: Move; close(): void }): ReactNode
   const [{ agent, generation, from, to }] = useState(move);
   async function rollBack({ text }: Values): Promise<void> {
     const body = { to: to?.id ?? null, expected_generation: generation, reason: text("reason") };
-    const { changed } = await send<RollbackResult>("POST", agentPath(agent, "rollback"), body);
+    const { changed } = await api.call("POST /v1/agents/:agent/rollback", { params: { agent }, body });
     if (!changed) throw new Error("someone else has already made this change, so nothing was done");
     close();
   }

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
+import type { BodyOf } from "../../api/client.ts";
 import type { ReleaseView } from "../../api/releases.ts";
-import { agentPath, send } from "../api/client.ts";
+import { api } from "../api/client.ts";
 import { DialogButton } from "../components/dialog.tsx";
 import { type Choices, Form, Input, Select, TextArea, type Values } from "../components/form.tsx";
 
@@ -10,6 +11,7 @@ const MODES: Choices = [
   ["replace", "Replace the agent's own prompt, tool instructions included"],
 ];
 
+const ROUTE = "POST /v1/agents/:agent/releases";
 const FIELDS = { "model.provider": "source", "model.base_url": "source" };
 
 /** Starts from the active release, since a new one takes its place whole. */
@@ -26,12 +28,10 @@ export function Propose({ agent, active }: { agent: string; active: ReleaseView 
   }
   async function propose(values: Values): Promise<void> {
     const text = values.text("prompt");
-    const proposal = {
-      prompt: text && { text, mode: values.text("mode") },
-      model: modelOf(values),
-      note: values.text("note"),
-    };
-    const { id } = await send<ReleaseView>("POST", agentPath(agent, "releases"), proposal);
+    const prompt = text && { text, mode: values.text("mode") };
+    // The service says what is wrong with what was typed.
+    const body = { prompt, model: modelOf(values), note: values.text("note") } as BodyOf<typeof ROUTE>;
+    const { id } = await api.call(ROUTE, { params: { agent }, body });
     await navigate(`/releases/${id}`);
   }
   return (

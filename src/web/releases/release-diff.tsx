@@ -2,8 +2,7 @@ import type { ReactNode } from "react";
 import type { LessonDifference, ServedLesson } from "../../api/lessons.ts";
 import type { ReleaseView } from "../../api/releases.ts";
 import { revealed } from "../../lib/revealed.ts";
-import { agentPath } from "../api/client.ts";
-import { useApi } from "../api/queries.ts";
+import { useRoute } from "../api/queries.ts";
 import { InBatches } from "../components/batches.tsx";
 import { PageLink } from "../components/links.tsx";
 import { Loaded } from "../components/states.tsx";
@@ -71,9 +70,9 @@ function Lessons({ total, added, removed, erased, withdrawn }: LessonDifference)
 /** A release names its lessons by a digest, and whoever decides must read their text. */
 export function ReleaseDiff({ agent, from, to }: Props): ReactNode {
   const hasLessons = Boolean(from?.lessons_digest || to?.lessons_digest);
-  const lessons = useApi<LessonDifference>(
-    agentPath(agent, "lessons/changes"),
-    { from: from?.id, to: to?.id },
+  const lessons = useRoute(
+    "GET /v1/agents/:agent/lessons/changes",
+    { params: { agent }, query: { from: from?.id, to: to?.id } },
     { enabled: hasLessons },
   );
   return (

@@ -1,31 +1,31 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import type { ComponentType, ReactNode } from "react";
 import { Link } from "react-router";
 import { describeConcern } from "../../api/release-text.ts";
 import type { ReleaseView } from "../../api/releases.ts";
 import type { Outcomes } from "../../api/status.ts";
-import type { VerdictEvidence } from "../../api/verdicts.ts";
-import { asObject } from "../../lib/json.ts";
 import { agentStatusQuery } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { Card, Facts } from "../components/layout.tsx";
 import { PageLink } from "../components/links.tsx";
 import { OutcomeBreakdown } from "../components/outcomes.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
-import { Code, Time } from "../components/text.tsx";
+import { Time } from "../components/text.tsx";
 import { plural, sentence, totalOf } from "../lib/format.ts";
 import { withParams } from "../lib/url.ts";
-import { StartCycle } from "../loop/start-cycle.tsx";
 import { Attacks, describeHoldout, Gates, gateLabel } from "./gate-report.tsx";
 import { VerdictBadge } from "./release-parts.tsx";
 
 const BASELINE_TONES = { fresh: "ok", stale: "failed", unknown: "unknown" } as const;
 
-const isFromCycle = (evidence: unknown): evidence is VerdictEvidence => Array.isArray(asObject(evidence)?.gates);
+/** The loop's pages build on these, so their button that measures a candidate is handed in. */
+export interface Measuring {
+  Measure: ComponentType<{ agent: string; candidate: string }>;
+}
 
 /** What the gates that failed found, for whoever is about to approve in spite of them. */
 export function FailedGates({ verdict }: Pick<ReleaseView, "verdict">): ReactNode {
-  const failed = isFromCycle(verdict?.evidence) ? verdict.evidence.gates.filter(({ status }) => status === "fail") : [];
+  const failed = verdict?.evidence.gates.filter(({ status }) => status === "fail") ?? [];
   return (
     <>
       {failed.map(({ name, summary }) => (
@@ -38,15 +38,14 @@ export function FailedGates({ verdict }: Pick<ReleaseView, "verdict">): ReactNod
   );
 }
 
-export function ReleaseEvidence({ release }: { release: ReleaseView }): ReactNode {
+export function ReleaseEvidence({ release, Measure }: { release: ReleaseView } & Measuring): ReactNode {
   const { id, agent, status, verdict, baseline, concerns } = release;
-  const evidence = verdict?.evidence;
-  const measured = isFromCycle(evidence) ? evidence : undefined;
+  const measured = verdict?.evidence;
   const isRegressed = verdict?.verdict === "regressed";
   const actions = (
     <>
       {measured && <PageLink to={`/cycles/${measured.cycle_id}`}>Both arms, task by task</PageLink>}
-      {status === "candidate" && !isRegressed && concerns.length > 0 && <StartCycle agent={agent} candidate={id} />}
+      {status === "candidate" && !isRegressed && concerns.length > 0 && <Measure agent={agent} candidate={id} />}
     </>
   );
   return (
@@ -73,7 +72,6 @@ export function ReleaseEvidence({ release }: { release: ReleaseView }): ReactNod
             Holdout: measured && describeHoldout(measured.holdout),
           }}
         />
-        {evidence && !measured ? <Code value={evidence} name="evidence" /> : null}
       </div>
       {measured && <Gates gates={measured.gates} />}
     </Card>

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { useParams } from "react-router";
 import { describeConcern, describeWithdrawn } from "../../api/release-text.ts";
-import type { ReleaseDetail, ReleaseView } from "../../api/releases.ts";
-import { useApi, useReleases } from "../api/queries.ts";
+import type { ReleaseView } from "../../api/releases.ts";
+import { useReleases, useRoute } from "../api/queries.ts";
 import { OperatorOnly } from "../components/access.tsx";
 import { Card, Facts, Page, TITLE_LENGTH } from "../components/layout.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
@@ -11,7 +11,7 @@ import { fullSentence } from "../lib/format.ts";
 import { useUrlState, withParams } from "../lib/url.ts";
 import { Approve, Reject, RollBack } from "./decisions.tsx";
 import { ReleaseDiff } from "./release-diff.tsx";
-import { InProduction, ReleaseEvidence } from "./release-evidence.tsx";
+import { InProduction, type Measuring, ReleaseEvidence } from "./release-evidence.tsx";
 import { ReleaseLink, StatusBadge } from "./release-parts.tsx";
 
 interface Standing {
@@ -70,7 +70,7 @@ function History({ release: { decision, ...release } }: { release: ReleaseView }
   );
 }
 
-function Release({ release, active, replaced }: Standing): ReactNode {
+function Release({ release, active, replaced, Measure }: Standing & Measuring): ReactNode {
   const isActive = release.status === "active";
   const other = isActive ? replaced : active;
   const against = other ? (isActive ? "the release it replaced" : "the active release") : "the agent without a release";
@@ -81,16 +81,16 @@ function Release({ release, active, replaced }: Standing): ReactNode {
           <ReleaseDiff agent={release.agent} from={other} to={release} />
         </Card>
         {isActive && <InProduction release={release} />}
-        <ReleaseEvidence release={release} />
+        <ReleaseEvidence release={release} Measure={Measure} />
       </div>
       <History release={release} />
     </div>
   );
 }
 
-export function ReleasePage(): ReactNode {
+export function ReleasePage({ Measure }: Measuring): ReactNode {
   const [{ id = "" }, { agent }] = [useParams(), useUrlState().params];
-  const found = useApi<ReleaseDetail>(`/v1/releases/${encodeURIComponent(id)}`);
+  const found = useRoute("GET /v1/releases/:id", { params: { id } });
   const all = useReleases(found.data?.agent);
   const standing = standingOf(id, all.data?.items);
   const release = standing?.release;
@@ -109,7 +109,9 @@ export function ReleasePage(): ReactNode {
       actions={standing && <Actions {...standing} isBlocked={withdrawn.length > 0} />}
     >
       {withdrawn.length > 0 && <Notice tone="failed">{fullSentence(describeWithdrawn(withdrawn))}</Notice>}
-      <Loaded query={found}>{() => <Loaded query={all}>{() => standing && <Release {...standing} />}</Loaded>}</Loaded>
+      <Loaded query={found}>
+        {() => <Loaded query={all}>{() => standing && <Release {...standing} Measure={Measure} />}</Loaded>}
+      </Loaded>
     </Page>
   );
 }

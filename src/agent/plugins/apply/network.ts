@@ -1,6 +1,6 @@
 import { causeOf, type Declined, declined } from "../../../model/declined.ts";
 import type { EndpointModel } from "../../../model/release.ts";
-import type { Get } from "../../../model/release-answer.ts";
+import { requestAnswer, type TaggedAnswer } from "../../release-reader.ts";
 import type { Settings } from "./settings.ts";
 import { fetch } from "./vendor.ts";
 
@@ -10,23 +10,22 @@ const KEY_HEADERS: Record<string, string> = {
   "google-generative-ai": "x-goog-api-key",
 };
 
-/** Every request of the plugin is made here. A redirect is never followed, so a key goes nowhere else. */
-export const getWith =
-  (key: string | undefined, header?: string): Get =>
-  (url, headers) =>
-    fetch(url, {
-      headers: { ...headers, ...(key && (header ? { [header]: key } : { authorization: `Bearer ${key}` })) },
-      redirect: "manual",
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
+/** Every request of the plugin is made in this file. A redirect is never followed, so a key goes nowhere else. */
+export const askService = (settings: Settings, known?: TaggedAnswer): Promise<TaggedAnswer | Declined> =>
+  requestAnswer({ ...settings, fetch: fetch as unknown as typeof globalThis.fetch }, TIMEOUT_MS, known);
 
 export const keyFor = ({ modelKeys }: Settings, baseUrl: string): string | undefined =>
   modelKeys[new URL(baseUrl).origin];
 
 /** Says why the endpoint cannot take a turn. Not every server lists its models, so a 404 is a sign of life too. */
 export async function probe({ base_url, api }: EndpointModel, settings: Settings): Promise<Declined | undefined> {
+  const [key, header] = [keyFor(settings, base_url), KEY_HEADERS[api]];
   try {
-    const { status, body } = await getWith(keyFor(settings, base_url), KEY_HEADERS[api])(`${base_url}/models`, {});
+    const { status, body } = await fetch(`${base_url}/models`, {
+      headers: key ? { [header ?? "authorization"]: header ? key : `Bearer ${key}` } : {},
+      redirect: "manual",
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
     await body?.cancel();
     if (status === 401 || status === 403)
       return declined("endpoint_unauthorized", `${base_url} answered HTTP ${status}; check its key in modelKeys`);

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { asText, type JsonObject } from "../../../lib/json.ts";
 import { type Declined, declined, NOT_CONFIGURED } from "../../../model/declined.ts";
 import { httpUrl, keysByOrigin } from "../../../model/openclaw/endpoints.ts";
-import { releaseUrl } from "../../../model/release-answer.ts";
 
 export const ID = "spanwheel-apply";
 
@@ -27,7 +26,7 @@ export function readSettings(config: JsonObject, stateDir: string): Settings | D
   const modelKeys = keysByOrigin(config.modelKeys);
   if (!modelKeys) return declined("not_configured", "each name in modelKeys must be an http or https origin");
   return {
-    url: releaseUrl(endpoint.href, agent),
+    url: endpoint.href,
     key: asText(config.key),
     agent,
     hostAgent: asText(config.hostAgent),

@@ -3,9 +3,8 @@ import { messageOf } from "../../../lib/text.ts";
 import { type Declined, declined } from "../../../model/declined.ts";
 import type { Logger } from "../../../model/openclaw/host.ts";
 import type { ServedRelease } from "../../../model/release.ts";
-import { requestAnswer, type TaggedAnswer } from "../../../model/release-answer.ts";
-import { readReleaseCopy, writeReleaseCopy } from "../../../model/release-copy.ts";
-import { getWith, probe } from "./network.ts";
+import { readReleaseCopy, type TaggedAnswer, writeReleaseCopy } from "../../release-reader.ts";
+import { askService, probe } from "./network.ts";
 import { ID, type Settings } from "./settings.ts";
 
 const FIRST_WAIT_MS = 2000;
@@ -64,7 +63,7 @@ export class Watcher {
   async #fetch(): Promise<void> {
     if (this.#isFetching) return;
     this.#isFetching = true;
-    const answer = await requestAnswer(getWith(this.settings.key), this.settings, this.#answer);
+    const answer = await askService(this.settings, this.#answer);
     this.#isFetching = false;
     if ("reason" in answer) return this.say({ ...answer, message: `keeping the last good answer: ${answer.message}` });
     this.#mended(/^(service|answer)_/);
@@ -94,9 +93,9 @@ export class Watcher {
   }
 
   #readCache(): TaggedAnswer | undefined {
-    const { cacheFile, url, agent } = this.settings;
+    const { cacheFile } = this.settings;
     try {
-      return readReleaseCopy(cacheFile, url, agent);
+      return readReleaseCopy(cacheFile, this.settings);
     } catch (error) {
       return this.say(declined("cache_invalid", `ignoring ${cacheFile}: ${messageOf(error)}`));
     }
@@ -104,7 +103,7 @@ export class Watcher {
 
   #writeCache(answer: TaggedAnswer): void {
     try {
-      writeReleaseCopy(this.settings.cacheFile, this.settings.url, answer);
+      writeReleaseCopy(this.settings.cacheFile, this.settings, answer);
     } catch (error) {
       this.say(declined("cache_unwritable", `cannot keep the answer on disk: ${messageOf(error)}`));
     }

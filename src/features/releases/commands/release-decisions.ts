@@ -1,27 +1,28 @@
 import type { Command } from "commander";
+import type { BodyOf, Client } from "../../../api/client.ts";
 import type { LessonDifference } from "../../../api/lessons.ts";
 import { describeWithdrawn } from "../../../api/release-text.ts";
-import type { ReleaseDetail, ReleaseView, RollbackResult } from "../../../api/releases.ts";
-import { asOperator, type Call, type OperatorOptions, withOperatorOptions } from "../../../app/cli/operator-client.ts";
+import type { Concern, ReleaseDetail, RollbackResult } from "../../../api/releases.ts";
 import { commaList } from "../../../lib/terminal/arguments.ts";
 import { ask } from "../../../lib/terminal/ask.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
-import { pathSegment } from "../../../model/names.ts";
+import { type ApiOptions, withOperatorOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
 import { describeDifference } from "./evidence-text.ts";
 import { describeRelease } from "./release-text.ts";
 
-interface DecisionOptions extends OperatorOptions {
+interface DecisionOptions extends ApiOptions {
   reason?: string;
   digest?: string;
-  acknowledge?: string[];
+  acknowledge?: Concern[];
   to?: string;
   dryRun?: boolean;
 }
 
-const releasePath = (id: string): string => `/v1/releases/${encodeURIComponent(id)}`;
+type Approval = BodyOf<"POST /v1/releases/:id/approve">;
 
 /** With `--digest` the operator has seen the release elsewhere; without, it is shown here first. */
-async function approvalOf(release: ReleaseDetail, { digest, acknowledge, reason }: DecisionOptions): Promise<object> {
+async function approvalOf(release: ReleaseDetail, { digest, acknowledge, reason }: DecisionOptions): Promise<Approval> {
   if (digest) return { digest, acknowledge, reason };
   console.error(`${describeRelease(release)}\n`);
   if (release.lessons.withdrawn.length > 0) throw new Error(describeWithdrawn(release.lessons.withdrawn));
@@ -43,14 +44,13 @@ interface Rollback extends RollbackResult {
   lessons: LessonDifference;
 }
 
-async function rollBack(call: Call, agent: string, { to, reason, dryRun }: DecisionOptions): Promise<Rollback> {
-  const ofAgent = `/v1/agents/${pathSegment(agent)}`;
-  const path = `${ofAgent}/rollback`;
-  const plan = await call<RollbackResult>("POST", path, { to: to === "none" ? null : to, dry_run: true });
-  const between = new URLSearchParams({ from: plan.from ?? "", to: plan.to ?? "" });
-  const lessons = await call<LessonDifference>("GET", `${ofAgent}/lessons/changes?${between}`);
-  const move = { to: plan.to, reason, expected_generation: plan.generation };
-  return { ...(dryRun ? plan : await call<RollbackResult>("POST", path, move)), lessons };
+async function rollBack(api: Client, agent: string, { to, reason, dryRun }: DecisionOptions): Promise<Rollback> {
+  const [route, params] = ["POST /v1/agents/:agent/rollback", { agent }] as const;
+  const plan = await api.call(route, { params, body: { to: to === "none" ? null : to, dry_run: true } });
+  const query = { from: plan.from, to: plan.to };
+  const lessons = await api.call("GET /v1/agents/:agent/lessons/changes", { params, query });
+  const body = { to: plan.to, reason, expected_generation: plan.generation };
+  return { ...(dryRun ? plan : await api.call(route, { params, body })), lessons };
 }
 
 function describeRollback({ from, to, changed, dry_run, lessons }: Rollback): string {
@@ -59,7 +59,7 @@ function describeRollback({ from, to, changed, dry_run, lessons }: Rollback): st
   return [move, ...describeDifference(lessons)].join("\n");
 }
 
-export function addDecisionCommands(command: Command): void {
+export function addDecisionCommands(command: Command, cli: Cli): void {
   const deciding = (name: string): Command =>
     withOperatorOptions(command.command(name)).option("--reason <text>", "why, for the audit log");
 
@@ -69,9 +69,10 @@ export function addDecisionCommands(command: Command): void {
     .option("--digest <digest>", "the digest that you saw; without it the release is shown and you are asked")
     .option("--acknowledge <concerns>", "with --digest: the concerns that you accept, such as unevaluated", commaList)
     .action(async (id: string, options: DecisionOptions) => {
-      const release = await asOperator(options, async (call) => {
-        const approval = await approvalOf(await call("GET", releasePath(id)), options);
-        return call<ReleaseDetail>("POST", `${releasePath(id)}/approve`, approval);
+      const params = { id };
+      const release = await cli.asOperator(options, async (api) => {
+        const body = await approvalOf(await api.call("GET /v1/releases/:id", { params }), options);
+        return api.call("POST /v1/releases/:id/approve", { params, body });
       });
       const done = oneLine(`${release.id} is now the active release of ${release.agent}.`);
       print(options, release, () => [done, ...(options.digest ? describeDifference(release.lessons) : [])].join("\n"));
@@ -81,9 +82,8 @@ export function addDecisionCommands(command: Command): void {
     .description("sign in and reject a candidate")
     .argument("<id>")
     .action(async (id: string, options: DecisionOptions) => {
-      const release = await asOperator(options, (call) =>
-        call<ReleaseView>("POST", `${releasePath(id)}/reject`, { reason: options.reason }),
-      );
+      const input = { params: { id }, body: { reason: options.reason } };
+      const release = await cli.asOperator(options, (api) => api.call("POST /v1/releases/:id/reject", input));
       print(options, release, () => `Rejected ${release.id}`);
     });
 
@@ -93,6 +93,6 @@ export function addDecisionCommands(command: Command): void {
     .option("--to <id>", 'an approved release, or "none" (default: what the active one replaced)')
     .option("--dry-run", "show what would change")
     .action(async (agent: string, options: DecisionOptions) => {
-      print(options, await asOperator(options, (call) => rollBack(call, agent, options)), describeRollback);
+      print(options, await cli.asOperator(options, (api) => rollBack(api, agent, options)), describeRollback);
     });
 }

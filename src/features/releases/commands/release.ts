@@ -1,19 +1,17 @@
 import { Command, Option } from "commander";
+import type { Client } from "../../../api/client.ts";
 import { Proposal } from "../../../api/proposal.ts";
-import { withExistingStore, withStore } from "../../../app/cli/data.ts";
+import type { ReleaseView } from "../../../api/releases.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
-import { localActor } from "../../../lib/terminal/local-actor.ts";
 import { print, table } from "../../../lib/terminal/output.ts";
 import { readTextFile } from "../../../lib/terminal/text-file.ts";
 import { AgentName } from "../../../model/fields.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import { propose } from "../propose.ts";
-import { knownAgents } from "../status.ts";
-import { listReleases, viewRelease } from "../view.ts";
+import { type ApiOptions, withApiOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
 import { addDecisionCommands } from "./release-decisions.ts";
 import { describeCandidate, describeRelease, summariseContent, summariseDecision } from "./release-text.ts";
 
-interface ProposeOptions extends DataOptions {
+interface ProposeOptions extends ApiOptions {
   prompt?: string;
   promptFile?: string;
   replace?: boolean;
@@ -37,13 +35,19 @@ async function proposalOf(options: ProposeOptions): Promise<Proposal> {
   });
 }
 
-export function releaseCommand(): Command {
+async function releasesOf(api: Client, agent: string | undefined): Promise<ReleaseView[]> {
+  const agents = agent === undefined ? (await api.call("GET /v1/agents")).items : [{ agent }];
+  const lists = await Promise.all(agents.map((params) => api.call("GET /v1/agents/:agent/releases", { params })));
+  return lists.flatMap(({ items }) => items);
+}
+
+export function releaseCommand(cli: Cli): Command {
   const command = new Command("release")
     .alias("releases")
     .description("propose, approve and roll back prompts and models");
   const tokens = integerBetween(1, 1e9);
 
-  withDataOptions(command.command("propose"))
+  withApiOptions(command.command("propose"))
     .description("add a candidate, which changes nothing until it is approved")
     .argument("<agent>")
     .option("--prompt <text>", "text to append to the agent's own prompt")
@@ -57,21 +61,18 @@ export function releaseCommand(): Command {
     .option("--max-tokens <tokens>", "the endpoint's longest answer (default: 4096)", tokens)
     .option("--note <text>", "why this is proposed")
     .action(async (agent: string, options: ProposeOptions) => {
-      const proposal = await proposalOf(options);
-      const release = await withStore(options, (store) =>
-        propose(store, AgentName.parse(agent), proposal, localActor()),
-      );
+      const input = { body: await proposalOf(options), params: { agent: AgentName.parse(agent) } };
+      const release = await cli.api(options, (api) => api.call("POST /v1/agents/:agent/releases", input), {
+        creates: true,
+      });
       print(options, release, describeCandidate);
     });
 
-  withDataOptions(command.command("list"))
+  withApiOptions(command.command("list"))
     .description("list releases, newest first")
     .argument("[agent]")
-    .action(async (agent: string | undefined, options: DataOptions) => {
-      const items = await withExistingStore(options, async (store) => {
-        const agents = agent === undefined ? await knownAgents(store) : [agent];
-        return (await Promise.all(agents.map((name) => listReleases(store, name)))).flat();
-      });
+    .action(async (agent: string | undefined, options: ApiOptions) => {
+      const items = await cli.api(options, (api) => releasesOf(api, agent));
       const rows = items.map((release) => [
         release.id,
         release.agent,
@@ -83,13 +84,17 @@ export function releaseCommand(): Command {
       print(options, { items }, () => table(["ID", "AGENT", "STATUS", "CHANGES", "VERDICT", "DECISION"], rows));
     });
 
-  withDataOptions(command.command("show"))
+  withApiOptions(command.command("show"))
     .description("show one release, whole")
     .argument("<id>")
-    .action(async (id: string, options: DataOptions) => {
-      print(options, await withExistingStore(options, (store) => viewRelease(store, id)), describeRelease);
+    .action(async (id: string, options: ApiOptions) => {
+      print(
+        options,
+        await cli.api(options, (api) => api.call("GET /v1/releases/:id", { params: { id } })),
+        describeRelease,
+      );
     });
 
-  addDecisionCommands(command);
+  addDecisionCommands(command, cli);
   return command;
 }

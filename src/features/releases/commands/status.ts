@@ -1,52 +1,58 @@
+import { statSync } from "node:fs";
 import { Command } from "commander";
-import { DERIVATION_VERSION } from "../../../analysis/derive.ts";
-import { withExamples } from "../../../analysis/error-examples.ts";
-import { withStore } from "../../../app/cli/data.ts";
-import type { Store } from "../../../app/store.ts";
+import type { Client } from "../../../api/client.ts";
+import type { AgentStatus, ServiceStatus } from "../../../api/status.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
-import { RECOVERY_ACTION, recoveryWarnings } from "../../access/index.ts";
-import { type DataOptions, hasStore, placeOf, withDataOptions } from "../../command-options.ts";
-import { describeRecorder, homeOption, type RecorderStatus, recorderStatuses } from "../../connect/index.ts";
-import { toolStatistics } from "../../statistics/index.ts";
-import { type AgentStatus, agentStatus, knownAgents } from "../status.ts";
-import { exposureWarnings } from "./exposure.ts";
+import { type ApiOptions, hasStore, placeOf, withApiOptions } from "../../command-options.ts";
+import { describeRecorder, findHomes, homeOption, type RecorderStatus, recorderStatuses } from "../../connect/index.ts";
+import type { Cli } from "../../feature.ts";
 import { describeAgent } from "./status-text.ts";
 import type { ToolError } from "./tool-errors.ts";
 
-interface Options extends DataOptions {
+interface Options extends ApiOptions {
   home?: string;
 }
 
-interface Status {
+interface Status extends ServiceStatus {
   data: string;
-  last_span_at: string | null;
-  /** Traces whose turns are still to be derived again, after an upgrade or a change of rules. */
-  outdated_traces: number;
   agents: (AgentStatus & { errors: ToolError[] })[];
   recorders: RecorderStatus[];
-  warnings: string[];
 }
 
-async function statusOf(store: Store, agent: string): Promise<Status["agents"][number]> {
-  const tools = await withExamples(store.turns, await toolStatistics(store.stats, { agent }), { agent });
-  const errors = tools.flatMap(({ name, errors }) => errors.map((error) => ({ tool: name, ...error })));
-  return { ...(await agentStatus(store, agent)), errors };
+const GROUP_OR_OTHERS_MAY_WRITE = 0o022;
+
+/** Whoever can write the data folder can change anything in it, so no agent with a shell should be able to. */
+function exposureWarnings(data: string, namedHome?: string): string[] {
+  const { uid, mode } = statSync(data);
+  const warnings = findHomes(namedHome)
+    .filter(({ folder }) => [uid, 0].includes(statSync(folder).uid))
+    .map(({ folder }) => `The OpenClaw in ${folder} runs as a user who can write the data folder`);
+  if (process.platform !== "win32" && mode & GROUP_OR_OTHERS_MAY_WRITE)
+    warnings.push("Other users can write the data folder");
+  return warnings.map(
+    (cause) =>
+      `${cause}, so an agent could approve its own release. In production, run Spanwheel as its own user: see docs/security.md.`,
+  );
 }
 
-async function readStatus(options: Options): Promise<Omit<Status, "recorders">> {
-  if (!hasStore(options))
-    return { data: options.data, last_span_at: null, outdated_traces: 0, agents: [], warnings: [] };
-  return withStore(options, async (store) => ({
-    data: placeOf(options),
-    last_span_at: (await store.traces.lastArrival())?.toISOString() ?? null,
-    outdated_traces: await store.traces.countOutdated(DERIVATION_VERSION),
-    agents: await Promise.all((await knownAgents(store)).map((agent) => statusOf(store, agent))),
-    warnings: [
-      ...recoveryWarnings(await store.audit.list({ action: RECOVERY_ACTION, limit: 10 })),
-      ...(options.databaseUrl ? [] : exposureWarnings(options.data, options.home)),
-    ],
-  }));
+async function withErrors(api: Client, status: AgentStatus): Promise<Status["agents"][number]> {
+  const { items } = await api.call("GET /v1/stats/tools", { query: { agent: status.agent } });
+  return { ...status, errors: items.flatMap(({ name, errors }) => errors.map((error) => ({ tool: name, ...error }))) };
+}
+
+async function readStatus(cli: Cli, options: Options): Promise<Omit<Status, "recorders">> {
+  const { url, databaseUrl, data, home } = options;
+  if (!url && !hasStore(options)) return { data, last_span_at: null, outdated_traces: 0, agents: [], warnings: [] };
+  return cli.api(options, async (api) => {
+    const status = await api.call("GET /v1/status");
+    return {
+      data: url ?? placeOf(options),
+      ...status,
+      agents: await Promise.all(status.agents.map((agent) => withErrors(api, agent))),
+      warnings: [...status.warnings, ...(url || databaseUrl ? [] : exposureWarnings(data, home))],
+    };
+  });
 }
 
 const waiting = (data: string): string =>
@@ -74,11 +80,15 @@ function describeStatus({ data, last_span_at, outdated_traces, agents, recorders
   return [...sections, ...warnings.map((warning) => `Warning: ${oneLine(warning)}`)].join("\n\n");
 }
 
-export function statusCommand(): Command {
-  return withDataOptions(new Command("status"))
+export function statusCommand(cli: Cli): Command {
+  return withApiOptions(new Command("status"))
     .description("show what has been recorded, for each agent")
     .addOption(homeOption())
     .action(async (options: Options) =>
-      print(options, { ...(await readStatus(options)), recorders: recorderStatuses(options.home) }, describeStatus),
+      print(
+        options,
+        { ...(await readStatus(cli, options)), recorders: recorderStatuses(options.home) },
+        describeStatus,
+      ),
     );
 }

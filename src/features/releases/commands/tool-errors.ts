@@ -1,4 +1,4 @@
-import type { ErrorExample } from "../../../analysis/error-examples.ts";
+import type { ErrorExample } from "../../../api/statistics.ts";
 import { dim, oneLine } from "../../../lib/terminal/output.ts";
 import { truncate } from "../../../lib/text.ts";
 
@@ -9,7 +9,7 @@ export interface ToolError {
   tool: string;
   kind: string;
   count: number;
-  examples: ErrorExample[];
+  examples?: ErrorExample[];
 }
 
 const callsIn = (errors: ToolError[]): number => errors.reduce((sum, { count }) => sum + count, 0);
@@ -22,7 +22,7 @@ export function errorLines(errors: ToolError[]): string[] {
   const width = String(callsIn(errors)).length;
   const lines = kinds.slice(0, MAX_SHOWN).flatMap(([kind, ofKind]) => {
     const tools = ofKind.map(({ tool, count }) => (ofKind.length > 1 ? `${tool} ${count}` : tool)).join(", ");
-    const [example] = ofKind.flatMap(({ examples }) => examples);
+    const [example] = ofKind.flatMap(({ examples = [] }) => examples);
     const notes = [example?.message && truncate(oneLine(example.message), MAX_MESSAGE_LENGTH), example?.trajectory_id];
     return [
       `${String(callsIn(ofKind)).padStart(width)}  ${oneLine(kind)}  ${dim(`(${truncate(oneLine(tools), MAX_MESSAGE_LENGTH)})`)}`,
