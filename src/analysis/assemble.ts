@@ -10,12 +10,12 @@ import { digestInPrompt } from "../model/release.ts";
 import { trajectoryId } from "../model/turn-id.ts";
 import { millisecondsBetween, millisecondsOf } from "../otlp/span.ts";
 import { TurnCalls } from "./calls.ts";
-import { withoutLearned } from "./content/learned.ts";
+import { withoutMemoryBlocks } from "./content/memory-blocks.ts";
 import { systemText } from "./content/messages.ts";
+import type { Turn } from "./find-turns.ts";
 import { label } from "./identity.ts";
-import { hasRole, type Node } from "./tree.ts";
+import { hasRole, type Node } from "./steps.ts";
 import type { Identity } from "./turn-identity.ts";
-import type { Turn } from "./turns.ts";
 import { turnUsage } from "./usage.ts";
 
 const MAX_REMEMBERED_PROMPTS = 16;
@@ -64,7 +64,7 @@ export function assemble(
   const toolDefinitions = firstOf(speakers, (step) => step.toolDefinitions?.());
   const systemPrompt =
     firstOf(speakers, (step) => step.systemPrompt?.()) ?? systemText(models[0]?.step.inputMessages());
-  const ownPrompt = withoutLearned(systemPrompt);
+  const ownPrompt = withoutMemoryBlocks(systemPrompt);
   const { startNs } = first.span;
   const endNs = tops.reduce((time, { span }) => (span.endNs > time ? span.endNs : time), 0n);
 

@@ -3,15 +3,15 @@ import type { ModelCall, SubAgent, ToolCall } from "../api/turns.ts";
 import { isoOf } from "../lib/time.ts";
 import type { Verdict } from "../model/outcome.ts";
 import { byStart, millisecondsBetween, millisecondsOf } from "../otlp/span.ts";
-import { withoutLearned } from "./content/learned.ts";
+import { withoutMemoryBlocks } from "./content/memory-blocks.ts";
 import { answerIn, assistantText, closingText, userText } from "./content/messages.ts";
-import { traceRequests } from "./requests.ts";
+import type { Turn } from "./find-turns.ts";
 import { rulesFor } from "./rules.ts";
 import { judgeModelCall, judgeRun } from "./run-outcome.ts";
-import { errorMessageOf, errorTypeOf, flowOf } from "./signals.ts";
+import { errorMessageOf, errorTypeOf, flowOf } from "./span-outcome.ts";
+import { hasRole, type Node, type NodeOf } from "./steps.ts";
 import { judgeTool } from "./tool-outcome.ts";
-import { hasRole, type Node, type NodeOf } from "./tree.ts";
-import type { Turn } from "./turns.ts";
+import { traceRequests } from "./tool-requests.ts";
 import { usageOf } from "./usage.ts";
 
 /** What an agent was asked and how it ended. */
@@ -42,7 +42,7 @@ export class TurnCalls {
     for (const node of nodes) {
       const { parent } = node;
       if (isTop.has(node) || !parent) continue;
-      const isApart = parent.step?.role === "tool" || parent.aside?.holds !== undefined;
+      const isApart = parent.step?.role === "tool" || parent.other?.holds !== undefined;
       if (isApart || (!parent.step && insideTools.has(parent))) insideTools.add(node);
       if (insideTools.has(node) || this.#belowTools.has(parent)) this.#belowTools.add(node);
       const isSubAgent = parent.step?.role === "agent" && !isTop.has(parent);
@@ -117,10 +117,10 @@ export class TurnCalls {
       return {
         name: step.name,
         call_id: step.callId ?? null,
-        arguments: withoutLearned(step.arguments) ?? null,
-        result: withoutLearned(step.result) ?? null,
+        arguments: withoutMemoryBlocks(step.arguments) ?? null,
+        result: withoutMemoryBlocks(step.result) ?? null,
         exit_code: judgement.exitCode ?? null,
-        ...this.#call(node, judgement, withoutLearned(judgement.error)),
+        ...this.#call(node, judgement, withoutMemoryBlocks(judgement.error)),
       };
     });
   }

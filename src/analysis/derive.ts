@@ -6,11 +6,11 @@ import type { Span } from "../otlp/span.ts";
 import { assemble } from "./assemble.ts";
 import { distinctSpans } from "./duplicate-spans.ts";
 import { withoutDuplicateTurns } from "./duplicate-turns.ts";
-import { buildForest } from "./forest.ts";
+import { findTurns } from "./find-turns.ts";
+import { placeholderTurn } from "./placeholder-turn.ts";
 import { type Activations, releaseOf } from "./release-of.ts";
+import { buildSpanTree } from "./span-tree.ts";
 import { identities } from "./turn-identity.ts";
-import { findTurns } from "./turns.ts";
-import { underivedTurn } from "./underived.ts";
 
 /** Raise this when the same spans would give another trajectory: stores then rebuild themselves at start-up. */
 export const DERIVATION_VERSION = 2;
@@ -45,9 +45,9 @@ export function spansByOwner(deliveries: Delivery[]): Map<string | null, Span[]>
 
 function assembleTurns(deliveries: Delivery[], rules: readonly RuleDefinition[]): DerivedTurn[] {
   const found = [...spansByOwner(deliveries)].flatMap(([owner, spans]) => {
-    const forest = buildForest(distinctSpans(spans));
-    const turns = findTurns(forest);
-    const identityOf = identities(forest, turns);
+    const trace = buildSpanTree(distinctSpans(spans));
+    const turns = findTurns(trace);
+    const identityOf = identities(trace, turns);
     return turns.map((turn) => ({ owner, turn, identity: identityOf(turn) }));
   });
   const turns = withoutDuplicateTurns(found).map(({ owner, turn, identity }) => ({
@@ -59,22 +59,23 @@ function assembleTurns(deliveries: Delivery[], rules: readonly RuleDefinition[])
 }
 
 /** One turn for each owner's spans, which says why they have no other. */
-export const underivedTurns = (deliveries: Delivery[], fault: unknown): DerivedTurn[] =>
-  [...spansByOwner(deliveries)].flatMap(([owner, spans]) =>
-    spans.length > 0 ? underivedTurn(spans, owner, fault) : [],
-  );
+export const placeholderTurns = (deliveries: Delivery[], fault: unknown): DerivedTurn[] =>
+  [...spansByOwner(deliveries)].flatMap(([owner, sent]) => {
+    const spans = distinctSpans(sent);
+    return spans.length > 0 ? { trajectory: placeholderTurn(spans, owner, fault), spans, fault } : [];
+  });
 
 /** Every turn of one trace, oldest first. The order, batching and repetition of deliveries make no difference. */
 export function deriveTurns(deliveries: Delivery[], rules: readonly RuleDefinition[]): DerivedTurn[] {
   try {
     return assembleTurns(deliveries, rules);
   } catch (fault) {
-    return underivedTurns(deliveries, fault);
+    return placeholderTurns(deliveries, fault);
   }
 }
 
 /** The same turns, each with the release that it ran. */
-export function deriveUnder(
+export function deriveWithReleases(
   { rules, activations }: { rules: readonly RuleDefinition[]; activations: Activations },
   deliveries: Delivery[],
 ): DerivedTurn[] {

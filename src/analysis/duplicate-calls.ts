@@ -1,9 +1,9 @@
 // One call that two instrumentations reported, such as a framework's and its model client's, counts once.
 import { byStart } from "../otlp/span.ts";
 import { endsWithin, withOpenSpans } from "./overlap.ts";
-import { hasFailed } from "./signals.ts";
-import type { ModelStep, ToolStep } from "./step.ts";
-import { dismiss, type Node, withStepAbove } from "./tree.ts";
+import { hasFailed } from "./span-outcome.ts";
+import type { ModelStep, ToolStep } from "./steps.ts";
+import { dropStep, type Node, withStepAbove } from "./steps.ts";
 
 type Call = Node<ModelStep | ToolStep>;
 
@@ -53,7 +53,7 @@ function merge(outer: Call, inner: Call): Call {
   if (kept.step.role === "tool" && own.role === "tool" && spare.role === "tool" && own.isTransport && kept === inner) {
     kept.step.name = spare.name;
   }
-  dismiss(other);
+  dropStep(other);
   return kept;
 }
 
@@ -67,17 +67,17 @@ function mergeNested(nodes: Node[]): void {
   for (const [outer, inner] of lastDuplicate) standsFor.set(inner, merge(standsFor.get(outer) ?? outer, inner));
 }
 
-/** Each source reports a call once, so a call takes at most one twin from each. */
+/** Each source reports a call once, so a call takes at most one duplicate from each. */
 function mergeSiblings(calls: Call[]): void {
   const sources = new Map<Node, string[]>();
   const sourcesOf = (call: Call): string[] => sources.get(call) ?? [call.span.scope.name];
   for (const [call, open] of withOpenSpans(calls.sort((a, b) => byStart(a.span, b.span)))) {
     const source = call.span.scope.name;
-    const twin = open.find((other) => {
+    const duplicate = open.find((other) => {
       const isInside = endsWithin(call.span, other.span) || other.span.startNs === call.span.startNs;
       return isInside && isCall(other) && !sourcesOf(other).includes(source) && areDuplicates(other, call, false);
     });
-    if (twin) sources.set(merge(twin, call), [...sourcesOf(twin), source]);
+    if (duplicate) sources.set(merge(duplicate, call), [...sourcesOf(duplicate), source]);
   }
 }
 

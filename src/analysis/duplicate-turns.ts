@@ -1,7 +1,7 @@
 import { byStart, type Span } from "../otlp/span.ts";
 import { diagnosticsOtel } from "./dialects/openclaw/spans.ts";
-import { isFromRecorder } from "./signals.ts";
-import type { Turn } from "./turns.ts";
+import type { Turn } from "./find-turns.ts";
+import { isFromRecorder } from "./span-outcome.ts";
 
 export interface OwnedTurn {
   owner: string | null;

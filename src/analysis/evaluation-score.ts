@@ -22,7 +22,7 @@ const ANSWERS = new Map([
   ["false", 0],
 ]);
 
-const wordsOf = (text: string): string =>
+const readable = (text: string): string =>
   text
     .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
     .replace(/[\W_]+/g, " ")
@@ -31,7 +31,7 @@ const wordsOf = (text: string): string =>
 
 /** From 0 to 1, or null where the result does not say how well the task was solved. */
 export function evaluationScore(name: string, value: number | null, label: string | null): number | null {
-  const [subject, verdict] = [wordsOf(name), wordsOf(label ?? "")];
+  const [subject, verdict] = [readable(name), readable(label ?? "")];
   if (HARM.test(subject)) return BAD.test(verdict) ? 0 : null;
   const isQuality = SHARE.test(subject) || GRADE.test(subject);
   const share = value !== null && value >= 0 && value <= 1 ? value : null;

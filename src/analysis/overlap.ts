@@ -1,5 +1,5 @@
 import type { Span } from "../otlp/span.ts";
-import type { Node } from "./tree.ts";
+import type { Node } from "./steps.ts";
 
 /** JavaScript SDKs round a span's start down to the millisecond, so a nested span can seem to outlast its wrapper. */
 const CLOCK_SLACK_NS = 2_000_000n;

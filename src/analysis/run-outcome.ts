@@ -2,8 +2,8 @@
 import { failedFinish, isFinalAnswer } from "../model/finish-reason.ts";
 import { failed, ok, unknown, type Verdict } from "../model/outcome.ts";
 import { openRequests } from "./content/messages.ts";
-import { markedVerdict, statedVerdict } from "./signals.ts";
-import type { Node, NodeOf } from "./tree.ts";
+import { markedVerdict, statedVerdict } from "./span-outcome.ts";
+import type { Node, NodeOf } from "./steps.ts";
 
 /** Some providers give the reason "stop" for a call that asks for tools too. */
 export const endedWithAnswer = ({ step }: NodeOf<"model">): boolean =>

@@ -6,11 +6,11 @@ import { failed, isUnfinished, ok, unknown, type Verdict } from "../model/outcom
 import { isEnvelope, type ResultReading, readResult } from "../model/result.ts";
 import { isFileReader, programIn } from "../model/tool-names.ts";
 import type { Span } from "../otlp/span.ts";
+import type { ResultFacts } from "./content/result-facts.ts";
 import { readBlocks } from "./content/values.ts";
-import type { ResultFacts } from "./dropped-content.ts";
 import { acceptsExitCode, ignoresErrorText, ruledVerdict } from "./rules.ts";
-import { errorMessageOf, errorTypeOf, isFromRecorder, markedVerdict, statedVerdict } from "./signals.ts";
-import type { ToolStep } from "./step.ts";
+import { errorMessageOf, errorTypeOf, isFromRecorder, markedVerdict, statedVerdict } from "./span-outcome.ts";
+import type { ToolStep } from "./steps.ts";
 
 export interface ToolJudgement extends Verdict {
   exitCode?: number;

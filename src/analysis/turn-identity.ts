@@ -1,9 +1,9 @@
 // Finds a turn's user and conversation, wherever in the trace they stand.
 import { GEN_AI } from "../model/attributes.ts";
 import type { Span } from "../otlp/span.ts";
+import type { Turn } from "./find-turns.ts";
 import { conversationOn, label, userOn } from "./identity.ts";
-import { type Node, subtrees } from "./tree.ts";
-import type { Turn } from "./turns.ts";
+import { type Node, subtrees } from "./steps.ts";
 
 export interface Identity {
   user: string | null;
@@ -21,12 +21,12 @@ function firstOn(nodes: Node[], read: Read): string | undefined {
 }
 
 /** The nearest id above each span, and the one id that spans outside all turns state, if the trace has no other. */
-function surroundings(forest: Node[], turns: Turn[], read: Read): (top: Node) => string | undefined {
+function surroundings(trace: Node[], turns: Turn[], read: Read): (top: Node) => string | undefined {
   const inTurns = new Set(turns.flatMap(({ nodes }) => nodes));
   const above = new Map<Node | undefined, string | undefined>();
   const stated = new Set<string>();
   let outside: string | undefined;
-  for (const node of subtrees(forest)) {
+  for (const node of subtrees(trace)) {
     const own = read(node.span);
     if (own !== undefined) stated.add(own);
     if (inTurns.has(node)) continue;
@@ -37,20 +37,20 @@ function surroundings(forest: Node[], turns: Turn[], read: Read): (top: Node) =>
 }
 
 /** A turn's own spans speak first, from its top down. The rest of the trace is read once, and only when needed. */
-function finder(forest: Node[], turns: Turn[], read: Read): (turn: Turn) => string | null {
+function finder(trace: Node[], turns: Turn[], read: Read): (turn: Turn) => string | null {
   let around: ReturnType<typeof surroundings> | undefined;
-  const isAlone = (turn: Turn): boolean => forest.length === 1 && forest[0] === turn.tops[0];
+  const isAlone = (turn: Turn): boolean => trace.length === 1 && trace[0] === turn.tops[0];
   return (turn) => {
     const own = firstOn(turn.nodes, read);
     if (own !== undefined || isAlone(turn)) return own ?? null;
-    around ??= surroundings(forest, turns, read);
+    around ??= surroundings(trace, turns, read);
     return around(turn.tops[0]) ?? null;
   };
 }
 
-/** `turns` are all those of `forest`. */
-export function identities(forest: Node[], turns: Turn[]): (turn: Turn) => Identity {
-  const [userOf, conversationOf] = [finder(forest, turns, userOn), finder(forest, turns, conversationOn)];
+/** `turns` are all those of `trace`. */
+export function identities(trace: Node[], turns: Turn[]): (turn: Turn) => Identity {
+  const [userOf, conversationOf] = [finder(trace, turns, userOn), finder(trace, turns, conversationOn)];
   // A session can hold many conversations, so the convention's own key wins wherever in the turn it stands.
   const stated: Read = ({ attributes }) => label(attributes.get(GEN_AI.conversationId));
   return (turn) => ({ user: userOf(turn), conversation: firstOn(turn.nodes, stated) ?? conversationOf(turn) });

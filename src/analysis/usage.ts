@@ -1,7 +1,7 @@
 import type { Usage } from "../api/turns.ts";
+import type { Turn } from "./find-turns.ts";
+import type { Node } from "./steps.ts";
 import { TOKEN_FIELDS, type Tokens } from "./tokens.ts";
-import type { Node } from "./tree.ts";
-import type { Turn } from "./turns.ts";
 
 function add(sum: Tokens, tokens: Tokens | undefined): Tokens {
   for (const field of TOKEN_FIELDS) {

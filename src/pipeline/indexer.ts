@@ -4,8 +4,8 @@ import {
   DERIVATION_VERSION,
   type Delivery,
   type DerivedTurn,
-  deriveUnder,
-  underivedTurns,
+  deriveWithReleases,
+  placeholderTurns,
 } from "../analysis/derive.ts";
 import { evaluationsOf } from "../analysis/evaluations.ts";
 import { mentionsOf } from "../analysis/mentions.ts";
@@ -47,9 +47,9 @@ export class Indexer {
   index(deliveries: Delivery[]): Derived & { generation: number } {
     let derived: Derived & { generation: number };
     try {
-      derived = this.#stored(deliveries, deriveUnder(this.#ruleSet, deliveries));
+      derived = this.#stored(deliveries, deriveWithReleases(this.#ruleSet, deliveries));
     } catch (fault) {
-      derived = this.#stored([], underivedTurns(deliveries, fault));
+      derived = this.#stored([], placeholderTurns(deliveries, fault));
     }
     return { ...derived, mentions: mentionsOf(deliveries, derived.turns) };
   }

@@ -1,7 +1,15 @@
 import { asArray, asObject, asText, isObject, type JsonObject, parseEmbedded } from "../../lib/json.ts";
-import { HOSTED_ITEM, hostedParts } from "./hosted.ts";
 import { fromLangChain } from "./langchain.ts";
-import { type Part, readPart, readReply, readRequest, type ToolReply, type ToolRequest } from "./parts.ts";
+import {
+  type Part,
+  PROVIDER_TOOL,
+  readPart,
+  readReply,
+  readRequest,
+  type ToolReply,
+  type ToolRequest,
+} from "./parts.ts";
+import { providerToolParts } from "./provider-tools.ts";
 import { readValue } from "./values.ts";
 
 export interface Message {
@@ -26,7 +34,7 @@ function partsOf(content: unknown): Part[] {
   for (const item of Array.isArray(content) ? content : [content]) {
     const part = readPart(item);
     if (part) parts.push(part);
-    else if (isObject(item)) parts.push(...(hostedParts(item) ?? []));
+    else if (isObject(item)) parts.push(...(providerToolParts(item) ?? []));
   }
   return parts;
 }
@@ -54,7 +62,7 @@ function messagesIn(value: unknown): Message[] {
   const fields = asText(value.role) ? value : fromLangChain(value);
   if (fields) return [chatMessage(fields)];
   // OpenAI's Responses API puts calls and their results between the messages.
-  const isCall = value.type === "function_call" || HOSTED_ITEM.test(asText(value.type) ?? "");
+  const isCall = value.type === "function_call" || PROVIDER_TOOL.test(asText(value.type) ?? "");
   if (isCall) return [{ role: "assistant", parts: partsOf(value) }];
   if (value.type === "function_call_output") return [{ role: "tool", parts: partsOf(value) }];
   return messagesIn(value[CARRIERS.find((key) => typeof value[key] === "object" && value[key] !== null) ?? ""] ?? null);

@@ -1,8 +1,7 @@
 // The parts of a message, as the GenAI conventions, OpenAI, Anthropic, Gemini, Bedrock, Vercel and OpenClaw write them.
 import { asObject, asText, type JsonObject } from "../../lib/json.ts";
 import { withoutLearnedContext } from "../../model/learned-context.ts";
-import type { ResultFacts } from "../dropped-content.ts";
-import { HOSTED_ITEM } from "./hosted.ts";
+import type { ResultFacts } from "./result-facts.ts";
 import { readBlocks, readValue } from "./values.ts";
 
 /** A tool call as the model asked for it. */
@@ -30,6 +29,8 @@ export interface ToolReply {
 
 export type Part = { type: "text"; text: string } | ToolRequest | ToolReply;
 
+/** Tools that OpenAI's Responses API runs itself. OpenInference gives the call the item's type as its name. */
+export const PROVIDER_TOOL = /^(web_search|file_search|code_interpreter|image_generation|mcp)_call$/;
 const TEXT_TYPES = new Set<unknown>([undefined, "text", "input_text", "output_text", "textBlock"]);
 const REQUEST_TYPES = new Set<unknown>(["tool_call", "tool-call", "toolCall", "tool_use", "toolUse", "function_call"]);
 const REPLY_TYPES = new Set<unknown>(["tool_call_response", "tool-result", "tool_result", "function_call_output"]);
@@ -44,7 +45,7 @@ export function readRequest(value: unknown): ToolRequest | undefined {
   const name = asText(call.name ?? call.toolName);
   if (name === undefined) return undefined;
   const given = readValue(call.arguments ?? call.args ?? call.input);
-  const isHosted = part.builtin === true || part.providerExecuted === true || HOSTED_ITEM.test(name) || undefined;
+  const isHosted = part.builtin === true || part.providerExecuted === true || PROVIDER_TOOL.test(name) || undefined;
   return { type: "request", id: callIdOf(part), name, arguments: given, isHosted };
 }
 

@@ -3,10 +3,10 @@ import { asText } from "../../lib/json.ts";
 import { failed, ok } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { readMessages } from "../content/messages.ts";
-import { errorMessageOf } from "../signals.ts";
-import type { Aside, Dialect, ModelStep, Step, ToolStep } from "../step.ts";
+import { errorMessageOf } from "../span-outcome.ts";
+import type { Dialect, ModelStep, OtherSpan, Step, ToolStep } from "../steps.ts";
+import { hasRole, type Node } from "../steps.ts";
 import { tokenReader } from "../tokens.ts";
-import { hasRole, type Node } from "../tree.ts";
 import { readAgent, readModel, readTool } from "./genai.ts";
 
 const tokensOn = tokenReader({
@@ -43,16 +43,16 @@ function toolOf(span: Span): ToolStep {
 }
 
 /** A stage of a tool call: asking for permission, or running. */
-function stageOf(span: Span): Aside {
+function stageOf(span: Span): OtherSpan {
   const { attributes } = span;
-  if (attributes.get("decision") === "reject") return { role: "aside", flagged: failed("blocked") };
-  if (span.name !== "claude_code.tool.execution") return { role: "aside" };
+  if (attributes.get("decision") === "reject") return { role: "other", flagged: failed("blocked") };
+  if (span.name !== "claude_code.tool.execution") return { role: "other" };
   const success = span.status === "error" ? false : attributes.get("success");
   const flagged = success === undefined ? undefined : success ? ok("success_flag") : failed("success_flag");
-  return { role: "aside", flagged, error: asText(attributes.get("error")) ?? errorMessageOf(span, undefined) };
+  return { role: "other", flagged, error: asText(attributes.get("error")) ?? errorMessageOf(span, undefined) };
 }
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   if (!span.name.startsWith("claude_code.")) return undefined;
   if (span.name === "claude_code.llm_request") return modelOf(span);
   if (span.name === "claude_code.tool") return toolOf(span);
@@ -67,7 +67,7 @@ function read(span: Span): Step | Aside | undefined {
 /** How a tool call ended is on the spans below it. */
 function arrange(nodes: Node[]): void {
   for (const { step, children } of nodes.filter(hasRole("tool"))) {
-    const { flagged, error } = children.find(({ aside }) => aside?.flagged)?.aside ?? {};
+    const { flagged, error } = children.find(({ other }) => other?.flagged)?.other ?? {};
     Object.assign(step, { flagged, error });
     // A command that exits with any other code is reported as a failure.
     if (flagged?.outcome === "ok" && step.name === "Bash") step.exitCode = 0;

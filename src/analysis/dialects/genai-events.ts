@@ -1,7 +1,7 @@
 // Content that the GenAI conventions put in span events: one event a message, or one that stands in for attributes.
 import { asObject, asText, isObject, parseEmbedded } from "../../lib/json.ts";
 import type { Span, SpanEvent } from "../../otlp/span.ts";
-import { finishReasonIn } from "../content/finish.ts";
+import { finishReasonIn } from "../content/finish-reason.ts";
 import { type Message, readMessages } from "../content/messages.ts";
 
 const MESSAGE_EVENT = /^gen_ai\.(system|user|assistant|tool)\.message$/;

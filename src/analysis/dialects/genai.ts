@@ -1,13 +1,13 @@
 import { asText, parseEmbedded } from "../../lib/json.ts";
 import { GEN_AI, SPANWHEEL } from "../../model/attributes.ts";
 import type { Span } from "../../otlp/span.ts";
-import { finishReasonIn } from "../content/finish.ts";
+import { finishReasonIn } from "../content/finish-reason.ts";
 import { readInstructions, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import type { AgentStep, Aside, Dialect, Exchange, ModelStep, Step, ToolStep } from "../step.ts";
+import type { AgentStep, Dialect, Exchange, ModelStep, OtherSpan, Step, ToolStep } from "../steps.ts";
 import { tokenReader } from "../tokens.ts";
-import { asideFor } from "./asides.ts";
 import { contentOf, finishReasonEvent, inputEvents, outputEvent } from "./genai-events.ts";
+import { otherSpanOf } from "./other-spans.ts";
 
 const AGENT_OPERATIONS = new Set(["invoke_agent", "invoke_workflow"]);
 const MODEL_OPERATIONS = new Set(["chat", "text_completion", "generate_content"]);
@@ -88,9 +88,9 @@ export function readStep(span: Span): Step | undefined {
   return operation === "execute_tool" ? readTool(span) : undefined;
 }
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   const operation = asText(span.attributes.get(GEN_AI.operation));
-  return readStep(span) ?? (operation === undefined ? undefined : asideFor(operation));
+  return readStep(span) ?? (operation === undefined ? undefined : otherSpanOf(operation));
 }
 
 export const genai: Dialect = { name: "genai", read };

@@ -6,12 +6,12 @@ import { GEN_AI } from "../../model/attributes.ts";
 import { isFinalAnswer } from "../../model/finish-reason.ts";
 import { failed, unknown } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
-import { finishReasonIn } from "../content/finish.ts";
+import { finishReasonIn } from "../content/finish-reason.ts";
 import { instructionsIn, readMessages } from "../content/messages.ts";
-import { hasFailed } from "../signals.ts";
-import type { Aside, Dialect, ModelStep, Step, ToolStep } from "../step.ts";
+import { hasFailed } from "../span-outcome.ts";
+import type { Dialect, ModelStep, OtherSpan, Step, ToolStep } from "../steps.ts";
+import { dropStep, hasRole, type Node } from "../steps.ts";
 import { tokenReader, tokensInUsage } from "../tokens.ts";
-import { dismiss, hasRole, type Node } from "../tree.ts";
 import { readAgent, readModel, readStep, readTool } from "./genai.ts";
 
 const NAME = "gcp.vertex.agent";
@@ -80,10 +80,10 @@ function toolOf(span: Span): ToolStep {
 const isRunner = ({ name, attributes }: Span): boolean =>
   name === "invocation" || attributes.get(GEN_AI.operation) === "invoke_workflow";
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   if (span.scope.name !== NAME && !span.attributes.has(`${NAME}.llm_request`)) return undefined;
   // After parallel calls the kit adds a span of bookkeeping.
-  if (span.attributes.get(GEN_AI.toolName) === "(merged tools)") return { role: "aside" };
+  if (span.attributes.get(GEN_AI.toolName) === "(merged tools)") return { role: "other" };
   if (span.name === "call_llm") return modelOf(span);
   if (isRunner(span)) return { ...readAgent(span), name: asText(span.attributes.get("gen_ai.workflow.name")) };
   const step = readStep(span);
@@ -98,7 +98,7 @@ function arrange(nodes: Node[]): void {
     const parts = node.children.filter(({ step, children }) => step || children.length > 0);
     // A runner with one agent is that agent's run, and no agent above it.
     const only = parts.length === 1 ? parts.find(hasRole("agent")) : undefined;
-    if (only && isRunner(node.span) && (hasFailed(only) || !hasFailed(node))) dismiss(node);
+    if (only && isRunner(node.span) && (hasFailed(only) || !hasFailed(node))) dropStep(node);
     // An answer that asks for tools has the reason "stop" too.
     for (const [index, { step }] of parts.entries()) {
       const ranTool = parts[index + 1]?.step?.role === "tool";

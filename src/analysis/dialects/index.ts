@@ -1,6 +1,6 @@
 import type { Span } from "../../otlp/span.ts";
 import { withDroppedContent } from "../dropped-content.ts";
-import type { Aside, Dialect, Step } from "../step.ts";
+import type { Dialect, OtherSpan, Step } from "../steps.ts";
 import { claudeCode } from "./claude-code.ts";
 import { genai } from "./genai.ts";
 import { googleAdk } from "./google-adk.ts";
@@ -43,14 +43,14 @@ const DIALECTS = [
 ];
 
 /** Some libraries mark an embedding as a model call like any other. */
-const isEmbedding = (meaning: Step | Aside): boolean =>
+const isEmbedding = (meaning: Step | OtherSpan): boolean =>
   meaning.role === "model" && !meaning.outputTokens && /embed/i.test(meaning.model ?? "");
 
-export function readSpan(span: Span): { dialect: Dialect; meaning: Step | Aside } | undefined {
+export function readSpan(span: Span): { dialect: Dialect; meaning: Step | OtherSpan } | undefined {
   for (const dialect of DIALECTS) {
     const meaning = dialect.read(span);
     if (meaning)
-      return { dialect, meaning: isEmbedding(meaning) ? { role: "aside" } : withDroppedContent(span, meaning) };
+      return { dialect, meaning: isEmbedding(meaning) ? { role: "other" } : withDroppedContent(span, meaning) };
   }
   return undefined;
 }

@@ -3,9 +3,9 @@ import { asObject, asText, parseEmbedded } from "../../lib/json.ts";
 import { failed } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { readValue } from "../content/values.ts";
-import type { Aside, Dialect, Step } from "../step.ts";
+import type { Dialect, OtherSpan, Step } from "../steps.ts";
 import { type Tokens, tokensInUsage } from "../tokens.ts";
-import { readObservation } from "./observed.ts";
+import { readFunctionSpan } from "./function-spans.ts";
 
 const TYPES = new Map([
   ["generation", "model"],
@@ -25,12 +25,12 @@ function tokensIn(stated: unknown): Tokens | undefined {
   return tokensInUsage(Object.fromEntries(buckets), { cache: isSplit, reasoning: isSplit });
 }
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   const { attributes } = span;
   const field = (name: string): unknown => attributes.get(`langfuse.observation.${name}`);
   const type = asText(field("type"))?.toLowerCase();
   if (type === undefined) return undefined;
-  const step = readObservation(span, {
+  const step = readFunctionSpan(span, {
     type: TYPES.get(type) ?? type,
     input: field("input") ?? attributes.get("langfuse.trace.input"),
     output: field("output") ?? attributes.get("langfuse.trace.output"),
@@ -40,7 +40,7 @@ function read(span: Span): Step | Aside | undefined {
   });
   // Only of a streamed answer does the OpenAI wrapper keep the reason.
   if (step.role === "model") step.finishReason ??= asText(readValue(field("metadata.finish_reason")));
-  if (step.role === "aside" || field("level") !== "ERROR") return step;
+  if (step.role === "other" || field("level") !== "ERROR") return step;
   return { ...step, flagged: failed("error_flag"), error: asText(field("status_message")) };
 }
 

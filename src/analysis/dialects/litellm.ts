@@ -3,12 +3,12 @@
 import { asObject, asText } from "../../lib/json.ts";
 import { GEN_AI } from "../../model/attributes.ts";
 import type { Span } from "../../otlp/span.ts";
-import { finishReasonIn } from "../content/finish.ts";
+import { finishReasonIn } from "../content/finish-reason.ts";
 import { readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import type { Aside, Dialect, ModelStep, Step } from "../step.ts";
+import type { Dialect, ModelStep, OtherSpan, Step } from "../steps.ts";
+import { dropStep, type Node } from "../steps.ts";
 import { tokensInUsage } from "../tokens.ts";
-import { dismiss, type Node } from "../tree.ts";
 import { readStep } from "./genai.ts";
 import { readOpenLlmetryModel } from "./openllmetry.ts";
 
@@ -38,7 +38,7 @@ function callOf(span: Span): ModelStep {
   return { ...readOpenLlmetryModel(span), ...(usage.inputTokens === undefined ? {} : usage) };
 }
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   const { attributes } = span;
   const isOwn = span.scope.name === "litellm";
   if (!isOwn && !attributes.has("litellm.call_id")) return undefined;
@@ -46,9 +46,9 @@ function read(span: Span): Step | Aside | undefined {
   // The proxy marks every kind of request as a chat, unless it also gives the type.
   const type = asText(attributes.get("llm.request.type") ?? attributes.get(GEN_AI.operation)) ?? "";
   if (MODEL_CALL.test(type)) return callOf(span);
-  if (span.name === "guardrail" || attributes.has("guardrail_name")) return { role: "aside", holds: "judge" };
+  if (span.name === "guardrail" || attributes.has("guardrail_name")) return { role: "other", holds: "judge" };
   const step = readStep(span);
-  return step && step.role !== "model" ? step : { role: "aside" };
+  return step && step.role !== "model" ? step : { role: "other" };
 }
 
 /**
@@ -61,8 +61,8 @@ function arrange(nodes: Node[]): void {
     if (parent?.dialect !== liteLlm.name) continue;
     const { step } = parent;
     const raw = calls[0]?.step;
-    if (step?.role === "model" && calls.length > 1) dismiss(parent);
-    else calls.forEach(dismiss);
+    if (step?.role === "model" && calls.length > 1) dropStep(parent);
+    else calls.forEach(dropStep);
     if (step?.role !== "model" || raw?.role !== "model") continue;
     // A call's own span leaves out the tools that the model asked for.
     const { outputMessages } = step;

@@ -4,7 +4,7 @@ import { failed, ok } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { answerFrom, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import type { AgentStep, Aside, Dialect, Step, ToolStep } from "../step.ts";
+import type { AgentStep, Dialect, OtherSpan, Step, ToolStep } from "../steps.ts";
 import { readAgent, readModel, readStep, readTool } from "./genai.ts";
 
 /** Newer releases put whatever may be personal under `lk.pii`. */
@@ -36,14 +36,14 @@ function toolOf(span: Span): ToolStep {
   };
 }
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   if (span.scope.name !== "livekit-agents") return undefined;
   if (span.name === "agent_turn" || span.name === "assistant_turn") return turnOf(span);
   if (span.name === "function_tool") return toolOf(span);
   if (span.name === "llm_request") return readModel(span);
   // Speech is recognised and made by models too, and those are no model calls of the agent.
   const step = /^(stt|tts|eou)_/.test(span.name) ? undefined : readStep(span);
-  return step && step.role !== "agent" ? step : { role: "aside" };
+  return step && step.role !== "agent" ? step : { role: "other" };
 }
 
 export const liveKit: Dialect = { name: "livekit", read };

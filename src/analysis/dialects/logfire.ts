@@ -1,13 +1,13 @@
 // Logfire's instrumentation of model clients and of the OpenAI Agents SDK.
 import { asArray, asObject, asText, isObject, type JsonObject, parseEmbedded } from "../../lib/json.ts";
 import type { Span } from "../../otlp/span.ts";
-import { finishReasonIn } from "../content/finish.ts";
+import { finishReasonIn } from "../content/finish-reason.ts";
 import { type Message, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import { hasFailed } from "../signals.ts";
-import type { AgentStep, Aside, Dialect, ModelStep, Step } from "../step.ts";
+import { hasFailed } from "../span-outcome.ts";
+import type { AgentStep, Dialect, ModelStep, OtherSpan, Step } from "../steps.ts";
+import { dropStep, hasRole, type Node } from "../steps.ts";
 import { tokensInUsage, tokensOf } from "../tokens.ts";
-import { dismiss, hasRole, type Node } from "../tree.ts";
 import { readAgent, readDefinitions, readModel, readStep, readTool } from "./genai.ts";
 
 const UNNAMED_RUN = "Agent workflow";
@@ -54,22 +54,22 @@ function modelOf(span: Span): ModelStep {
 }
 
 /** The Agents SDK states an error as `{message, data}`, and leaves the span's status without a message. */
-function frameOf(span: Span, frame: AgentStep["frame"], name?: string): AgentStep {
+function agentOf(span: Span, markedAs: AgentStep["markedAs"], name?: string): AgentStep {
   const { message, data } = asObject(parseEmbedded(span.attributes.get("error"))) ?? {};
   const error = asText(asObject(data)?.error) ?? asText(message);
-  return { ...readAgent(span), frame, name: name === UNNAMED_RUN ? undefined : name, error };
+  return { ...readAgent(span), markedAs, name: name === UNNAMED_RUN ? undefined : name, error };
 }
 
 /** A span is named after its message's template, such as `Function: {name}`. */
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   if (!span.scope.name.startsWith("logfire.")) return undefined;
   const { attributes } = span;
   const name = asText(attributes.get("name"));
   if (/^(Chat completion|Completion|Responses API|Message) with /i.test(span.name) || span.name.startsWith(STREAM_LOG))
     return modelOf(span);
-  if (span.name.startsWith("Guardrail ")) return { role: "aside", holds: "judge" };
-  if (/^(OpenAI Agents trace|Agent run): /.test(span.name)) return frameOf(span, "run", name);
-  if (span.name.startsWith("Turn {turn} ")) return frameOf(span, "node");
+  if (span.name.startsWith("Guardrail ")) return { role: "other", holds: "judge" };
+  if (/^(OpenAI Agents trace|Agent run): /.test(span.name)) return agentOf(span, "run", name);
+  if (span.name.startsWith("Turn {turn} ")) return agentOf(span, "node");
   if (!span.name.startsWith("Function: ")) {
     const step = readStep(span);
     return step?.role === "model" ? modelOf(span) : step;
@@ -89,11 +89,11 @@ function arrange(nodes: Node[]): void {
       const opening = waiting.pop();
       if (!opening) continue;
       Object.assign(opening, { step, span: { ...opening.span, endNs: span.endNs } });
-      dismiss(node);
+      dropStep(node);
     } else if (!step.outputTokens && !step.finishReason && !step.outputMessages() && !hasFailed(node)) {
       waiting.push(node);
       // With no span around them, the two are in different traces.
-      if (span.parentSpanId === null) dismiss(node);
+      if (span.parentSpanId === null) dropStep(node);
     }
   }
 }

@@ -1,10 +1,10 @@
 import { asObject, parseEmbedded } from "../../lib/json.ts";
 import type { Span } from "../../otlp/span.ts";
 import { answerFrom, type Message, readMessages } from "../content/messages.ts";
-import type { Aside, Dialect, Step } from "../step.ts";
-import { hasRole, type Node } from "../tree.ts";
-import { asideFor } from "./asides.ts";
+import type { Dialect, OtherSpan, Step } from "../steps.ts";
+import { hasRole, type Node } from "../steps.ts";
 import { readStep } from "./genai.ts";
+import { otherSpanOf } from "./other-spans.ts";
 
 function outputOf({ attributes }: Span, spanType: string): Message[] | undefined {
   const output = asObject(parseEmbedded(attributes.get(`mastra.${spanType}.output`)));
@@ -17,12 +17,12 @@ const promptOf = ({ attributes }: Span): Message[] | undefined =>
 
 const isModelStep = ({ attributes }: Span): boolean => attributes.get("mastra.span.type") === "model_step";
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   if (!span.attributes.has("mastra.span.type")) return undefined;
   const step = readStep(span);
   if (!step)
     return {
-      ...asideFor(String(span.attributes.get("mastra.span.type"))),
+      ...otherSpanOf(String(span.attributes.get("mastra.span.type"))),
       messages: () => (isModelStep(span) ? outputOf(span, "model_step") : promptOf(span)),
     };
   step.okMeansReturned = true;
@@ -39,7 +39,7 @@ function arrange(nodes: Node[]): void {
   for (const { span, step, parent } of nodes.filter(hasRole("model"))) {
     if (!parent || !isModelStep(parent.span) || span.status === "error") continue;
     const own = step.outputMessages;
-    step.outputMessages = () => parent.aside?.messages?.() ?? own();
+    step.outputMessages = () => parent.other?.messages?.() ?? own();
   }
 }
 

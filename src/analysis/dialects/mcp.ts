@@ -3,7 +3,7 @@
 import { asText } from "../../lib/json.ts";
 import { GEN_AI } from "../../model/attributes.ts";
 import type { Span } from "../../otlp/span.ts";
-import type { Dialect, Step } from "../step.ts";
+import type { Dialect, Step } from "../steps.ts";
 import { readTool } from "./genai.ts";
 
 function read(span: Span): Step | undefined {

@@ -2,10 +2,10 @@
 import { asObject, asText } from "../../lib/json.ts";
 import type { Span } from "../../otlp/span.ts";
 import { readValue } from "../content/values.ts";
-import type { Aside, Dialect, Step } from "../step.ts";
+import type { Dialect, OtherSpan, Step } from "../steps.ts";
 import { tokensInUsage } from "../tokens.ts";
+import { readFunctionSpan } from "./function-spans.ts";
 import { readStep } from "./genai.ts";
-import { readObservation } from "./observed.ts";
 
 const TYPES = new Map([
   ["llm", "model"],
@@ -15,7 +15,7 @@ const TYPES = new Map([
   ["task", "chain"],
 ]);
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   const { attributes } = span;
   if (!attributes.has("mlflow.spanType")) {
     // It can translate its spans to the GenAI conventions.
@@ -29,7 +29,7 @@ function read(span: Span): Step | Aside | undefined {
   const usage = asObject(readValue(raw("chat.tokenUsage")));
   // MLflow's own count leaves out how much of the output was reasoning.
   const { reasoningTokens } = tokensInUsage(usage && (asObject(readValue(raw("spanOutputs")))?.usage ?? usage));
-  const step = readObservation(span, {
+  const step = readFunctionSpan(span, {
     type: TYPES.get(type) ?? type,
     input: raw("spanInputs"),
     output: raw("spanOutputs"),
@@ -38,7 +38,7 @@ function read(span: Span): Step | Aside | undefined {
     model: text("llm.model"),
     provider: text("llm.provider"),
   });
-  return step.role === "aside" ? step : { ...step, okMeansReturned: true };
+  return step.role === "other" ? step : { ...step, okMeansReturned: true };
 }
 
 export const mlflow: Dialect = { name: "mlflow", read };

@@ -1,13 +1,13 @@
 import { asText, type JsonObject } from "../../lib/json.ts";
 import type { Span } from "../../otlp/span.ts";
-import { finishReasonIn } from "../content/finish.ts";
+import { finishReasonIn } from "../content/finish-reason.ts";
 import { flattenedList } from "../content/flattened.ts";
 import { type Message, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import type { AgentStep, Aside, Dialect, ModelStep, Step, ToolStep } from "../step.ts";
+import type { AgentStep, Dialect, ModelStep, OtherSpan, Step, ToolStep } from "../steps.ts";
 import { prefixed, tokenReader } from "../tokens.ts";
-import { asideFor } from "./asides.ts";
 import { readDefinitions, readModel, readStep } from "./genai.ts";
+import { otherSpanOf } from "./other-spans.ts";
 import { withToolMessage } from "./tool-message.ts";
 
 const counts = (names: string): string[] => prefixed("llm.token_count.", names);
@@ -79,7 +79,7 @@ function agentOf(span: Span, kind: "run" | "chain"): AgentStep {
     role: "agent",
     ...tokensOn(attributes),
     model: asText(attributes.get("llm.model_name")),
-    frame: isNode ? "node" : kind,
+    markedAs: isNode ? "node" : kind,
     name: asText(attributes.get("agent.name")) ?? (hasInput ? span.name : undefined),
     inputMessages: () => readMessages(rawOf(span, "input"), "user"),
     outputMessages: () => readMessages(rawOf(span, "output"), "assistant"),
@@ -103,12 +103,12 @@ function stepOf(span: Span, kind: string): Step | undefined {
   return kind === "AGENT" || kind === "CHAIN" ? agentOf(span, kind === "AGENT" ? "run" : "chain") : undefined;
 }
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   const kind = asText(span.attributes.get("openinference.span.kind"))?.toUpperCase();
   if (kind === undefined) return undefined;
   // OpenInference's processors add their attributes to spans that already follow the GenAI conventions.
   const step = (kind === "LLM" || kind === "TOOL" ? undefined : readStep(span)) ?? stepOf(span, kind);
-  return step ? Object.assign(step, { okMeansReturned: true }) : asideFor(kind);
+  return step ? Object.assign(step, { okMeansReturned: true }) : otherSpanOf(kind);
 }
 
 export const openInference: Dialect = { name: "openinference", read };

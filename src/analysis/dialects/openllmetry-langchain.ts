@@ -2,14 +2,14 @@
 import type { Span } from "../../otlp/span.ts";
 import { assistantText, type Message, requestsIn } from "../content/messages.ts";
 import { endsWithin, withOpenSpans } from "../overlap.ts";
-import { hasRole, type Node } from "../tree.ts";
+import { hasRole, type Node } from "../steps.ts";
 
 /** The JavaScript instrumentation links no span to its parent, and calls every graph node a workflow. */
 export const isUnlinked = ({ scope }: Span): boolean => scope.name === "@traceloop/instrumentation-langchain";
 
 /** A graph node's output, when it is a model's one new message rather than a whole thread. */
 function modelMessage(node: Node): Message[] | undefined {
-  const messages = node.aside?.messages?.();
+  const messages = node.other?.messages?.();
   return messages?.length === 1 && requestsIn(messages).length > 0 ? messages : undefined;
 }
 

@@ -5,10 +5,10 @@ import { flattenedList } from "../content/flattened.ts";
 import { type Message, readMessages } from "../content/messages.ts";
 import { type Part, readPart } from "../content/parts.ts";
 import { readArguments, readValue } from "../content/values.ts";
-import type { AgentStep, Aside, Dialect, ModelStep, Step, ToolStep } from "../step.ts";
-import { asideFor } from "./asides.ts";
+import type { AgentStep, Dialect, ModelStep, OtherSpan, Step, ToolStep } from "../steps.ts";
 import { readModel, readStep, readTool } from "./genai.ts";
 import { arrangeLangChain, isUnlinked } from "./openllmetry-langchain.ts";
+import { otherSpanOf } from "./other-spans.ts";
 import { withToolMessage } from "./tool-message.ts";
 
 const KIND = "traceloop.span.kind";
@@ -77,9 +77,9 @@ function toolOf(span: Span): ToolStep {
   });
 }
 
-const agentOf = (span: Span, frame?: "run"): AgentStep => ({
+const agentOf = (span: Span, markedAs?: "run"): AgentStep => ({
   role: "agent",
-  frame,
+  markedAs,
   name: asText(span.attributes.get(NAME) ?? span.attributes.get(GEN_AI.agentName)),
   inputMessages: () => readMessages(inputOf(span), "user"),
   outputMessages: () => readMessages(span.attributes.get(OUTPUT), "assistant"),
@@ -107,11 +107,14 @@ const isOpenLlmetry = ({ attributes, scope }: Span): boolean =>
   attributes.has("gen_ai.prompt.0.content") ||
   attributes.has("gen_ai.workflow.nodes");
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   if (!isOpenLlmetry(span)) return undefined;
   const step = stepOf(span);
   if (step) return Object.assign(step, { okMeansReturned: true });
-  return { ...asideFor(String(span.attributes.get(KIND))), messages: () => readMessages(span.attributes.get(OUTPUT)) };
+  return {
+    ...otherSpanOf(String(span.attributes.get(KIND))),
+    messages: () => readMessages(span.attributes.get(OUTPUT)),
+  };
 }
 
 export const openLlmetry: Dialect = { name: "openllmetry", read, arrange: arrangeLangChain };

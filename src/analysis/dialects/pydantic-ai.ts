@@ -4,7 +4,7 @@ import { unknown } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { answerFrom, type Message, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import type { Dialect, Step } from "../step.ts";
+import type { Dialect, Step } from "../steps.ts";
 import { readAgent, readStep, readTool } from "./genai.ts";
 import { withEventList } from "./logfire.ts";
 

@@ -3,7 +3,7 @@
 import { asText } from "../../lib/json.ts";
 import { GEN_AI } from "../../model/attributes.ts";
 import type { Span } from "../../otlp/span.ts";
-import type { Aside, Dialect, Step } from "../step.ts";
+import type { Dialect, OtherSpan, Step } from "../steps.ts";
 import { tokenReader } from "../tokens.ts";
 import { readModel, readStep } from "./genai.ts";
 
@@ -15,7 +15,7 @@ const tokensOn = tokenReader({
   outputTokens: ["gen_ai.response.completion_tokens"],
 });
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   const { attributes } = span;
   // Applications rename the scope, so a model call is known by its operation alone.
   if (MODEL_CALL.test(asText(attributes.get(GEN_AI.operation)) ?? "")) {

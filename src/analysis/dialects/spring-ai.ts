@@ -6,14 +6,14 @@ import { failed } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import type { Aside, Dialect, Step } from "../step.ts";
+import type { Dialect, OtherSpan, Step } from "../steps.ts";
+import { hasRole, type Node } from "../steps.ts";
 import { TOKEN_FIELDS, type Tokens, tokensOf } from "../tokens.ts";
-import { hasRole, type Node } from "../tree.ts";
 import { readAgent, readDefinitions, readTool } from "./genai.ts";
 
 const OPENS_AS_JSON = /^\s*(["{[]|(-?\d[\d.eE+-]*|true|false|null)?$)/;
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   const field = (name: string): unknown => span.attributes.get(`spring.ai.${name}`);
   const kind = field("kind");
   if (kind === undefined) return undefined;
@@ -21,9 +21,9 @@ function read(span: Span): Step | Aside | undefined {
     const step = readAgent(span);
     const inputMessages = () => readMessages(field("chat.client.user.text"), "user") ?? step.inputMessages();
     const toolDefinitions = () => readDefinitions(field("chat.client.tool.names"));
-    return { ...step, frame: "run", provider: undefined, inputMessages, toolDefinitions, okMeansReturned: true };
+    return { ...step, markedAs: "run", provider: undefined, inputMessages, toolDefinitions, okMeansReturned: true };
   }
-  if (kind !== "tool_call") return { role: "aside" };
+  if (kind !== "tool_call") return { role: "other" };
   const step = readTool(span);
   const result = field("tool.call.result");
   // Its tool manager writes what a tool returns as JSON. Of an exception it writes the bare message, and marks nothing.

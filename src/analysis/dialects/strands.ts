@@ -2,7 +2,7 @@ import { asText } from "../../lib/json.ts";
 import { failed } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { readBlocks, readValue } from "../content/values.ts";
-import type { Dialect, Step, ToolStep } from "../step.ts";
+import type { Dialect, Step, ToolStep } from "../steps.ts";
 import { tokensOf } from "../tokens.ts";
 import { readDefinitions, readStep } from "./genai.ts";
 import { choiceEvent } from "./genai-events.ts";

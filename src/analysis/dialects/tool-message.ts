@@ -3,7 +3,7 @@ import { failed } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { latestRound, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import type { ToolStep } from "../step.ts";
+import type { ToolStep } from "../steps.ts";
 
 /** Under LangChain a tool span's output is a ToolMessage, which holds the result, the call's id and an error flag. */
 export function withToolMessage({ scope }: Span, step: ToolStep): ToolStep {

@@ -3,7 +3,7 @@ import { asObject, asText, parseEmbedded } from "../../lib/json.ts";
 import type { Span } from "../../otlp/span.ts";
 import { answerFrom, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import type { AgentStep, Dialect, ModelStep, Step, ToolStep } from "../step.ts";
+import type { AgentStep, Dialect, ModelStep, Step, ToolStep } from "../steps.ts";
 import { prefixed, tokenReader } from "../tokens.ts";
 import { readDefinitions, readModel } from "./genai.ts";
 

@@ -6,4 +6,3 @@ export const turns = { routes: turnRoutes, commands: [trajectoriesCommand] } sat
 
 export { findTurn } from "../../storage/traces/turns.ts"; // TEMP
 export { turnFilterOf, withTurnFilters } from "./commands/filter-options.ts";
-export { describeTrajectory } from "./commands/trajectory-tree.ts";

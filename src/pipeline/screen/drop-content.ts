@@ -1,6 +1,7 @@
 // Reads a span's content for the last time, and states in attributes what outcomes need of it.
 
-import { withoutLearned } from "../../analysis/content/learned.ts";
+import { recoveredStep } from "../../analysis/calls-from-messages.ts";
+import { withoutMemoryBlocks } from "../../analysis/content/memory-blocks.ts";
 import {
   answerIn,
   closingText,
@@ -12,10 +13,9 @@ import {
 } from "../../analysis/content/messages.ts";
 import type { ToolReply, ToolRequest } from "../../analysis/content/parts.ts";
 import { readSpan } from "../../analysis/dialects/index.ts";
-import type { BareMessages, Residue } from "../../analysis/dropped-content.ts";
-import { recoveredStep } from "../../analysis/recovery.ts";
-import { flowOf } from "../../analysis/signals.ts";
-import type { Aside, Step, ToolStep } from "../../analysis/step.ts";
+import type { BareMessages, DroppedContent } from "../../analysis/dropped-content.ts";
+import { flowOf } from "../../analysis/span-outcome.ts";
+import type { OtherSpan, Step, ToolStep } from "../../analysis/steps.ts";
 import { tokensOf } from "../../analysis/tokens.ts";
 import { factsOfResult, programOf } from "../../analysis/tool-outcome.ts";
 import type { RuleDefinition } from "../../api/rules.ts";
@@ -27,7 +27,7 @@ import type { Span } from "../../otlp/span.ts";
 export type Findings = Record<string, string>;
 export type RulesOf = (tool: string) => RuleDefinition[];
 
-function ending(step: ToolStep, rulesOf: RulesOf): Pick<Residue, "is_error" | "result" | "program"> {
+function ending(step: ToolStep, rulesOf: RulesOf): Pick<DroppedContent, "is_error" | "result" | "program"> {
   const result = factsOfResult(step, rulesOf(step.name));
   // Of any other call the first word of its argument would be content. OpenClaw reports exec's exit code elsewhere.
   const ranProgram = Boolean(result?.exit_code) || step.name === "exec";
@@ -64,8 +64,8 @@ function bareMessages(
   return [...bare, { role: "tool", parts }];
 }
 
-function residueOf(meaning: Step | Aside, rulesOf: RulesOf): Residue {
-  if (meaning.role === "aside") return { output: bareMessages(meaning.messages?.(), rulesOf) };
+function residueOf(meaning: Step | OtherSpan, rulesOf: RulesOf): DroppedContent {
+  if (meaning.role === "other") return { output: bareMessages(meaning.messages?.(), rulesOf) };
   if (meaning.role === "tool") {
     return { name: meaning.isUnnamed ? undefined : meaning.name, call_id: meaning.callId, ...ending(meaning, rulesOf) };
   }
@@ -73,7 +73,7 @@ function residueOf(meaning: Step | Aside, rulesOf: RulesOf): Residue {
   const answer = meaning.role === "agent" ? closingText(output) : answerIn(output);
   const answered = Boolean(answer) || meaning.hasDroppedAnswer;
   if (meaning.role === "agent")
-    return { output: output && [], answered, tokens: tokensOf(meaning), name: meaning.name, frame: meaning.frame };
+    return { output: output && [], answered, tokens: tokensOf(meaning), name: meaning.name, frame: meaning.markedAs };
   return {
     input: bareMessages(meaning.inputMessages(), rulesOf),
     output: bareMessages(output, rulesOf, wholeAnswer),
@@ -85,20 +85,20 @@ function residueOf(meaning: Step | Aside, rulesOf: RulesOf): Residue {
 }
 
 /** The names that a system prompt gives a turn, where the span does not state them. */
-function promptIn({ attributes }: Span, meaning: Step | Aside): Findings {
-  if (meaning.role === "aside" || meaning.role === "tool") return {};
+function promptIn({ attributes }: Span, meaning: Step | OtherSpan): Findings {
+  if (meaning.role === "other" || meaning.role === "tool") return {};
   const prompt = meaning.systemPrompt?.() ?? systemText(meaning.inputMessages());
   if (prompt === undefined) return {};
   const names = {
     [SPANWHEEL.releaseDigest]: digestInPrompt(prompt),
-    [SPANWHEEL.promptHash]: stablePromptHash(withoutLearned(prompt)),
+    [SPANWHEEL.promptHash]: stablePromptHash(withoutMemoryBlocks(prompt)),
   };
   return Object.fromEntries(Object.entries(names).filter(([key, name]) => name && !attributes.has(key))) as Findings;
 }
 
 /** An exception that is no failure may be known by its message alone. */
-function flowIn(span: Span, meaning: Step | Aside | undefined): Findings {
-  const flow = flowOf(span, meaning?.role === "aside" ? undefined : meaning);
+function flowIn(span: Span, meaning: Step | OtherSpan | undefined): Findings {
+  const flow = flowOf(span, meaning?.role === "other" ? undefined : meaning);
   if (!flow || span.attributes.has(SPANWHEEL.outcome)) return {};
   return { [SPANWHEEL.outcome]: "unknown", [SPANWHEEL.evidence]: flow };
 }

@@ -1,6 +1,6 @@
 import { type Expression, type SqlBool, sql } from "kysely";
 import { formerIds } from "../../analysis/aliases.ts";
-import { type DerivedTurn, deriveUnder } from "../../analysis/derive.ts";
+import { type DerivedTurn, deriveWithReleases } from "../../analysis/derive.ts";
 import { callWord, labelWords, queryWords } from "../../analysis/search.ts";
 import type { TurnFilter } from "../../api/turns.ts";
 import { Refusal } from "../../lib/errors.ts";
@@ -79,7 +79,7 @@ export async function findTurn(
   if (!traceId) return undefined;
   const [stored, ruleSet] = await Promise.all([stores.traces.read([traceId]), stores.rules.current()]);
   const deliveries = stored.get(traceId) ?? [];
-  const turns = deriveUnder(ruleSet, deliveries);
+  const turns = deriveWithReleases(ruleSet, deliveries);
   const named = turns.filter(({ trajectory }) => trajectory.id === id);
   const meant = named.length > 0 ? named : [formerIds(deliveries, turns).get(id)];
   return meant.find((turn) => (agent ?? turn?.trajectory.agent) === turn?.trajectory.agent);

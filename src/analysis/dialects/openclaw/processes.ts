@@ -5,7 +5,7 @@ import { shellCommand } from "../../../model/openclaw/code-mode.ts";
 import { failed, unknown } from "../../../model/outcome.ts";
 import type { Span } from "../../../otlp/span.ts";
 import { endsWithin } from "../../overlap.ts";
-import type { NodeOf } from "../../tree.ts";
+import type { NodeOf } from "../../steps.ts";
 
 type Tool = NodeOf<"tool">;
 

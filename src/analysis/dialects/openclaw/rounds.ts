@@ -5,8 +5,7 @@ import { isScriptsOwnError } from "../../../model/openclaw/code-mode.ts";
 import { isCalledInside, isInnerCall } from "../../../model/openclaw/tool-search.ts";
 import { latestRound, requestsIn } from "../../content/messages.ts";
 import type { ToolReply, ToolRequest } from "../../content/parts.ts";
-import type { ModelStep, ToolStep } from "../../step.ts";
-import type { Node } from "../../tree.ts";
+import type { ModelStep, Node, ToolStep } from "../../steps.ts";
 
 /** Bounds the work for a model that asks for thousands of calls at once. */
 const MAX_REQUESTS = 64;

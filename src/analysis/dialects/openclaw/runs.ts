@@ -1,6 +1,6 @@
 // What the spans around a run say about it: message.processed > harness.run > run, with model.usage beside them.
 import { asText } from "../../../lib/json.ts";
-import { hasRole, type Node, type NodeOf } from "../../tree.ts";
+import { hasRole, type Node, type NodeOf } from "../../steps.ts";
 import { readModel } from "../genai.ts";
 
 const named = (node: Node | undefined, name: string): Node | undefined =>

@@ -7,7 +7,7 @@ import { failed, unknown, type Verdict } from "../../../model/outcome.ts";
 import type { Span } from "../../../otlp/span.ts";
 import { type Message, readMessages } from "../../content/messages.ts";
 import { readValue } from "../../content/values.ts";
-import type { AgentStep, Aside, Dialect, ModelStep, Step, ToolStep } from "../../step.ts";
+import type { AgentStep, Dialect, ModelStep, OtherSpan, Step, ToolStep } from "../../steps.ts";
 import { readModel, readTool } from "../genai.ts";
 import { arrangeRuns } from "./runs.ts";
 import { arrangeTools } from "./tools.ts";
@@ -77,14 +77,14 @@ function toolOf(span: Span): ToolStep {
   };
 }
 
-function read(span: Span): Step | Aside | undefined {
+function read(span: Span): Step | OtherSpan | undefined {
   // With the latest GenAI conventions switched on, a model call is named after its operation.
   if (span.name === "openclaw.model.call" || span.attributes.has("openclaw.model_call.observation_unit")) {
     return modelOf(span);
   }
   if (!span.name.startsWith("openclaw.")) return undefined;
   if (span.name === "openclaw.run") return runOf(span);
-  return span.name === "openclaw.tool.execution" ? toolOf(span) : { role: "aside" };
+  return span.name === "openclaw.tool.execution" ? toolOf(span) : { role: "other" };
 }
 
 export const diagnosticsOtel: Dialect = {

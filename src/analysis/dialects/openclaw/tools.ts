@@ -1,7 +1,7 @@
 import { isCalledInside } from "../../../model/openclaw/tool-search.ts";
 import { unknown } from "../../../model/outcome.ts";
 import { endsWithin, withOpenSpans } from "../../overlap.ts";
-import { dismiss, hasRole, type Node, type NodeOf } from "../../tree.ts";
+import { dropStep, hasRole, type Node, type NodeOf } from "../../steps.ts";
 import { joinProcesses } from "./processes.ts";
 import { completeRounds } from "./rounds.ts";
 
@@ -32,7 +32,7 @@ function dismissWrappers(tools: Tool[]): void {
     const early = open.findLast((other) => other.span.startNs === tool.span.startNs && wraps(tool, other));
     if (early) link(tool, early);
   }
-  for (const [wrapper, isExplained] of hasFailedTarget) if (!hasError(wrapper) || isExplained) dismiss(wrapper);
+  for (const [wrapper, isExplained] of hasFailedTarget) if (!hasError(wrapper) || isExplained) dropStep(wrapper);
 }
 
 /** A call that is open when the gateway stops is closed together with its run, as if it had returned. */

@@ -2,9 +2,9 @@
 
 import { type Message, requestsIn, userText } from "../../../analysis/content/messages.ts";
 import type { DerivedTurn } from "../../../analysis/derive.ts";
-import { buildForest } from "../../../analysis/forest.ts";
+import { buildSpanTree } from "../../../analysis/span-tree.ts";
+import { hasRole, type Node, subtree } from "../../../analysis/steps.ts";
 import type { ModelCall, ToolCall } from "../../../analysis/trajectory.ts";
-import { hasRole, type Node, subtree } from "../../../analysis/tree.ts";
 import { byStart } from "../../../otlp/span.ts";
 
 const isTool = hasRole("tool");
@@ -25,7 +25,7 @@ function inMainThread(models: ModelCall[], nodes: Map<string | null, Node>, inpu
 
 /** Leaves out what sub-agents did, and what tools did for themselves. */
 export function ownCalls({ trajectory, spans }: DerivedTurn): { models: ModelCall[]; tools: ToolCall[] } {
-  const reached = buildForest(spans.toSorted(byStart)).flatMap((top) => subtree(top, (node) => !isTool(node)));
+  const reached = buildSpanTree(spans.toSorted(byStart)).flatMap((top) => subtree(top, (node) => !isTool(node)));
   const nodes = new Map<string | null, Node>(reached.map((node) => [node.span.spanId, node]));
   const isOwn = ({ sub_agent, span_id }: ModelCall | ToolCall): boolean =>
     sub_agent === null && (span_id === null || nodes.has(span_id));

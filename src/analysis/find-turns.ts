@@ -1,7 +1,7 @@
 import { asText } from "../lib/json.ts";
 import { SPANWHEEL } from "../model/attributes.ts";
 import { byStart } from "../otlp/span.ts";
-import { hasRole, type Node, type NodeOf, subtree, subtrees } from "./tree.ts";
+import { hasRole, type Node, type NodeOf, subtree, subtrees } from "./steps.ts";
 
 /** The spans of one turn. */
 export interface Turn {
@@ -30,12 +30,12 @@ function turnOf(group: Node[], hasRoot: boolean): Turn {
   return { spanId: hasRoot ? spanId : (parentSpanId ?? spanId), tops, nodes, hasRoot };
 }
 
-export function findTurns(forest: Node[]): Turn[] {
+export function findTurns(trace: Node[]): Turn[] {
   const agents: NodeOf<"agent">[] = [];
   const roots: Node[] = [];
   const orphans: Node[] = [];
-  for (const top of forest) {
-    const outsideAgents = subtree(top, (node) => !isAgent(node) && node.aside?.holds !== "judge");
+  for (const top of trace) {
+    const outsideAgents = subtree(top, (node) => !isAgent(node) && node.other?.holds !== "judge");
     const hasWork = outsideAgents.some((node) => node.step);
     // A judge makes no turn, but a test harness may run the agent inside one.
     const outermost = (hasWork ? outsideAgents : subtree(top, (node) => !isAgent(node))).filter(isAgent);

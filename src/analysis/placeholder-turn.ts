@@ -7,15 +7,12 @@ import { GEN_AI, OTEL, SPANWHEEL, TURN_KINDS } from "../model/attributes.ts";
 import { unknown } from "../model/outcome.ts";
 import { trajectoryId } from "../model/turn-id.ts";
 import { millisecondsBetween, millisecondsOf, type Span } from "../otlp/span.ts";
-import type { DerivedTurn } from "./derive.ts";
-import { distinctSpans } from "./duplicate-spans.ts";
 import { conversationOn, label as labelOf, userOn } from "./identity.ts";
 
 const MAX_ERROR_LENGTH = 500;
 
-/** It reads nothing but ids, times and plain labels, so that it cannot fail in the same way. `sent` is not empty. */
-export function underivedTurn(sent: Span[], owner: string | null, fault: unknown): DerivedTurn {
-  const spans = distinctSpans(sent);
+/** It reads nothing but ids, times and plain labels, so that it cannot fail in the same way. `spans` is not empty. */
+export function placeholderTurn(spans: Span[], owner: string | null, fault: unknown): Trajectory {
   const ids = new Set<string | null>(spans.map(({ spanId }) => spanId));
   const top = spans.find(({ parentSpanId }) => !ids.has(parentSpanId)) ?? (spans[0] as Span);
   const first = (read: (span: Span) => string | undefined): string | null => read(spans.find(read) ?? top) ?? null;
@@ -24,7 +21,7 @@ export function underivedTurn(sent: Span[], owner: string | null, fault: unknown
   const kind = label(SPANWHEEL.kind);
   const endNs = spans.reduce((time, span) => (span.endNs > time ? span.endNs : time), 0n);
   const error = storable(truncate(messageOf(fault), MAX_ERROR_LENGTH));
-  const trajectory: Trajectory = {
+  return {
     id: trajectoryId(top.traceId, top.spanId),
     trace_id: top.traceId,
     agent: owner ?? label(SPANWHEEL.agent) ?? label(GEN_AI.agentName) ?? label(OTEL.serviceName) ?? "unknown",
@@ -62,5 +59,4 @@ export function underivedTurn(sent: Span[], owner: string | null, fault: unknown
     tool_calls: [],
     sub_agents: [],
   };
-  return { trajectory, spans, fault };
 }

@@ -1,9 +1,9 @@
 import type { Span } from "../otlp/span.ts";
 import { readSpan } from "./dialects/index.ts";
 import { mergeDuplicateCalls } from "./duplicate-calls.ts";
-import { foldFrames } from "./frames.ts";
-import type { Dialect } from "./step.ts";
-import { type Node, subtree, subtrees } from "./tree.ts";
+import { keepRealAgents } from "./real-agents.ts";
+import type { Dialect } from "./steps.ts";
+import { type Node, subtree, subtrees } from "./steps.ts";
 
 /** Spans that are their own ancestors have no top; the loop is cut at the first span found to be on it. */
 function cutLoop(start: Node): Node {
@@ -46,19 +46,19 @@ function once<T>(read: () => T): () => T {
 }
 
 /** The top nodes of a trace's distinct, ordered spans: roots, and spans whose parent has not arrived. */
-export function buildForest(spans: Span[]): Node[] {
+export function buildSpanTree(spans: Span[]): Node[] {
   const dialects = new Set<Dialect>();
   const nodes = spans.map((span): Node => {
     const { dialect, meaning } = readSpan(span) ?? {};
     if (dialect) dialects.add(dialect);
-    const [step, aside] = meaning?.role === "aside" ? [undefined, meaning] : [meaning, undefined];
-    return { span, step, aside, dialect: dialect?.name, parent: undefined, children: [] };
+    const [step, other] = meaning?.role === "other" ? [undefined, meaning] : [meaning, undefined];
+    return { span, step, other, dialect: dialect?.name, parent: undefined, children: [] };
   });
   const tops = link(nodes);
   for (const { name, arrange } of dialects) arrange?.(nodes.filter(({ dialect }) => dialect === name));
 
   const parentsFirst = subtrees(tops);
-  foldFrames(parentsFirst);
+  keepRealAgents(parentsFirst);
   mergeDuplicateCalls(parentsFirst);
   for (const { step } of nodes) {
     if (step?.role !== "model") continue;

@@ -3,17 +3,16 @@ import { asText } from "../lib/json.ts";
 import { failed } from "../model/outcome.ts";
 import { latestRound, repliesIn } from "./content/messages.ts";
 import type { ToolReply, ToolRequest } from "./content/parts.ts";
-import type { Ask } from "./pairing.ts";
-import type { ToolStep } from "./step.ts";
-import type { Node, NodeOf } from "./tree.ts";
+import type { RequestedCall } from "./match-tool-spans.ts";
+import type { Node, NodeOf, ToolStep } from "./steps.ts";
 
 const keyOf = ({ id, name }: { id?: string; name?: string }): string | undefined => id ?? name;
 
 /** Reads the spans that follow a model call only for as long as one of its requests lacks a reply. */
-function findReplies(asks: Ask[], nodes: Node[]): Map<Ask, ToolReply> {
+function findReplies(asks: RequestedCall[], nodes: Node[]): Map<RequestedCall, ToolReply> {
   const asksOf = Map.groupBy(asks, ({ model }): Node => model);
-  const waiting = new Map<string | undefined, Ask[]>();
-  const replies = new Map<Ask, ToolReply>();
+  const waiting = new Map<string | undefined, RequestedCall[]>();
+  const replies = new Map<RequestedCall, ToolReply>();
   const hear = (heard: ToolReply[]): void => {
     for (const reply of heard) {
       const queue = waiting.get(keyOf(reply));
@@ -24,7 +23,7 @@ function findReplies(asks: Ask[], nodes: Node[]): Map<Ask, ToolReply> {
   };
   for (const node of nodes) {
     const model = node.step?.role === "model" ? node.step : undefined;
-    if (waiting.size > 0) hear(latestRound(model ? model.inputMessages() : node.aside?.messages?.()).replies);
+    if (waiting.size > 0) hear(latestRound(model ? model.inputMessages() : node.other?.messages?.()).replies);
     const asked = Map.groupBy(asksOf.get(node) ?? [], ({ request }) => keyOf(request));
     for (const [key, queue] of asked) waiting.set(key, queue.reverse());
     // A tool that the provider runs has its result in the same answer.
@@ -50,7 +49,7 @@ export function recoveredStep(request: Omit<ToolRequest, "type">, reply: ToolRep
 }
 
 /** It stands where its model call ended, on a span that says nothing. */
-function recoveredCall({ request, model }: Ask, reply: ToolReply | undefined): NodeOf<"tool"> {
+function recoveredCall({ request, model }: RequestedCall, reply: ToolReply | undefined): NodeOf<"tool"> {
   return {
     span: {
       ...model.span,
@@ -67,7 +66,7 @@ function recoveredCall({ request, model }: Ask, reply: ToolReply | undefined): N
 }
 
 /** An MCP span holds no result unless it is told to, but the model was told one. */
-export function recoverResults(asks: Ask[], nodes: Node[]): void {
+export function recoverResults(asks: RequestedCall[], nodes: Node[]): void {
   const silent = asks.filter(
     ({ tool }) => tool?.step.isTransport && tool.step.result === undefined && !tool.step.resultFacts,
   );
@@ -78,7 +77,7 @@ export function recoverResults(asks: Ask[], nodes: Node[]): void {
 }
 
 /** `nodes` are the turn's, in start order. */
-export function recoverCalls(asks: Ask[], nodes: Node[]): NodeOf<"tool">[] {
+export function recoverCalls(asks: RequestedCall[], nodes: Node[]): NodeOf<"tool">[] {
   if (asks.length === 0) return [];
   const replies = findReplies(asks, nodes);
   return asks.map((ask) => recoveredCall(ask, replies.get(ask)));

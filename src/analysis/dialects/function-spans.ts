@@ -1,16 +1,16 @@
 // Spans of SDKs that wrap any function and record its type, inputs and outputs, as MLflow's and Langfuse's do.
 import { asObject, asText } from "../../lib/json.ts";
 import type { Span } from "../../otlp/span.ts";
-import { finishReasonIn } from "../content/finish.ts";
+import { finishReasonIn } from "../content/finish-reason.ts";
 import { instructionsIn, type Message, readMessages } from "../content/messages.ts";
 import { readArguments, readValue } from "../content/values.ts";
-import type { AgentStep, Aside, ModelStep, Step } from "../step.ts";
+import type { AgentStep, ModelStep, OtherSpan, Step } from "../steps.ts";
 import type { Tokens } from "../tokens.ts";
-import { asideFor } from "./asides.ts";
 import { readAgent, readDefinitions, readModel, readStep, readTool } from "./genai.ts";
+import { otherSpanOf } from "./other-spans.ts";
 import { withToolMessage } from "./tool-message.ts";
 
-export interface Observation {
+export interface FunctionSpan {
   /** In lower case: `agent`, `model`, `tool`, `chain`, or what else the SDK calls it. */
   type: string;
   input: unknown;
@@ -31,18 +31,18 @@ function spoken(value: unknown, role: string, names: string[]): Message[] | unde
   return readMessages(value, role) ?? readMessages(names.map((name) => asText(fields[name])).find(Boolean), role);
 }
 
-function agentOf(span: Span, { type, input, output, isGraphNode }: Observation): AgentStep {
-  const frame = type === "agent" ? "run" : input === undefined ? "node" : "chain";
+function agentOf(span: Span, { type, input, output, isGraphNode }: FunctionSpan): AgentStep {
+  const markedAs = type === "agent" ? "run" : input === undefined ? "node" : "chain";
   return {
     ...readAgent(span),
     name: span.name,
-    frame: isGraphNode ? "node" : frame,
+    markedAs: isGraphNode ? "node" : markedAs,
     inputMessages: () => spoken(readArguments(input), "user", ASKED),
     outputMessages: () => spoken(output, "assistant", ANSWERED),
   };
 }
 
-function modelOf(span: Span, { input, output, tokens, model, provider }: Observation): ModelStep {
+function modelOf(span: Span, { input, output, tokens, model, provider }: FunctionSpan): ModelStep {
   const step = readModel(span);
   const request = () => asObject(readValue(input));
   return {
@@ -58,12 +58,12 @@ function modelOf(span: Span, { input, output, tokens, model, provider }: Observa
   };
 }
 
-export function readObservation(span: Span, observation: Observation): Step | Aside {
-  const { type, input, output } = observation;
-  if (type === "model") return modelOf(span, observation);
-  if (type === "agent") return agentOf(span, observation);
-  if (type === "chain") return readStep(span) ?? agentOf(span, observation);
-  if (type !== "tool") return asideFor(type);
+export function readFunctionSpan(span: Span, called: FunctionSpan): Step | OtherSpan {
+  const { type, input, output } = called;
+  if (type === "model") return modelOf(span, called);
+  if (type === "agent") return agentOf(span, called);
+  if (type === "chain") return readStep(span) ?? agentOf(span, called);
+  if (type !== "tool") return otherSpanOf(type);
   const step = readTool(span);
   return withToolMessage(span, {
     ...step,

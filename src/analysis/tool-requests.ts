@@ -2,13 +2,13 @@
 
 import { isObject } from "../lib/json.ts";
 import { asksForTools } from "../model/finish-reason.ts";
+import { recoverCalls, recoverResults } from "./calls-from-messages.ts";
 import { endsWithReply, latestRound, requestsIn } from "./content/messages.ts";
 import type { ToolRequest } from "./content/parts.ts";
-import { type Ask, pairWithSpans } from "./pairing.ts";
-import { recoverCalls, recoverResults } from "./recovery.ts";
+import { pairWithSpans, type RequestedCall } from "./match-tool-spans.ts";
 import { endedWithAnswer } from "./run-outcome.ts";
-import { isFromRecorder } from "./signals.ts";
-import { hasRole, type Node, type NodeOf } from "./tree.ts";
+import { isFromRecorder } from "./span-outcome.ts";
+import { hasRole, type Node, type NodeOf } from "./steps.ts";
 
 type Model = NodeOf<"model">;
 
@@ -41,7 +41,7 @@ function fillFromHistories(models: Model[], requests: Map<Model, ToolRequest[] |
 }
 
 /** Some libraries leave the id, the name or the argument names off a tool span. */
-function completeSpan({ request, tool }: Ask): void {
+function completeSpan({ request, tool }: RequestedCall): void {
   if (!tool) return;
   const { step } = tool;
   step.callId ??= request.id;
@@ -56,7 +56,7 @@ export function traceRequests(nodes: Node[], speakers: Model[][]): TracedRequest
   for (const models of speakers) fillFromHistories(models, requests);
   const asksOf = [...requests].map(([model, asked]) => ({
     model,
-    asks: asked?.map((request): Ask => ({ request, model })),
+    asks: asked?.map((request): RequestedCall => ({ request, model })),
   }));
   const asks = asksOf.flatMap((of) => of.asks ?? []);
   if (asks.length > 0) pairWithSpans(asks, nodes.filter(hasRole("tool")));

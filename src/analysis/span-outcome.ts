@@ -5,7 +5,7 @@ import { OTEL, SPANWHEEL } from "../model/attributes.ts";
 import { type Flow, flowOfMessage, flowOfType } from "../model/control-flow.ts";
 import { failed, isEvidence, isOutcome, isUnfinished, ok, unknown, type Verdict } from "../model/outcome.ts";
 import type { Span, SpanEvent } from "../otlp/span.ts";
-import type { Step } from "./step.ts";
+import type { Step } from "./steps.ts";
 
 const exceptionOf = ({ events }: Span): SpanEvent | undefined => events.findLast(({ name }) => name === "exception");
 

@@ -1,12 +1,11 @@
 // Finds the tool span of each call that a model asked for.
 import { isObject } from "../lib/json.ts";
 import type { ToolRequest } from "./content/parts.ts";
-import type { ToolStep } from "./step.ts";
-import type { NodeOf } from "./tree.ts";
+import type { NodeOf, ToolStep } from "./steps.ts";
 
 type Tool = NodeOf<"tool">;
 
-export interface Ask {
+export interface RequestedCall {
   request: ToolRequest;
   model: NodeOf<"model">;
   tool?: Tool;
@@ -28,12 +27,13 @@ const LIKENESSES: ((call: Call) => string)[] = [
 ];
 
 /** Midway through the model call: a tool can start before a stream ends, and start times are rounded down. */
-const askedAt = ({ model: { span } }: Ask): bigint => ((span.startNs + span.endNs) / 2n / NS_PER_MS) * NS_PER_MS;
+const askedAt = ({ model: { span } }: RequestedCall): bigint =>
+  ((span.startNs + span.endNs) / 2n / NS_PER_MS) * NS_PER_MS;
 
 /** Gives each span the latest request made before it began, and returns the spans left. Both come in start order. */
-function pairInTime(asks: Ask[], tools: Tool[]): Tool[] {
+function pairInTime(asks: RequestedCall[], tools: Tool[]): Tool[] {
   const rounds = [...Map.groupBy(asks, ({ model }) => model).values()].reverse();
-  const waiting: Ask[] = [];
+  const waiting: RequestedCall[] = [];
   return tools.filter((tool) => {
     for (let next = rounds.at(-1); next?.[0] && askedAt(next[0]) <= tool.span.startNs; next = rounds.at(-1)) {
       for (const ask of next.reverse()) waiting.push(ask);
@@ -45,7 +45,7 @@ function pairInTime(asks: Ask[], tools: Tool[]): Tool[] {
   });
 }
 
-function pairAlike(asks: Ask[], tools: Tool[], keyOf: (call: Call) => string): Tool[] {
+function pairAlike(asks: RequestedCall[], tools: Tool[], keyOf: (call: Call) => string): Tool[] {
   const open = Map.groupBy(
     asks.filter(({ tool }) => !tool),
     ({ request }) => keyOf(request),
@@ -56,7 +56,7 @@ function pairAlike(asks: Ask[], tools: Tool[], keyOf: (call: Call) => string): T
 }
 
 /** Some providers number their calls anew in each answer, so an id can occur many times. */
-function pairByIds(asks: Ask[], tools: Tool[]): Tool[] {
+function pairByIds(asks: RequestedCall[], tools: Tool[]): Tool[] {
   const asksById = Map.groupBy(asks, ({ request }) => request.id);
   asksById.delete(undefined);
   const idOf = ({ step }: Tool): string | undefined => step.wrapperCallId ?? step.callId;
@@ -70,7 +70,7 @@ function pairByIds(asks: Ask[], tools: Tool[]): Tool[] {
 }
 
 /** Sets `tool` on every ask that has a span. */
-export function pairWithSpans(asks: Ask[], tools: Tool[]): void {
+export function pairWithSpans(asks: RequestedCall[], tools: Tool[]): void {
   let left = pairByIds(asks, tools);
   if (left.length === 0 || asks.every(({ tool }) => tool)) return;
   for (const keyOf of LIKENESSES) left = pairAlike(asks, left, keyOf);

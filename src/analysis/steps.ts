@@ -1,10 +1,10 @@
+// What each span stands for, and the tree that the spans of a trace form.
 import type { TurnKind } from "../model/attributes.ts";
 import type { Verdict } from "../model/outcome.ts";
 import type { Span } from "../otlp/span.ts";
 import type { Message } from "./content/messages.ts";
-import type { ResultFacts } from "./dropped-content.ts";
+import type { ResultFacts } from "./content/result-facts.ts";
 import type { Tokens } from "./tokens.ts";
-import type { Node } from "./tree.ts";
 
 interface Facts {
   /** An outcome that the dialect marks by something other than span status. */
@@ -36,7 +36,7 @@ export interface AgentStep extends Facts, Exchange {
    * Directly inside an agent none is an agent. Elsewhere a `run` is one, a `chain` is one if it failed or holds
    * calls, and a `node` only if it also runs inside a tool.
    */
-  frame?: "run" | "chain" | "node";
+  markedAs?: "run" | "chain" | "node";
   /** Agent spans with the same value are attempts at one turn. */
   attemptOf?: string;
   /** It goes on where the span before it stopped, and is no new attempt. */
@@ -78,8 +78,8 @@ export interface ToolStep extends Facts {
 export type Step = AgentStep | ModelStep | ToolStep;
 
 /** A dialect's span that is no step and makes no turn. Its messages may hold the result of a call without a span. */
-export interface Aside extends Pick<Facts, "flagged" | "error"> {
-  role: "aside";
+export interface OtherSpan extends Pick<Facts, "flagged" | "error"> {
+  role: "other";
   /** What runs below it judges the agent, or serves it as a tool does. Neither speaks for it. */
   holds?: "judge" | "helper";
   messages?(): Message[] | undefined;
@@ -88,7 +88,50 @@ export interface Aside extends Pick<Facts, "flagged" | "error"> {
 export interface Dialect {
   name: string;
   /** Undefined for a span that is not this dialect's. */
-  read(span: Span): Step | Aside | undefined;
+  read(span: Span): Step | OtherSpan | undefined;
   /** Completes steps with what their neighbours hold. `nodes` are this dialect's in one trace, in start order. */
   arrange?(nodes: Node[]): void;
+}
+
+export interface Node<S extends Step | undefined = Step | undefined> {
+  span: Span;
+  step: S;
+  other?: OtherSpan;
+  dialect?: string;
+  parent?: Node;
+  children: Node[];
+}
+
+export type NodeOf<Role extends Step["role"]> = Node<Extract<Step, { role: Role }>>;
+
+export const hasRole =
+  <Role extends Step["role"]>(role: Role) =>
+  (node: Node): node is NodeOf<Role> =>
+    node.step?.role === role;
+
+/** A node and all below it, parents first. No recursion: a chain of spans can be deeper than the stack. */
+export function subtree(top: Node, descendsInto: (node: Node) => boolean = () => true): Node[] {
+  const nodes = [top];
+  for (const node of nodes) {
+    if (descendsInto(node)) for (const child of node.children) nodes.push(child);
+  }
+  return nodes;
+}
+
+export const subtrees = (tops: Node[]): Node[] =>
+  tops.length === 1 ? subtree(tops[0] as Node) : tops.flatMap((top) => subtree(top));
+
+/** Each of `nodes`, which come parents first, with the nearest span above it that is a step by then. */
+export function* withStepAbove(nodes: Node[]): Generator<[Node, Node | undefined]> {
+  const aboveOf = new Map<Node | undefined, Node | undefined>();
+  for (const node of nodes) {
+    const above = node.parent?.step ? node.parent : aboveOf.get(node.parent);
+    if (node.children.length > 0) aboveOf.set(node, above);
+    yield [node, above];
+  }
+}
+
+/** For a span that turned out to be plumbing, or a second report of another. It stays in the tree. */
+export function dropStep(node: Node): void {
+  node.step = undefined;
 }

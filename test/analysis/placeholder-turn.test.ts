@@ -1,17 +1,17 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { describeTrajectory } from "../../src/features/turns/index.ts";
 import { spanwheel, spanwheelJson } from "../support/cli.ts";
 import { startTestService } from "../support/service.ts";
 import { spansIn, trace } from "../support/spans.ts";
 
 const fault = vi.hoisted(() => ({ isOn: true }));
-vi.mock("../../src/analysis/turns.ts", async (original) => {
-  const real = await original<typeof import("../../src/analysis/turns.ts")>();
-  const findTurns: typeof real.findTurns = (...given) => {
+// Deriving calls this for every turn.
+vi.mock("../../src/model/release.ts", async (original) => {
+  const real = await original<typeof import("../../src/model/release.ts")>();
+  const digestInPrompt: typeof real.digestInPrompt = (prompt) => {
     if (fault.isOn) throw new TypeError("a dialect tripped");
-    return real.findTurns(...given);
+    return real.digestInPrompt(prompt);
   };
-  return { ...real, findTurns };
+  return { ...real, digestInPrompt };
 });
 
 test("a trace whose deriving throws is listed with the error, opens, and becomes its turn once that is mended", async () => {
@@ -30,7 +30,8 @@ test("a trace whose deriving throws is listed with the error, opens, and becomes
   const [{ id }] = items;
   const turn = await service.get(`/v1/trajectories/${id}`);
   expect(turn).toMatchObject({ evidence: "not_derived", error: derivation_error });
-  expect(describeTrajectory(turn)).toMatch(/error: a dialect tripped\nspans: .*trajectories spans/);
+  const shown = await spanwheel(["trajectories", "show", id, "--url", service.url]);
+  expect(shown.stdout).toMatch(/error: a dialect tripped\nspans: .*trajectories spans/);
   expect((await service.get("/v1/stats/overview")).turns).toEqual({ ok: 0, failed: 0, unknown: 1 });
   expect(spansIn(await service.get(`/v1/traces/${traceId}`))).toHaveLength(3);
   expect((await service.get(`/api/traces/${traceId}`)).data[0].spans).toHaveLength(3);

@@ -1,10 +1,8 @@
 // Tools that the provider runs inside a model call, such as a web search. One answer holds the call and its result.
 import { asObject, asText, type JsonObject } from "../../lib/json.ts";
-import type { Part } from "./parts.ts";
+import { type Part, PROVIDER_TOOL } from "./parts.ts";
 import { readValue } from "./values.ts";
 
-/** Items of OpenAI's Responses API. OpenInference gives the call the item's type as its name. */
-export const HOSTED_ITEM = /^(web_search|file_search|code_interpreter|image_generation|mcp)_call$/;
 const REQUEST = /^(server_tool_(use|call)|mcp_tool_use)$/;
 const REPLY = /^(server_tool_call_response|\w+_tool_result)$/;
 
@@ -13,14 +11,14 @@ function reply(id: string | undefined, isError: boolean, result: unknown): Part 
 }
 
 /** Undefined for any other part. */
-export function hostedParts(part: JsonObject): Part[] | undefined {
+export function providerToolParts(part: JsonObject): Part[] | undefined {
   const type = asText(part.type) ?? "";
   const id = asText(part.tool_use_id ?? part.id);
   if (REPLY.test(type)) {
     const result = part.server_tool_call_response ?? part.content;
     return [reply(id, part.is_error === true || /_error$/.test(asText(asObject(result)?.type) ?? ""), result)];
   }
-  if (!REQUEST.test(type) && !HOSTED_ITEM.test(type)) return undefined;
+  if (!REQUEST.test(type) && !PROVIDER_TOOL.test(type)) return undefined;
   const given = part.input ?? part.arguments ?? part.server_tool_call ?? part.action ?? part.queries ?? part.code;
   const request: Part = {
     type: "request",
