@@ -86,6 +86,13 @@ export class Indexer {
     while (await this.step());
   }
 
+  /** Derives the spans that this version has not read. Bounded, since under steady ingest some are always waiting. */
+  async deriveUnread(): Promise<void> {
+    const { traces } = this.#stores;
+    let steps = await traces.countStale((await this.refresh()).generation);
+    while (steps-- > 0 && (await traces.hasUnread()) && (await this.step()));
+  }
+
   run(signal: AbortSignal): Promise<void> {
     // The pause also spares deriving a long turn again for each of its requests.
     return repeat(async () => ((await this.step()) ? 0 : POLL_MS), {

@@ -1,11 +1,19 @@
 // An agent's pointer is its newest activation, so history and pointer cannot disagree.
 
 import type { Activation, Activations } from "../analysis/release-of.ts";
-import type { Pointer, StoredRelease } from "../features/releases/release.ts";
 import { isoOf } from "../lib/time.ts";
-import { providerOf } from "../model/release.ts";
+import { providerOf, type ServedRelease } from "../model/release.ts";
 import type { Db } from "./engine.ts";
 import { advance } from "./state.ts";
+
+export interface Pointer {
+  agent: string;
+  release_id: string | null;
+  /** Grows by one each time `release_id` changes. */
+  generation: number;
+  moved_at: string | null;
+  last_fetch_at: string | null;
+}
 
 export async function readPointer(db: Db, agent: string): Promise<Pointer> {
   const newest = await db
@@ -25,7 +33,7 @@ export async function readPointer(db: Db, agent: string): Promise<Pointer> {
   };
 }
 
-function marksOf({ id, digest, prompt, model }: StoredRelease): Activation["release"] {
+function marksOf({ id, digest, prompt, model }: ServedRelease): Activation["release"] {
   return {
     id,
     digest,
@@ -35,7 +43,7 @@ function marksOf({ id, digest, prompt, model }: StoredRelease): Activation["rele
   };
 }
 
-export async function addActivation(tx: Db, agent: string, release: StoredRelease | null): Promise<void> {
+export async function addActivation(tx: Db, agent: string, release: ServedRelease | null): Promise<void> {
   const { generation } = await readPointer(tx, agent);
   const marks = release && JSON.stringify(marksOf(release));
   await tx

@@ -8,6 +8,7 @@ import {
   type Insertable,
   type InsertObject,
   type Kysely,
+  type SelectQueryBuilder,
   type SqlBool,
   sql,
 } from "kysely";
@@ -92,6 +93,13 @@ export const statement =
   async (connection: DatabaseConnection): Promise<void> => {
     await connection.executeQuery(CompiledQuery.raw(text));
   };
+
+export async function countOf<Table extends keyof Tables>(
+  rows: SelectQueryBuilder<Tables, Table, object>,
+): Promise<number> {
+  const counted = rows.select(sql`count(*)`.as("count")).$castTo<{ count: number }>();
+  return (await counted.executeTakeFirstOrThrow()).count;
+}
 
 export const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
 

@@ -1,6 +1,15 @@
 import { type SelectQueryBuilder, sql } from "kysely";
-import type { Page, PageRequest } from "../features/memory/stores.ts";
 import type { Tables } from "./tables.ts";
+
+export interface PageRequest {
+  limit: number;
+  cursor?: number;
+}
+
+export interface Page<T> {
+  items: T[];
+  next_cursor: string | null;
+}
 
 /** Newest first. */
 export async function pageOf<Table extends keyof Tables, Row extends { key: number }, T>(

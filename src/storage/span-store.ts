@@ -7,10 +7,11 @@ import type { Mention } from "../analysis/mentions.ts";
 import type { Section } from "../analysis/outline.ts";
 import type { Activations } from "../analysis/release-of.ts";
 import type { IndexedTurn, TurnSummary } from "../analysis/summary.ts";
+import type { StoredFeedback } from "../api/feedback.ts";
 import type { Rule, RuleDefinition } from "../api/rules.ts";
 import type { TurnFilter } from "../api/turns.ts";
-import type { StoredFeedback } from "../features/feedback/feedback.ts";
 import type { ContentPolicy, PolicyStore } from "../model/content-policy.ts";
+import type { OutlineStore } from "./traces/outlines.ts";
 
 export type { TurnFilter }; // TEMP
 
@@ -112,6 +113,7 @@ export interface RuleStore {
 export interface TrajectoryStores {
   traces: SpanStore;
   turns: TurnIndex;
+  outlines: OutlineStore;
   stats: StatsStore;
   rules: RuleStore;
   policies: PolicyStore;

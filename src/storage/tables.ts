@@ -1,9 +1,8 @@
 import type { Generated } from "kysely";
 import type { MemoryTables } from "./memory-tables.ts";
-import type { PrivacyTables } from "./privacy-tables.ts";
 
 /** Times are milliseconds since 1970 and flags are 0 or 1, so that every engine returns the same values. */
-export interface Tables extends MemoryTables, PrivacyTables {
+export interface Tables extends MemoryTables {
   state: { name: string; value: number };
   traces: {
     key: Generated<number>;
@@ -70,6 +69,9 @@ export interface Tables extends MemoryTables, PrivacyTables {
     total: number;
   };
   rules: { key: Generated<number>; id: string; definition: string; created_at: number };
+  content_policies: { agent: string; settings: string };
+  mentions: { trace_key: number; type: "user" | "conversation"; id: string; channel: string | null; agent: string };
+  tombstones: { digest: string; erased_at: number };
   operators: { name: string; password_hash: string | null; created_at: number };
   setup_links: { hash: string; expires_at: number };
   sessions: { hash: string; operator: string; csrf_hash: string; expires_at: number };

@@ -33,7 +33,7 @@ await put("/v1/retention", { days: 3650 });
   // One trace in ten is enough, and keeps the file small.
   await using engine = await openEngine({ data: demo.started.data });
   await sql`update traces set received_at = 0 where key % 10 > 0`.execute(engine.writer);
-  await storeOn(engine).erasure.expire(new Date(1));
+  await storeOn(engine).retention.sweep();
 }
 await backUp({ data: demo.started.data }, file);
 await demo.stop();

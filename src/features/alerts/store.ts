@@ -1,6 +1,28 @@
+import type { AlertEvent } from "../../api/alerts.ts";
 import { type Db, type Engine, inBatches } from "../../storage/engine.ts";
 import { jobQueue } from "../../storage/jobs.ts";
-import type { Alert, AlertStore } from "./alert.ts";
+import type { SettingsStore } from "../../storage/settings.ts";
+
+export interface Alert {
+  /** The same occasion has the same id, so it is sent once however often it is noticed. */
+  id: string;
+  /** The last two are sent whichever events were chosen. */
+  event: AlertEvent | "test" | "operator_recovered";
+  agent: string | null;
+  text: string;
+  details: object;
+}
+
+export interface AlertStores {
+  settings: SettingsStore;
+  /** Alerts wait here until they are delivered, across restarts. */
+  alerts: {
+    enqueue(alerts: Alert[]): Promise<void>;
+    /** Takes one alert that is due. Unless it is marked as delivered it comes again, later each time. */
+    claim(): Promise<Alert | undefined>;
+    markDelivered(id: string): Promise<void>;
+  };
+}
 
 const KIND = "alert";
 const MAX_ATTEMPTS = 10;
@@ -19,7 +41,7 @@ export async function enqueueAlerts(tx: Db, alerts: Alert[]): Promise<void> {
   await jobQueue(KIND, tx).enqueue(alerts.map(({ id }) => id));
 }
 
-export function alertStore({ writer, reader }: Engine): AlertStore {
+export function alertStore({ writer, reader }: Engine): AlertStores["alerts"] {
   const queue = jobQueue(KIND, writer, reader);
   return {
     async enqueue(alerts) {

@@ -1,12 +1,15 @@
 import { createHmac } from "node:crypto";
 import { request } from "undici";
-import type { z } from "zod";
+import { type DeliveryResult, WebhookSettings, type WebhookView } from "../../api/alerts.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
 import { newSecret } from "../../lib/random-secret.ts";
 import { messageOf } from "../../lib/text.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
-import { type Alert, type DeliveryResult, type LastDelivery, type Webhook, WebhookSettings } from "./alert.ts";
+import type { Alert } from "./store.ts";
+
+type Webhook = Omit<WebhookView, "last_delivery">;
+type LastDelivery = WebhookView["last_delivery"];
 
 const TIMEOUT_MS = 5000;
 const [SETTING, LAST_DELIVERY] = ["webhook", "webhook.last_delivery"];
@@ -15,17 +18,13 @@ export async function readWebhook(settings: SettingsStore): Promise<Webhook> {
   return (await settings.get<Webhook>(SETTING)) ?? { ...WebhookSettings.parse({ url: null }), secret: null };
 }
 
-export interface WebhookView extends Webhook {
-  last_delivery: LastDelivery | null;
-}
-
 export async function viewWebhook(settings: SettingsStore): Promise<WebhookView> {
   return { ...(await readWebhook(settings)), last_delivery: (await settings.get<LastDelivery>(LAST_DELIVERY)) ?? null };
 }
 
 export async function saveWebhook(
   settings: SettingsStore,
-  wanted: z.output<typeof WebhookSettings>,
+  wanted: WebhookSettings,
   actor: string,
 ): Promise<WebhookView> {
   const before = await readWebhook(settings);
@@ -65,11 +64,8 @@ export async function deliver(settings: SettingsStore, alert: Alert): Promise<De
   const { url, secret } = await readWebhook(settings);
   if (!url || !secret) throw new Refusal("conflict", "no webhook URL is set");
   const result = await post(url, secret, alert);
-  await settings.set(LAST_DELIVERY, {
-    ...result,
-    at: new Date().toISOString(),
-    event: alert.event,
-  } satisfies LastDelivery);
+  const last: LastDelivery = { ...result, at: new Date().toISOString(), event: alert.event };
+  await settings.set(LAST_DELIVERY, last);
   return result;
 }
 

@@ -1,9 +1,7 @@
-import type { Store } from "../../app/store.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { Feature } from "../feature.ts";
-import { backupCommand, migrateCommand, restoreCommand } from "./commands/transfer.ts";
+import { backupCommand, migrateCommand, restoreCommand } from "./commands.ts";
 
-export const backup: Feature<Store> = {
-  commands: [backupCommand, restoreCommand, migrateCommand],
-};
+export const backup = { commands: [backupCommand, restoreCommand, migrateCommand] } satisfies Feature<TrajectoryStores>;
 
 export { backUp, moveToPostgres, restore } from "./backup.ts";

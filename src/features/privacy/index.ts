@@ -1,20 +1,36 @@
-import type { Context } from "../../app/context.ts";
-import type { Store } from "../../app/store.ts";
+import { policyStore } from "../../storage/content-policies.ts";
+import type { Engine } from "../../storage/engine.ts";
 import type { Feature } from "../feature.ts";
-import { runRetention } from "./background.ts";
 import { contentCommand } from "./commands/content.ts";
 import { eraseCommand } from "./commands/erase.ts";
 import { retentionCommand } from "./commands/retention.ts";
-import { privacyRoutes } from "./routes.ts";
-import { privacyStores } from "./store/index.ts";
+import { erasureStore } from "./erasure/erase.ts";
+import { rescreenStore } from "./rescreen/apply.ts";
+import { retentionStore } from "./retention.ts";
+import { type PrivacyStores, privacyRoutes } from "./routes.ts";
 
-export const privacy: Feature<Store> = {
-  stores: (engine) => privacyStores(engine),
-  routes(app, context) {
-    privacyRoutes(app, context as Context);
-  },
+const SWEEP_MS = 60_000;
+
+export const privacy = {
+  stores: (engine: Engine) => ({
+    policies: policyStore(engine),
+    erasure: erasureStore(engine),
+    retention: retentionStore(engine),
+    rescreen: rescreenStore(engine),
+  }),
+  routes: privacyRoutes,
   commands: [contentCommand, retentionCommand, eraseCommand],
-  jobs: ({ store, log }) => [{ task: "run privacy", step: (signal) => runRetention(store, log, signal).then(() => 0) }],
-};
+  jobs: ({ store, log }) => [
+    {
+      task: "apply retention",
+      retryMs: SWEEP_MS,
+      async step(signal) {
+        const traces = await store.retention.sweep(signal);
+        if (traces > 0) log.info({ traces }, "removed traces past their retention");
+        return SWEEP_MS;
+      },
+    },
+  ],
+} satisfies Feature<PrivacyStores>;
 
-export type { PrivacyStores } from "./stores.ts";
+export type { PrivacyStores };

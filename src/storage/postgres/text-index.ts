@@ -1,18 +1,13 @@
 import { type SqlBool, sql } from "kysely";
+import { folded, wordsOf } from "../../lib/words.ts";
 import { type Db, inBatches, type RankedIndex, type TextIndex } from "../engine.ts";
 
 /** An entry of an index must fit a third of a page. */
 const MAX_WORD_LENGTH = 200;
 
 /** Words as SQLite's tokeniser finds them. PostgreSQL's own parser would keep an address or a path in one piece. */
-function wordsOf(text: string): string[] {
-  const folded = text
-    .toLowerCase()
-    .normalize("NFD")
-    .replace(/(?<=[a-z])[\u0300-\u036f]+/g, "")
-    .normalize();
-  return (folded.match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).map((word) => word.slice(0, MAX_WORD_LENGTH).toWellFormed());
-}
+const indexWords = (text: string): string[] =>
+  wordsOf(folded(text)).map((word) => word.slice(0, MAX_WORD_LENGTH).toWellFormed());
 
 const removeFrom =
   (name: string) =>
@@ -23,7 +18,7 @@ const removeFrom =
 export function postgresTextIndex(name: string): TextIndex {
   const table = sql.table(name);
   const costOfReading = sql.id(`${name}_cost`);
-  const wordSet = (text: string): unknown => sql`string_to_array(${[...new Set(wordsOf(text))].join(" ")}, ' ')`;
+  const wordSet = (text: string): unknown => sql`string_to_array(${[...new Set(indexWords(text))].join(" ")}, ' ')`;
   return {
     async create(db) {
       await sql`create table ${table} (key bigint primary key, words text[] collate "C" not null)`.execute(db);
@@ -61,14 +56,14 @@ export function postgresRankedIndex(name: string): RankedIndex {
     async add(db, entries) {
       await inBatches(entries, async (batch) => {
         const rows = batch.map(
-          ({ key, scope, text }) => sql`(${key}, ${scope}, to_tsvector('english', ${wordsOf(text).join(" ")}))`,
+          ({ key, scope, text }) => sql`(${key}, ${scope}, to_tsvector('english', ${indexWords(text).join(" ")}))`,
         );
         return (await sql`insert into ${table} (key, scope, words) values ${sql.join(rows)}`.execute(db)).rows;
       });
     },
     remove: removeFrom(name),
     async search(db, { scopes, words, limit }) {
-      const query = sql`to_tsquery('english', ${wordsOf(words.join(" ")).join(" | ")})`;
+      const query = sql`to_tsquery('english', ${indexWords(words.join(" ")).join(" | ")})`;
       const { rows } = await sql<{ key: number; score: number }>`select key, ts_rank(words, ${query}, 1) as score
         from ${table} where scope = any(${scopes}) and words @@ ${query}
         order by score desc, key desc limit ${limit}`.execute(db);

@@ -1,9 +1,9 @@
-import { keepErased } from "../../features/privacy/store/stay-erased.ts";
 import { changeTraces, type Db, type Engine, together } from "../engine.ts";
 import { type Arrival, type ArrivalResult, type Derived, MAX_TRACE_BYTES } from "../span-store.ts";
 import { blankExtents, type Extent, type PackedBlock, packBlocks, writeBlocks } from "./blocks.ts";
 import { type Chunk, traceSizes, writeFirstChunks, writeLaterChunks } from "./chunks.ts";
 import { writeDerived } from "./derived.ts";
+import { keepOutErased } from "./keep-out.ts";
 
 interface TraceRow {
   key: number;
@@ -76,7 +76,7 @@ export async function appendArrivals(engine: Engine, arrivals: Arrival[]): Promi
   const pack = (some: Arrival[]): Promise<PackedBlock[]> => packBlocks(some.map(({ body }) => body));
   const packing = pack(arrivals);
   const storing = changeTraces(engine, async (tx) => {
-    const erased = await keepErased(engine, tx, arrivals);
+    const erased = await keepOutErased(engine, tx, arrivals);
     const kept = arrivals.filter((arrival) => !erased.has(arrival));
     const placed = await place(engine, tx, kept);
     const derived = new Map<number, Derived>();

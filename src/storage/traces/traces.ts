@@ -1,10 +1,10 @@
-import { keepErased } from "../../features/privacy/store/stay-erased.ts";
-import { changeTraces, type Db, type Engine, inBatches } from "../engine.ts";
+import { changeTraces, countOf, type Db, type Engine, inBatches } from "../engine.ts";
 import type { Derivation, SpanStore } from "../span-store.ts";
 import { readState } from "../state.ts";
 import { appendArrivals } from "./append.ts";
 import { readChunks, traceSizes } from "./chunks.ts";
 import { writeDerived } from "./derived.ts";
+import { keepOutErased } from "./keep-out.ts";
 
 const STALE_BATCH_TRACES = 200;
 const STALE_BATCH_BYTES = 2 * 1024 * 1024;
@@ -69,14 +69,7 @@ export function traceStore(engine: Engine): SpanStore {
       return { batch, hasMore: batch.length < rows.length };
     },
 
-    async countStale(generation) {
-      const { count } = await reader
-        .selectFrom("traces")
-        .select((eb) => eb.fn.countAll<number>().as("count"))
-        .where("generation", "<", generation)
-        .executeTakeFirstOrThrow();
-      return count;
-    },
+    countStale: (generation) => countOf(reader.selectFrom("traces").where("generation", "<", generation)),
 
     async hasUnread() {
       const { adopted_generation } = await readState(reader);
@@ -86,20 +79,16 @@ export function traceStore(engine: Engine): SpanStore {
 
     async countOutdated(version) {
       const { generation, derivation_version } = await readState(reader);
-      const { count } = await reader
-        .selectFrom("traces")
-        .select((eb) => eb.fn.countAll<number>().as("count"))
-        .$if(derivation_version >= version, (query) =>
-          query.where("generation", ">", 0).where("generation", "<", generation),
-        )
-        .executeTakeFirstOrThrow();
-      return count;
+      const all = reader.selectFrom("traces");
+      return countOf(
+        derivation_version < version ? all : all.where("generation", ">", 0).where("generation", "<", generation),
+      );
     },
 
     replaceTurns: (derivations, generation) =>
       changeTraces(engine, async (tx) => {
         // Only the whole trace may show that it is an erased user's.
-        await keepErased(engine, tx, derivations);
+        await keepOutErased(engine, tx, derivations);
         const byId = new Map(derivations.map((derivation) => [derivation.traceId, derivation]));
         const claimed = await claimTraces(tx, derivations, generation);
         const derived = new Map(claimed.map(({ key, trace_id }) => [key, byId.get(trace_id) as Derivation]));

@@ -1,10 +1,10 @@
 import { type ReactNode, useEffect, useState } from "react";
-import type { AlertEvent } from "../../features/alerts/alert.ts";
-import type { WebhookView } from "../../features/alerts/webhook.ts";
-import { send } from "../api/client.ts";
-import { UNCACHED, useApi } from "../api/queries.ts";
+import type { AlertEvent, WebhookView } from "../../api/alerts.ts";
+import type { BodyOf } from "../../api/client.ts";
+import { api } from "../api/client.ts";
+import { UNCACHED, useRoute } from "../api/queries.ts";
 import { useSubmit } from "../api/submit.ts";
-import { Editing, type Save } from "../components/editing.tsx";
+import { Editor, type Save } from "../components/editor.tsx";
 import { Checkbox, Form, Input, type Values } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
 import { Failure, Notice } from "../components/states.tsx";
@@ -18,12 +18,10 @@ const EVENTS: Record<AlertEvent, string> = {
   rollback_recommended: "Outcomes fell after a release went live",
 };
 
-const PATH = "/v1/webhook";
-
-const settingsOf = ({ text, all, number }: Values): object => ({
+const settingsOf = ({ text, all, number }: Values): BodyOf<"PUT /v1/webhook"> => ({
   url: text("url") ?? null,
-  events: all("events"),
-  silent_after_minutes: number("silent_after_minutes"),
+  events: all("events") as AlertEvent[],
+  silent_after_minutes: number("silent_after_minutes") ?? undefined,
 });
 
 interface Props extends WebhookView {
@@ -38,7 +36,7 @@ function Settings({ url, events, silent_after_minutes, save, onTyped }: Props): 
     <Card title="Webhook">
       <Form
         submit="Save"
-        action={(values) => save(settingsOf(values))}
+        action={(values) => save("PUT /v1/webhook", { body: settingsOf(values) })}
         success="Saved."
         onChange={({ text }) => onTyped(text("url") ?? "")}
       >
@@ -75,7 +73,7 @@ function Settings({ url, events, silent_after_minutes, save, onTyped }: Props): 
 }
 
 function Deliveries({ url, secret, last_delivery: last }: WebhookView): ReactNode {
-  const test = useSubmit<void>(() => send("POST", `${PATH}/test`));
+  const test = useSubmit<void>(() => api.call("POST /v1/webhook/test"));
   const button = (
     <button type="button" className="button small" disabled={test.isPending} onClick={() => test.submit()}>
       Send a test
@@ -103,14 +101,14 @@ function Deliveries({ url, secret, last_delivery: last }: WebhookView): ReactNod
 }
 
 export function Webhook(): ReactNode {
-  const saved = useApi<WebhookView>(PATH, {}, UNCACHED).data;
+  const saved = useRoute("GET /v1/webhook", {}, UNCACHED).data;
   const [typed, setTyped] = useState<string>();
   const isUnsaved = saved && typed !== undefined && typed !== (saved.url ?? "");
   return (
     <div className="narrow stack">
-      <Editing<WebhookView> path={PATH}>
+      <Editor route="GET /v1/webhook" input={{}}>
         {(webhook, save) => <Settings {...webhook} save={save} onTyped={setTyped} />}
-      </Editing>
+      </Editor>
       {isUnsaved ? (
         <Notice tone="unknown">This address is not saved yet. Save it to use it, or to send a test.</Notice>
       ) : (

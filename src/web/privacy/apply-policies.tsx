@@ -1,12 +1,14 @@
 import { type ReactNode, useState } from "react";
-import { type Applied, describeApplied } from "../../features/privacy/applied.ts";
-import { send } from "../api/client.ts";
+import type { Applied } from "../../api/privacy.ts";
+import { describeApplied } from "../../api/privacy-text.ts";
+import { api } from "../api/client.ts";
 import { useAgents } from "../api/queries.ts";
 import { DialogButton, Done } from "../components/dialog.tsx";
 import { choicesOf, Form, Select, type Values } from "../components/form.tsx";
 import { Notice } from "../components/states.tsx";
 
-const screen = (body: object): Promise<Applied> => send<Applied>("POST", "/v1/screenings", body);
+const screen = (body: { agent?: string; dry_run?: boolean }): Promise<Applied> =>
+  api.call("POST /v1/screenings", { body });
 
 function Steps({ close }: { close(): void }): ReactNode {
   const agents = useAgents();

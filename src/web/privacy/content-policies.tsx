@@ -1,12 +1,11 @@
 import type { ReactNode } from "react";
 import { invalidField } from "../../lib/errors.ts";
-import type { ContentPolicy, PersonalKind } from "../../model/content-policy.ts";
-import { pathSegment } from "../../model/names.ts";
-import { send } from "../api/client.ts";
-import { type List, useAgents, useApi } from "../api/queries.ts";
+import type { ContentPolicy, PersonalKind, PolicySettings } from "../../model/content-policy.ts";
+import { api } from "../api/client.ts";
+import { useAgents, useRoute } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { ConfirmButton, DialogButton } from "../components/dialog.tsx";
-import { Editing, type Save } from "../components/editing.tsx";
+import { Editor, type Save } from "../components/editor.tsx";
 import { Checkbox, choicesOf, Form, Input, Options, TextArea, type Values } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
 import { Loaded } from "../components/states.tsx";
@@ -14,7 +13,6 @@ import { type Column, Table } from "../components/table.tsx";
 import { linesOf, NONE } from "../lib/format.ts";
 import { ApplyPolicies } from "./apply-policies.tsx";
 
-const PATH = "/v1/content-policies";
 const EVERY_AGENT = "*";
 
 const PERSONAL: Record<PersonalKind, string> = {
@@ -23,7 +21,6 @@ const PERSONAL: Record<PersonalKind, string> = {
   card: "card numbers",
 };
 
-const pathOf = (agent: string): string => `${PATH}/${pathSegment(agent)}`;
 const nameOf = (agent: string): string => (agent === EVERY_AGENT ? "every other agent" : agent);
 
 /** An agent can be named before its first span comes, so that none is ever stored with content. */
@@ -49,14 +46,14 @@ function PolicyForm({ of, policies, put, close }: Props & { policies: ContentPol
     const agent = of ?? text("agent")?.trim() ?? EVERY_AGENT;
     if (!policy && policies.some((other) => other.agent === agent))
       throw invalidField("agent", `${nameOf(agent)} has a policy; change that one`);
-    const settings = {
-      content: text("content") ?? "keep",
+    const body: PolicySettings = {
+      content: text("content") ? "drop" : "keep",
       mask_secrets: text("mask_secrets") !== undefined,
-      mask_personal: all("mask_personal"),
+      mask_personal: all("mask_personal") as PersonalKind[],
       mask_patterns: linesOf(text("mask_patterns")),
       services: linesOf(text("services")),
     };
-    await put(settings, pathOf(agent)).then(close);
+    await put("PUT /v1/content-policies/:agent", { params: { agent }, body }).then(close);
   }
   return (
     <Form submit="Save" action={save} onCancel={close}>
@@ -103,9 +100,9 @@ function PolicyForm({ of, policies, put, close }: Props & { policies: ContentPol
 }
 
 const EditPolicy = (props: Props): ReactNode => (
-  <Editing<List<ContentPolicy>> path={PATH}>
+  <Editor route="GET /v1/content-policies" input={{}}>
     {({ items }, put) => <PolicyForm {...props} policies={items} put={put} />}
-  </Editing>
+  </Editor>
 );
 
 const Actions = ({ policy }: { policy: ContentPolicy }): ReactNode => (
@@ -116,7 +113,7 @@ const Actions = ({ policy }: { policy: ContentPolicy }): ReactNode => (
     <ConfirmButton
       label="Remove"
       title={`Remove the policy for ${nameOf(policy.agent)}`}
-      action={() => send("DELETE", pathOf(policy.agent))}
+      action={() => api.call("DELETE /v1/content-policies/:agent", { params: { agent: policy.agent } })}
     >
       New content is kept, with secrets masked, unless another policy covers it.
     </ConfirmButton>
@@ -158,7 +155,7 @@ export function ContentPolicies(): ReactNode {
       }
       flush
     >
-      <Loaded query={useApi<List<ContentPolicy>>(PATH)}>
+      <Loaded query={useRoute("GET /v1/content-policies", {})}>
         {({ items }) => (
           <Table label="Content policies" columns={COLUMNS} rows={items} keyOf={({ agent }) => agent} empty={none} />
         )}

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
-import type { Erased, Subject } from "../../features/privacy/erasure.ts";
-import { send } from "../api/client.ts";
+import type { Erased, Subject } from "../../api/privacy.ts";
+import { api } from "../api/client.ts";
 import { useAgents } from "../api/queries.ts";
 import { Done } from "../components/dialog.tsx";
 import { type Choices, choicesOf, Form, Input, Select, type Values } from "../components/form.tsx";
@@ -8,8 +8,6 @@ import { Facts } from "../components/layout.tsx";
 import { PageLink } from "../components/links.tsx";
 import { Notice } from "../components/states.tsx";
 import { formatCount, plural, sentence } from "../lib/format.ts";
-
-const PATH = "/v1/erasures";
 
 const TYPES: Choices = [
   ["user", "A user"],
@@ -59,13 +57,13 @@ export function Erasure({ subjectOf, close, onErased, children }: Props): ReactN
   const [step, setStep] = useState<{ subject: Subject; counts: Erased; isDone?: boolean }>();
   async function preview(values: Values): Promise<void> {
     const subject = subjectOf(values);
-    const counts = await send<Erased>("POST", PATH, { ...subject, dry_run: true });
+    const counts = await api.call("POST /v1/erasures", { body: { ...subject, dry_run: true } });
     if (countsOf(counts).length + counts.served_lessons.length === 0)
       throw new Error(`nothing is stored for ${describe(subject)}`);
     setStep({ subject, counts });
   }
   async function erase(subject: Subject): Promise<void> {
-    setStep({ subject, counts: await send<Erased>("POST", PATH, subject), isDone: true });
+    setStep({ subject, counts: await api.call("POST /v1/erasures", { body: subject }), isDone: true });
     await onErased?.();
   }
   if (!step) {

@@ -1,21 +1,20 @@
 import { type ReactNode, useState } from "react";
-import type { RetentionView } from "../../features/privacy/retention.ts";
-import { send } from "../api/client.ts";
-import { useApi } from "../api/queries.ts";
+import type { RetentionView } from "../../api/privacy.ts";
+import { api } from "../api/client.ts";
+import { useRoute } from "../api/queries.ts";
 import { DialogButton } from "../components/dialog.tsx";
-import { Editing, type Save } from "../components/editing.tsx";
+import { Editor, type Save } from "../components/editor.tsx";
 import { Form, NumberInput, type Values } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
 import { plural } from "../lib/format.ts";
 
-const PATH = "/v1/retention";
-
 function Change({ days, put, close }: { days: number | null; put: Save; close(): void }): ReactNode {
   const [costly, setCostly] = useState<RetentionView>();
-  const save = (wanted: RetentionView): Promise<void> => put({ days: wanted.days }).then(close);
+  const save = (wanted: RetentionView): Promise<void> =>
+    put("PUT /v1/retention", { body: { days: wanted.days } }).then(close);
   async function check({ number }: Values): Promise<void> {
-    const wanted = await send<RetentionView>("PUT", PATH, { days: number("days"), dry_run: true });
+    const wanted = await api.call("PUT /v1/retention", { body: { days: number("days"), dry_run: true } });
     return wanted.expired_traces > 0 ? setCostly(wanted) : save(wanted);
   }
   return costly ? (
@@ -32,13 +31,13 @@ function Change({ days, put, close }: { days: number | null; put: Save; close():
 }
 
 export function Retention(): ReactNode {
-  const retention = useApi<RetentionView>(PATH);
+  const retention = useRoute("GET /v1/retention", {});
   const change = (
     <DialogButton label="Change retention" title="Change retention" className="small">
       {(close) => (
-        <Editing<RetentionView> path={PATH}>
+        <Editor route="GET /v1/retention" input={{}}>
           {({ days }, put) => <Change days={days} put={put} close={close} />}
-        </Editing>
+        </Editor>
       )}
     </DialogButton>
   );

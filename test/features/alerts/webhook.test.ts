@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { text } from "node:stream/consumers";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { checkAlerts } from "../../../src/features/alerts/watch.ts";
+import { checkAlerts } from "../../../src/features/alerts/index.ts";
 import { DAY } from "../../../src/lib/time.ts";
 import { signedInOperator } from "../../support/operator.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
@@ -55,17 +55,30 @@ test("a test message is signed, and the URL's path stays out of the audit log", 
   expect([audit.includes("webhook.set"), audit.includes("private-path")]).toEqual([true, false]);
 });
 
-test("a waiting candidate is announced once, and again only if delivery failed", async () => {
-  const { id } = await op.propose("main", { prompt: { text: "p" } });
+test("an alert is sent once, and again only if delivery failed", async () => {
+  const alert = { id: "cycle:1", event: "cycle_finished", agent: "main", text: "Done.", details: { cycle_id: "1" } };
+  await service.store.alerts.enqueue([alert]);
   status = 500;
   expect(await check()).toHaveLength(1);
   expect((await op.get("/v1/webhook")).last_delivery).toMatchObject({ ok: false, detail: "HTTP 500" });
   status = 200;
   expect(await check()).toEqual([]);
   skipAhead(2);
-  expect(await check()).toMatchObject([{ event: "candidate_waiting", agent: "main", details: { release_id: id } }]);
+  expect(await check()).toMatchObject([alert]);
+  await service.store.alerts.enqueue([alert]);
   skipAhead(60);
   expect(await check()).toEqual([]);
+});
+
+test("an alert is given up after ten attempts", async () => {
+  await service.store.alerts.enqueue([{ id: "a", event: "cycle_finished", agent: "main", text: "Done.", details: {} }]);
+  status = 500;
+  const tries = [];
+  for (let day = 0; day < 11; day++) {
+    tries.push((await check()).length);
+    vi.setSystemTime(Date.now() + DAY);
+  }
+  expect(tries).toEqual([...Array(10).fill(1), 0]);
 });
 
 test("silence is reported once, after the set time", async () => {

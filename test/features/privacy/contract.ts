@@ -3,7 +3,6 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import type { Store } from "../../../src/app/index.ts";
 import { HISTORY, openCycle } from "../../../src/features/loop/index.ts";
 import { rate } from "../../../src/features/memory/index.ts";
-import { saveRetention, sweep, viewRetention } from "../../../src/features/privacy/retention.ts";
 import { mineTasks, taskSplits } from "../../../src/features/tasks/index.ts";
 import { DAY, HOUR } from "../../../src/lib/time.ts";
 import { PolicySettings } from "../../../src/model/content-policy.ts";
@@ -285,12 +284,12 @@ export function keepingContract(openEmpty: OpenEmptyStore) {
       setDay(5);
       await ingest(store, [trace(continued.traceId).span(5, 1, "late")]);
       setDay(9);
-      expect(await sweep(store)).toBe(0);
-      expect(await viewRetention(store, { days: 9 })).toEqual({ days: 9, expired_traces: 0 });
-      expect(await viewRetention(store, { days: 8 })).toEqual({ days: 8, expired_traces: 1 });
+      expect(await store.retention.sweep()).toBe(0);
+      expect(await store.retention.view({ days: 9 })).toEqual({ days: 9, expired_traces: 0 });
+      expect(await store.retention.view({ days: 8 })).toEqual({ days: 8, expired_traces: 1 });
 
-      await saveRetention(store, { days: 8 }, "cli:test");
-      expect((await Promise.all([sweep(store), sweep(store)])).sort()).toEqual([0, 1]);
+      await store.retention.save({ days: 8 }, "cli:test");
+      expect((await Promise.all([store.retention.sweep(), store.retention.sweep()])).sort()).toEqual([0, 1]);
       expect([await inputs(), await comments(), await stored(old.traceId)]).toEqual([
         ["continued"],
         ["on continued"],

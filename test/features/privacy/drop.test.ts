@@ -1,24 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { deriveTurns } from "../../../src/analysis/index.ts";
 import { RuleDefinition } from "../../../src/api/rules.ts";
-import { decodeProtobuf, encodeProtobuf } from "../../../src/otlp/index.ts";
+import { encodeProtobuf } from "../../../src/otlp/index.ts";
 import { capturesIn, loadCapture, turnsOf } from "../../analysis/dialects/captures.ts";
 import { attributes, decoded, ERROR, messages, OK, result, trace } from "../../support/spans.ts";
-import { screened } from "./support.ts";
-
-const DROP_ALL = { agent: "*", content: "drop", mask_secrets: false, services: [] };
-
-/** The spans as they would be read back from the store. */
-const dropped = async (spans, rules = [], policy = DROP_ALL) =>
-  decodeProtobuf(encodeProtobuf(screened(spans, policy, rules))).spans;
-
-const pick = (keys: string) => (object) => Object.fromEntries(keys.split(" ").map((key) => [key, object[key]]));
-const judged = (turn) => ({
-  ...pick("id agent conversation_id user_id kind complete outcome evidence usage model provider release_digest")(turn),
-  tool_calls: turn.tool_calls.map(pick("name call_id outcome evidence exit_code")),
-  model_calls: turn.model_calls.map(pick("model outcome evidence usage")),
-  sub_agents: turn.sub_agents.map(pick("name outcome evidence")),
-});
+import { dropped, judged } from "./dropped.ts";
 
 const stringsIn = (value) => (typeof value === "object" && value ? Object.values(value).flatMap(stringsIn) : [value]);
 const contentOf = (turn) =>
@@ -31,17 +17,17 @@ const contentOf = (turn) =>
 describe.each(["diagnostics-otel", "frameworks", "shop", "libraries", "pauses"])(
   "dropping the content of captures from %s",
   (group) => {
-    it.each(capturesIn(group))("%s keeps every outcome and no text", async (name) => {
+    it.each(capturesIn(group))("%s keeps every outcome and no text", (name) => {
       const { requests } = loadCapture(group, name);
       const whole = turnsOf(requests);
-      const stored = await Promise.all(requests.map((spans) => dropped(spans)));
+      const stored = requests.map((spans) => dropped(spans));
       const bare = turnsOf(stored);
       expect(bare.map(judged)).toEqual(whole.map(judged));
       expect(bare.flatMap(contentOf)).toEqual([]);
       const bytes = encodeProtobuf(stored.flat());
       const phrases = whole.flatMap(contentOf).flatMap((text) => text.match(/\w+( \w+){2}/g) ?? []);
       expect(phrases.filter((phrase) => bytes.includes(phrase))).toEqual([]);
-      expect(turnsOf([await dropped(stored.flat())]).map(judged)).toEqual(whole.map(judged));
+      expect(turnsOf([dropped(stored.flat())]).map(judged)).toEqual(whole.map(judged));
     });
   },
 );
@@ -54,9 +40,9 @@ describe("dropping content", () => {
     );
   const rule = (definition: object) => RuleDefinition.parse(definition) as never;
 
-  it("leaves rules on exit codes and on returning to be added or removed later", async () => {
+  it("leaves rules on exit codes and on returning to be added or removed later", () => {
     const command = { "gen_ai.tool.call.arguments": '{"command":"cat notes | grep plum"}' };
-    const spans = await dropped(
+    const spans = dropped(
       decoded([
         agent(1, null),
         tool(2, 1, "sh", { ...command, ...result({ exit_code: 1 }) }),
@@ -72,17 +58,17 @@ describe("dropping content", () => {
     expect(encodeProtobuf(spans).includes("plum")).toBe(false);
   });
 
-  it("applies rules on fields before the field is gone", async () => {
+  it("applies rules on fields before the field is gone", () => {
     const rules = [rule({ type: "field", tool: "job", path: "state", equals: "done", otherwise: "failed" })];
     const sent = decoded([
       agent(1, null),
       tool(2, 1, "job", result({ state: "done" })),
       tool(3, 1, "job", result({ state: "lost" }), { status: OK }),
     ]);
-    expect(outcomes(await dropped(sent, rules), rules)).toEqual(["ok rule", "failed rule"]);
+    expect(outcomes(dropped(sent, rules), rules)).toEqual(["ok rule", "failed rule"]);
   });
 
-  it("leaves nothing in unknown attributes, events, links, the status or the resource", async () => {
+  it("leaves nothing in unknown attributes, events, links, the status or the resource", () => {
     const held = attributes({ note: "plum" });
     const sent = decoded(
       [
@@ -107,7 +93,7 @@ describe("dropping content", () => {
       ],
       { "service.name": "shop", "process.command_args": ["plum"] },
     );
-    const stored = await dropped(sent);
+    const stored = dropped(sent);
     expect(encodeProtobuf(stored).includes("plum")).toBe(false);
     expect(turnsOf([stored])).toMatchObject([
       { agent: "shop", input: null, tool_calls: [{ outcome: "failed", error: "Timeout" }] },

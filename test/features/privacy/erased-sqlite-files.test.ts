@@ -6,7 +6,6 @@ import { DatabaseSync } from "node:sqlite";
 import { zstdDecompressSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../../src/app/index.ts";
-import { sweep } from "../../../src/features/privacy/retention.ts";
 import { databaseFile } from "../../../src/storage/index.ts";
 import { arrivalOf } from "../../storage/contract.ts";
 import { unpackStore } from "../../storage/kept-stores.ts";
@@ -58,7 +57,7 @@ test("nothing of an erased user is in the API or the files, also after their spa
   // A part that names nobody is stored until the part that does.
   const [root, child] = turn("shop", { user: ANN, tool: PLUM }).spans;
   for (const span of [child, root]) await service.send([span]);
-  await sweep(service.store);
+  await service.store.retention.sweep();
   expect(foundIn(service.data, sought)).toEqual([]);
 });
 

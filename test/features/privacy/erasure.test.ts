@@ -2,7 +2,6 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { createKey } from "../../../src/features/access/index.ts";
-import { saveRetention, sweep } from "../../../src/features/privacy/retention.ts";
 import { DAY } from "../../../src/lib/time.ts";
 import { MEMORY_ROUTES } from "../../../src/model/memory.ts";
 import { spanwheel } from "../../support/cli.ts";
@@ -167,8 +166,8 @@ test("recalls and feedback without a turn expire, though no trace does", async (
   await a.recall("new", { user_id: "new" });
   await a.feedback({ run_id: "lost", comment: "old", given_at: new Date(old).toISOString() });
   await a.feedback({ run_id: "lost", comment: "new" });
-  await saveRetention(service.store, { days: 30 }, "test");
-  await sweep(service.store);
+  await service.store.retention.save({ days: 30 }, "test");
+  await service.store.retention.sweep();
   expect([await service.get("/v1/agents/a/recalls"), await service.get("/v1/feedback")]).toMatchObject([
     { items: [{ user_id: "new" }] },
     { items: [{ comment: "new" }] },

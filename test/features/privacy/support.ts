@@ -1,4 +1,3 @@
-import { eraseSubject, Subject } from "../../../src/features/privacy/erasure.ts";
 import { PolicySettings } from "../../../src/model/content-policy.ts";
 import { Indexer, Ingest, Screen } from "../../../src/pipeline/index.ts";
 import { silentLog } from "../../support/service.ts";
@@ -27,8 +26,10 @@ export async function record(store, ...turns) {
   return turns;
 }
 
-export const erase = (store, subject: object, dryRun = false) =>
-  eraseSubject(store, Subject.parse(subject), { actor: "cli:test", dryRun, log: silentLog });
+export async function erase(store, subject: object, dryRun = false) {
+  await settle(store);
+  return dryRun ? store.erasure.preview(subject) : store.erasure.erase(subject, "cli:test");
+}
 
 /** The spans of any number of traces, as they would be stored under the policy. */
 export function screened(spans, policy: object, rules = []) {

@@ -1,7 +1,6 @@
 import { Command, Option } from "commander";
-import { withExistingStore, withStore } from "../../../app/cli/data.ts";
-import { localActor } from "../../../lib/terminal/local-actor.ts";
-import { terminalLog } from "../../../lib/terminal/log.ts";
+import type { Client } from "../../../api/client.ts";
+import { describeApplied } from "../../../api/privacy-text.ts";
 import { oneLine, print, table } from "../../../lib/terminal/output.ts";
 import {
   type ContentPolicy,
@@ -11,12 +10,11 @@ import {
   policyOf,
 } from "../../../model/content-policy.ts";
 import { AgentName } from "../../../model/fields.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import { describeApplied } from "../applied.ts";
-import { applyPolicies } from "../apply.ts";
+import { type ApiOptions, withApiOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
 import { confirmLoss, type LossOptions } from "./confirm-loss.ts";
 
-interface SetOptions extends DataOptions {
+interface SetOptions extends ApiOptions {
   drop?: boolean;
   keep?: boolean;
   maskSecrets?: boolean;
@@ -41,7 +39,7 @@ function describePolicy(policy: ContentPolicy): string {
 }
 
 /** A flag that is not given leaves its setting as it was, which for a new policy is that of every agent. */
-async function setPolicy(name: string, options: SetOptions): Promise<void> {
+async function setPolicy(cli: Cli, name: string, options: SetOptions): Promise<void> {
   const { drop, keep, maskSecrets, mask, pattern, service = [] } = options;
   if ((drop ?? keep ?? maskSecrets ?? mask ?? pattern ?? service[0]) === undefined) {
     throw new Error(
@@ -49,9 +47,9 @@ async function setPolicy(name: string, options: SetOptions): Promise<void> {
     );
   }
   const agent = AgentName.parse(name);
-  const policy = await withStore(options, async (store) => {
-    const earlier = policyOf(await store.policies.list(), agent);
-    const settings = PolicySettings.parse({
+  const save = async (api: Client): Promise<ContentPolicy> => {
+    const earlier = policyOf((await api.call("GET /v1/content-policies")).items, agent);
+    const body = PolicySettings.parse({
       content: drop ? "drop" : keep ? "keep" : earlier.content,
       mask_secrets: maskSecrets ?? earlier.mask_secrets,
       mask_personal: [
@@ -60,31 +58,28 @@ async function setPolicy(name: string, options: SetOptions): Promise<void> {
       mask_patterns: (pattern ?? earlier.mask_patterns) || [],
       services: [...(earlier.agent === agent ? earlier.services : []), ...service],
     });
-    if (agent !== EVERY_AGENT && !(await store.stats.agents()).includes(agent)) {
+    const { items: known } = await api.call("GET /v1/agents");
+    if (agent !== EVERY_AGENT && !known.some((one) => one.agent === agent)) {
       console.error(oneLine(`No turn of "${agent}" is stored. The name must match exactly; see spanwheel status.`));
     }
-    return store.policies.set({ agent, ...settings }, localActor());
-  });
-  print(options, policy, describePolicy);
+    return api.call("PUT /v1/content-policies/:agent", { params: { agent }, body });
+  };
+  print(options, await cli.api(options, save, { creates: true }), describePolicy);
 }
 
-async function apply(name: string | undefined, options: DataOptions & LossOptions): Promise<void> {
-  const request = { agent: AgentName.optional().parse(name), actor: localActor(), log: terminalLog };
-  const applied = await withExistingStore(options, async (store) => {
-    if (options.dryRun || !options.yes) {
-      const preview = await applyPolicies(store, { ...request, dryRun: true });
-      if (options.dryRun) return preview;
-      await confirmLoss(describeApplied(preview, false));
-    }
-    return applyPolicies(store, request);
+async function apply(cli: Cli, agent: string | undefined, options: ApiOptions & LossOptions): Promise<void> {
+  const applied = await cli.api(options, async (api) => {
+    const run = (dry_run?: boolean) => api.call("POST /v1/screenings", { body: { agent, dry_run } });
+    if (!options.dryRun && !options.yes) await confirmLoss(describeApplied(await run(true), false));
+    return run(options.dryRun);
   });
   print(options, applied, () => describeApplied(applied, !options.dryRun));
 }
 
-export function contentCommand(): Command {
+export function contentCommand(cli: Cli): Command {
   const command = new Command("content").description("drop content, or mask secrets and personal data");
 
-  withDataOptions(command.command("set"))
+  withApiOptions(command.command("set"))
     .description("set an agent's content policy")
     .argument("<agent>", "an agent's name, or '*' for every agent without a policy of its own")
     .addOption(new Option("--drop", "store no messages, arguments, results or error texts").conflicts("keep"))
@@ -96,19 +91,19 @@ export function contentCommand(): Command {
     .option("--pattern <regex...>", "also replace what these match, in RE2's syntax")
     .option("--no-pattern", "remove the patterns")
     .option("--service <name...>", "a service.name under which the agent runs")
-    .action(setPolicy);
+    .action((agent: string, options: SetOptions) => setPolicy(cli, agent, options));
 
-  withDataOptions(command.command("apply"))
+  withApiOptions(command.command("apply"))
     .description("apply the policies to what is already stored")
     .argument("[agent]", "to this agent's data alone")
     .option("--dry-run", "count what would change")
     .option("--yes", "do not ask")
-    .action(apply);
+    .action((agent: string | undefined, options: ApiOptions & LossOptions) => apply(cli, agent, options));
 
-  withDataOptions(command.command("list"))
+  withApiOptions(command.command("list"))
     .description("list content policies")
-    .action(async (options: DataOptions) => {
-      const items = await withExistingStore(options, (store) => store.policies.list());
+    .action(async (options: ApiOptions) => {
+      const { items } = await cli.api(options, (api) => api.call("GET /v1/content-policies"));
       const rows = items.map((policy) => [
         policy.agent,
         policy.content,
@@ -122,13 +117,11 @@ export function contentCommand(): Command {
       );
     });
 
-  withDataOptions(command.command("remove"))
+  withApiOptions(command.command("remove"))
     .description("remove an agent's content policy")
     .argument("<agent>")
-    .action(async (agent: string, options: DataOptions) => {
-      if (!(await withExistingStore(options, (store) => store.policies.remove(agent, localActor())))) {
-        throw new Error(`${agent} has no content policy`);
-      }
+    .action(async (agent: string, options: ApiOptions) => {
+      await cli.api(options, (api) => api.call("DELETE /v1/content-policies/:agent", { params: { agent } }));
       print(options, { agent, removed: true }, () => oneLine(`Removed the content policy of ${agent}`));
     });
 

@@ -1,13 +1,11 @@
 import { Argument, Command } from "commander";
-import { withExistingStore } from "../../../app/cli/data.ts";
-import { localActor } from "../../../lib/terminal/local-actor.ts";
-import { terminalLog } from "../../../lib/terminal/log.ts";
+import { type Erased, SUBJECT_TYPES, Subject } from "../../../api/privacy.ts";
 import { print } from "../../../lib/terminal/output.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import { type Erased, eraseSubject, SUBJECT_TYPES, Subject } from "../erasure.ts";
+import { type ApiOptions, withApiOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
 import { confirmLoss, type LossOptions } from "./confirm-loss.ts";
 
-type Options = DataOptions & LossOptions & { agent?: string; rewriteFiles?: boolean };
+type Options = ApiOptions & LossOptions & { agent?: string; rewriteFiles?: boolean };
 
 const NAMES = {
   traces: "traces",
@@ -35,19 +33,19 @@ function describe(heading: string, { type }: Subject, erased: Erased): string {
   return [...(counts.length > 0 ? [heading, ...counts] : [nothing]), ...served].join("\n");
 }
 
-function describeFiles({ files_rewritten }: Erased, { databaseUrl }: Options): string {
+function describeFiles({ files_rewritten }: Erased, { databaseUrl, rewriteFiles }: Options): string {
   if (files_rewritten) return "No copy is left in the database's files. Backups and exports still hold what they held.";
-  return databaseUrl
+  return databaseUrl || rewriteFiles !== false
     ? "PostgreSQL's own files and log hold the deleted rows until the server writes over them."
     : "Copies stay in the database's files until an erasure without --no-rewrite-files.";
 }
 
-async function erase(type: string, id: string, options: Options): Promise<void> {
+async function erase(cli: Cli, type: string, id: string, options: Options): Promise<void> {
   const { agent, dryRun, yes, rewriteFiles } = options;
   const subject = Subject.parse({ type, id, agent });
-  const erased = await withExistingStore(options, async (store) => {
-    const run = (dryRun?: boolean): Promise<Erased> =>
-      eraseSubject(store, subject, { actor: localActor(), dryRun, rewriteFiles, log: terminalLog });
+  const erased = await cli.api(options, async (api) => {
+    const run = (dry_run?: boolean): Promise<Erased> =>
+      api.call("POST /v1/erasures", { body: { ...subject, dry_run, rewrite_files: rewriteFiles } });
     const atStake = yes || dryRun ? undefined : await run(true);
     if (atStake && countsIn(atStake).length > 0) await confirmLoss(describe("This would erase", subject, atStake));
     return run(dryRun);
@@ -59,8 +57,8 @@ async function erase(type: string, id: string, options: Options): Promise<void> 
   );
 }
 
-export const eraseCommand = (): Command =>
-  withDataOptions(new Command("erase"))
+export const eraseCommand = (cli: Cli): Command =>
+  withApiOptions(new Command("erase"))
     .description("erase a trace, a conversation or a user, with all that was derived from it")
     .addArgument(new Argument("<type>").choices(SUBJECT_TYPES))
     .argument("<id>", "for a user on a channel, both: telegram:42")
@@ -69,4 +67,4 @@ export const eraseCommand = (): Command =>
     .option("--no-rewrite-files", "leave that to a later erasure")
     .option("--dry-run", "show what would be erased")
     .option("--yes", "erase without asking")
-    .action(erase);
+    .action((type: string, id: string, options: Options) => erase(cli, type, id, options));

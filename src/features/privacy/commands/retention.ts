@@ -1,20 +1,13 @@
 import { Command, InvalidArgumentError } from "commander";
-import { withExistingStore, withStore } from "../../../app/cli/data.ts";
-import { localActor } from "../../../lib/terminal/local-actor.ts";
+import { MAX_RETENTION_DAYS, Retention, type RetentionView } from "../../../api/privacy.ts";
 import { print } from "../../../lib/terminal/output.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import {
-  MAX_RETENTION_DAYS,
-  Retention,
-  type RetentionView,
-  readRetention,
-  saveRetention,
-  sweep,
-  viewRetention,
-} from "../retention.ts";
+import { type ApiOptions, withApiOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
+import type { RetentionStore } from "../retention.ts";
 import { confirmLoss, type LossOptions } from "./confirm-loss.ts";
 
-type Options = DataOptions & LossOptions;
+type Options = ApiOptions & LossOptions;
+type Needs = { retention: RetentionStore };
 
 function retentionFrom(text: string): Retention {
   const days = /^off$/i.test(text) ? null : Number(/^(\d+) ?(?:d|days?)?$/i.exec(text)?.[1]);
@@ -26,36 +19,30 @@ function retentionFrom(text: string): Retention {
 const describe = ({ days }: Retention): string => `Traces are kept for ${days === null ? "ever" : `${days} days`}.`;
 const describeLoss = ({ expired_traces }: RetentionView): string => `${expired_traces} traces would be removed.`;
 
-async function show(options: Options): Promise<void> {
-  print(
-    options,
-    await withExistingStore(options, async (store) => viewRetention(store, await readRetention(store))),
-    describe,
-  );
+async function set(cli: Cli<Needs>, retention: Retention, options: Options): Promise<void> {
+  const put = (dry_run: boolean): Promise<RetentionView> =>
+    cli.api(options, (api) => api.call("PUT /v1/retention", { body: { ...retention, dry_run } }), {
+      creates: !options.dryRun,
+    });
+  const atStake = await put(true);
+  if (options.dryRun) return print(options, atStake, describeLoss);
+  if (atStake.expired_traces > 0 && !options.yes) await confirmLoss(describeLoss(atStake));
+  const saved = await put(false);
+  const told = (count: number, verb: string): string =>
+    describe(retention) + (count > 0 ? ` ${verb} ${count} older ones.` : "");
+  if (options.url) return print(options, saved, () => told(saved.expired_traces, "The service is removing"));
+  const removed_traces = await cli.store(options, (store) => store.retention.sweep());
+  print(options, { ...retention, removed_traces }, () => told(removed_traces, "Removed"));
 }
 
-async function set(retention: Retention, options: Options): Promise<void> {
-  if (options.dryRun)
-    return print(options, await withExistingStore(options, (store) => viewRetention(store, retention)), describeLoss);
-  const removed_traces = await withStore(options, async (store) => {
-    const view = await viewRetention(store, retention);
-    if (view.expired_traces > 0 && !options.yes) await confirmLoss(describeLoss(view));
-    await saveRetention(store, retention, localActor());
-    return sweep(store);
-  });
-  print(
-    options,
-    { ...retention, removed_traces },
-    () => describe(retention) + (removed_traces > 0 ? ` Removed ${removed_traces} older ones.` : ""),
-  );
-}
-
-export const retentionCommand = (): Command =>
-  withDataOptions(new Command("retention"))
+export const retentionCommand = (cli: Cli<Needs>): Command =>
+  withApiOptions(new Command("retention"))
     .description("show or set how long traces are kept")
     .argument("[days]", 'a number of days, or "off" to keep them for ever', retentionFrom)
     .option("--dry-run", "show how many traces would be removed")
     .option("--yes", "remove them without asking")
-    .action((retention: Retention | undefined, options: Options) =>
-      retention ? set(retention, options) : show(options),
+    .action(async (retention: Retention | undefined, options: Options) =>
+      retention
+        ? set(cli, retention, options)
+        : print(options, await cli.api(options, (api) => api.call("GET /v1/retention")), describe),
     );

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command } from "commander";
-import { withStore } from "../../../app/cli/data.ts";
-import { print } from "../../../lib/terminal/output.ts";
+import { print } from "../../lib/terminal/output.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
 import {
   assertHasStore,
   type DataOptions,
@@ -10,9 +10,10 @@ import {
   dataOption,
   placeOf,
   withDataOptions,
-} from "../../command-options.ts";
-import { deriveStale } from "../../rules/index.ts";
-import { backUp, moveToPostgres, restore } from "../backup.ts";
+} from "../command-options.ts";
+import type { Cli } from "../feature.ts";
+import { deriveStale } from "../rules/index.ts";
+import { backUp, moveToPostgres, restore } from "./backup.ts";
 
 export const backupCommand = (): Command =>
   withDataOptions(new Command("backup"))
@@ -26,18 +27,18 @@ export const backupCommand = (): Command =>
       print(options, { file, bytes }, () => `Wrote ${file} (${(bytes / 2 ** 20).toFixed(1)} MiB).`);
     });
 
-export const restoreCommand = (): Command =>
+export const restoreCommand = (cli: Cli<TrajectoryStores>): Command =>
   withDataOptions(new Command("restore"))
     .description("fill a new data folder or an empty database from a backup")
     .argument("<file>", "a file that `backup` wrote")
     .action(async (file: string, options: DataOptions) => {
       await restore(resolve(file), options);
-      const traces = await withStore(options, deriveStale);
+      const traces = await cli.store(options, deriveStale);
       const data = placeOf(options);
       print(options, { data, traces }, () => `Restored ${traces} traces and all other data to ${data}.`);
     });
 
-export const migrateCommand = (): Command =>
+export const migrateCommand = (cli: Cli<TrajectoryStores>): Command =>
   new Command("migrate")
     .description("copy a data folder into an empty PostgreSQL database")
     .addOption(dataOption())
@@ -47,7 +48,7 @@ export const migrateCommand = (): Command =>
       assertHasStore({ data: options.data });
       if (!options.databaseUrl) throw new Error("--database-url is empty");
       const rows = await moveToPostgres(options);
-      const traces = await withStore(options, deriveStale);
+      const traces = await cli.store(options, deriveStale);
       const data = placeOf(options);
       print(options, { data, traces, rows }, () =>
         [

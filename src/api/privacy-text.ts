@@ -1,24 +1,5 @@
 // What applying the content policies did, as the command and the UI tell it.
-
-/** How many of each thing changed, or would. */
-export interface RecordCounts {
-  feedback: number;
-  memories: number;
-  lessons: number;
-  tasks: number;
-  /** Tasks that are removed because, once masked, they ask the same as another. */
-  repeated_tasks: number;
-  /** Rollouts, cycles' plans and runs, notes on releases, and alerts. */
-  other_records: number;
-  /** Left as they are, because only an operator changes what a release serves. */
-  served_lessons: string[];
-}
-
-export interface Applied extends RecordCounts {
-  traces: number;
-  /** No old copy is left in the database's files. */
-  files_rewritten: boolean;
-}
+import type { Applied } from "./privacy.ts";
 
 const NOUNS = {
   traces: "traces",

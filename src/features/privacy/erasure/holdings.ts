@@ -4,11 +4,11 @@ import type { TurnSummary } from "../../../analysis/summary.ts";
 import { senderOf } from "../../../model/users.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
 import { feedbackGivenBy, tracesGiving } from "../../../storage/traces/evaluations.ts";
-import { turnsIn } from "./find-turns.ts";
+import { feedbackOn } from "../../../storage/traces/remove.ts";
+import { turnsIn } from "../../../storage/traces/turns-by.ts";
 import { ownFeedback } from "./own-feedback.ts";
 import { findOwnTraces, type OwnTraces } from "./own-traces.ts";
 import type { Sought } from "./person.ts";
-import { feedbackOn } from "./remove-traces.ts";
 
 export interface Holdings {
   own: OwnTraces;
@@ -48,11 +48,11 @@ export async function findHoldings(engine: Engine, sought: Sought): Promise<Hold
   const inOwnTraces = await turnsIn(reader, ownTraces);
   const named = await ownFeedback(reader, sought, own);
   // An evaluator's trace holds what it said of these turns, and mostly their content too.
-  const judging = await tracesGiving(reader, [...(await feedbackOn(engine, reader, inOwnTraces)), ...named]);
+  const judging = await tracesGiving(reader, [...(await feedbackOn(reader, inOwnTraces)), ...named]);
   const traceIds = [...new Set([...judging, ...ownTraces])];
   const turns = await turnsIn(reader, traceIds);
   const feedback = [
-    await feedbackOn(engine, reader, turns),
+    await feedbackOn(reader, turns),
     named,
     sought.type === "trace" ? await feedbackGivenBy(reader, sought.id) : [],
   ];

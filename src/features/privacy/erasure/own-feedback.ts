@@ -1,7 +1,7 @@
 // The feedback that names a subject, or was given for a turn of theirs that never came.
 import { sql } from "kysely";
 import { type Db, inBatches } from "../../../storage/engine.ts";
-import { TURN_ID } from "../../feedback/index.ts";
+import { TURN_ID } from "../../../storage/feedback.ts";
 import type { AgentsId, OwnTraces } from "./own-traces.ts";
 import type { Sought } from "./person.ts";
 

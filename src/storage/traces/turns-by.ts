@@ -1,6 +1,6 @@
-import type { TurnSummary } from "../../../analysis/summary.ts";
-import { type Db, inBatches } from "../../../storage/engine.ts";
-import { summaryOf } from "../../../storage/traces/turn-rows.ts";
+import type { TurnSummary } from "../../analysis/summary.ts";
+import { type Db, inBatches } from "../engine.ts";
+import { summaryOf } from "./turn-rows.ts";
 
 export async function turnsIn(db: Db, traceIds: string[]): Promise<TurnSummary[]> {
   const rows = await inBatches(traceIds, (batch) =>

@@ -3,9 +3,9 @@ import { type RawBuilder, sql } from "kysely";
 import type { Treatment } from "../../../model/content-policy.ts";
 import { maskerOf, maskFeedback } from "../../../model/masks.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
+import { TURN_ID } from "../../../storage/feedback.ts";
 import { LESSON_SEARCH, MEMORY_SEARCH } from "../../../storage/memory-tables.ts";
 import type { Tables } from "../../../storage/tables.ts";
-import { TURN_ID } from "../../feedback/index.ts";
 import { fingerprintOf, indexLessons, indexMemories, type LessonRow, type MemoryRow } from "../../memory/index.ts";
 
 export type Row = Record<string, string | number | null>;

@@ -4,7 +4,9 @@ import { arrivalOf } from "../../../storage/arrival.ts";
 import { changeTraces, type Db, type Engine } from "../../../storage/engine.ts";
 import { blankExtents, type Extent, packBlocks, writeBlocks } from "../../../storage/traces/blocks.ts";
 import { readChunks, removeChunks, traceSizes, writeLaterChunks } from "../../../storage/traces/chunks.ts";
-import type { TraceChange } from "../apply.ts";
+
+/** Undefined leaves the trace as it is. A changed trace is left stale. */
+export type TraceChange = (trace: Delivery[]) => Delivery[] | undefined;
 
 const [PAGE_TRACES, PAGE_BYTES] = [200, 4 * 1024 * 1024];
 const UNDERIVED = { turns: [], outline: [], generation: 0 };

@@ -1,18 +1,31 @@
+import type { Erased, Subject } from "../../../api/privacy.ts";
 import { writeAudit } from "../../../storage/audit.ts";
 import { changeTraces, type Engine, inBatches } from "../../../storage/engine.ts";
-import type { Erased, ErasureStore } from "../erasure.ts";
-import { countExpired, expire } from "./expiry.ts";
+import { addTombstones, inService, type Tombstone } from "../../../storage/tombstones.ts";
+import { markTracesErased } from "../../../storage/traces/keep-out.ts";
+import { removeFeedback, removeTraces, TRACES_PER_COMMIT } from "../../../storage/traces/remove.ts";
 import { findHoldings, type Holdings } from "./holdings.ts";
 import { forget, previewForgetting } from "./memories.ts";
 import { identify, type Sought } from "./person.ts";
-import { removeFeedback, removeTraces, TRACES_PER_COMMIT } from "./remove-traces.ts";
-import { buryTraces, gravesOfSubject } from "./stay-erased.ts";
 import { findTaskCopies, removeFromCycles, type TaskCopies } from "./task-copies.ts";
-import { bury, type Grave } from "./tombstones.ts";
+
+/** Both refuse a user's id that several people have. */
+export interface ErasureStore {
+  preview(subject: Subject): Promise<Erased>;
+  /** Works in short commits. One that is interrupted is finished by erasing the subject again. */
+  erase(subject: Subject, actor: string, rewriteFiles?: boolean): Promise<Erased>;
+}
 
 interface Survey extends Holdings {
   copies: TaskCopies[];
   counts: Erased;
+}
+
+function tombstonesOfSubject({ type, names, agent, places = [] }: Sought): Tombstone[] {
+  const scopes = agent === undefined ? [null] : [agent, ...places.map(inService)];
+  return names.flatMap((name): Tombstone[] =>
+    type === "trace" ? [[type, name]] : scopes.map((scope) => [type, name, scope]),
+  );
 }
 
 async function survey(engine: Engine, subject: Sought): Promise<Survey> {
@@ -39,7 +52,7 @@ async function removeInCommits(engine: Engine, traceIds: string[]): Promise<void
   for (let start = 0; start < traceIds.length; start += TRACES_PER_COMMIT) {
     await changeTraces(engine, async (tx) => {
       const batch = traceIds.slice(start, start + TRACES_PER_COMMIT);
-      await buryTraces(tx, batch);
+      await markTracesErased(tx, batch);
       await removeTraces(engine, tx, batch);
     });
   }
@@ -60,8 +73,8 @@ async function removeTasks(engine: Engine, tasks: Holdings["tasks"]): Promise<vo
 /** Each thing goes before that by which it was found, so that an interrupted erasure finds the rest again. */
 async function removeAll(engine: Engine, subject: Sought, found: Survey): Promise<void> {
   const { own, traceIds, feedbackIds, tasks, copies } = found;
-  const unclaimed = own.conversations.map(({ agent, id }): Grave => ["unclaimed", id, agent]);
-  await changeTraces(engine, (tx) => bury(tx, unclaimed));
+  const unclaimed = own.conversations.map(({ agent, id }): Tombstone => ["unclaimed", id, agent]);
+  await changeTraces(engine, (tx) => addTombstones(tx, unclaimed));
   for (const ofAgent of copies) {
     await removeFromCycles(engine, ofAgent);
     await removeInCommits(engine, ofAgent.rolloutTraceIds);
@@ -80,7 +93,7 @@ export function erasureStore(engine: Engine): ErasureStore {
     async erase(given, actor, rewriteFiles = true) {
       const subject = await identify(engine, given);
       // First, so that nothing of the subject arrives unseen.
-      await changeTraces(engine, (tx) => bury(tx, gravesOfSubject(subject)));
+      await changeTraces(engine, (tx) => addTombstones(tx, tombstonesOfSubject(subject)));
       const found = await survey(engine, subject);
       const { files_rewritten, ...details } = found.counts;
       // The log can never be changed, so it does not say who was erased.
@@ -88,9 +101,5 @@ export function erasureStore(engine: Engine): ErasureStore {
       await removeAll(engine, subject, found);
       return { ...details, files_rewritten: rewriteFiles && (await engine.wipe()) };
     },
-
-    countExpired: (before) => countExpired(engine.reader, before),
-    expire: (before, signal) => expire(engine, before, signal),
-    wipe: () => engine.wipe(),
   };
 }

@@ -1,18 +1,16 @@
-import type { TurnSummary } from "../../../analysis/summary.ts";
-import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
-import { removeChunks } from "../../../storage/traces/chunks.ts";
-import { writeDerived } from "../../../storage/traces/derived.ts";
-import { feedbackStore } from "../../feedback/index.ts";
-import { turnsIn } from "./find-turns.ts";
+import type { TurnSummary } from "../../analysis/summary.ts";
+import { type Db, type Engine, inBatches } from "../engine.ts";
+import { feedbackOfTurns } from "../feedback.ts";
+import { removeChunks } from "./chunks.ts";
+import { writeDerived } from "./derived.ts";
+import { turnsIn } from "./turns-by.ts";
 
 /** Few enough that ingest, which waits for the same lock, is not held up for long. */
 export const TRACES_PER_COMMIT = 200;
 
 /** The ids of the feedback that reaches these turns. */
-export async function feedbackOn(engine: Engine, db: Db, turns: TurnSummary[]): Promise<string[]> {
-  const byTurn = await feedbackStore({ ...engine, reader: db }).ofTurns(turns);
-  return [...byTurn.values()].flat().map(({ id }) => id);
-}
+export const feedbackOn = async (db: Db, turns: TurnSummary[]): Promise<string[]> =>
+  [...(await feedbackOfTurns(db, turns)).values()].flat().map(({ id }) => id);
 
 /** What lessons were credited with stays, as it does when a recall expires. */
 export async function removeFeedback(db: Db, ids: string[]): Promise<void> {
@@ -24,7 +22,7 @@ export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): 
   if (traceIds.length === 0) return;
   const turns = await turnsIn(tx, traceIds);
   // Feedback on a conversation would otherwise pass to the turn before.
-  await removeFeedback(tx, await feedbackOn(engine, tx, turns));
+  await removeFeedback(tx, await feedbackOn(tx, turns));
   const rollouts = turns.filter(({ kind }) => kind === "rollout");
   for (const [agent, ofAgent] of Map.groupBy(rollouts, ({ agent }) => agent)) {
     await inBatches(

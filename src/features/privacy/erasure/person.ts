@@ -1,15 +1,16 @@
 // Who is meant by a user's id. Turns hold a channel and a sender apart, and memories hold them as `channel:sender`.
 import { sql } from "kysely";
+import { indexedName } from "../../../analysis/outline.ts";
 import type { TurnSummary } from "../../../analysis/summary.ts";
+import type { Subject } from "../../../api/privacy.ts";
 import { Refusal } from "../../../lib/errors.ts";
 import { MAX_SERVICES } from "../../../model/content-policy.ts";
 import { personOf, senderOf } from "../../../model/users.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
 import { findMentions } from "../../../storage/mentions.ts";
 import { outlineStore } from "../../../storage/traces/outlines.ts";
+import { turnsWith } from "../../../storage/traces/turns-by.ts";
 import { memorySettingsStore } from "../../memory/index.ts";
-import type { Subject } from "../erasure.ts";
-import { turnsWith } from "./find-turns.ts";
 
 const MAX_CHOICES_SHOWN = 20;
 
@@ -87,11 +88,13 @@ async function namesOf(db: Db, id: string, scope: Scope): Promise<string[]> {
 
 /** Refuses a user's id that several people have. */
 export async function identify(engine: Engine, subject: Subject): Promise<Sought> {
-  const { type, id, agent } = subject;
+  const { type, agent } = subject;
+  // A long id is cut in the store as it is here.
+  const id = type === "trace" ? subject.id.toLowerCase() : indexedName(subject.id);
   const scope: Scope = { agent };
   if (agent !== undefined) {
     scope.places = [agent, ...(await outlineStore(engine).services(agent, MAX_SERVICES))];
     scope.namespace = (await memorySettingsStore(engine).scope(agent)).agents;
   }
-  return { ...subject, ...scope, names: type === "user" ? await namesOf(engine.reader, id, scope) : [id] };
+  return { type, id, ...scope, names: type === "user" ? await namesOf(engine.reader, id, scope) : [id] };
 }

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
+import type { Erased } from "../../../api/privacy.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
 import { eraseMemory, type MemorySubject } from "../../memory/index.ts";
-import type { Erased } from "../erasure.ts";
 import type { Holdings } from "./holdings.ts";
 import type { Sought } from "./person.ts";
 

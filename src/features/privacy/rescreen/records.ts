@@ -1,14 +1,16 @@
 // Masks the stored text that is not in spans.
 import { isDeepStrictEqual } from "node:util";
 import { type RawBuilder, sql } from "kysely";
+import type { Applied } from "../../../api/privacy.ts";
+import type { StoredTask } from "../../../api/tasks.ts";
 import type { Treatment } from "../../../model/content-policy.ts";
 import { maskerOf } from "../../../model/masks.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
-import type { StoredTask } from "../../tasks/index.ts";
 import { identityOf, taskStore } from "../../tasks/index.ts";
-import type { RecordCounts } from "../applied.ts";
-import type { TreatmentOf } from "../apply.ts";
 import { FEEDBACK, type Holder, LESSONS, MEMORIES, OTHERS, type Row } from "./text-holders.ts";
+
+/** Undefined leaves the agent's records as they are. The agent of some feedback is not known. */
+export type TreatmentOf = (agent: string | null) => Treatment | undefined;
 
 const PAGE = 200;
 
@@ -52,7 +54,7 @@ export async function rescreenRecords(
   engine: Engine,
   treatmentOf: TreatmentOf,
   dryRun: boolean,
-): Promise<RecordCounts> {
+): Promise<Omit<Applied, "traces" | "files_rewritten">> {
   const served_lessons: string[] = [];
   async function rescreen(holder: Holder): Promise<number> {
     let count = 0;

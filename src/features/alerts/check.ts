@@ -1,0 +1,70 @@
+// Notices what spans alone can tell, and sends what is due. Other features queue the alerts about their own events.
+import { DAY, HOUR } from "../../lib/time.ts";
+import { hasRisen, percent, type Rate } from "../../model/rates.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
+import type { Alert, AlertStores } from "./store.ts";
+import { deliver, readWebhook } from "./webhook.ts";
+
+export type Needs = AlertStores & TrajectoryStores;
+
+const MAX_DELIVERIES_PER_CHECK = 20;
+const MIN_RECENT_FAILURES = 5;
+const MIN_USUAL_CALLS = 20;
+/** Every tool is tested all day long, so the bar is far above the usual two standard errors. */
+const LEAST_JUMP = { rise: 0.1, standardErrors: 4 };
+
+async function silence({ turns }: Needs, agent: string, afterMinutes: number): Promise<Alert[]> {
+  const [last] = (await turns.list({ agent, rollouts: false }, { limit: 1 })).items;
+  if (!last) return [];
+  const endedAt = Date.parse(last.started_at) + last.duration_ms;
+  const overdue = Date.now() - endedAt - afterMinutes * 60_000;
+  // An agent retired long before the webhook was set is not news.
+  if (overdue < 0 || overdue > DAY) return [];
+  const last_span_at = new Date(endedAt).toISOString();
+  const text = `${agent} has reported no turn since ${last_span_at}.`;
+  return [{ id: `silent:${last.id}`, event: "recorder_silent", agent, text, details: { last_span_at } }];
+}
+
+async function failureRates({ stats }: Needs, agent: string, from: number, to?: number): Promise<Map<string, Rate>> {
+  const period = { from: new Date(from), to: to === undefined ? undefined : new Date(to) };
+  const rates = new Map<string, Rate>();
+  for (const { name, label, count } of await stats.totals(["tool"], { agent, ...period })) {
+    const rate = rates.get(name) ?? { count: 0, of: 0 };
+    rates.set(name, { count: rate.count + (label === "failed" ? count : 0), of: rate.of + count });
+  }
+  return rates;
+}
+
+/** This hour and the last, against the week before them. */
+async function toolFailures(stores: Needs, agent: string): Promise<Alert[]> {
+  const since = Math.floor(Date.now() / HOUR) * HOUR - HOUR;
+  const failing = [...(await failureRates(stores, agent, since))].filter(
+    ([, { count }]) => count >= MIN_RECENT_FAILURES,
+  );
+  if (failing.length === 0) return [];
+  const usualRates = await failureRates(stores, agent, since - 7 * DAY, since);
+  return failing.flatMap(([tool, recent]): Alert[] => {
+    const usual = usualRates.get(tool);
+    if (!usual || usual.of < MIN_USUAL_CALLS || !hasRisen(usual, recent, LEAST_JUMP)) return [];
+    const text = `${agent}: ${recent.count} of ${recent.of} recent calls of ${tool} failed (${percent(recent)}; usually ${percent(usual)}).`;
+    const id = `failures:${Math.floor(Date.now() / DAY)}:${JSON.stringify([agent, tool])}`;
+    const details = { tool, failed: recent.count, calls: recent.of, usual_failed: usual.count, usual_calls: usual.of };
+    return [{ id, event: "tool_failures", agent, text, details }];
+  });
+}
+
+/** Replicas may run it at the same time. */
+export async function checkAlerts(stores: Needs, signal?: AbortSignal): Promise<void> {
+  const { alerts, settings, stats } = stores;
+  const { url, events, silent_after_minutes } = await readWebhook(settings);
+  if (!url) return;
+  for (const agent of await stats.agents()) {
+    if (events.includes("recorder_silent")) await alerts.enqueue(await silence(stores, agent, silent_after_minutes));
+    if (events.includes("tool_failures")) await alerts.enqueue(await toolFailures(stores, agent));
+  }
+  for (let sent = 0; sent < MAX_DELIVERIES_PER_CHECK && !signal?.aborted; sent++) {
+    const alert = await alerts.claim();
+    if (!alert || !(await deliver(settings, alert)).ok) return;
+    await alerts.markDelivered(alert.id);
+  }
+}
