@@ -1,3 +1,61 @@
-export { Indexer } from "./indexer.ts";
-export { Ingest } from "./ingest.ts";
+// The way of a span, in reading order:
+//
+// 1. Receive (receive/). HTTP or gRPC admits the caller, reads the body under its limits, and pushes back when the
+//    store is behind. `otlp/` decodes it, one trace at a time.
+// 2. Screen (screen/). Content policies drop or mask text, so that nothing unscreened touches the disk. Spans whose
+//    agent is not known yet are stored as the strictest policy would have them, and again once it is.
+// 3. Append (append.ts). Exports that wait together share one synced commit, and only then are they answered.
+// 4. Index (indexer.ts). `analysis/` derives turns: in that same commit for a new trace, and in the background for
+//    one that has grown or whose rules have changed.
+//
+// ingest.ts takes an export through steps 2 and 3. Importing files enters there too.
+import type { Registry } from "prom-client";
+import type { App } from "../api/server.ts";
+import type { Job } from "../lib/jobs.ts";
+import type { Log } from "../lib/log.ts";
+import { DEFAULT_MAX_REQUEST_BYTES } from "../otlp/limits.ts";
+import type { TrajectoryStores } from "../storage/span-store.ts";
+import { Indexer } from "./indexer.ts";
+import { Ingest } from "./ingest.ts";
+import { type Gate, type StopGrpc, startGrpc } from "./receive/grpc.ts";
+import { otlpRoutes } from "./receive/http.ts";
+import { Metrics } from "./receive/metrics.ts";
+import { BodyReader } from "./receive/read-body.ts";
+import { Receiver } from "./receive/receive.ts";
+
+export interface Pipeline {
+  /** OTLP/HTTP. Register it in a scope of its own: it replaces body parsing and the form of errors. */
+  routes(scope: App): Promise<void>;
+  /** OTLP/gRPC on a port of each of `hosts`, or of none. */
+  listenGrpc(hosts: string[], port: number, gate: Gate): Promise<StopGrpc>;
+  /** How the service itself is doing. */
+  metrics: Registry;
+  /** Every process that receives must run it, since what is withheld is in its memory. */
+  releasing: Job;
+  /** One process of a store is enough. */
+  indexing: Job;
+  /** For when no more spans will come: what is still withheld is decided on what is known. */
+  finish(): Promise<void>;
+}
+
+export async function openPipeline(
+  stores: TrajectoryStores,
+  log: Log,
+  maxRequestBytes: number = DEFAULT_MAX_REQUEST_BYTES,
+): Promise<Pipeline> {
+  const indexer = await Indexer.open(stores, log);
+  const ingest = new Ingest(stores, indexer);
+  const parts = { ingest, metrics: new Metrics(), bodies: new BodyReader(maxRequestBytes) };
+  const receiver = new Receiver(parts, log);
+  return {
+    routes: async (scope) => otlpRoutes(scope, parts, receiver),
+    listenGrpc: (hosts, port, gate) => startGrpc(hosts, port, { gate }, receiver),
+    metrics: parts.metrics.registry,
+    releasing: ingest.releasing,
+    indexing: indexer.job,
+    finish: () => ingest.finish(),
+  };
+}
+
 export { Screen } from "./screen/screen.ts";
+export { Indexer, Ingest };

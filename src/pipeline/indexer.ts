@@ -11,8 +11,8 @@ import { evaluationsOf } from "../analysis/evaluations.ts";
 import { mentionsOf } from "../analysis/mentions.ts";
 import { outlineOf } from "../analysis/outline.ts";
 import { indexTurn } from "../analysis/summary.ts";
+import { type Job, runJobs } from "../lib/jobs.ts";
 import type { Log } from "../lib/log.ts";
-import { repeat } from "../lib/repeat.ts";
 import type { Derivation, Derived, RuleSet, TrajectoryStores } from "../storage/span-store.ts";
 
 /** Other processes write to the store too, so it is polled rather than signalled. */
@@ -93,12 +93,12 @@ export class Indexer {
     while (steps-- > 0 && (await traces.hasUnread()) && (await this.step()));
   }
 
-  run(signal: AbortSignal): Promise<void> {
+  readonly job: Job = {
+    task: "update trajectories",
     // The pause also spares deriving a long turn again for each of its requests.
-    return repeat(async () => ((await this.step()) ? 0 : POLL_MS), {
-      signal,
-      retryMs: RETRY_MS,
-      onFailure: (error) => this.#log.error({ err: error }, "could not update trajectories; retrying"),
-    });
-  }
+    step: async () => ((await this.step()) ? 0 : POLL_MS),
+    retryMs: RETRY_MS,
+  };
+
+  run = (signal: AbortSignal): Promise<void> => runJobs([this.job], this.#log, signal); // TEMP
 }

@@ -2,19 +2,14 @@ import { type Delivery, statedAgent } from "../analysis/derive.ts";
 import { discard } from "../lib/discard.ts";
 import { Refusal } from "../lib/errors.ts";
 import { EventLoopShare } from "../lib/event-loop-share.ts";
+import { type Job, runJobs } from "../lib/jobs.ts";
 import type { Log } from "../lib/log.ts";
-import { repeat } from "../lib/repeat.ts";
 import { encodeProtobuf, type RequestByTrace } from "../otlp/protobuf.ts";
 import { explainRejections } from "../otlp/replies.ts";
 import type { Span } from "../otlp/span.ts";
 import { arrivalOf } from "../storage/arrival.ts";
-import {
-  type Arrival,
-  type ArrivalResult,
-  MAX_TRACE_BYTES,
-  type RuleSet,
-  type TrajectoryStores,
-} from "../storage/span-store.ts";
+import { type Arrival, MAX_TRACE_BYTES, type RuleSet, type TrajectoryStores } from "../storage/span-store.ts";
+import { type Append, groupCommits } from "./append.ts";
 import type { Indexer } from "./indexer.ts";
 import { Screen } from "./screen/screen.ts";
 import { type Due, Withheld } from "./screen/withheld.ts";
@@ -44,28 +39,24 @@ interface Prepared {
   telling: string[];
 }
 
-interface Waiter extends PromiseWithResolvers<ArrivalResult[]> {
-  arrivals: Arrival[];
-}
-
 const REVIEW_MS = 250;
 
 const ignore = (): void => {};
 const spansIn = (arrivals: Arrival[]): number => arrivals.reduce((sum, { spanCount }) => sum + spanCount, 0);
 
-/** The one way in for spans, whatever the transport. Requests that wait together share one synced commit. */
+/** The one way in for spans, whatever the transport: it screens an export, and appends it. */
 export class Ingest {
   readonly #stores: TrajectoryStores;
   readonly #indexer: Indexer;
   readonly #withheld = new Withheld();
-  #waiters: Waiter[] = [];
+  readonly #append: Append;
   #reviewing: Promise<unknown> = Promise.resolve();
   #preparing: Promise<unknown> = Promise.resolve();
-  #isCommitting = false;
 
   constructor(stores: TrajectoryStores, indexer: Indexer) {
     this.#stores = stores;
     this.#indexer = indexer;
+    this.#append = groupCommits(stores.traces);
   }
 
   /** Resolves once the spans are on disk. `owner` is the agent that the sender's key is bound to. */
@@ -75,7 +66,7 @@ export class Ingest {
     const prepared = this.#preparing.then(() => this.#prepare(decode(), owner, ruleSet));
     this.#preparing = prepared.then(ignore, ignore);
     const { arrivals, rejected, undecided, telling } = await prepared;
-    const results = await this.#commit(arrivals);
+    const results = await this.#append(arrivals);
     for (const { body } of arrivals) discard(body);
     const refused = new Map<string, Refused>();
     const reasons: string[][] = [];
@@ -91,20 +82,47 @@ export class Ingest {
     const due = this.#withheld.isFull
       ? this.#withheld.due(false)
       : told.map((traceId) => ({ traceId, isFinal: false }));
-    // The export is on disk. If this fails, `run` tries again and logs why.
+    // The export is on disk. If this fails, `releasing` tries again and logs why.
     if (due.length > 0) await this.#review(due).catch(ignore);
     const leftOut = reasons.flat();
     return { accepted: spansIn(arrivals) - leftOut.length, rejected: rejected.concat(leftOut), refused };
   }
 
-  /** Stores withheld content as its agents become known. */
-  run(log: Log, signal: AbortSignal): Promise<void> {
-    return repeat(() => this.#review(this.#withheld.due(false)).then(() => REVIEW_MS), {
-      signal,
-      retryMs: 4 * REVIEW_MS,
-      onFailure: (error) => log.error({ err: error }, "could not store withheld content; retrying"),
-    });
+  async #prepare({ traces, rejected }: RequestByTrace, owner: string | null, ruleSet: RuleSet): Promise<Prepared> {
+    const arrivals: Arrival[] = [];
+    const [undecided, telling]: [Prepared["undecided"], string[]] = [new Map(), []];
+    const screen = new Screen(ruleSet);
+    const share = new EventLoopShare();
+    for (const sent of traces) {
+      if (owner !== null && sent.some((span) => (statedAgent(span) ?? owner) !== owner)) {
+        throw new Refusal("forbidden", `this key is bound to the agent "${owner}", and the spans name another`);
+      }
+      const screened = screen.pass({ owner, spans: sent });
+      const arrival = this.#arrivalOf({ owner, spans: screened.spans });
+      arrivals.push(arrival);
+      const isUndecided = screened.undecided.length > 0;
+      if (isUndecided) undecided.set(arrival.traceId, Buffer.from(encodeProtobuf(screened.undecided)));
+      if (!isUndecided || sent.some(({ parentSpanId }) => parentSpanId === null)) telling.push(arrival.traceId);
+      // A commit takes several exchanges with the database. Answered meanwhile, it runs beside this work.
+      if (share.isSpent) await share.giveWay();
+    }
+    if (arrivals.length === 0 && rejected.length > 0) throw new Refusal("invalid", explainRejections(rejected));
+    await screen.rememberServices(this.#stores.policies);
+    return { arrivals, rejected, undecided, telling };
   }
+
+  #arrivalOf(delivery: Delivery): Arrival {
+    return arrivalOf(delivery, this.#indexer.index([delivery]));
+  }
+
+  /** Stores withheld content as its agents become known. */
+  readonly releasing: Job = {
+    task: "store withheld content",
+    step: () => this.#review(this.#withheld.due(false)).then(() => REVIEW_MS),
+    retryMs: 4 * REVIEW_MS,
+  };
+
+  run = (log: Log, signal: AbortSignal): Promise<void> => runJobs([this.releasing], log, signal); // TEMP
 
   /** For when no more spans will come: what is still withheld is decided on what is known. */
   finish(): Promise<void> {
@@ -132,59 +150,7 @@ export class Ingest {
     const { spans, undecided } = screen.pass(sent, [...stored, sent], isFinal);
     const waiting = new Set(undecided);
     const delivery = { owner: null, spans: spans.filter((_, index) => !waiting.has(held[index] as Span)) };
-    if (delivery.spans.length > 0) await this.#commit([this.#arrivalOf(delivery)]);
+    if (delivery.spans.length > 0) await this.#append([this.#arrivalOf(delivery)]);
     return undecided;
-  }
-
-  #arrivalOf(delivery: Delivery): Arrival {
-    return arrivalOf(delivery, this.#indexer.index([delivery]));
-  }
-
-  async #prepare({ traces, rejected }: RequestByTrace, owner: string | null, ruleSet: RuleSet): Promise<Prepared> {
-    const arrivals: Arrival[] = [];
-    const [undecided, telling]: [Prepared["undecided"], string[]] = [new Map(), []];
-    const screen = new Screen(ruleSet);
-    const share = new EventLoopShare();
-    for (const sent of traces) {
-      if (owner !== null && sent.some((span) => (statedAgent(span) ?? owner) !== owner)) {
-        throw new Refusal("forbidden", `this key is bound to the agent "${owner}", and the spans name another`);
-      }
-      const screened = screen.pass({ owner, spans: sent });
-      const arrival = this.#arrivalOf({ owner, spans: screened.spans });
-      arrivals.push(arrival);
-      const isUndecided = screened.undecided.length > 0;
-      if (isUndecided) undecided.set(arrival.traceId, Buffer.from(encodeProtobuf(screened.undecided)));
-      if (!isUndecided || sent.some(({ parentSpanId }) => parentSpanId === null)) telling.push(arrival.traceId);
-      // A commit takes several exchanges with the database. Answered meanwhile, it runs beside this work.
-      if (share.isSpent) await share.giveWay();
-    }
-    if (arrivals.length === 0 && rejected.length > 0) throw new Refusal("invalid", explainRejections(rejected));
-    await screen.rememberServices(this.#stores.policies);
-    return { arrivals, rejected, undecided, telling };
-  }
-
-  async #commit(arrivals: Arrival[]): Promise<ArrivalResult[]> {
-    if (arrivals.length === 0) return [];
-    const waiter = { arrivals, ...Promise.withResolvers<ArrivalResult[]>() };
-    this.#waiters.push(waiter);
-    if (!this.#isCommitting) void this.#drain();
-    return waiter.promise.catch((cause) => {
-      throw new Refusal("unavailable", "the spans could not be stored; retry shortly", { cause });
-    });
-  }
-
-  async #drain(): Promise<void> {
-    this.#isCommitting = true;
-    while (this.#waiters.length > 0) {
-      const group = this.#waiters;
-      this.#waiters = [];
-      try {
-        const results = await this.#stores.traces.append(group.flatMap(({ arrivals }) => arrivals));
-        for (const { arrivals, resolve } of group) resolve(results.splice(0, arrivals.length));
-      } catch (error) {
-        for (const { reject } of group) reject(error);
-      }
-    }
-    this.#isCommitting = false;
   }
 }

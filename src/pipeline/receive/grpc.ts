@@ -7,11 +7,15 @@ import {
   type ServerHttp2Stream,
 } from "node:http2";
 import type { Socket } from "node:net";
-import type { Context } from "../../app/context.ts";
 import { Refusal } from "../../lib/errors.ts";
+import type { Caller } from "../../model/caller.ts";
 import { exportReply } from "../../otlp/replies.ts";
 import { readMessage, sendMessage, sendRefusal } from "./grpc-call.ts";
-import { notKeptWarning, type Receiver } from "./receive.ts";
+import { type Export, notKeptWarning, type Receiver } from "./receive.ts";
+
+export interface Gate {
+  admit(headers: IncomingHttpHeaders, need: "ingest"): Promise<Caller>;
+}
 
 export type StopGrpc = (graceMs: number) => Promise<void>;
 
@@ -23,14 +27,14 @@ const SIGNALS = new Map([
   ["/opentelemetry.proto.collector.logs.v1.LogsService/Export", "logs"],
 ]);
 
-function callHandler({ gate, bodies }: Context, receiver: Receiver) {
+function callHandler(gate: Gate, receiver: Receiver) {
   async function answer(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<Buffer> {
     const signal = SIGNALS.get(headers[":path"] ?? "");
     if (!signal) throw new Refusal("unsupported", "only OTLP's Export methods are served here");
     // The caller is checked before its body is read.
     const caller = await gate.admit({ ...headers, host: headers[":authority"] ?? headers.host }, "ingest");
     if (signal !== "traces") return exportReply("protobuf", notKeptWarning(signal));
-    const readBody = (): Promise<Buffer> => readMessage(stream, headers, bodies);
+    const readBody: Export["readBody"] = (bodies) => readMessage(stream, headers, bodies);
     return receiver.receive({ transport: "grpc", encoding: "protobuf", caller, readBody });
   }
   return (stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void => {
@@ -51,11 +55,10 @@ function track<T extends Socket | Http2Session>(open: Set<T>): (item: T) => void
   };
 }
 
-/** Starts OTLP/gRPC on a port of each of `hosts`, or of none, and returns how to stop it. */
 export async function startGrpc(
   hosts: string[],
   port: number,
-  context: Context,
+  { gate }: { gate: Gate },
   receiver: Receiver,
 ): Promise<StopGrpc> {
   const [sockets, sessions] = [new Set<Socket>(), new Set<Http2Session>()];
@@ -63,7 +66,7 @@ export async function startGrpc(
     createServer({ settings: { maxConcurrentStreams: MAX_CALLS_PER_CONNECTION } })
       .on("connection", track(sockets))
       .on("session", track(sessions))
-      .on("stream", callHandler(context, receiver))
+      .on("stream", callHandler(gate, receiver))
       .listen(port, host),
   );
   const stop: StopGrpc = async (graceMs) => {

@@ -1,10 +1,11 @@
-import type { FastifyRequest } from "fastify";
+import type { FastifyReply, FastifyRequest } from "fastify";
 import { STATUSES, setRefusalStatus } from "../../api/errors.ts";
-import type { App, Context } from "../../app/context.ts";
+import { OtlpStatus, otlpApi } from "../../api/otlp.ts";
+import { type App, serve } from "../../api/server.ts";
 import { discard } from "../../lib/discard.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { CONTENT_TYPES, type Encoding, exportReply, failureReply } from "../../otlp/replies.ts";
-import { notKeptWarning, type Receiver } from "./receive.ts";
+import { type Export, notKeptWarning, type Receiver } from "./receive.ts";
 
 const ENCODINGS = new Map<string, Encoding>([
   [CONTENT_TYPES.protobuf, "protobuf"],
@@ -21,8 +22,7 @@ function requireEncoding(request: FastifyRequest): Encoding {
   return encoding;
 }
 
-/** OTLP/HTTP. Register it in a scope of its own: it replaces body parsing and the form of errors. */
-export function otlpRoutes(app: App, context: Context, receiver: Receiver): void {
+export function otlpRoutes(app: App, _parts: unknown, receiver: Receiver): void {
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", (_request, _payload, done) => done(null));
   app.setErrorHandler((error, request, reply) => {
@@ -34,33 +34,34 @@ export function otlpRoutes(app: App, context: Context, receiver: Receiver): void
       .send(failureReply(encoding, STATUSES[refusal.kind].rpc, refusal.message));
   });
 
-  const config = { access: "ingest" } as const;
-  const description =
-    "An OTLP export request in protobuf or JSON, plain or compressed. 200 means that the spans are on disk.";
-  app.post(
-    "/v1/traces",
-    { config, schema: { tags: ["otlp"], summary: "Export spans", description } },
-    async (request, reply) => {
+  // The contract is for readers and clients. Bodies are checked as they are decoded.
+  app.setValidatorCompiler(() => () => true);
+  app.addHook("onRoute", ({ schema }) => {
+    const types = [CONTENT_TYPES.json, CONTENT_TYPES.protobuf];
+    const response = { ...(schema?.response as object), default: OtlpStatus };
+    Object.assign(schema ?? {}, { consumes: types, produces: types, response });
+  });
+
+  const acknowledge = (signal: string) => (request: FastifyRequest, reply: FastifyReply) => {
+    const encoding = requireEncoding(request);
+    return reply.type(CONTENT_TYPES[encoding]).send(exportReply(encoding, notKeptWarning(signal)));
+  };
+  serve(app, otlpApi, {
+    "POST /v1/traces": async (request, reply) => {
       const encoding = requireEncoding(request);
       const { "content-encoding": coding, "content-length": length } = request.headers;
-      const readBody = (): Promise<Buffer> => context.bodies.read(request.raw, coding, Number(length));
+      const readBody: Export["readBody"] = (bodies) => bodies.read(request.raw, coding, Number(length));
       const answer = await receiver.receive({ transport: "http", encoding, caller: request.caller, readBody });
       return reply.type(CONTENT_TYPES[encoding]).send(answer);
     },
-  );
-
-  for (const signal of ["metrics", "logs"]) {
-    const schema = { tags: ["otlp"], summary: `Acknowledge ${signal}, which are not kept` };
-    app.post(`/v1/${signal}`, { config, schema }, async (request, reply) => {
-      const encoding = requireEncoding(request);
-      return reply.type(CONTENT_TYPES[encoding]).send(exportReply(encoding, notKeptWarning(signal)));
-    });
-  }
+    "POST /v1/metrics": acknowledge("metrics"),
+    "POST /v1/logs": acknowledge("logs"),
+  });
 
   app.route({
     method: ["GET", "PUT", "PATCH", "DELETE"],
     url: "/v1/traces",
-    config,
+    config: { access: "ingest" },
     schema: { hide: true },
     handler: async (request, reply) => {
       const encoding = encodingOf(request) ?? "json";

@@ -1,5 +1,4 @@
 import { refusalOf } from "../../api/errors.ts";
-import type { Context } from "../../app/context.ts";
 import { discard } from "../../lib/discard.ts";
 import { Refusal } from "../../lib/errors.ts";
 import type { Log } from "../../lib/log.ts";
@@ -7,13 +6,17 @@ import type { Caller } from "../../model/caller.ts";
 import { decodeJsonByTrace } from "../../otlp/json.ts";
 import { decodeByTrace } from "../../otlp/protobuf.ts";
 import { type Encoding, explainRejections, exportReply } from "../../otlp/replies.ts";
-import type { IngestResult } from "../ingest.ts";
+import type { Ingest, IngestResult } from "../ingest.ts";
+import type { Metrics } from "./metrics.ts";
+import type { BodyReader } from "./read-body.ts";
+
+type Context = { ingest: Ingest; metrics: Metrics; bodies: BodyReader };
 
 export interface Export {
   transport: "http" | "grpc";
   encoding: Encoding;
   caller: Caller;
-  readBody(): Promise<Buffer>;
+  readBody(bodies: BodyReader): Promise<Buffer>;
 }
 
 const DECODERS = { protobuf: decodeByTrace, json: decodeJsonByTrace };
@@ -41,7 +44,7 @@ export class Receiver {
     const stopTimer = metrics.requests.startTimer({ transport });
     try {
       this.#refuseIfBehind();
-      const body = await readBody();
+      const body = await readBody(this.#context.bodies);
       const { accepted, rejected } = await this.#store(body, encoding, caller).finally(() => discard(body));
       metrics.spans.inc({ result: "stored" }, accepted);
       metrics.spans.inc({ result: "rejected" }, rejected.length);

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
-import type { Trajectory } from "../../api/turns.ts";
 import type { Subject } from "../../api/privacy.ts";
+import type { Trajectory } from "../../api/turns.ts";
 import { personOf } from "../../model/users.ts";
 import { queryClient } from "../api/queries.ts";
 import { DialogButton } from "../components/dialog.tsx";

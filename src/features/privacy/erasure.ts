@@ -1,0 +1,1 @@
+export type ErasureStore = { wipe(): Promise<boolean> }; // TEMP
