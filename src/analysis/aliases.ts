@@ -4,10 +4,9 @@
 import { trajectoryId } from "../model/turn-id.ts";
 import { byStart, type Span } from "../otlp/span.ts";
 import type { Delivery, DerivedTurn } from "./derive.ts";
+import { isHandler } from "./find-turns.ts";
 import { label } from "./identity.ts";
 
-const SERVER = 2;
-const CONSUMER = 5;
 const RESPONSE_ID_KEYS = ["gen_ai.response.id", "ai.response.id"];
 
 /** Another name by which feedback finds a turn: a former id, or the id of a model's response. */
@@ -21,8 +20,8 @@ export interface Alias {
 /** All of a turn's spans but the calls that end a branch, which never name a turn. */
 function* namingSpans({ trajectory, spans }: DerivedTurn, parentIds: Set<string | null>): Generator<string> {
   const calls = new Set([...trajectory.model_calls, ...trajectory.tool_calls].map(({ span_id }) => span_id));
-  for (const { spanId, kind } of spans)
-    if (!calls.has(spanId) || parentIds.has(spanId) || kind === SERVER || kind === CONSUMER) yield spanId;
+  for (const span of spans)
+    if (!calls.has(span.spanId) || parentIds.has(span.spanId) || isHandler(span)) yield span.spanId;
 }
 
 /** Spans of no turn, each with the last turn that began before its end, if they overlap. `turns` are oldest first. */

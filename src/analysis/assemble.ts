@@ -1,5 +1,6 @@
 import type { RuleDefinition } from "../api/rules.ts";
 import type { Trajectory } from "../api/turns.ts";
+import { firstOf } from "../lib/first-of.ts";
 import { asArray, asInteger, asObject, asText } from "../lib/json.ts";
 import { memoize } from "../lib/memoize.ts";
 import { isoOf } from "../lib/time.ts";
@@ -21,14 +22,6 @@ import { turnUsage } from "./usage.ts";
 const MAX_REMEMBERED_PROMPTS = 16;
 /** An agent sends the same long prompt with every turn. */
 const promptHashOf = memoize(stablePromptHash, MAX_REMEMBERED_PROMPTS);
-
-function firstOf<Item, T>(items: Item[], read: (item: Item) => T | undefined): T | undefined {
-  for (const item of items) {
-    const value = read(item);
-    if (value !== undefined) return value;
-  }
-  return undefined;
-}
 
 const labelOn = (nodes: Node[], key: string): string | undefined =>
   firstOf(nodes, ({ span }) => label(span.attributes.get(key) ?? span.resource.attributes.get(key)));

@@ -33,8 +33,6 @@ export interface Counter extends Tally {
 const latencyBucket = (milliseconds: number): string =>
   String(Math.ceil(Math.log2(Math.max(milliseconds, 0.125)) * 4) + 12);
 
-export const bucketCeiling = (label: string): number => 2 ** ((Number(label) - 12) / 4);
-
 type Count = (metric: Metric, name: string, label: string, total?: number) => void;
 
 function countTurn(turn: TurnSummary, count: Count): void {

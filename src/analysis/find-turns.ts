@@ -1,6 +1,6 @@
 import { asText } from "../lib/json.ts";
 import { SPANWHEEL } from "../model/attributes.ts";
-import { byStart } from "../otlp/span.ts";
+import { byStart, type Span } from "../otlp/span.ts";
 import { hasRole, type Node, type NodeOf, subtree, subtrees } from "./steps.ts";
 
 /** The spans of one turn. */
@@ -17,11 +17,11 @@ export interface Turn {
 const SERVER = 2;
 const CONSUMER = 5;
 
+export const isHandler = ({ kind }: Span): boolean => kind === SERVER || kind === CONSUMER;
 const isAgent = hasRole("agent");
 const runIdOf = ({ span }: Node): string | undefined => asText(span.attributes.get(SPANWHEEL.runId));
 /** A request handler's parent lives in the caller's process and may never be sent here. */
-const isRoot = ({ span }: Node): boolean =>
-  span.parentSpanId === null || span.kind === SERVER || span.kind === CONSUMER;
+const isRoot = ({ span }: Node): boolean => span.parentSpanId === null || isHandler(span);
 
 function turnOf(group: Node[], hasRoot: boolean): Turn {
   const tops = group.sort((a, b) => byStart(a.span, b.span)) as Turn["tops"];

@@ -1,5 +1,6 @@
 // Whose data a span is, and of which conversation, under the names that conventions and backends give those ids.
 
+import { firstOf } from "../lib/first-of.ts";
 import { asText } from "../lib/json.ts";
 import { storable, truncate } from "../lib/text.ts";
 import { GEN_AI, OTEL } from "../model/attributes.ts";
@@ -50,13 +51,8 @@ export function label(value: unknown): string | undefined {
   return text && storable(truncate(text, MAX_LABEL_LENGTH));
 }
 
-function idIn(attributes: Attributes, keys: string[]): string | undefined {
-  for (const key of keys) {
-    const id = label(attributes.get(key));
-    if (id !== undefined) return id;
-  }
-  return undefined;
-}
+const idIn = (attributes: Attributes, keys: string[]): string | undefined =>
+  firstOf(keys, (key) => label(attributes.get(key)));
 
 function idOn({ attributes, resource, scope }: Span, keys: string[]): string | undefined {
   const id = idIn(attributes, keys) ?? idIn(resource.attributes, keys);

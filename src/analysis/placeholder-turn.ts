@@ -1,6 +1,7 @@
 // What stands for a trace whose deriving threw, so that it is listed and its spans can be reached.
 
 import type { Trajectory } from "../api/turns.ts";
+import { firstOf } from "../lib/first-of.ts";
 import { messageOf, storable, truncate } from "../lib/text.ts";
 import { isoOf } from "../lib/time.ts";
 import { GEN_AI, OTEL, SPANWHEEL, TURN_KINDS } from "../model/attributes.ts";
@@ -15,7 +16,7 @@ const MAX_ERROR_LENGTH = 500;
 export function placeholderTurn(spans: Span[], owner: string | null, fault: unknown): Trajectory {
   const ids = new Set<string | null>(spans.map(({ spanId }) => spanId));
   const top = spans.find(({ parentSpanId }) => !ids.has(parentSpanId)) ?? (spans[0] as Span);
-  const first = (read: (span: Span) => string | undefined): string | null => read(spans.find(read) ?? top) ?? null;
+  const first = (read: (span: Span) => string | undefined): string | null => firstOf(spans, read) ?? null;
   const label = (key: string): string | null =>
     first(({ attributes, resource }) => labelOf(attributes.get(key) ?? resource.attributes.get(key)));
   const kind = label(SPANWHEEL.kind);

@@ -1,6 +1,6 @@
 // What is kept of a turn beside its spans: enough to list, filter, search and count it.
 
-import type { ToolCall, Trajectory, TurnHeadline } from "../api/turns.ts";
+import { type ToolCall, type Trajectory, TurnHeadline } from "../api/turns.ts";
 import { storable, truncate } from "../lib/text.ts";
 import { errorKindOf } from "./error-kind.ts";
 import { type CallSummary, searchTextOf } from "./search.ts";
@@ -8,6 +8,7 @@ import { type CallSummary, searchTextOf } from "./search.ts";
 export const PREVIEW_LENGTH = 200;
 const MAX_TOOL_NAME_LENGTH = 128;
 const MAX_MESSAGE_LENGTH = 240;
+const HEADLINE_FIELDS = TurnHeadline.keyof().options;
 
 export interface TurnSummary extends TurnHeadline {
   model_call_count: number;
@@ -38,30 +39,9 @@ export const preview = (text: string | null): string | null => text && storable(
 export function indexTurn(trajectory: Trajectory): IndexedTurn {
   const calls = trajectory.tool_calls.map(summariseCall);
   return {
-    id: trajectory.id,
-    trace_id: trajectory.trace_id,
-    agent: trajectory.agent,
-    conversation_id: trajectory.conversation_id,
-    run_id: trajectory.run_id,
-    user_id: trajectory.user_id,
-    channel: trajectory.channel,
-    dialect: trajectory.dialect,
-    environment: trajectory.environment,
-    kind: trajectory.kind,
-    complete: trajectory.complete,
-    outcome: trajectory.outcome,
-    started_at: trajectory.started_at,
-    duration_ms: trajectory.duration_ms,
+    ...(Object.fromEntries(HEADLINE_FIELDS.map((field) => [field, trajectory[field]])) as TurnHeadline),
     input: preview(trajectory.input),
     output: preview(trajectory.output),
-    usage: trajectory.usage,
-    provider: trajectory.provider,
-    model: trajectory.model,
-    prompt_hash: trajectory.prompt_hash,
-    entry_path: trajectory.entry_path,
-    release_digest: trajectory.release_digest,
-    release_id: trajectory.release_id,
-    derivation_error: trajectory.derivation_error,
     model_call_count: trajectory.model_calls.length,
     calls,
     search_text: searchTextOf(trajectory, calls),

@@ -50,7 +50,7 @@ function countIn(get: (name: string) => unknown, names: string[] = []): number |
 }
 
 /** A part was also left out where it is larger than its whole, or where only adding it gives the stated total. */
-export function readTokens(get: (name: string) => unknown, names: TokenNames, leftOut: LeftOut = {}): Tokens {
+function readTokens(get: (name: string) => unknown, names: TokenNames, leftOut: LeftOut = {}): Tokens {
   const [input, output, cacheReadTokens, cacheWriteTokens, reasoningTokens] = TOKEN_FIELDS.map((field) =>
     countIn(get, names[field]),
   );

@@ -1,4 +1,5 @@
 // Finds a turn's user and conversation, wherever in the trace they stand.
+import { firstOf } from "../lib/first-of.ts";
 import { GEN_AI } from "../model/attributes.ts";
 import type { Span } from "../otlp/span.ts";
 import type { Turn } from "./find-turns.ts";
@@ -12,13 +13,7 @@ export interface Identity {
 
 type Read = (span: Span) => string | undefined;
 
-function firstOn(nodes: Node[], read: Read): string | undefined {
-  for (const { span } of nodes) {
-    const id = read(span);
-    if (id !== undefined) return id;
-  }
-  return undefined;
-}
+const firstOn = (nodes: Node[], read: Read): string | undefined => firstOf(nodes, ({ span }) => read(span));
 
 /** The nearest id above each span, and the one id that spans outside all turns state, if the trace has no other. */
 function surroundings(trace: Node[], turns: Turn[], read: Read): (top: Node) => string | undefined {

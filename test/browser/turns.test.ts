@@ -111,6 +111,7 @@ test("a tool that is mostly unknown offers a rule, with a preview, and the count
   await service.settled();
   await page.reload();
   await expect.poll(async () => (await page.locator("td.number").allInnerTexts()).slice(0, 3)).toEqual(["2", "1", "0"]);
+  expect(await button(page, "Say what success is").count()).toBe(0);
 });
 
 test("recorded markup is shown as text, and the policy would stop it if it were not", async () => {

@@ -9,3 +9,4 @@ export const jaeger = {
 } satisfies Feature<JaegerStores>;
 
 export type { JaegerStores } from "./stores.ts";
+export { SEARCH_LIMITS } from "./traces.ts";

@@ -56,7 +56,6 @@ export async function searchTraces(
   stores: JaegerStores,
   asked: TraceQuery,
   agent: string | null,
-  limits = SEARCH_LIMITS,
 ): Promise<{ traces: JaegerTrace[]; warning?: string }> {
   const query = {
     ...asked,
@@ -65,13 +64,13 @@ export async function searchTraces(
     maxDuration: asked.maxDuration || Infinity,
     limit: asked.limit || DEFAULT_LIMIT,
   };
-  const { traceIds, isPartial } = await stores.outlines.candidates(outlineFilter(query, agent), limits);
+  const { traceIds, isPartial } = await stores.outlines.candidates(outlineFilter(query, agent), SEARCH_LIMITS);
   const { rules } = await stores.rules.current();
   const traces: JaegerTrace[] = [];
   let [opened, bytes] = [0, 0];
   // One at a time, so that ingest is served in between and memory holds little but the answer.
   for (const traceId of traceIds) {
-    if (bytes >= limits.bytes) break;
+    if (bytes >= SEARCH_LIMITS.bytes) break;
     const deliveries = await deliveriesOf(stores, traceId);
     opened++;
     for (const { spans } of deliveries) for (const span of spans) bytes += span.bytes.length;

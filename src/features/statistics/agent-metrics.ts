@@ -1,7 +1,7 @@
 // How the agents are doing. Late spans, new rules and erasure change stored turns, so no count here only grows:
 // all are gauges over recent hours, read from the store at each scrape and therefore alike on every replica.
 import { Gauge, Registry } from "prom-client";
-import type { Metric, Tally } from "../../analysis/counters.ts";
+import { type Metric, mergeTallies, type Tally } from "../../analysis/counters.ts";
 import { latencyOf, ofMetric, outcomeCounts } from "../../analysis/statistics.ts";
 import { HOUR } from "../../lib/time.ts";
 import type { JaegerStores } from "../jaeger/stores.ts";
@@ -17,11 +17,10 @@ type Labels = Record<string, string>;
 
 const agentOf = ({ agent }: AgentTally): string => agent;
 const toolOf = ({ agent, name }: AgentTally): string => `${agent}\0${name}`;
-const sumOf = (tallies: Tally[], field: "count" | "total"): number =>
-  tallies.reduce((sum, tally) => sum + tally[field], 0);
+const countOf = (tallies: Tally[]): number => tallies.reduce((sum, { count }) => sum + count, 0);
 
 function busiest(tallies: AgentTally[], keyOf: (tally: AgentTally) => string, limit: number): Set<string> {
-  const counts = [...Map.groupBy(tallies, keyOf)].map(([key, group]) => ({ key, count: sumOf(group, "count") }));
+  const counts = [...Map.groupBy(tallies, keyOf)].map(([key, group]) => ({ key, count: countOf(group) }));
   counts.sort((a, b) => b.count - a.count || (a.key < b.key ? -1 : 1));
   return new Set(counts.slice(0, limit).map(({ key }) => key));
 }
@@ -43,12 +42,8 @@ function setOutcomes(gauge: Gauge, labels: Labels, tallies: Tally[]): void {
 }
 
 function setLatency(gauge: Gauge, labels: Labels, tallies: Tally[]): void {
-  const buckets = [...Map.groupBy(tallies, ({ label }) => label).values()].map((same) => ({
-    ...(same[0] as Tally),
-    count: sumOf(same, "count"),
-    total: sumOf(same, "total"),
-  }));
-  for (const [stat, ms] of Object.entries(latencyOf(buckets) ?? {})) gauge.set({ ...labels, stat }, ms / 1000);
+  for (const [stat, ms] of Object.entries(latencyOf(mergeTallies(tallies)) ?? {}))
+    gauge.set({ ...labels, stat }, ms / 1000);
 }
 
 export async function agentMetrics({ stats, outlines }: JaegerStores, now = Date.now()): Promise<Registry> {

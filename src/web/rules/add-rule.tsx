@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { send } from "../api/client.ts";
+import { api } from "../api/client.ts";
 import { useAgents } from "../api/queries.ts";
 import { DialogButton } from "../components/dialog.tsx";
 import { type Choices, choicesOf, Form, Input, Select, type Values } from "../components/form.tsx";
@@ -16,21 +16,20 @@ const TYPES: Choices = [
   ["exit_codes", "Some exit codes are success"],
   ["ignore_error_text", "Text that reads like an error is no failure"],
 ];
-const SETTLED = choicesOf(["ok", "failed"]);
+const OUTCOMES = ["ok", "failed"] as const;
+const SETTLED = choicesOf(OUTCOMES);
 
 /** Undefined until the form says enough to be a rule. The service checks the rest. */
 function draftOf({ text }: Values): RuleDraft | undefined {
   const typed = (name: string): string | undefined => text(name)?.trim();
   const [type, tool, path, equals, codes] = ["type", "tool", "path", "equals", "codes"].map(typed);
   if (!tool) return undefined;
-  const target = { type, tool, agent: text("agent") };
-  if (type === "returned" || type === "ignore_error_text") return target;
-  if (type === "field")
-    return path && equals
-      ? { ...target, path, equals, outcome: text("outcome"), otherwise: text("otherwise") }
-      : undefined;
+  const target = { tool, agent: text("agent") };
+  if (type === "returned" || type === "ignore_error_text") return { type, ...target };
+  const [outcome, otherwise] = ["outcome", "otherwise"].map((name) => OUTCOMES.find((known) => known === text(name)));
+  if (type === "field") return path && equals ? { type, ...target, path, equals, outcome, otherwise } : undefined;
   const numbers = codes?.split(/[,;\s]+/).filter(Boolean);
-  return numbers && { ...target, codes: numbers.map(Number), command: typed("command") };
+  return numbers && { type: "exit_codes", ...target, codes: numbers.map(Number), command: typed("command") };
 }
 
 const FIELDS: Record<string, ReactNode> = {
@@ -52,10 +51,10 @@ const FIELDS: Record<string, ReactNode> = {
 
 function RuleForm({ tool, agent, close }: Target & { close(): void }): ReactNode {
   const [type, setType] = useState("returned");
-  const [draft, setDraft] = useState<RuleDraft | undefined>(tool ? { type, tool, agent } : undefined);
+  const [draft, setDraft] = useState<RuleDraft | undefined>(tool ? { type: "returned", tool, agent } : undefined);
   const agents = choicesOf(useAgents());
   async function add(values: Values): Promise<void> {
-    await send("POST", "/v1/rules", draftOf(values));
+    await api.call("POST /v1/rules", { body: draftOf(values) });
     close();
   }
   return (

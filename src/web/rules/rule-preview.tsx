@@ -2,13 +2,14 @@ import { skipToken, useQuery } from "@tanstack/react-query";
 import { ArrowRight } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "react-router";
+import type { BodyOf } from "../../api/client.ts";
 import type { RulePreview as Preview } from "../../api/rules.ts";
-import { send } from "../api/client.ts";
+import { api } from "../api/client.ts";
 import { OutcomeBadge } from "../components/outcomes.tsx";
 import { Failure } from "../components/states.tsx";
 import { plural } from "../lib/format.ts";
 
-export type RuleDraft = Record<string, unknown>;
+export type RuleDraft = BodyOf<"POST /v1/rules">;
 
 /** A preview derives hundreds of turns, so it waits for the typing to stop. */
 const TYPING_PAUSE_MS = 400;
@@ -38,7 +39,7 @@ export function RulePreview({ draft }: { draft: RuleDraft | undefined }): ReactN
   }, [draft]);
   const { data, error } = useQuery({
     queryKey: ["rule preview", settled],
-    queryFn: settled ? () => send<Preview>("POST", "/v1/rules/preview", settled) : skipToken,
+    queryFn: settled ? () => api.call("POST /v1/rules/preview", { body: settled }) : skipToken,
   });
   const isCurrent = draft === settled;
   if (error && isCurrent) return <Failure error={error} />;

@@ -1,7 +1,7 @@
 import { useQueries } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { AgentStatus } from "../../features/releases/status.ts";
+import type { AgentStatus } from "../../api/status.ts";
 import { agentStatusQuery, useChosenAgents } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { InBatches } from "../components/batches.tsx";

@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
-import type { Overview } from "../../api/statistics.ts";
-import { FOLLOWING, useApi } from "../api/queries.ts";
+import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { Page } from "../components/layout.tsx";
 import { NoTurns } from "../components/no-turns.tsx";
 import { Loaded } from "../components/states.tsx";
@@ -14,11 +13,8 @@ import { Totals } from "./totals.tsx";
 
 export function OverviewPage(): ReactNode {
   const { params } = useUrlState();
-  const overview = useApi<Overview>(
-    "/v1/stats/overview",
-    { agent: params.agent, ...boundsOf(params, "7d") },
-    FOLLOWING,
-  );
+  const query = { agent: params.agent, ...boundsOf(params, "7d") };
+  const overview = useRoute("GET /v1/stats/overview", { query }, FOLLOWING);
   return (
     <Page title="Overview" lead={params.agent ?? "All agents"} actions={<TimeRange usual="7d" />}>
       <Loaded query={overview}>

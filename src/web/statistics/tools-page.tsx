@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { ToolStatistics } from "../../api/statistics.ts";
 import { OUTCOMES } from "../../model/outcome.ts";
-import { FOLLOWING, type List, useApi } from "../api/queries.ts";
+import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { InBatches } from "../components/batches.tsx";
 import { Card, Page } from "../components/layout.tsx";
 import { NoTurns } from "../components/no-turns.tsx";
@@ -51,7 +51,7 @@ const columnsWith = (turnsOf: TurnsLink): Column<ToolStatistics>[] => [
 export function ToolsPage(): ReactNode {
   const { params } = useUrlState();
   const { agent } = params;
-  const tools = useApi<List<ToolStatistics>>("/v1/stats/tools", { agent, ...boundsOf(params, "7d") }, FOLLOWING);
+  const tools = useRoute("GET /v1/stats/tools", { query: { agent, ...boundsOf(params, "7d") } }, FOLLOWING);
   const columns = columnsWith(({ name }, filter) =>
     withParams("/trajectories", { agent, ...carriedRange(params, "7d"), tool: name, ...filter }),
   );

@@ -1,21 +1,14 @@
-import { type ReactNode, useMemo } from "react";
+import { type ComponentProps, type ReactNode, useMemo } from "react";
+import type { Step } from "../../api/turn-steps.ts";
 import type { Trajectory } from "../../api/turns.ts";
 import { Code, LongText, NotCaptured } from "../components/text.tsx";
 import { formatCount, plural } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
 import { StepList } from "./step-list.tsx";
 import { Evidence } from "./step-parts.tsx";
-import { hasWords, type Step, searchTextOf } from "./steps.ts";
+import { hasWords, searchTextOf } from "./steps.ts";
 
-const Message = ({
-  from,
-  className,
-  children,
-}: {
-  from: string;
-  className: string;
-  children: ReactNode;
-}): ReactNode => (
+const Message = ({ from, className, children }: ComponentProps<"div"> & { from: string }): ReactNode => (
   <div className={`message ${className}`}>
     <span className="label">{from}</span>
     <p>{children}</p>

@@ -4,7 +4,7 @@ import { InBatches } from "../components/batches.tsx";
 import { Card } from "../components/layout.tsx";
 import { Code } from "../components/text.tsx";
 import { plural } from "../lib/format.ts";
-import { attributesOf, type SpanRow } from "./spans.ts";
+import { attributesOf, type SpanRow } from "../lib/span-rows.ts";
 
 export function RawSpans({ traceId, rows }: { traceId: string; rows: SpanRow[] }): ReactNode {
   const download = (

@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
+import type { KeyValue } from "../../api/otlp-json.ts";
+import type { Step } from "../../api/turn-steps.ts";
 import { Captured, Fields } from "../components/captured.tsx";
 import { Card, Facts } from "../components/layout.tsx";
 import { Id } from "../components/text.tsx";
 import { formatLatency } from "../lib/format.ts";
-import { attributesOf, type KeyValue, type SpanRow } from "./spans.ts";
+import { attributesOf, type SpanRow } from "../lib/span-rows.ts";
 import { describeUsage, StepDetails } from "./step-parts.tsx";
-import type { Step } from "./steps.ts";
 
 const STATUSES = ["unset", "ok", "error"];
 

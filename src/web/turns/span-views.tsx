@@ -1,13 +1,15 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useMemo } from "react";
+import type { OtlpTrace } from "../../api/otlp-json.ts";
+import type { Step } from "../../api/turn-steps.ts";
 import type { Trajectory } from "../../api/turns.ts";
-import { get } from "../api/client.ts";
+import { routeQuery } from "../api/queries.ts";
 import { Card } from "../components/layout.tsx";
 import { Empty, Loaded } from "../components/states.tsx";
+import { attributesOf, matching, rowsOfTurn, type SpanRow, treeOrder } from "../lib/span-rows.ts";
 import { useUrlState } from "../lib/url.ts";
 import { RawSpans } from "./raw-spans.tsx";
-import { attributesOf, matching, type OtlpTrace, rowsOfTurn, type SpanRow, treeOrder } from "./spans.ts";
-import { hasWords, pollWhileIncomplete, type Step } from "./steps.ts";
+import { hasWords, pollWhileIncomplete } from "./steps.ts";
 import { Waterfall } from "./waterfall.tsx";
 
 interface Props {
@@ -54,11 +56,11 @@ function Spans({ turn, steps, raw, trace }: Props & { trace: OtlpTrace }): React
 
 /** The waterfall and the raw spans, which both need the stored trace. */
 export function SpanViews(props: Props): ReactNode {
-  const path = `/v1/traces/${props.turn.trace_id}`;
+  const { trace_id, complete } = props.turn;
   const trace = useQuery({
+    ...routeQuery("GET /v1/traces/:trace_id", { params: { trace_id } }),
     // Polling ends with the turn, whose last spans must still be fetched.
-    queryKey: [path, props.turn.complete],
-    queryFn: () => get<OtlpTrace>(path),
+    queryKey: ["spans", trace_id, complete],
     placeholderData: keepPreviousData,
     refetchOnWindowFocus: false,
     refetchInterval: pollWhileIncomplete(props.turn),

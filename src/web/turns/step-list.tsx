@@ -1,12 +1,12 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import type { Step } from "../../api/turn-steps.ts";
 import type { Trajectory } from "../../api/turns.ts";
 import { truncate } from "../../lib/text.ts";
 import { InBatches } from "../components/batches.tsx";
 import { OutcomeBadge } from "../components/outcomes.tsx";
 import { asDisplayText, formatLatency } from "../lib/format.ts";
 import { describeUsage, RoleIcon, StepDetails, TimeBar } from "./step-parts.tsx";
-import type { Step } from "./steps.ts";
 
 const BATCH = 100;
 const GIST_LENGTH = 200;

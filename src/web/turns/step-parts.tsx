@@ -1,12 +1,12 @@
 import { Bot, Circle, Sparkles, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
+import type { Step } from "../../api/turn-steps.ts";
+import { usageText } from "../../api/turn-steps.ts";
 import type { Usage } from "../../api/turns.ts";
-import { usageText } from "../../api/usage-text.ts";
 import { EVIDENCE, type Verdict } from "../../model/outcome.ts";
 import { Captured } from "../components/captured.tsx";
 import { LongText } from "../components/text.tsx";
 import { sentence } from "../lib/format.ts";
-import type { Step } from "./steps.ts";
 
 const ROLE_ICONS = { model: Sparkles, tool: Wrench, agent: Bot, other: Circle };
 export type Role = keyof typeof ROLE_ICONS;

@@ -1,7 +1,7 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
-import { type List, useApi } from "../api/queries.ts";
+import { useRoute } from "../api/queries.ts";
 import { Card, Page } from "../components/layout.tsx";
 import { NoTurns } from "../components/no-turns.tsx";
 import { Loaded } from "../components/states.tsx";
@@ -10,20 +10,20 @@ import { TimeRange } from "../components/time-range.tsx";
 import { TrainingData } from "../datasets/training-data.tsx";
 import { boundsOf } from "../lib/time.ts";
 import { useUrlState } from "../lib/url.ts";
-import { FILTERS, TurnFilters } from "./turn-filters.tsx";
-import { type ListedTurn, TurnTable } from "./turn-table.tsx";
+import { PARAMETERS, TurnFilters } from "./turn-filters.tsx";
+import { TurnTable } from "./turn-table.tsx";
 
 const LIVE_MS = 2000;
 
 export function TrajectoriesPage(): ReactNode {
   const { params, set } = useUrlState();
-  const filter = Object.fromEntries(Object.entries(params).filter(([name]) => FILTERS.includes(name)));
+  const filter = Object.fromEntries(Object.entries(params).filter(([name]) => PARAMETERS.includes(name)));
   const isLive = params.live !== "off" && !filter.cursor;
   // Statistics leave rollouts out, and a count must agree with the list behind it.
   const rollouts = filter.kind || filter.trace_id || filter.run_id || filter.conversation_id ? null : "false";
-  const turns = useApi<List<ListedTurn>>(
-    "/v1/trajectories",
-    { rollouts, ...filter, ...boundsOf(params, "all") },
+  const turns = useRoute(
+    "GET /v1/trajectories",
+    { query: { rollouts, ...filter, ...boundsOf(params, "all") } },
     { refetchInterval: isLive && LIVE_MS, refetchOnWindowFocus: isLive, placeholderData: keepPreviousData },
   );
   const actions = (

@@ -1,9 +1,9 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { useLocation, useParams } from "react-router";
-import type { Trajectory } from "../../api/turns.ts";
-import type { Rewarded } from "../../features/feedback/reward.ts";
+import { stepsOf } from "../../api/turn-steps.ts";
+import type { Trajectory, TurnDetail } from "../../api/turns.ts";
 import { EVIDENCE } from "../../model/outcome.ts";
-import { useApi } from "../api/queries.ts";
+import { useRoute } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { Filter, SearchBox } from "../components/filters.tsx";
 import { Page, Tabs } from "../components/layout.tsx";
@@ -16,7 +16,7 @@ import { TurnRecalls } from "../memory/turn-recalls.tsx";
 import { EraseTurn } from "../privacy/erase-turn.tsx";
 import { Conversation } from "./conversation.tsx";
 import { SpanViews } from "./span-views.tsx";
-import { pollWhileIncomplete, stepsOf } from "./steps.ts";
+import { pollWhileIncomplete } from "./steps.ts";
 import { TraceLinks } from "./trace-links.tsx";
 import { OtherTurns, TurnFacts } from "./turn-facts.tsx";
 
@@ -40,7 +40,7 @@ function Verdict({ turn }: { turn: Trajectory }): ReactNode {
   );
 }
 
-function Turn({ turn, list }: { turn: Rewarded<Trajectory>; list: string }): ReactNode {
+function Turn({ turn, list }: { turn: TurnDetail; list: string }): ReactNode {
   const { params, linkWith } = useUrlState();
   const view = Object.values(VIEWS).find((name) => name === params.view);
   const steps = useMemo(() => stepsOf(turn), [turn]);
@@ -99,9 +99,9 @@ export function TrajectoryPage(): ReactNode {
   const [{ id = "" }, { state }, { agent }] = [useParams(), useLocation(), useUrlState().params];
   // The way back keeps the list's filters, also after a change of tab.
   const [list] = useState(`/trajectories${state?.list ?? withParams("", { agent })}`);
-  const query = useApi<Rewarded<Trajectory>>(
-    `/v1/trajectories/${encodeURIComponent(id)}`,
-    {},
+  const query = useRoute(
+    "GET /v1/trajectories/:id",
+    { params: { id } },
     {
       refetchOnWindowFocus: false,
       refetchInterval: ({ state: { data } }) => pollWhileIncomplete(data),

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { Trajectory } from "../../api/turns.ts";
-import type { TurnListItem } from "../../features/turns/queries.ts";
-import { type List, useApi } from "../api/queries.ts";
+import type { QueryOf } from "../../api/client.ts";
+import type { Trajectory, TurnListItem } from "../../api/turns.ts";
+import { useRoute } from "../api/queries.ts";
 import { Card, Facts } from "../components/layout.tsx";
 import { OutcomeIcon } from "../components/outcomes.tsx";
 import { Id, NotCaptured, Time } from "../components/text.tsx";
@@ -38,23 +38,17 @@ export const TurnFacts = ({ turn, actions }: { turn: Trajectory; actions: ReactN
   </Card>
 );
 
+const useTurns = (query: QueryOf<"GET /v1/trajectories">): TurnListItem[] | undefined =>
+  useRoute("GET /v1/trajectories", { query }, { enabled: query.conversation_id !== null }).data?.items;
+
 /** The turns on either side of this one. The API lists newest first, so the next ones end a long page. */
 export function OtherTurns({ turn: { id, agent, conversation_id, started_at } }: { turn: Trajectory }): ReactNode {
   const { params } = useUrlState();
   const ofConversation = { agent, conversation_id };
-  const options = { enabled: conversation_id !== null };
-  const earlier = useApi<List<TurnListItem>>(
-    "/v1/trajectories",
-    { ...ofConversation, to: started_at, limit: NEIGHBOURS },
-    options,
-  ).data;
-  const later = useApi<List<TurnListItem>>(
-    "/v1/trajectories",
-    { ...ofConversation, from: started_at, limit: 1000 },
-    options,
-  ).data;
+  const earlier = useTurns({ ...ofConversation, to: started_at, limit: NEIGHBOURS });
+  const later = useTurns({ ...ofConversation, from: started_at, limit: 1000 });
   if (!earlier || !later) return null;
-  const turns = [...earlier.items.toReversed(), ...later.items.toReversed().slice(0, NEIGHBOURS)];
+  const turns = [...earlier.toReversed(), ...later.toReversed().slice(0, NEIGHBOURS)];
   return (
     <Card
       title="Its conversation"

@@ -1,13 +1,28 @@
 import type { ReactNode } from "react";
-import type { Overview, ToolStatistics } from "../../api/statistics.ts";
+import type { TurnFilter } from "../../api/turns.ts";
 import { TURN_KINDS } from "../../model/attributes.ts";
 import { OUTCOMES } from "../../model/outcome.ts";
-import { type List, useApi } from "../api/queries.ts";
+import { useRoute } from "../api/queries.ts";
 import { Filter, FilterChip, SearchBox } from "../components/filters.tsx";
 import { type Choices, choicesOf } from "../components/form.tsx";
 import { useUrlState } from "../lib/url.ts";
 
-const CHIPS = {
+/** Filters with a control of their own, here or elsewhere on the page. */
+const CONTROLS = [
+  "agent",
+  "q",
+  "outcome",
+  "tool",
+  "tool_outcome",
+  "kind",
+  "rollouts",
+  "release_id",
+  "from",
+  "to",
+] as const;
+
+/** All other filters, which a link sets, by their labels. */
+const CHIPS: Record<Exclude<keyof TurnFilter, (typeof CONTROLS)[number]>, string> = {
   error_kind: "Error",
   conversation_id: "Conversation",
   user_id: "User",
@@ -19,18 +34,16 @@ const CHIPS = {
 };
 
 /** The parameters of the page that are the API's own. A link may carry others, which the API would refuse. */
-export const FILTERS = [
-  ...["agent", "q", "outcome", "tool", "tool_outcome", "kind", "rollouts", "release_id", "limit", "cursor"],
-  ...Object.keys(CHIPS),
-];
+export const PARAMETERS = [...CONTROLS, ...Object.keys(CHIPS), "limit", "cursor"];
 
 const outcomesOf = (subject: string): Choices => OUTCOMES.map((outcome) => [outcome, `${subject} ${outcome}`]);
 
 export function TurnFilters(): ReactNode {
   const { params } = useUrlState();
-  const tools = useApi<List<ToolStatistics>>("/v1/stats/tools", { agent: params.agent, examples: "false" }).data?.items;
+  const { agent } = params;
+  const tools = useRoute("GET /v1/stats/tools", { query: { agent, examples: false } }).data?.items;
   const changes =
-    useApi<Overview>("/v1/stats/overview", { agent: params.agent, from: "1970-01-01" }).data?.release_changes ?? [];
+    useRoute("GET /v1/stats/overview", { query: { agent, from: "1970-01-01" } }).data?.release_changes ?? [];
   const shipped: Choices = [
     ...new Map(
       changes.toReversed().flatMap(({ agent, release_id: id }): Choices => (id ? [[id, `${id} of ${agent}`]] : [])),

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import { Link, useLocation } from "react-router";
-import type { Reward } from "../../features/feedback/reward.ts";
-import type { TurnListItem } from "../../features/turns/queries.ts";
+import type { TurnListItem } from "../../api/turns.ts";
 import { Badge } from "../components/badge.tsx";
 import { OutcomeBadge, OutcomeTally } from "../components/outcomes.tsx";
 import { type Column, Table } from "../components/table.tsx";
@@ -9,8 +8,6 @@ import { Time } from "../components/text.tsx";
 import { RewardBadge } from "../feedback/turn-feedback.tsx";
 import { formatCompact, formatLatency, NONE, totalOf } from "../lib/format.ts";
 import { useUrlState, withParams } from "../lib/url.ts";
-
-export type ListedTurn = TurnListItem & Reward;
 
 function Exchange({ turn }: { turn: TurnListItem }): ReactNode {
   const [{ agent }, { search }] = [useUrlState().params, useLocation()];
@@ -33,7 +30,7 @@ const Origin = ({ agent, kind, complete, derivation_error }: TurnListItem): Reac
   </span>
 );
 
-const COLUMNS: Column<ListedTurn>[] = [
+const COLUMNS: Column<TurnListItem>[] = [
   { header: "Outcome", cell: ({ outcome }) => <OutcomeBadge outcome={outcome} /> },
   { header: "Input and answer", kind: "fill", cell: (turn) => <Exchange turn={turn} /> },
   {
@@ -52,6 +49,6 @@ const COLUMNS: Column<ListedTurn>[] = [
   { header: "Started", kind: "number", cell: ({ started_at }) => <Time at={started_at} /> },
 ];
 
-export const TurnTable = ({ turns }: { turns: ListedTurn[] }): ReactNode => (
+export const TurnTable = ({ turns }: { turns: TurnListItem[] }): ReactNode => (
   <Table label="Turns" columns={COLUMNS} rows={turns} keyOf={({ id }) => id} />
 );

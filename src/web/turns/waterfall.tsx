@@ -1,13 +1,13 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronRight } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import type { Step } from "../../api/turn-steps.ts";
 import { Card } from "../components/layout.tsx";
 import { OutcomeIcon } from "../components/outcomes.tsx";
 import { formatLatency, plural } from "../lib/format.ts";
+import { type SpanRow, unfolded } from "../lib/span-rows.ts";
 import { SpanDetails } from "./span-details.tsx";
-import { type SpanRow, unfolded } from "./spans.ts";
 import { RoleIcon, TimeBar } from "./step-parts.tsx";
-import type { Step } from "./steps.ts";
 
 const ROW_HEIGHT = 30;
 const INDENT = 16;

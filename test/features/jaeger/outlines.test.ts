@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { SEARCH_LIMITS, searchTraces } from "../../../src/features/jaeger/traces.ts";
+import { SEARCH_LIMITS } from "../../../src/features/jaeger/index.ts";
 import { openEngine } from "../../../src/storage/index.ts";
 import { locationOf } from "../../support/location.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
@@ -23,9 +23,14 @@ beforeEach(async () => {
 });
 afterEach(() => service.close());
 
-const EVERYTHING = { service: "test", start: 0, end: 9e15, minDuration: 0, maxDuration: Infinity, limit: 100 };
-const search = (tags: object, limits: object) =>
-  searchTraces(service.store, { ...EVERYTHING, tags }, null, { ...SEARCH_LIMITS, ...limits });
+const USUAL_LIMITS = { ...SEARCH_LIMITS };
+afterEach(() => void Object.assign(SEARCH_LIMITS, USUAL_LIMITS));
+
+function search(tags: object, limits: object) {
+  Object.assign(SEARCH_LIMITS, limits);
+  return service.get(`/api/traces?service=test&tags=${JSON.stringify(tags)}`);
+}
+
 async function change(statement: string) {
   await using engine = await openEngine(locationOf(service.data));
   await sql.raw(statement).execute(engine.writer);
@@ -34,14 +39,14 @@ async function change(statement: string) {
 test.each([{ scanned: 3 }, { found: 3 }, { bytes: 1 }])("a search cut short by %j says so", async (limits) => {
   await expect(search({ number: "0" }, limits)).rejects.toThrow("narrow the range");
   expect(await search({ number: "9" }, limits)).toMatchObject({
-    traces: [{ traceID: traceIds[9] }],
-    warning: expect.stringContaining("limit"),
+    data: [{ traceID: traceIds[9] }],
+    errors: [{ msg: expect.stringContaining("limit") }],
   });
 });
 
 test("an outcome is found without opening the traces that lack it", async () => {
-  const { traces, warning } = await search({ "spanwheel.outcome": "failed" }, { found: 1 });
-  expect([traces.map(({ traceID }) => traceID), warning]).toEqual([[traceIds[0]], undefined]);
+  const { data, errors } = await search({ "spanwheel.outcome": "failed" }, { found: 1 });
+  expect([data.map(({ traceID }) => traceID), errors]).toEqual([[traceIds[0]], null]);
 });
 
 test("a trace of many spans is found once, by any of them", async () => {

@@ -1,6 +1,6 @@
 import type { Feedback } from "../../../api/feedback.ts";
-import type { Trajectory, TurnDetail, Usage } from "../../../api/turns.ts";
-import { usageText } from "../../../api/usage-text.ts";
+import { type Step, stepsOf, usageText } from "../../../api/turn-steps.ts";
+import type { TurnDetail, Usage } from "../../../api/turns.ts";
 import { formatDuration } from "../../../lib/durations.ts";
 import { dim, oneLine } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
@@ -12,15 +12,6 @@ import { paintOutcome } from "../../outcome-text.ts";
 const MAX_TEXT_LENGTH = 160;
 const MAX_DEPTH = 20;
 
-interface Branch {
-  startedAt: string;
-  subAgent: string | null;
-  headline: string;
-  notes: string[];
-  /** Set for a sub-agent, whose calls hang below it. */
-  spanId?: string | null;
-}
-
 const brief = (value: unknown): string =>
   truncate(oneLine(typeof value === "string" ? value : JSON.stringify(value)), MAX_TEXT_LENGTH);
 const note = (name: string, value: unknown): string[] => (value === null ? [] : [`${dim(`${name}:`)} ${brief(value)}`]);
@@ -31,31 +22,12 @@ function verdict({ outcome, evidence, duration_ms }: Verdict & { duration_ms: nu
   return `${paintOutcome(outcome)} ${dim(`(${EVIDENCE[evidence]})`)}${duration}`;
 }
 
-function branchesOf({ model_calls, tool_calls, sub_agents }: Trajectory): Branch[] {
-  const branch = (
-    call: Trajectory["model_calls" | "tool_calls" | "sub_agents"][number],
-    title: string,
-    notes: string[],
-    suffix = "",
-  ): Branch => ({
-    startedAt: call.started_at,
-    subAgent: call.sub_agent,
-    headline: `${brief(title)}  ${verdict(call)}${suffix}`,
-    notes: [...notes, ...note("error", call.error)],
-  });
-  return [
-    ...model_calls.map((call) => branch(call, `model ${call.model ?? ""}`, [], tokens(call.usage))),
-    ...tool_calls.map((call) =>
-      branch(call, `tool ${call.name}`, [...note("arguments", call.arguments), ...note("result", call.result)]),
-    ),
-    ...sub_agents.map((agent) => ({
-      ...branch(agent, `sub-agent ${agent.name ?? ""}`, [
-        ...note("input", agent.input),
-        ...note("output", agent.output),
-      ]),
-      spanId: agent.span_id,
-    })),
-  ].sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
+function describeStep(step: Step): [headline: string, notes: string[]] {
+  const headline = (title: string): string => `${brief(title)}  ${verdict(step)}`;
+  if (step.role === "model") return [headline(`model ${step.model ?? ""}`) + tokens(step.usage), []];
+  if (step.role === "tool")
+    return [headline(`tool ${step.name}`), [...note("arguments", step.arguments), ...note("result", step.result)]];
+  return [headline(`sub-agent ${step.name ?? ""}`), [...note("input", step.input), ...note("output", step.output)]];
 }
 
 function feedbackNotes({ source, name, score, dimensions, evaluation, comment, correction }: Feedback): string[] {
@@ -67,16 +39,17 @@ function feedbackNotes({ source, name, score, dimensions, evaluation, comment, c
 }
 
 export function describeTrajectory(turn: TurnDetail): string {
-  const below = Map.groupBy(branchesOf(turn), ({ subAgent }) => subAgent);
+  const below = Map.groupBy(stepsOf(turn), ({ sub_agent }) => sub_agent);
   const draw = (subAgent: string | null, indent: string): string[] =>
-    (below.get(subAgent) ?? []).flatMap(({ headline, notes, spanId }, index, { length }) => {
+    (below.get(subAgent) ?? []).flatMap((step, index, { length }) => {
       const [joint, stem] = index === length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
-      const children = !spanId
-        ? []
-        : indent.length < MAX_DEPTH * 3
-          ? draw(spanId, indent + stem)
-          : [`${indent}${stem}… see --json`];
-      return [indent + joint + headline, ...notes.map((text) => `${indent}${stem}  ${text}`), ...children];
+      const [headline, content] = describeStep(step);
+      const notes = [...content, ...note("error", step.error)].map((text) => `${indent}${stem}  ${text}`);
+      const lines = [indent + joint + headline, ...notes];
+      if (step.role !== "agent") return lines;
+      return lines.concat(
+        indent.length < MAX_DEPTH * 3 ? draw(step.key, indent + stem) : `${indent}${stem}… see --json`,
+      );
     });
   const remarks = [
     turn.kind,

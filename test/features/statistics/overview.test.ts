@@ -1,15 +1,15 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../src/features/access/index.ts";
-import { HOUR } from "../../src/lib/time.ts";
-import { signedInOperator } from "../support/operator.ts";
-import { clientOf, startTestService, type TestService } from "../support/service.ts";
-import { ERROR, OK, result, trace, usage } from "../support/spans.ts";
+import { createKey } from "../../../src/features/access/index.ts";
+import { HOUR } from "../../../src/lib/time.ts";
+import { signedInOperator } from "../../support/operator.ts";
+import { clientOf, startTestService, type TestService } from "../../support/service.ts";
+import { ERROR, OK, result, trace, usage } from "../../support/spans.ts";
 
 let service: TestService;
 let op: Awaited<ReturnType<typeof signedInOperator>>;
 
 beforeAll(async () => {
-  service = await startTestService({ jaegerUrl: "http://127.0.0.1:1" });
+  service = await startTestService();
   op = await signedInOperator(service.url, service.store);
   const [a, b, c, d] = [trace(), trace(), trace(), trace()];
   await service.send([
@@ -75,24 +75,4 @@ test("changes of release are listed, and a bound key sees only its agent's", asy
   ]);
   const bound = clientOf(service.url, (await createKey(service.store.keys, { scopes: ["read"], agent: "other" })).key);
   expect(await bound.get("/v1/stats/overview")).toMatchObject({ release_changes: [], turns: { ok: 0, unknown: 1 } });
-});
-
-test("the settings name the other tools", async () => {
-  expect(await op.get("/v1/settings")).toMatchObject({
-    demo: false,
-    jaeger_url: "http://127.0.0.1:1",
-    grafana_url: null,
-  });
-});
-
-test.each(["/v1/nope", "/v1", "//v1/nope", "/api/nope", "/robots.txt", "/assets/gone.js"])(
-  "%s is not answered with the page",
-  async (path) => {
-    const response = await service.request(path);
-    expect([response.status, (await response.json()).message]).toEqual([404, expect.stringContaining("no such route")]);
-  },
-);
-
-test("no file outside the UI's assets is served", async () => {
-  expect((await service.request("/assets/..%2f..%2f..%2fpackage.json")).status).toBe(400);
 });

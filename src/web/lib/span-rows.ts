@@ -1,28 +1,5 @@
 // The stored spans of a trace, as the API's OTLP/JSON gives them, arranged for a waterfall.
-interface AnyValue {
-  arrayValue?: { values?: AnyValue[] };
-  kvlistValue?: { values?: KeyValue[] };
-}
-
-export interface KeyValue {
-  key?: string;
-  value?: AnyValue;
-}
-
-export interface OtlpSpan {
-  spanId: string;
-  parentSpanId?: string;
-  name?: string;
-  startTimeUnixNano?: string;
-  endTimeUnixNano?: string;
-  attributes?: KeyValue[];
-  events?: { name?: string; attributes?: KeyValue[] }[];
-  status?: { code?: number; message?: string };
-}
-
-export interface OtlpTrace {
-  resourceSpans: { resource?: { attributes?: KeyValue[] }; scopeSpans: { spans: OtlpSpan[] }[] }[];
-}
+import type { AnyValue, KeyValue, OtlpSpan, OtlpTrace } from "../../api/otlp-json.ts";
 
 export interface SpanRow {
   span: OtlpSpan;
@@ -59,7 +36,7 @@ function rowOf(span: OtlpSpan, resource: KeyValue[]): SpanRow {
 export function treeOrder({ resourceSpans }: OtlpTrace): SpanRow[] {
   const rows = resourceSpans
     .flatMap(({ resource, scopeSpans }) =>
-      scopeSpans.flatMap(({ spans }) => spans.map((span) => rowOf(span, resource?.attributes ?? []))),
+      scopeSpans.flatMap(({ spans }) => spans.map((span) => rowOf(span, resource.attributes ?? []))),
     )
     .sort((a, b) => a.start - b.start);
   const ids = new Set<string | undefined>(rows.map(({ span }) => span.spanId));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { formatShare } from "../../src/web/lib/format.ts";
-import { attributesOf, matching, rowsOfTurn, treeOrder, unfolded } from "../../src/web/turns/spans.ts";
+import { attributesOf, matching, rowsOfTurn, treeOrder, unfolded } from "../../src/web/lib/span-rows.ts";
 import { attributes, otlpJson, spanId, trace } from "../support/spans.ts";
 
 const { span } = trace();

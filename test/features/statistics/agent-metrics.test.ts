@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { agentMetrics, MAX_AGENTS, MAX_TOOLS } from "../../src/features/statistics/index.ts";
-import { startTestService, type TestService } from "../support/service.ts";
-import { ERROR, OK, START_MS, trace, usage } from "../support/spans.ts";
+import { agentMetrics, MAX_AGENTS, MAX_TOOLS } from "../../../src/features/statistics/index.ts";
+import { startTestService, type TestService } from "../../support/service.ts";
+import { ERROR, OK, START_MS, trace, usage } from "../../support/spans.ts";
 
 const HOUR = 3_600_000;
 let service: TestService;
