@@ -1,50 +1,25 @@
 import type { Generated } from "kysely";
-import type { AgentCounts, Evidence, Lesson, LessonStatus, Origin } from "../features/memory/lesson.ts";
-import type { Recall } from "../features/memory/stores.ts";
-import type { LessonKind, MemoryKind } from "../model/memory.ts";
+import type { EvidenceLink, Lesson, LessonCounts, Origin } from "../api/lessons.ts";
+import type { Memory, Recall } from "../api/memory.ts";
 import type { Outcome } from "../model/outcome.ts";
 
 export const [LESSON_SEARCH, MEMORY_SEARCH] = ["lesson_search", "memory_search"];
+/** A kind of job. */
+export const REFLECTION = "reflection";
+
+/** `agent` is the one whose turns these are. */
+export type AgentCounts = LessonCounts & { lesson_id: string; agent: string };
 
 export interface MemoryTables {
   memory_settings: { agent: string; namespace: string | null; settings: string };
-  lessons: {
-    key: Generated<number>;
-    id: string;
-    agent: string;
-    kind: LessonKind;
-    name: string | null;
-    situation: string | null;
-    content: string;
-    status: LessonStatus;
-    source: Lesson["source"];
-    replaced_by: string | null;
-    created_at: number;
-    created_by: string;
-  };
-  lesson_evidence: Origin & {
-    lesson_id: string;
-    id: string;
-    type: Evidence["type"];
-    trajectory_id: string | null;
-    is_source: number;
-    at: number;
-  };
+  lessons: Omit<Lesson, "created_at"> & { key: Generated<number>; created_at: number };
+  lesson_evidence: Omit<EvidenceLink, "is_source" | "at"> & { lesson_id: string; is_source: number; at: number };
   lesson_counts: AgentCounts;
   lesson_stems: { agent: string; stem: string; lessons: number };
   /** The ids are a JSON list. */
   lesson_sets: { digest: string; lesson_ids: string };
-  memories: Origin & {
-    key: Generated<number>;
-    id: string;
-    agent: string;
-    user_id: string;
-    kind: MemoryKind;
-    content: string;
-    /** Equal for contents that differ only in case, spacing and a final stop. */
-    fingerprint: string;
-    created_at: number;
-  };
+  /** The fingerprint is equal for contents that differ only in case, spacing and a final stop. */
+  memories: Origin & Omit<Memory, "created_at"> & { key: Generated<number>; fingerprint: string; created_at: number };
   recalls: Origin & {
     key: Generated<number>;
     id: string;
@@ -65,7 +40,5 @@ export interface MemoryTables {
     reward: number | null;
     due_at: number | null;
   };
-  /** `due_at` is null once there is nothing more to do. */
-  reflections: { id: string; noted_at: number; attempts: number; due_at: number | null };
   reflection_calls: { agent: string; at: number };
 }

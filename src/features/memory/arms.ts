@@ -1,45 +1,46 @@
 // The lessons of a release that need not be active: for replays, and for rollouts, which get them in the prompt.
 
+import type { Lesson } from "../../api/lessons.ts";
+import type { Recalled } from "../../api/memory.ts";
 import { messageOf } from "../../lib/text.ts";
 import { learnedContext } from "../../model/learned-context.ts";
-import type { Recalled } from "../../model/memory.ts";
 import type { Dispatch, Task } from "../loop/index.ts";
 import type { StoredTask } from "../tasks/index.ts";
-import type { Lesson } from "./lesson.ts";
-import { type Question, SHORTLIST, type Shelf, select, servedShelf } from "./select.ts";
+import { idsOf } from "./lesson.ts";
+import { type LessonSource, type Question, SHORTLIST, select, servedLessons } from "./select.ts";
 import { MAX_SET_SIZE } from "./sets.ts";
-import type { MemoryStores } from "./stores.ts";
+import type { OwnStores } from "./stores.ts";
 
 export type Recaller = (question: Omit<Question, "agent">) => Promise<Recalled>;
 
 /** Recalls as the agent would if these were its lessons. It draws no holdout and leaves no record. */
-export async function recallerFor(stores: MemoryStores, agent: string, digest: string | null): Promise<Recaller> {
+export async function recallerFor(stores: OwnStores, agent: string, digest: string | null): Promise<Recaller> {
   const scope = await stores.memorySettings.scope(agent);
-  const members = await stores.lessons.get(await stores.lessons.set(digest));
-  const ids = new Set(members.map(({ id }) => id));
+  const members = await stores.lessons.get(await stores.lessons.idsIn(digest));
+  const ids = new Set(idsOf(members));
   const others = scope.agents.slice(1);
-  const isOnShelf = (lesson: Lesson): boolean =>
+  const mayBeTold = (lesson: Lesson): boolean =>
     lesson.agent === agent ? ids.has(lesson.id) : lesson.status === "served";
-  const shelf: Shelf = {
+  const source: LessonSource = {
     async search(words) {
       // The index does not know the set, so the search widens until it has a shortlist's worth of it.
       for (let limit = 4 * SHORTLIST; ; limit *= 8) {
         const matches = await stores.lessons.search({ agents: scope.agents, among: "all", words, limit });
-        const found = matches.filter(({ item }) => isOnShelf(item));
+        const found = matches.filter(({ item }) => mayBeTold(item));
         if (found.length >= SHORTLIST || matches.length < limit || limit > MAX_SET_SIZE)
           return found.slice(0, SHORTLIST);
       }
     },
     async skillNames() {
-      const shared = others.length > 0 ? await servedShelf(stores, others).skillNames() : [];
+      const shared = others.length > 0 ? await servedLessons(stores, others).skillNames() : [];
       return [...members.flatMap(({ name }) => name ?? []), ...shared].sort();
     },
   };
-  return (question) => select(stores, scope, { ...question, agent }, shelf);
+  return (question) => select(stores, scope, { ...question, agent }, source);
 }
 
 /** Adds to each cell's prompt the lessons that its arm would recall for its task. */
-export function withLessons(stores: MemoryStores, agent: string, dispatch: Dispatch): Dispatch {
+export function withLessons(stores: OwnStores, agent: string, dispatch: Dispatch): Dispatch {
   const recallers = new Map<string | null, Promise<Recaller>>();
   async function blockFor(digest: string | null, query: string): Promise<string | undefined> {
     const recaller = recallers.get(digest) ?? recallerFor(stores, agent, digest);
@@ -64,13 +65,13 @@ export function withLessons(stores: MemoryStores, agent: string, dispatch: Dispa
 
 /** Tasks mined from a turn or conversation that the lessons were learned from would be tests with the answer given. */
 export async function withoutSourcesOf<T extends Task>(
-  stores: MemoryStores,
+  stores: OwnStores,
   digest: string | null,
   tasks: T[],
 ): Promise<T[]> {
-  const evidence = await stores.lessons.evidence(await stores.lessons.set(digest));
+  const evidence = await stores.lessons.evidence(await stores.lessons.idsIn(digest));
   const sources = new Set<string | null>(
-    [...evidence.values()].flat().flatMap((link) => (link.is_source ? [link.trajectory_id, link.conversation_id] : [])),
+    evidence.flatMap((link) => (link.is_source ? [link.trajectory_id, link.conversation_id] : [])),
   );
   sources.delete(null);
   return tasks.filter((task) => {

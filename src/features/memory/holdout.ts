@@ -1,6 +1,7 @@
+import type { Recall } from "../../api/memory.ts";
 import { DAY } from "../../lib/time.ts";
 import { seedOf } from "../../model/hash.ts";
-import type { Recall, RecallStore } from "./stores.ts";
+import type { RecallStore } from "./store/recalls.ts";
 
 type Drawn = Pick<Recall, "holdout" | "drawn_at">;
 

@@ -1,7 +1,7 @@
 import type { Context } from "../../app/context.ts";
 import type { Store } from "../../app/store.ts";
 import type { Feature } from "../feature.ts";
-import { runReflection } from "./background.ts";
+import { runReflection } from "./jobs.ts";
 import { lessonCommand } from "./commands/lesson.ts";
 import { memoryCommand } from "./commands/memory.ts";
 import { replayCommand } from "./commands/replay.ts";
@@ -21,7 +21,7 @@ export const memory: Feature<Store> = {
 export type { Lesson } from "./lesson.ts";
 export { rate } from "./rating.ts";
 export { MemorySettings } from "./settings.ts";
-export { settleRecalls } from "./settle.ts";
+export { settleRecalls } from "./recall-outcomes.ts";
 export { eraseMemory, expireRecalls, type MemorySubject } from "./store/erase.ts";
 export { reindexMemory } from "./store/index.ts";
 export { fingerprintOf } from "./store/memories.ts";

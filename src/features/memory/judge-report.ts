@@ -1,33 +1,15 @@
 // How well each of a judge's dimensions predicts what users, checks and outcomes said of the same turns.
 
-import { type Estimate, meanOf } from "../../lib/statistics.ts";
+import type { DimensionReport, JudgeReport } from "../../api/memory.ts";
+import { meanOf } from "../../lib/statistics.ts";
 import { rewardOf } from "../feedback/index.ts";
-import { SOLVED } from "./credit.ts";
+import { SOLVED } from "./counts.ts";
 import type { MemoryStores } from "./stores.ts";
 
 const LEAST_TURNS = 20;
 const READ_FEEDBACK = 10_000;
 
 type Pair = [judged: number, real: number];
-
-export interface DimensionReport {
-  /** The judging model. */
-  judge: string | null;
-  dimension: string;
-  /** Turns with both this score and real feedback. */
-  turns: number;
-  /** The share of them that both put on the same side of one half. */
-  agreement: number | null;
-  /** Pearson's, with a 95% interval. Null with too little data, or when either side never varies. */
-  correlation: Omit<Estimate, "n"> | null;
-  verdict: "predicts" | "contradicts" | "inconclusive" | "too_little_data";
-}
-
-export interface JudgeReport {
-  agent: string;
-  least_turns: number;
-  items: DimensionReport[];
-}
 
 function correlationOf(pairs: Pair[]): DimensionReport["correlation"] {
   const [xs = [], ys = []] = ([0, 1] as const).map((side) => pairs.map((pair) => pair[side]));

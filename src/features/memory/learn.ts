@@ -1,15 +1,19 @@
 // Adds lessons, none of which is served until a person approves a release that holds it.
+import type { Lesson } from "../../api/lessons.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
 import { storable, truncate } from "../../lib/text.ts";
 import { withoutLearnedContext } from "../../model/learned-context.ts";
 import { maskSecrets } from "../../model/secrets.ts";
-import { type Evidence, type Lesson, type LessonText, MAX_LESSON_LENGTH, MAX_SITUATION_LENGTH } from "./lesson.ts";
-import type { LessonWriter, MemoryStores } from "./stores.ts";
-import { covers, keywordsOf, queryWordsOf, subjectOf } from "./words.ts";
+import { MAX_LESSON_LENGTH, MAX_SITUATION_LENGTH } from "../../model/memory.ts";
+import type { Evidence, LessonText } from "./lesson.ts";
+import type { LessonReader } from "./store/lesson-reader.ts";
+import type { LessonWriter } from "./store/lesson-writer.ts";
+import type { MemoryStores } from "./stores.ts";
+import { covers, keywordsOf, queryWordsOf, subjectOf } from "./similarity.ts";
 
 /** Users' corrections need no approval to be proposed, so without a bound they could fill the store. */
-export const MAX_WAITING = 1000;
+const MAX_WAITING = 1000;
 const COMPARED = 50;
 
 export interface Offer extends LessonText, Pick<Lesson, "agent" | "source" | "created_by"> {
@@ -29,7 +33,7 @@ export const shareable = (text: string, limit: number): string =>
   truncate(storable(maskSecrets(withoutLearnedContext(text))).trim(), limit);
 
 export async function requireLesson(
-  lessons: Pick<LessonWriter, "get">,
+  lessons: LessonReader,
   id: string,
   agent: string | null = null,
 ): Promise<Lesson> {
@@ -69,7 +73,7 @@ export async function reopen(lessons: LessonWriter, lesson: Lesson): Promise<Les
 
 /** The successor takes over the evidence. A person who rewords a lesson has seen to what it quotes. */
 async function supersede(lessons: LessonWriter, id: string, { lesson, isNew }: Learned): Promise<void> {
-  const links = (await lessons.evidence([id])).get(id) ?? [];
+  const links = await lessons.evidence([id]);
   const mayQuote = isNew && lesson.source !== "manual";
   await lessons.link(
     lesson.id,

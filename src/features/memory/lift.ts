@@ -1,31 +1,13 @@
 // How conversations that were told lessons did against those that were not.
 
+import { Lift, type LiftReport } from "../../api/memory.ts";
 import { type Estimate, estimate } from "../../lib/statistics.ts";
 import { DAY } from "../../lib/time.ts";
-import type { Draw, MemoryStores } from "./stores.ts";
+import type { Draw } from "./store/recalls.ts";
+import type { MemoryStores } from "./stores.ts";
 
-export const MEASURES = ["reward", "answered", "no_failed_call"] as const;
-export const DEFAULT_LIFT_DAYS = 30;
 /** On each side. With fewer the interval spans nearly everything. */
 const LEAST_CONVERSATIONS = 20;
-
-export interface Lift {
-  measure: (typeof MEASURES)[number];
-  /** `n` counts conversations, since the turns of one are not independent. Null without any. */
-  served: Estimate | null;
-  holdout: Estimate | null;
-  /** Served minus holdout, with a 95% interval. Null with too little data. */
-  lift: Omit<Estimate, "n"> | null;
-  verdict: "better" | "worse" | "inconclusive" | "too_little_data";
-}
-
-export interface LiftReport {
-  agent: string;
-  from: string;
-  holdout_rate: number;
-  least_conversations: number;
-  measures: Lift[];
-}
 
 export function liftOf(measure: Lift["measure"], draws: Draw[]): Lift {
   const side = (isHeldOut: boolean): Estimate | null =>
@@ -52,6 +34,6 @@ export async function liftReport(stores: MemoryStores, agent: string, days: numb
     from: from.toISOString(),
     holdout_rate: settings.holdout_rate,
     least_conversations: LEAST_CONVERSATIONS,
-    measures: MEASURES.map((measure) => liftOf(measure, draws)),
+    measures: Lift.shape.measure.options.map((measure) => liftOf(measure, draws)),
   };
 }

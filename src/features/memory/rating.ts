@@ -1,18 +1,20 @@
 import { maskerFor } from "../../model/masks.ts";
-import type { RatingAnswer, RatingRequest } from "../../model/memory.ts";
+import type { AnswerOf } from "../../api/client.ts";
 import { FeedbackInput, giveFeedback } from "../feedback/index.ts";
 import { findTurn } from "../turns/index.ts";
 import { learnCorrection } from "./learn.ts";
 import { originOf } from "./lesson.ts";
-import type { ForAgent } from "./recall.ts";
+import type { AgentRequest } from "./recall.ts";
 import type { MemoryStores } from "./stores.ts";
+
+type Rating = AgentRequest<"POST /v1/ratings">;
 
 const RECENT = { limit: 50 };
 /** No turn takes this long to reach its first recall. */
 const TURN_START_MS = 10_000;
 
 /** The last turn may still be on its way from the recorder, in which case only its recall knows of it. */
-async function ratedTurn(stores: MemoryStores, request: ForAgent<RatingRequest>): Promise<Partial<FeedbackInput>> {
+async function ratedTurn(stores: MemoryStores, request: Rating): Promise<Partial<FeedbackInput>> {
   const { agent, conversation_id, run_id } = request;
   if (!run_id) return { conversation_id };
   const [recalls, turns] = await Promise.all([
@@ -33,9 +35,9 @@ async function ratedTurn(stores: MemoryStores, request: ForAgent<RatingRequest>)
 
 export async function rate(
   stores: MemoryStores,
-  request: ForAgent<RatingRequest>,
+  request: Rating,
   actor: string,
-): Promise<RatingAnswer> {
+): Promise<AnswerOf<"POST /v1/ratings">> {
   const { agent, user_id, conversation_id, score, comment, correction } = request;
   const target = await ratedTurn(stores, request);
   const { feedback } = await giveFeedback(

@@ -1,30 +1,33 @@
+import type { AnswerOf, Name } from "../../api/client.ts";
+import type { Parsed, Routes } from "../../api/contract.ts";
+import type { ServedLesson } from "../../api/lessons.ts";
+import type { Recalled } from "../../api/memory.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
-import { wordsOf } from "../../lib/words.ts";
-import type { RecallAnswer, Recalled, RecallRequest, ServedLesson, SkillRequest } from "../../model/memory.ts";
+import { skillNameOf } from "../../model/memory.ts";
 import { drawFor } from "./holdout.ts";
-import { originOf, servedForm } from "./lesson.ts";
+import { idsOf, originOf, servedForm } from "./lesson.ts";
 import { select } from "./select.ts";
-import type { MemoryStores, Recall } from "./stores.ts";
+import type { NewRecall } from "./store/recalls.ts";
+import type { MemoryStores } from "./stores.ts";
 
-export type ForAgent<Request> = Omit<Request, "agent"> & { agent: string };
+/** A body whose agent is known, from itself or from the key. */
+export type AgentRequest<Of extends Name> = Parsed<Routes[Of], "body"> & { agent: string };
 
 /** An answer, and the record of it that the caller is to store. */
 export interface Served<T> {
   answer: T;
-  record: Recall;
+  record: NewRecall;
 }
 
 /** A user's own memories are the same on both sides, so the sides differ in their lessons alone. */
 const WITHHELD: Omit<Recalled, "memories"> = { lessons: [], other_skills: [] };
-const idsOf = (items: { id: string }[]): string[] => items.map(({ id }) => id);
 
 export async function recall(
   stores: MemoryStores,
-  request: ForAgent<RecallRequest>,
-  now: Date = new Date(),
-): Promise<Served<RecallAnswer>> {
-  const made = { id: newId("rcl"), agent: request.agent, at: now.toISOString(), ...originOf(request) };
+  request: AgentRequest<"POST /v1/recall">,
+): Promise<Served<AnswerOf<"POST /v1/recall">>> {
+  const made = { id: newId("rcl"), agent: request.agent, at: new Date().toISOString(), ...originOf(request) };
   const scope = await stores.memorySettings.scope(request.agent);
   // The holdout is searched for too: only its turns that would have been told a lesson can be compared.
   const [draw, recalled] = await Promise.all([
@@ -43,11 +46,8 @@ export async function recall(
   };
 }
 
-/** A skill's name as it is stored, however a person or a model spells it. */
-export const skillNameOf = (typed: string): string => wordsOf(typed.normalize().toLowerCase()).join("-");
-
 /** In a namespace, the agent's own skill comes before another's of the same name. */
-export async function viewSkill(stores: MemoryStores, request: ForAgent<SkillRequest>): Promise<Served<ServedLesson>> {
+export async function viewSkill(stores: MemoryStores, request: AgentRequest<"POST /v1/skills/view">): Promise<Served<ServedLesson>> {
   const made = { id: newId("rcl"), agent: request.agent, at: new Date().toISOString(), ...originOf(request) };
   const { settings, agents } = await stores.memorySettings.scope(request.agent);
   const name = skillNameOf(request.name);

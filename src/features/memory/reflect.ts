@@ -8,18 +8,11 @@ import { maskSecrets } from "../../model/secrets.ts";
 import type { Feedback } from "../feedback/index.ts";
 import { type ChatModel, jsonIn, transcriptOf } from "../loop/index.ts";
 import { learn, shareable, support } from "./learn.ts";
-import {
-  type Evidence,
-  type Lesson,
-  type LessonText,
-  MAX_LESSON_LENGTH,
-  MAX_SITUATION_LENGTH,
-  MAX_SKILL_LENGTH,
-  MAX_SKILL_NAME_LENGTH,
-} from "./lesson.ts";
-import { skillNameOf } from "./recall.ts";
+import type { Lesson } from "../../api/lessons.ts";
+import { MAX_LESSON_LENGTH, MAX_SITUATION_LENGTH, MAX_SKILL_LENGTH, MAX_SKILL_NAME_LENGTH, skillNameOf } from "../../model/memory.ts";
+import type { Evidence, LessonText } from "./lesson.ts";
 import type { MemoryStores } from "./stores.ts";
-import { queryWordsOf } from "./words.ts";
+import { queryWordsOf } from "./similarity.ts";
 
 const MAX_ITEMS = 3;
 const KNOWN_SHOWN = 8;
@@ -87,7 +80,7 @@ export async function reflect(
   stores: MemoryStores,
   model: ChatModel,
   found: Case,
-  signal?: AbortSignal,
+  signal: AbortSignal,
 ): Promise<void> {
   const { turn, feedback, evidence, verbatim } = found;
   const { agent } = turn;

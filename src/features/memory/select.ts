@@ -1,27 +1,29 @@
 // Chooses what a query is told. Recalls, replays and rollouts all choose here.
 
+import type { Lesson } from "../../api/lessons.ts";
+import type { Memory, Recalled } from "../../api/memory.ts";
 import { learnedContext, lessonLine, memoryLine } from "../../model/learned-context.ts";
-import type { Memory, Recalled } from "../../model/memory.ts";
-import { NO_COUNTS, weightOf } from "./credit.ts";
-import { type Lesson, servedForm } from "./lesson.ts";
-import type { MemoryScope } from "./settings.ts";
-import type { Match, MemoryStores } from "./stores.ts";
-import { queryWordsOf, relevanceTo, subjectOf } from "./words.ts";
+import { NO_COUNTS, weightOf } from "./counts.ts";
+import { servedForm } from "./lesson.ts";
+import { queryWordsOf, relevanceTo, subjectOf } from "./similarity.ts";
+import type { Match } from "./store/search.ts";
+import type { MemoryScope } from "./store/settings.ts";
+import type { OwnStores } from "./stores.ts";
 
 /** How many of the index's best matches are weighed. */
 export const SHORTLIST = 24;
 const MAX_LESSONS = 8;
 const MAX_MEMORIES = 20;
-export const MAX_SKILL_NAMES = 20;
+const MAX_SKILL_NAMES = 20;
 
 /** The lessons that may be told. */
-export interface Shelf {
+export interface LessonSource {
   /** The best SHORTLIST matches. */
   search(words: string[]): Promise<Match<Lesson>[]>;
   skillNames(): Promise<string[]>;
 }
 
-export const servedShelf = ({ lessons }: MemoryStores, agents: string[]): Shelf => ({
+export const servedLessons = ({ lessons }: OwnStores, agents: string[]): LessonSource => ({
   search: (words) => lessons.search({ agents, among: "served", words, limit: SHORTLIST }),
   skillNames: () => lessons.skillNames(agents, MAX_SKILL_NAMES + MAX_LESSONS),
 });
@@ -40,8 +42,8 @@ const lineBytes = (line: string): number => Buffer.byteLength(line) + 1;
 const FRAME_BYTES = lineBytes(
   learnedContext({
     recall_id: "r".repeat(24),
-    lessons: [{ id: "", agent: "", kind: "lesson", name: null, situation: null, content: "" }],
-    memories: [{ id: "", agent: "", user_id: "", kind: "fact", content: "", created_at: "" }],
+    lessons: [{ name: null, situation: null, content: "" }],
+    memories: [{ kind: "fact", content: "" }],
     other_skills: [""],
   }) ?? "",
 );
@@ -66,16 +68,16 @@ function withinBudget(ranked: Recalled, tokens: number): Recalled {
 }
 
 export async function select(
-  stores: MemoryStores,
+  stores: OwnStores,
   { settings, agents }: MemoryScope,
   { agent, query, user_id, max_tokens }: Question,
-  shelf: Shelf = servedShelf(stores, agents),
+  source: LessonSource = servedLessons(stores, agents),
 ): Promise<Recalled> {
   const words = queryWordsOf(query);
   const relevanceOf = relevanceTo(words);
 
   async function rankedLessons(): Promise<Lesson[]> {
-    const matches = (await shelf.search(words)).filter(
+    const matches = (await source.search(words)).filter(
       ({ item }) => relevanceOf(subjectOf(item)) >= settings.min_relevance,
     );
     const counts = await stores.lessons.counts(matches.map(({ item }) => item.id));
@@ -92,17 +94,17 @@ export async function select(
    */
   async function rankedMemories(user_id: string): Promise<Memory[]> {
     const [matches, preferences] = await Promise.all([
-      stores.memories.search({ agents, user_id }, words, SHORTLIST),
+      stores.memories.search(agents, user_id, words, SHORTLIST),
       stores.memories.list({ agents, user_id, kind: "preference" }, { limit: MAX_MEMORIES }),
     ]);
-    const all = [...matches.map(({ item }) => item), ...preferences.items];
+    const all = [...matches, ...preferences.items];
     return [...new Map(all.map((memory) => [memory.id, memory])).values()];
   }
 
   const [lessons, memories, other_skills] = await Promise.all([
     rankedLessons(),
     user_id ? rankedMemories(user_id) : [],
-    shelf.skillNames(),
+    source.skillNames(),
   ]);
   const tokens = Math.min(settings.max_tokens, max_tokens ?? Infinity);
   return withinBudget({ lessons: lessons.map(servedForm), memories, other_skills }, tokens);

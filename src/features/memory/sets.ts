@@ -1,16 +1,15 @@
 // The set of lessons that a release holds, which it names by digest.
 import { hash } from "node:crypto";
+import type { Lesson, LessonDifference, Withdrawal } from "../../api/lessons.ts";
 import { Refusal } from "../../lib/errors.ts";
-import type { ServedLesson } from "../../model/memory.ts";
 import { canonicalJson } from "../../model/release.ts";
 import type { LessonChange } from "../releases/index.ts";
-import { lessonsToRetire } from "./catalogue.ts";
-import { type Lesson, servedForm } from "./lesson.ts";
-import type { LessonReader, LessonWriter } from "./stores.ts";
+import { idsOf, servedForm } from "./lesson.ts";
+import { lessonsToRetire } from "./review.ts";
+import type { LessonReader } from "./store/lesson-reader.ts";
+import type { LessonWriter } from "./store/lesson-writer.ts";
 
 export const MAX_SET_SIZE = 50_000;
-
-const idsOf = (lessons: Lesson[]): Set<string | null> => new Set(lessons.map(({ id }) => id));
 
 function digestOf(lessons: Lesson[]): string {
   const content = canonicalJson(lessons.map(servedForm).sort((a, b) => (a.id < b.id ? -1 : 1)));
@@ -19,17 +18,12 @@ function digestOf(lessons: Lesson[]): string {
 
 async function named(lessons: LessonReader, agent: string, ids: string[]): Promise<Lesson[]> {
   const found = (await lessons.get(ids)).filter((lesson) => lesson.agent === agent);
-  const [missing] = new Set(ids).difference(idsOf(found));
+  const [missing] = new Set(ids).difference(new Set(idsOf(found)));
   if (missing) throw new Refusal("not_found", `${agent} has no lesson ${missing}`);
   return found;
 }
 
-/** A lesson that a person has turned away from since a release took it in. */
-export interface Withdrawal {
-  id: string;
-  how: "dismissed" | "reworded" | "erased";
-}
-
+/** Those that a person has turned away from since a release took them in. */
 function withdrawalsOf(lessons: Lesson[]): Withdrawal[] {
   return lessons.flatMap(({ id, status, replaced_by }): Withdrawal[] => {
     if (status === "dismissed") return [{ id, how: "dismissed" }];
@@ -49,9 +43,9 @@ export async function changedSet(
       ? (await lessons.list({ agent, status: "proposed" }, { limit: MAX_SET_SIZE + 1 })).items.reverse()
       : await named(lessons, agent, add);
   const retired = retire === "harmful" ? await lessonsToRetire(lessons, agent) : await named(lessons, agent, retire);
-  const [addedIds, retiredIds] = [idsOf(added), idsOf(retired)];
+  const [addedIds, retiredIds] = [new Set<string | null>(idsOf(added)), new Set(idsOf(retired))];
   const stays = ({ id, replaced_by }: Lesson): boolean => !retiredIds.has(id) && !addedIds.has(replaced_by);
-  const all = [...(await lessons.get(await lessons.set(base))), ...added].filter(stays);
+  const all = [...(await lessons.get(await lessons.idsIn(base))), ...added].filter(stays);
   // A skill gives way to a later one of the same name.
   const members = [...new Map(all.map((lesson) => [lesson.name ?? lesson.id, lesson])).values()];
   if (members.length > MAX_SET_SIZE) throw new Refusal("too_large", `a release holds at most ${MAX_SET_SIZE} lessons`);
@@ -59,31 +53,17 @@ export async function changedSet(
   const [withdrawn] = withdrawalsOf(members.filter(({ id }) => addedIds.has(id)));
   if (withdrawn) throw new Refusal("conflict", `${withdrawn.id} was ${withdrawn.how}; restore it first`);
   const digest = digestOf(members);
-  await lessons.addSet(
-    digest,
-    members.map(({ id }) => id),
-  );
+  await lessons.addSet(digest, idsOf(members));
   return digest;
-}
-
-export interface SetDifference {
-  /** How many the second set serves. */
-  total: number;
-  added: ServedLesson[];
-  removed: ServedLesson[];
-  /** The ids in either set whose text is gone. */
-  erased: string[];
-  /** Among those that only the second set holds. */
-  withdrawn: Withdrawal[];
 }
 
 export async function differenceOf(
   lessons: LessonReader,
   from: string | null,
   to: string | null,
-): Promise<SetDifference> {
-  const [before, after] = [new Set(await lessons.set(from)), new Set(await lessons.set(to))];
-  const erased = new Set(await lessons.missing([...before.union(after)]));
+): Promise<LessonDifference> {
+  const [before, after] = [new Set(await lessons.idsIn(from)), new Set(await lessons.idsIn(to))];
+  const erased = await lessons.missing(before.union(after));
   const gained = after.difference(before);
   const added = await lessons.get([...gained]);
   return {

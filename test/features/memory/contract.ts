@@ -2,7 +2,7 @@
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import type { Store } from "../../../src/app/index.ts";
 import { recallerFor } from "../../../src/features/memory/arms.ts";
-import { curate, lessonsToRetire, viewLesson } from "../../../src/features/memory/catalogue.ts";
+import { curate, lessonsToRetire, viewLesson } from "../../../src/features/memory/review.ts";
 import { liftReport } from "../../../src/features/memory/lift.ts";
 import { eraseMemories, forget, listMemories } from "../../../src/features/memory/memories.ts";
 import { rate } from "../../../src/features/memory/rating.ts";

@@ -1,7 +1,7 @@
 // The model is scripted here, so these tests show what is done with a reply and not how good one is.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openStore, type Store } from "../../../src/app/index.ts";
-import { viewLesson } from "../../../src/features/memory/catalogue.ts";
+import { viewLesson } from "../../../src/features/memory/review.ts";
 import { MAX_WAITING } from "../../../src/features/memory/learn.ts";
 import { rate } from "../../../src/features/memory/rating.ts";
 import { HOUR } from "../../../src/lib/time.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { shouldRetire } from "../../../src/features/memory/credit.ts";
+import { shouldRetire } from "../../../src/features/memory/counts.ts";
 import { drawFor } from "../../../src/features/memory/holdout.ts";
 import { predictionOf } from "../../../src/features/memory/judge-report.ts";
 import { liftOf } from "../../../src/features/memory/lift.ts";
@@ -9,7 +9,7 @@ import {
   queryWordsOf,
   relevanceTo,
   saysTheSame,
-} from "../../../src/features/memory/words.ts";
+} from "../../../src/features/memory/similarity.ts";
 import { seededRandom } from "../../../src/lib/random.ts";
 
 describe("near-duplicates", () => {

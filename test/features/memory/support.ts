@@ -2,12 +2,12 @@
 
 import type { Store } from "../../../src/app/index.ts";
 import { FeedbackInput, giveFeedback } from "../../../src/features/feedback/index.ts";
-import { addLesson, LessonInput } from "../../../src/features/memory/catalogue.ts";
+import { addLesson, LessonInput } from "../../../src/features/memory/review.ts";
 import { remember } from "../../../src/features/memory/memories.ts";
-import { noteFailures, noteFeedback, studyNext } from "../../../src/features/memory/occasions.ts";
+import { noteFailures, noteFeedback, studyNext } from "../../../src/features/memory/reflection-jobs.ts";
 import { recall } from "../../../src/features/memory/recall.ts";
 import { MemorySettings } from "../../../src/features/memory/settings.ts";
-import { settleRecalls } from "../../../src/features/memory/settle.ts";
+import { settleRecalls } from "../../../src/features/memory/recall-outcomes.ts";
 import { Approval, approve, Proposal, propose, rollBack } from "../../../src/features/releases/index.ts";
 import { arrivalOf } from "../../storage/contract.ts";
 import { silentLog } from "../../support/service.ts";

@@ -2,7 +2,7 @@ import { revealed } from "../../../lib/revealed.ts";
 import { type Fact, factLines, oneLine, quoted, quotedWhole, table } from "../../../lib/terminal/output.ts";
 import { truncate } from "../../../lib/text.ts";
 import type { ServedLesson } from "../../../model/memory.ts";
-import type { LessonDetail, LessonView } from "../catalogue.ts";
+import type { LessonDetail, LessonView } from "../review.ts";
 import type { SetDifference } from "../sets.ts";
 import type { Page } from "../stores.ts";
 

@@ -8,7 +8,7 @@ import { readTextFile } from "../../../lib/terminal/text-file.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type DataOptions, withDataOptions } from "../../command-options.ts";
 import { describeCandidate, type LessonChange, Proposal, propose } from "../../releases/index.ts";
-import { addLesson, curate, LessonInput, lessonsToRetire, listLessons, viewLesson } from "../catalogue.ts";
+import { addLesson, curate, LessonInput, lessonsToRetire, listLessons, viewLesson } from "../review.ts";
 import { LESSON_STATUSES, type LessonStatus } from "../lesson.ts";
 import { describeLesson, describeLessons } from "./lesson-text.ts";
 

@@ -1,6 +1,7 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
 import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
-import { removeLessons } from "./lessons.ts";
+import { idsOf } from "../lesson.ts";
+import { removeLessons } from "./lesson-writer.ts";
 import { removeMemories } from "./memories.ts";
 
 /** A row is erased if it matches any list. */
@@ -58,16 +59,7 @@ export async function eraseMemory(engine: Engine, tx: Db, subject: MemorySubject
       .returning(["lesson_id", "id", "is_source"])
       .execute();
     // Where the rated turn was never recorded, only the link knows whose correction this is.
-    await inBatches(links, (batch) =>
-      tx
-        .deleteFrom("feedback")
-        .where(
-          "id",
-          "in",
-          batch.map(({ id }) => id),
-        )
-        .execute(),
-    );
+    await inBatches(idsOf(links), (batch) => tx.deleteFrom("feedback").where("id", "in", batch).execute());
     for (const { lesson_id, is_source } of links) if (is_source) written.add(lesson_id);
   }
   // A recall that named no trace knows it only through the turn that it was tied to.
@@ -77,14 +69,11 @@ export async function eraseMemory(engine: Engine, tx: Db, subject: MemorySubject
 
   erased.lessons = await removeLessons(engine, tx, [...written]);
   const kept = await inBatches([...written], (batch) => lessonsOfAgent.where("id", "in", batch).execute());
-  return { ...erased, served_lessons: kept.map(({ id }) => id) };
+  return { ...erased, served_lessons: idsOf(kept) };
 }
 
 /** For retention by age. Lessons keep their counts, and memories outlive the turns that they were made in. */
 export async function expireRecalls(tx: Db, before: Date): Promise<number> {
-  const { numDeletedRows } = await tx
-    .deleteFrom("recalls")
-    .where("at", "<", before.getTime())
-    .executeTakeFirstOrThrow();
-  return Number(numDeletedRows);
+  const old = tx.deleteFrom("recalls").where("at", "<", before.getTime());
+  return Number((await old.executeTakeFirstOrThrow()).numDeletedRows);
 }

@@ -3,7 +3,7 @@ import type { Selectable } from "kysely";
 import { seedOf } from "../../../model/hash.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
 import { LESSON_SEARCH, MEMORY_SEARCH, type MemoryTables } from "../../../storage/memory-tables.ts";
-import { keywordsOf, stemOf, subjectOf } from "../words.ts";
+import { keywordsOf, stemOf, subjectOf } from "../similarity.ts";
 
 export type LessonRow = Selectable<MemoryTables["lessons"]>;
 export type MemoryRow = Selectable<MemoryTables["memories"]>;
@@ -37,6 +37,25 @@ export const indexMemories = (engine: Engine, tx: Db, rows: MemoryRow[]): Promis
       text: wordsOfUser(user_id, keywordsOf(content)).join(" "),
     })),
   );
+
+/** Scores compare only within one answer. */
+export type Match<T> = { item: T; score: number };
+
+/** The rows behind an index's hits, in the order of the hits. */
+export async function matchesOf<Row extends { key: number }, T>(
+  hits: { key: number; score: number }[],
+  fetch: (keys: number[]) => Promise<Row[]>,
+  read: (row: Row) => T,
+): Promise<Match<T>[]> {
+  const rows = hits.length > 0 ? await fetch(hits.map(({ key }) => key)) : [];
+  const byKey = new Map(rows.map((row) => [row.key, row]));
+  return hits.flatMap(({ key, score }) => {
+    const row = byKey.get(key);
+    return row ? { item: read(row), score } : [];
+  });
+}
+
+export const keysOf = (rows: { key: number }[]): number[] => rows.map(({ key }) => key);
 
 const REINDEXED_AT_ONCE = 2000;
 

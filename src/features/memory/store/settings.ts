@@ -1,7 +1,17 @@
+import { MemorySettings } from "../../../api/memory.ts";
 import { writeAudit } from "../../../storage/audit.ts";
 import type { Engine } from "../../../storage/engine.ts";
-import { MemorySettings } from "../settings.ts";
-import type { MemorySettingsStore } from "../stores.ts";
+
+export interface MemoryScope {
+  settings: MemorySettings;
+  /** The agent itself, then the others in its namespace. */
+  agents: string[];
+}
+
+export interface MemorySettingsStore {
+  scope(agent: string): Promise<MemoryScope>;
+  save(agent: string, settings: MemorySettings, actor: string): Promise<void>;
+}
 
 export function memorySettingsStore({ reader, writer }: Engine): MemorySettingsStore {
   return {

@@ -2,7 +2,7 @@
 // a word that thousands hold adds almost nothing to a rank, so a search keeps only its rarest words.
 
 import { type Db, inBatches } from "../../../storage/engine.ts";
-import { stemOf, stemsOf, subjectOf } from "../words.ts";
+import { stemOf, stemsOf, subjectOf } from "../similarity.ts";
 import type { LessonRow } from "./search.ts";
 
 const MOST_MATCHES = 300;

@@ -2,7 +2,8 @@
 
 import { DAY } from "../../lib/time.ts";
 import { withRewards } from "../feedback/index.ts";
-import type { MemoryStores, TurnResult } from "./stores.ts";
+import type { Recall } from "../../api/memory.ts";
+import type { MemoryStores } from "./stores.ts";
 
 const BATCH = 200;
 const LEAST_WAIT_MS = 2000;
@@ -15,20 +16,20 @@ function nextLook(age: number, isTied: boolean, now: number): number | null {
 }
 
 /** Says whether more are due. */
-export async function settleRecalls(stores: MemoryStores, now: number): Promise<boolean> {
+export async function updateRecallOutcomes(stores: MemoryStores, now: number): Promise<boolean> {
   const due = await stores.recalls.due(now, BATCH);
   if (due.length === 0) return false;
   const turns = await withRewards(
     stores,
     due.flatMap(({ turn }) => turn ?? []),
   );
-  const results = new Map<string | undefined, TurnResult>(
+  const results = new Map<string | undefined, Recall["turn"]>(
     turns.map(({ id, outcome, calls, reward }) => [
       id,
       { trajectory_id: id, outcome, reward, failed_calls: calls.filter(([, ending]) => ending === "failed").length },
     ]),
   );
-  await stores.recalls.settle(
+  await stores.recalls.saveOutcomes(
     due.map(({ recall, turn }) => ({
       id: recall.id,
       // A turn that has since expired keeps the result that it had.

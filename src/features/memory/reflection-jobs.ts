@@ -5,19 +5,19 @@ import type { Log } from "../../lib/log.ts";
 import { messageOf } from "../../lib/text.ts";
 import { DAY } from "../../lib/time.ts";
 import type { Feedback } from "../feedback/index.ts";
-import type { ChatModel } from "../loop/index.ts";
-import { modelAt, readLoopSettings } from "../loop/index.ts";
+import { type ChatModel, modelAt, readLoopSettings } from "../loop/index.ts";
 import { findTurn } from "../turns/index.ts";
-import { SOLVED } from "./credit.ts";
+import { SOLVED } from "./counts.ts";
 import { learnCorrection } from "./learn.ts";
-import { type Evidence, originOf } from "./lesson.ts";
+import { type Evidence, idsOf, originOf } from "./lesson.ts";
 import { reflect } from "./reflect.ts";
-import type { MemoryStores, Occasion } from "./stores.ts";
+import type { QueuedJob } from "../../storage/jobs.ts";
+import type { MemoryStores } from "./stores.ts";
 
 const FEEDBACK_BATCH = 200;
 const SCANNED_TURNS = 200;
 /** Longer than a model call with its retries. */
-const CLAIM_MS = 10 * 60_000;
+const LEASE_MS = 10 * 60_000;
 const FIRST_RETRY_MS = 2000;
 /** With waits that double, the last comes after about a day and a half. */
 const MAX_ATTEMPTS = 17;
@@ -28,13 +28,12 @@ const LEAST_MODEL_RETRY_MS = 10 * 60_000;
 const isComplaint = ({ score, correction }: Feedback): boolean => correction !== null || (score ?? 1) < SOLVED;
 
 /** Also has the recalls of each turn with new feedback looked at again. Says whether there is more. */
-export async function noteFeedback(stores: MemoryStores, now: number): Promise<boolean> {
+export async function queueFeedback(stores: MemoryStores): Promise<boolean> {
   const ids = await stores.reflections.unseenFeedback(FEEDBACK_BATCH);
   const given = (await Promise.all(ids.map((id) => stores.feedback.get(id)))).filter((found) => found !== undefined);
-  await stores.recalls.touch(given.flatMap(({ trajectory_id }) => trajectory_id ?? []));
-  await stores.reflections.note(
-    given.map((feedback) => ({ id: feedback.id, dueAt: isComplaint(feedback) ? now : null })),
-  );
+  await stores.recalls.makeDue(given.flatMap(({ trajectory_id }) => trajectory_id ?? []));
+  await stores.reflections.queue.enqueue(idsOf(given.filter(isComplaint)));
+  await stores.reflections.queue.finish(idsOf(given.filter((feedback) => !isComplaint(feedback))));
   return ids.length === FEEDBACK_BATCH;
 }
 
@@ -54,7 +53,7 @@ const wentWrong = ({ complete, input, outcome, calls }: TurnSummary): boolean =>
   complete && Boolean(input) && calls.some(([, ending]) => ending === "failed" || outcome === "failed");
 
 /** Only a model can make a lesson of a failure, so agents without one are passed over. */
-export async function noteFailures(stores: MemoryStores, now: number): Promise<void> {
+export async function queueFailures(stores: MemoryStores, now: number): Promise<void> {
   for (const agent of await stores.stats.agents()) {
     if (!(await reflectorOf(stores, agent))) continue;
     const recent = { agent, kind: "user", from: new Date(now - DAY) } as const;
@@ -63,18 +62,14 @@ export async function noteFailures(stores: MemoryStores, now: number): Promise<v
         stores.turns.list({ ...recent, ...fault }, { limit: SCANNED_TURNS }),
       ),
     );
-    const ids = new Set(pages.flatMap(({ items }) => items.filter(wentWrong).map(({ id }) => id)));
-    await stores.reflections.note([...ids].map((id) => ({ id, dueAt: now })));
+    await stores.reflections.queue.enqueue(pages.flatMap(({ items }) => idsOf(items.filter(wentWrong))));
   }
 }
 
 /** False when the turn has not arrived, and is worth waiting for. */
-async function study(
+async function learnFrom(
   stores: MemoryStores,
-  { id, attempts }: Occasion,
-  now: number,
-  signal?: AbortSignal,
-): Promise<boolean> {
+{ id, attempts }: QueuedJob, signal: AbortSignal): Promise<boolean> {
   const feedback = await stores.feedback.get(id);
   const trajectory_id = feedback ? feedback.trajectory_id : id;
   const turn = trajectory_id ? (await findTurn(stores, trajectory_id, null))?.trajectory : undefined;
@@ -89,43 +84,39 @@ async function study(
     id,
     type: correction !== null ? "correction" : feedback ? "low_score" : "failure",
     trajectory_id: turn?.id ?? null,
-    at: feedback?.given_at ?? new Date(now).toISOString(),
+    at: feedback?.given_at ?? new Date().toISOString(),
     ...originOf(turn ?? { [feedback?.target.type ?? "run_id"]: feedback?.target.id }),
   };
-  const [earlier] = await stores.lessons.citing(id);
-  const verbatim =
-    earlier ??
-    (feedback && correction !== null
-      ? await learnCorrection(stores, {
-          agent,
-          correction,
-          question: turn?.input ?? null,
-          evidence,
-          given_by: feedback.given_by,
-        })
-      : undefined);
+  let verbatim = await stores.lessons.citing(id);
+  if (feedback && correction !== null) {
+    const given = { agent, correction, question: turn?.input ?? null, evidence, given_by: feedback.given_by };
+    verbatim ??= await learnCorrection(stores, given);
+  }
   if (!turn) return false;
   await stores.lessons.locate(evidence);
 
   const reflector = turn.input ? await reflectorOf(stores, agent) : undefined;
   if (!reflector || verbatim?.status === "dismissed") return true;
-  if (await stores.reflections.spend(agent, { calls: reflector.calls, since: now - DAY }))
+  if (await stores.reflections.spend(agent, reflector.calls))
     await reflect(stores, reflector.model, { turn, feedback, evidence, verbatim }, signal);
   return true;
 }
 
-/** Works on one occasion, and says whether there was one. */
-export async function studyNext(stores: MemoryStores, log: Log, now: number, signal?: AbortSignal): Promise<boolean> {
-  const occasion = await stores.reflections.claim(now, now + CLAIM_MS);
-  if (!occasion) return false;
-  const { id, attempts } = occasion;
-  const retryAt = (leastMs: number): number | null =>
-    attempts < MAX_ATTEMPTS ? now + Math.max(leastMs, FIRST_RETRY_MS * 2 ** (attempts - 1)) : null;
+/** Works on one job, and says whether there was one. */
+export async function learnFromNext(stores: MemoryStores, log: Log, signal: AbortSignal): Promise<boolean> {
+  const { queue } = stores.reflections;
+  const job = await queue.claim({ leaseMs: LEASE_MS });
+  if (!job) return false;
+  const { id, attempts } = job;
+  const retry = (leastMs: number): Promise<unknown> =>
+    attempts < MAX_ATTEMPTS
+      ? queue.retry(job, Date.now() + Math.max(leastMs, FIRST_RETRY_MS * 2 ** (attempts - 1)))
+      : queue.finish([id]);
   try {
-    await stores.reflections.putOff(id, (await study(stores, occasion, now, signal)) ? null : retryAt(0));
+    await ((await learnFrom(stores, job, signal)) ? queue.finish([id]) : retry(0));
   } catch (error) {
-    if (!signal?.aborted) log.warn({ evidence: id, reason: messageOf(error) }, "reflection failed");
-    await stores.reflections.putOff(id, signal?.aborted ? now : retryAt(LEAST_MODEL_RETRY_MS * attempts));
+    if (!signal.aborted) log.warn({ evidence: id, reason: messageOf(error) }, "reflection failed");
+    await (signal.aborted ? queue.retry(job, Date.now()) : retry(LEAST_MODEL_RETRY_MS * attempts));
   }
   return true;
 }

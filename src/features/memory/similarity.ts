@@ -2,6 +2,7 @@
 import { stemmer } from "stemmer";
 import { memoize } from "../../lib/memoize.ts";
 import { folded, spacedByPair, wordsOf } from "../../lib/words.ts";
+import { DEFAULT_MIN_RELEVANCE } from "../../model/memory.ts";
 import type { LessonText } from "./lesson.ts";
 
 const listOf = (words: string): Set<string> => new Set(words.split(/\s+/));
@@ -59,7 +60,6 @@ const SKILL_OPENING_LENGTH = 500;
 export const subjectOf = ({ kind, name, situation, content }: LessonText): string =>
   [name, situation, kind === "skill" ? content.slice(0, SKILL_OPENING_LENGTH) : content].filter(Boolean).join("\n");
 
-export const DEFAULT_MIN_RELEVANCE = 0.15;
 /** A text with more words than this is no less about each of them. */
 const LONG_TEXT_WORDS = 40;
 
