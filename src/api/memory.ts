@@ -11,6 +11,7 @@ import {
 } from "../model/memory.ts";
 import { OUTCOMES } from "../model/outcome.ts";
 import { contract, listOf, pageOf, type RoutesOf } from "./contract.ts";
+import { FeedbackInput } from "./feedback.ts";
 import { Origin, ServedLesson } from "./lessons.ts";
 import { AgentParams, IdParams, KeyCursor, Limit, query } from "./parameters.ts";
 
@@ -133,9 +134,7 @@ const InTurn = OfUser.extend({
 });
 export type TurnContext = z.infer<typeof InTurn>;
 
-const SCORE_RULE = "must be a number from 0 to 1, or true or false";
-const score = z.union([z.number().min(0, SCORE_RULE).max(1, SCORE_RULE), z.boolean()], SCORE_RULE).nullish();
-const comment = z.string().nullish();
+const { score, comment, correction } = FeedbackInput.shape;
 
 /** What an agent calls. User ids and questions travel in bodies, which no access log keeps. */
 export const recallApi = contract("memory", {
@@ -185,7 +184,7 @@ export const recallApi = contract("memory", {
       conversation_id: Id,
       score,
       comment,
-      correction: comment.describe("What the answer should have been"),
+      correction,
       question: Query.nullish().describe("What the rated turn was asked, for when its input is not recorded"),
     }),
     status: 201,

@@ -1,6 +1,8 @@
 // The block in which lessons and memories reach a model, and how it is kept out of everything that is stored.
 
-import type { Memory, Recalled, ServedLesson } from "./memory.ts";
+type Lesson = { name: string | null; situation: string | null; content: string };
+type Memory = { kind: string; content: string };
+type Recalled = { recall_id?: string; lessons: Lesson[]; memories: Memory[]; other_skills: string[] };
 
 const [OPENING, CLOSING] = ["<spanwheel-learned-context", "</spanwheel-learned-context>"];
 const PREFACE =
@@ -18,16 +20,16 @@ const inertText = (text: string): string =>
     .replace(/\r\n|[\n\r\v\f\x85\u2028\u2029]/g, "\n  ")
     .replace(/[^\P{Cc}\n\t]/gu, " ");
 
-export function lessonLine({ name, situation, content }: Pick<ServedLesson, "name" | "situation" | "content">): string {
+export function lessonLine({ name, situation, content }: Lesson): string {
   const heading = [name && `Skill ${name}`, situation && `(for: ${situation})`].filter(Boolean).join(" ");
   return `- ${inertText(heading ? `${heading} ${content}` : content)}`;
 }
 
-export const memoryLine = ({ kind, content }: Pick<Memory, "kind" | "content">): string =>
+export const memoryLine = ({ kind, content }: Memory): string =>
   `- ${inertText(`(${kind}) ${content}`)}`;
 
 /** The block that goes in front of the user's message; undefined when there is nothing to tell. */
-export function learnedContext(recalled: Recalled & { recall_id?: string }): string | undefined {
+export function learnedContext(recalled: Recalled): string | undefined {
   const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [title, ...lines] : []);
   const body = [
     ...section("Lessons:", recalled.lessons.map(lessonLine)),

@@ -1,5 +1,6 @@
 // Everything in this file is public.
-import type { ServedLesson as Lesson, LessonKind, MemoryKind } from "../../model/memory.ts";
+import type { ServedLesson as Lesson } from "../../api/lessons.ts";
+import type { LessonKind, MemoryKind } from "../../model/memory.ts";
 import type { SpanwheelOptions } from "./types.ts";
 
 export type { Lesson, LessonKind, MemoryKind };

@@ -1,14 +1,8 @@
 import { isSpanContextValid, trace } from "@opentelemetry/api";
 import { SPANWHEEL } from "../../model/attributes.ts";
-import type { Memory, RecallAnswer, TurnContext } from "../../model/memory.ts";
-import {
-  askMemory,
-  blockOf,
-  DEFAULT_DEADLINE_MS,
-  type Exchanges,
-  type Route,
-  withIds,
-} from "../../model/memory-client.ts";
+import type { AnswerOf, BodyOf } from "../../api/client.ts";
+import type { Memory, TurnContext } from "../../api/memory.ts";
+import { askMemory, blockOf, DEFAULT_DEADLINE_MS, type Route, withIds } from "../memory-client.ts";
 import { activeContext } from "./globals.ts";
 import type { AgentMemory, MemoryOptions, MemoryResult, MemoryTurn, Recall, UserMemory } from "./memory-types.ts";
 import { resolveQuietly } from "./settings.ts";
@@ -27,7 +21,7 @@ const presentMemory = ({ id, agent, kind, content, created_at }: Memory): UserMe
   createdAt: new Date(created_at),
 });
 
-function presentRecall(answer?: RecallAnswer): Recall {
+function presentRecall(answer?: AnswerOf<"POST /v1/recall">): Recall {
   const context = blockOf(answer ?? {});
   return {
     recallId: answer?.recall_id ?? null,
@@ -55,8 +49,8 @@ export function createMemory(options: MemoryOptions = {}): AgentMemory {
 
   async function ask<R extends Route, T>(
     route: R,
-    request: Exchanges[R][0],
-    present: (answer: Exchanges[R][1]) => T,
+    request: BodyOf<R>,
+    present: (answer: AnswerOf<R>) => T,
   ): Promise<MemoryResult<T>> {
     // Node's own fetch, since loading undici would replace the dispatcher, and so the proxy, of the application.
     const attempt = url
@@ -74,23 +68,23 @@ export function createMemory(options: MemoryOptions = {}): AgentMemory {
   return {
     async recall({ query, userId, maxTokens, ...turn }) {
       const request = { ...turnContext(turn), query, user_id: userId, max_tokens: maxTokens };
-      const result = await ask("recall", request, (answer) => ({ answer }));
+      const result = await ask("POST /v1/recall", request, (answer) => ({ answer }));
       if (!result.ok) warn(`nothing was recalled: ${result.error} [${result.reason}]`);
       return presentRecall(result.ok ? result.answer : undefined);
     },
     remember: ({ userId, content, kind = "fact", ...turn }) =>
-      ask("remember", { ...turnContext(turn), user_id: userId, kind, content }, ({ id }) => ({ id })),
+      ask("POST /v1/memories", { ...turnContext(turn), user_id: userId, kind, content }, ({ id }) => ({ id })),
     list: ({ userId }) =>
-      ask("list", { user_id: userId }, ({ items }) => ({
+      ask("POST /v1/memories/list", { user_id: userId }, ({ items }) => ({
         memories: items.map(presentMemory),
         context: blockOf({ memories: withIds(items) }),
       })),
-    forget: ({ userId, ...which }) => ask("forget", { ...which, user_id: userId }, ({ forgotten }) => ({ forgotten })),
+    forget: ({ userId, ...which }) => ask("POST /v1/memories/forget", { ...which, user_id: userId }, ({ forgotten }) => ({ forgotten })),
     viewSkill: ({ name, ...turn }) =>
-      ask("viewSkill", { ...turnContext(turn), name }, (skill) => ({ skill, context: blockOf({ lessons: [skill] }) })),
+      ask("POST /v1/skills/view", { ...turnContext(turn), name }, (skill) => ({ skill, context: blockOf({ lessons: [skill] }) })),
     rateLastTurn: ({ conversationId, runId, userId, score, comment, correction, question }) =>
       ask(
-        "rate",
+        "POST /v1/ratings",
         { conversation_id: conversationId, run_id: runId, user_id: userId, score, comment, correction, question },
         ({ feedback_id, lesson_id }) => ({ feedbackId: feedback_id, lessonId: lesson_id }),
       ),

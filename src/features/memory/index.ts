@@ -1,30 +1,46 @@
-import type { Context } from "../../app/context.ts";
-import type { Store } from "../../app/store.ts";
+import type { ArmLessons } from "../loop/index.ts";
 import type { Feature } from "../feature.ts";
-import { runReflection } from "./jobs.ts";
+import type { LessonSets } from "../releases/index.ts";
+import { withLessons, withoutSourcesOf } from "./arms.ts";
 import { lessonCommand } from "./commands/lesson.ts";
 import { memoryCommand } from "./commands/memory.ts";
 import { replayCommand } from "./commands/replay.ts";
 import { reportCommand } from "./commands/report.ts";
+import { memoryJobs } from "./jobs.ts";
+import { lessonRoutes } from "./lesson-routes.ts";
+import { recallRoutes } from "./recall-routes.ts";
+import { replayRoutes } from "./replay-routes.ts";
 import { memoryRoutes } from "./routes.ts";
-import { memoryStores } from "./store/index.ts";
+import { changedSet, differenceOf } from "./sets.ts";
+import { LessonReader } from "./store/lesson-reader.ts";
+import { LessonWriter } from "./store/lesson-writer.ts";
+import { type MemoryStores, type OwnStores, ownStores } from "./stores.ts";
 
-export const memory: Feature<Store> = {
-  stores: (engine) => memoryStores(engine),
-  routes(app, context) {
-    memoryRoutes(app, context as Context);
+export const memory = {
+  stores(engine) {
+    const own = ownStores(engine);
+    const lessonSets: LessonSets = {
+      difference: (from, to, tx) => differenceOf(tx ? new LessonReader(engine, tx) : own.lessons, from, to),
+      change: (tx, agent, base, change) => changedSet(new LessonWriter(engine, tx), agent, base, change),
+      serve: (tx, agent, digest) => new LessonWriter(engine, tx).serve(agent, digest),
+      recalledIn: (turnIds) => own.recalls.madeIn(turnIds),
+    };
+    const armLessons: ArmLessons = {
+      withLessons: (agent, dispatch) => withLessons(own, agent, dispatch),
+      withoutSourcesOf: (digest, tasks) => withoutSourcesOf(own, digest, tasks),
+    };
+    return { ...own, lessonSets, armLessons };
+  },
+  routes(app, { store }) {
+    for (const addRoutes of [recallRoutes, lessonRoutes, memoryRoutes, replayRoutes]) addRoutes(app, store);
   },
   commands: [lessonCommand, memoryCommand, replayCommand, reportCommand],
-  jobs: ({ store, log }) => [{ task: "run memory", step: (signal) => runReflection(store, log, signal).then(() => 0) }],
-};
+  jobs: memoryJobs,
+} satisfies Feature<MemoryStores, OwnStores>;
 
-export type { Lesson } from "./lesson.ts";
-export { rate } from "./rating.ts";
-export { MemorySettings } from "./settings.ts";
-export { settleRecalls } from "./recall-outcomes.ts";
+export type { Lesson } from "../../api/lessons.ts"; // TEMP
 export { eraseMemory, expireRecalls, type MemorySubject } from "./store/erase.ts";
-export { reindexMemory } from "./store/index.ts";
 export { fingerprintOf } from "./store/memories.ts";
-export { indexLessons, indexMemories, type LessonRow, type MemoryRow } from "./store/search.ts";
+export { indexLessons, indexMemories, type LessonRow, type MemoryRow, reindexMemory } from "./store/search.ts";
 export { memorySettingsStore } from "./store/settings.ts";
 export type { MemoryStores } from "./stores.ts";

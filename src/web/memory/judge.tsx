@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
-import type { DimensionReport, JudgeReport } from "../../features/memory/judge-report.ts";
-import { agentPath } from "../api/client.ts";
-import { useApi } from "../api/queries.ts";
+import type { DimensionReport } from "../../api/memory.ts";
+import { useRoute } from "../api/queries.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { Estimated } from "../components/interval.tsx";
 import { Card } from "../components/layout.tsx";
@@ -36,7 +35,7 @@ const COLUMNS: Column<DimensionReport>[] = [
 ];
 
 export function JudgeCard({ agent }: { agent: string }): ReactNode {
-  const report = useApi<JudgeReport>(agentPath(agent, "judge-report"));
+  const report = useRoute("GET /v1/agents/:agent/judge-report", { params: { agent } });
   const none = (
     <Empty title="No judge has scored a production turn">
       <p>

@@ -1,10 +1,9 @@
 import type { ReactNode } from "react";
+import type { EvidenceLink, LessonDetail } from "../../api/lessons.ts";
+import { api } from "../api/client.ts";
+import { useRoute } from "../api/queries.ts";
 import { useLocation, useNavigate, useParams } from "react-router";
-import type { LessonDetail } from "../../features/memory/catalogue.ts";
-import type { EvidenceLink } from "../../features/memory/lesson.ts";
 import { revealed } from "../../lib/revealed.ts";
-import { send } from "../api/client.ts";
-import { useApi } from "../api/queries.ts";
 import { ConfirmButton } from "../components/dialog.tsx";
 import { Card, Facts, Page } from "../components/layout.tsx";
 import { PageLink, TurnLink } from "../components/links.tsx";
@@ -50,8 +49,8 @@ const COUNTS: Column<LessonDetail["by_agent"][number]>[] = [
 function Actions({ lesson, list }: { lesson: LessonDetail; list: string }): ReactNode {
   const { id, agent, status } = lesson;
   const navigate = useNavigate();
-  const path = `/v1/lessons/${id}`;
-  const erase = (): Promise<void> => send("DELETE", path).then(() => navigate(list, { replace: true }));
+  const input = { params: { id } };
+  const erase = (): Promise<void> => api.call("DELETE /v1/lessons/:id", input).then(() => navigate(list, { replace: true }));
   return (
     <>
       {status !== "served" && (
@@ -64,7 +63,7 @@ function Actions({ lesson, list }: { lesson: LessonDetail; list: string }): Reac
           label="Dismiss"
           title="Dismiss this lesson"
           className=""
-          action={() => send("POST", `${path}/dismiss`)}
+          action={() => api.call("POST /v1/lessons/:id/dismiss", input)}
         >
           It is turned down, and so are its repeats. You can restore it.
         </ConfirmButton>
@@ -78,7 +77,7 @@ function Actions({ lesson, list }: { lesson: LessonDetail; list: string }): Reac
           title="Restore this lesson"
           className=""
           danger={false}
-          action={() => send("POST", `${path}/restore`)}
+          action={() => api.call("POST /v1/lessons/:id/restore", input)}
         >
           It is proposed again, and is served once a release that holds it is approved.
         </ConfirmButton>
@@ -140,7 +139,7 @@ function Lesson({ lesson }: { lesson: LessonDetail }): ReactNode {
 }
 
 export function LessonPage(): ReactNode {
-  const query = useApi<LessonDetail>(`/v1/lessons/${encodeURIComponent(useParams().id ?? "")}`);
+  const query = useRoute("GET /v1/lessons/:id", { params: { id: useParams().id ?? "" } });
   const lesson = query.data;
   const list = withParams("/lessons", { agent: lesson?.agent });
   return (

@@ -1,10 +1,8 @@
 import type { ReactNode } from "react";
-import type { LessonView } from "../../features/memory/catalogue.ts";
-import type { LessonStatus } from "../../features/memory/lesson.ts";
-import type { ServedLesson } from "../../model/memory.ts";
+import type { LessonView, ServedLesson } from "../../api/lessons.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 
-const TONES: Record<LessonStatus, Tone> = {
+const TONES: Record<LessonView["status"], Tone> = {
   proposed: "info",
   served: "ok",
   retired: "neutral",

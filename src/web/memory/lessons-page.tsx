@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
-import type { LessonView } from "../../features/memory/catalogue.ts";
-import { LESSON_STATUSES, type LessonStatus } from "../../features/memory/lesson.ts";
-import { agentPath } from "../api/client.ts";
-import { FOLLOWING, type List, useApi } from "../api/queries.ts";
+import type { LessonView } from "../../api/lessons.ts";
+import { LESSON_STATUSES } from "../../model/memory.ts";
+import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { Filter } from "../components/filters.tsx";
 import { Card, CountTabs } from "../components/layout.tsx";
 import { PageLink } from "../components/links.tsx";
@@ -41,7 +40,7 @@ const COLUMNS: Column<LessonView>[] = [
 ];
 
 function Harm({ agent }: { agent: string }): ReactNode {
-  const count = useApi<List<LessonView>>(agentPath(agent, "lessons/harmful"), {}, FOLLOWING).data?.items.length;
+  const count = useRoute("GET /v1/agents/:agent/lessons/harmful", { params: { agent } }, FOLLOWING).data?.items.length;
   return count ? (
     <Notice tone="unknown">
       The turns of {plural(count, "served lesson")} go badly far more often than well. Propose a release to retire{" "}
@@ -52,9 +51,8 @@ function Harm({ agent }: { agent: string }): ReactNode {
 
 function Lessons({ agent }: { agent: string }): ReactNode {
   const { status, kind, cursor } = useUrlState().params;
-  const lessons = useApi<List<LessonView> & { totals: Record<LessonStatus, number> }>(
-    agentPath(agent, "lessons"),
-    { status, kind, cursor },
+  const query = { status, kind, cursor };
+const lessons = useRoute("GET /v1/agents/:agent/lessons", { params: { agent }, query },
     FOLLOWING,
   );
   const none = (

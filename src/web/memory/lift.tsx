@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
-import type { Lift, LiftReport } from "../../features/memory/lift.ts";
+import type { Lift, LiftReport } from "../../api/memory.ts";
+import { FOLLOWING, useRoute } from "../api/queries.ts";
 import type { Estimate } from "../../lib/statistics.ts";
-import { agentPath } from "../api/client.ts";
-import { FOLLOWING, useApi } from "../api/queries.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { Filter } from "../components/filters.tsx";
 import { IntervalBar } from "../components/interval.tsx";
@@ -96,7 +95,8 @@ function Measures({ agent, measures, holdout_rate, least_conversations }: LiftRe
 }
 
 export function LiftCard({ agent }: { agent: string }): ReactNode {
-  const report = useApi<LiftReport>(agentPath(agent, "lift"), { days: useUrlState().params.days }, FOLLOWING);
+  const { days } = useUrlState().params;
+const report = useRoute("GET /v1/agents/:agent/lift", { params: { agent }, query: { days } }, FOLLOWING);
   const period = (
     <Filter
       name="days"

@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
+import type { Memory } from "../../api/memory.ts";
+import type { BodyOf } from "../../api/client.ts";
+import { MEMORY_KINDS } from "../../model/memory.ts";
+import { api } from "../api/client.ts";
+import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { Link } from "react-router";
 import { revealed } from "../../lib/revealed.ts";
-import { MEMORY_KINDS, type Memory } from "../../model/memory.ts";
-import { agentPath, send } from "../api/client.ts";
-import { FOLLOWING, type List, useApi } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { ConfirmButton } from "../components/dialog.tsx";
 import { Filter, SearchBox } from "../components/filters.tsx";
@@ -18,8 +20,8 @@ import { useUrlState } from "../lib/url.ts";
 
 const MOST_USERS = 15;
 
-const erase = (agent: string, which: object): Promise<unknown> =>
-  send("POST", agentPath(agent, "memories/erase"), which);
+const erase = (agent: string, body: BodyOf<"POST /v1/agents/:agent/memories/erase">): Promise<unknown> =>
+  api.call("POST /v1/agents/:agent/memories/erase", { params: { agent }, body });
 
 function UserLink({ id, children }: { id: string; children: ReactNode }): ReactNode {
   const { params, linkWith } = useUrlState();
@@ -56,8 +58,8 @@ const COLUMNS: Column<Memory>[] = [
 ];
 
 function Users({ agent }: { agent: string }): ReactNode {
-  const path = agentPath(agent, "memories/users");
-  const users = useApi<List<{ user_id: string; memories: number }>>(path, { limit: MOST_USERS }, FOLLOWING).data?.items;
+  const input = { params: { agent }, query: { limit: MOST_USERS } };
+  const users = useRoute("GET /v1/agents/:agent/memories/users", input, FOLLOWING).data?.items;
   if (!users?.length) return null;
   return (
     <Card title="Users with the most" flush>
@@ -77,7 +79,8 @@ function Users({ agent }: { agent: string }): ReactNode {
 function Memories({ agent }: { agent: string }): ReactNode {
   const { q, kind, cursor } = useUrlState().params;
   const user_id = q?.trim() || undefined;
-  const memories = useApi<List<Memory>>(agentPath(agent, "memories"), { user_id, kind, cursor }, FOLLOWING);
+  const query = { user_id, kind, cursor };
+const memories = useRoute("GET /v1/agents/:agent/memories", { params: { agent }, query }, FOLLOWING);
   const none = (
     <Empty title="No memories">
       {user_id ? (

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { MemorySettings } from "../../features/memory/settings.ts";
+import type { MemorySettings } from "../../api/memory.ts";
 import { AgentSettings } from "../components/agent-settings.tsx";
 import { Checkbox, Input, NumberInput, Section, type Values } from "../components/form.tsx";
 

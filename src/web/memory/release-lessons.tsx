@@ -1,10 +1,9 @@
 import type { ReactNode } from "react";
+import type { LessonView } from "../../api/lessons.ts";
+import { api } from "../api/client.ts";
+import { useRoute } from "../api/queries.ts";
 import { useNavigate } from "react-router";
-import type { LessonView } from "../../features/memory/catalogue.ts";
-import type { ReleaseView } from "../../features/releases/view.ts";
 import { truncate } from "../../lib/text.ts";
-import { agentPath, send } from "../api/client.ts";
-import { type List, useApi } from "../api/queries.ts";
 import { DialogButton } from "../components/dialog.tsx";
 import { Checkbox, Form, type Values } from "../components/form.tsx";
 import { Loaded } from "../components/states.tsx";
@@ -46,8 +45,8 @@ function ChangeForm({ agent, add = [], retire = [], close }: Change & { close():
       length > 0 ? `${verb} ${plural(length, "lesson")}` : [],
     );
     if (parts.length === 0) throw new Error("there is no lesson to add or retire");
-    const proposal = { lessons, note: `To ${parts.join(" and ")}` };
-    const { id } = await send<ReleaseView>("POST", agentPath(agent, "releases"), proposal);
+    const body = { lessons, note: `To ${parts.join(" and ")}` };
+    const { id } = await api.call("POST /v1/agents/:agent/releases", { params: { agent }, body });
     await navigate(withParams(`/releases/${id}`, { agent }));
   }
   return (
@@ -61,8 +60,9 @@ function ChangeForm({ agent, add = [], retire = [], close }: Change & { close():
 }
 
 function Waiting({ agent, close }: { agent: string; close(): void }): ReactNode {
-  const proposed = useApi<List<LessonView>>(agentPath(agent, "lessons"), { status: "proposed", limit: MOST_OFFERED });
-  const harmful = useApi<List<LessonView>>(agentPath(agent, "lessons/harmful"));
+  const query = { status: "proposed", limit: MOST_OFFERED };
+const proposed = useRoute("GET /v1/agents/:agent/lessons", { params: { agent }, query });
+  const harmful = useRoute("GET /v1/agents/:agent/lessons/harmful", { params: { agent } });
   return (
     <Loaded query={proposed}>
       {(add) => (

@@ -1,9 +1,5 @@
 import type { ReactNode } from "react";
-import type { Trajectory } from "../../analysis/trajectory.ts";
-import type { LessonDetail } from "../../features/memory/catalogue.ts";
-import type { TiedRecall } from "../../features/memory/stores.ts";
-import { agentPath } from "../api/client.ts";
-import { type List, useApi } from "../api/queries.ts";
+import { useRoute } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { Card } from "../components/layout.tsx";
 import { PageLink } from "../components/links.tsx";
@@ -11,7 +7,7 @@ import { formatCount } from "../lib/format.ts";
 import { headlineOf } from "./lesson-parts.tsx";
 
 function Told({ id }: { id: string }): ReactNode {
-  const lesson = useApi<LessonDetail>(`/v1/lessons/${id}`).data;
+  const lesson = useRoute("GET /v1/lessons/:id", { params: { id } }).data;
   const headline = lesson ? headlineOf(lesson) : id;
   return (
     <li>
@@ -23,8 +19,9 @@ function Told({ id }: { id: string }): ReactNode {
 }
 
 /** Memories are only counted, since this page needs no more than the right to read. */
-export function TurnRecalls({ turn: { id, agent } }: { turn: Trajectory }): ReactNode {
-  const recalls = useApi<List<TiedRecall>>(agentPath(agent, "recalls"), { trajectory_id: id }).data?.items ?? [];
+export function TurnRecalls({ turn: { id, agent } }: { turn: { id: string; agent: string } }): ReactNode {
+  const input = { params: { agent }, query: { trajectory_id: id } };
+const recalls = useRoute("GET /v1/agents/:agent/recalls", input).data?.items ?? [];
   const lessons = new Set(recalls.flatMap(({ lesson_ids }) => lesson_ids));
   const memories = new Set(recalls.flatMap(({ memory_ids }) => memory_ids));
   if (lessons.size + memories.size === 0) return null;

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
+import type { LessonView } from "../../api/lessons.ts";
+import { MAX_SITUATION_LENGTH, MAX_SKILL_NAME_LENGTH } from "../../model/memory.ts";
+import { api } from "../api/client.ts";
 import { useNavigate } from "react-router";
-import type { LessonView } from "../../features/memory/catalogue.ts";
-import { MAX_SITUATION_LENGTH, MAX_SKILL_NAME_LENGTH } from "../../features/memory/lesson.ts";
-import { agentPath, send } from "../api/client.ts";
 import { DialogButton } from "../components/dialog.tsx";
 import { Form, Input, TextArea, type Values } from "../components/form.tsx";
 import { withParams } from "../lib/url.ts";
@@ -11,15 +11,15 @@ import { withParams } from "../lib/url.ts";
 export function WriteLesson({ agent, replaces }: { agent: string; replaces?: LessonView }): ReactNode {
   const navigate = useNavigate();
   async function write({ text }: Values): Promise<void> {
-    const lesson = {
-      content: text("content"),
+    const body = {
+      content: text("content") ?? "",
       situation: text("situation"),
       name: text("name"),
       replaces: replaces?.id,
     };
-    const { id, content, situation } = await send<LessonView>("POST", agentPath(agent, "lessons"), lesson);
+    const { id, content, situation } = await api.call("POST /v1/agents/:agent/lessons", { params: { agent }, body });
     await navigate(withParams(`/lessons/${id}`, { agent }), {
-      state: { isMerged: content !== lesson.content?.trim() || situation !== (lesson.situation?.trim() ?? null) },
+      state: { isMerged: content !== body.content.trim() || situation !== (body.situation?.trim() ?? null) },
     });
   }
   const label = replaces ? "Reword" : "Write a lesson";

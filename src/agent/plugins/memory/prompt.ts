@@ -30,7 +30,7 @@ function begin(settings: Settings, logger: Logger, event: PromptEvent, context: 
   if (typeof user !== "string" && user.reason === "shared_session") warn(logger, user);
   const query = ownText(event.currentUserMessage ?? event.prompt ?? "");
   turn.block = turn
-    .ask("recall", { ...turn.context, user_id: typeof user === "string" ? user : undefined, query })
+    .ask("POST /v1/recall", { ...turn.context, user_id: typeof user === "string" ? user : undefined, query })
     .then((attempt) => (attempt.ok ? learnedContext(attempt.answer) : undefined));
   return turn;
 }

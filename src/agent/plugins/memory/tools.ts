@@ -1,6 +1,7 @@
 import { asText, type JsonObject } from "../../../lib/json.ts";
-import { MAX_MEMORY_LENGTH, MEMORY_KINDS, type MemoryKind, type Recalled } from "../../../model/memory.ts";
-import { type Attempt, blockOf, withIds } from "../../../model/memory-client.ts";
+import { MAX_MEMORY_LENGTH, MEMORY_KINDS, type MemoryKind } from "../../../model/memory.ts";
+import type { Recalled } from "../../../api/memory.ts";
+import { type Attempt, blockOf, withIds } from "../../memory-client.ts";
 import type { Turn } from "./turn.ts";
 
 /** A tool as the model sees it. No parameter names a user, so the model cannot reach anyone else's memories. */
@@ -44,7 +45,7 @@ export const TOOLS: Record<string, Tool> = {
     required: ["content"],
     async run({ content, kind }, { turn, requireUser }) {
       const memory = { user_id: requireUser(), kind: (kind ?? "fact") as MemoryKind, content: asText(content) ?? "" };
-      return `Remembered, with the id ${answerOf(await turn.ask("remember", { ...turn.context, ...memory })).id}.`;
+      return `Remembered, with the id ${answerOf(await turn.ask("POST /v1/memories", { ...turn.context, ...memory })).id}.`;
     },
   },
   recall: {
@@ -52,7 +53,7 @@ export const TOOLS: Record<string, Tool> = {
     properties: { query: text("Words that the notes would hold.") },
     required: ["query"],
     async run({ query }, { turn, user }) {
-      const found = answerOf(await turn.ask("recall", { ...turn.context, user_id: user, query: asText(query) ?? "" }));
+      const found = answerOf(await turn.ask("POST /v1/recall", { ...turn.context, user_id: user, query: asText(query) ?? "" }));
       const summary = `Notes found: ${found.lessons.length + found.memories.length}.`;
       return showing(summary, { ...found, memories: withIds(found.memories) });
     },
@@ -68,7 +69,7 @@ export const TOOLS: Record<string, Tool> = {
       const [user_id, id, all] = [requireUser(), asText(parameters.id), parameters.all === true];
       if (all === (id !== undefined)) throw new Error("Give either an id, or all: true.");
       const request = { agent: turn.context.agent, user_id, ...(id ? { id } : { all }) };
-      const { forgotten } = answerOf(await turn.ask("forget", request));
+      const { forgotten } = answerOf(await turn.ask("POST /v1/memories/forget", request));
       if (id && forgotten === 0) throw new Error("This user has no memory with that id. list_memories shows the ids.");
       return `Memories erased: ${forgotten}.`;
     },
@@ -78,7 +79,7 @@ export const TOOLS: Record<string, Tool> = {
     properties: {},
     required: [],
     async run(_parameters, { turn, requireUser }) {
-      const { items } = answerOf(await turn.ask("list", { agent: turn.context.agent, user_id: requireUser() }));
+      const { items } = answerOf(await turn.ask("POST /v1/memories/list", { agent: turn.context.agent, user_id: requireUser() }));
       return showing(`Memories: ${items.length}.`, { memories: withIds(items) });
     },
   },
@@ -87,7 +88,7 @@ export const TOOLS: Record<string, Tool> = {
     properties: { name: text("The skill's name.") },
     required: ["name"],
     async run({ name }, { turn }) {
-      const skill = answerOf(await turn.ask("viewSkill", { ...turn.context, name: asText(name) ?? "" }));
+      const skill = answerOf(await turn.ask("POST /v1/skills/view", { ...turn.context, name: asText(name) ?? "" }));
       return showing("Found the skill.", { lessons: [skill] });
     },
   },
@@ -109,7 +110,7 @@ export const TOOLS: Record<string, Tool> = {
       // Only a lesson needs the question.
       const question = correction && turn.previousQuestion;
       const rating = { ...context, user_id: user, score, comment, correction, question };
-      const { lesson_id } = answerOf(await turn.ask("rate", rating));
+      const { lesson_id } = answerOf(await turn.ask("POST /v1/ratings", rating));
       return lesson_id ? "Rated. The correction reaches other conversations once a person has approved it." : "Rated.";
     },
   },

@@ -1,5 +1,6 @@
-import type { TurnContext } from "../../../model/memory.ts";
-import { type Attempt, askMemory, type Exchanges, type Route } from "../../../model/memory-client.ts";
+import type { AnswerOf, BodyOf } from "../../../api/client.ts";
+import type { TurnContext } from "../../../api/memory.ts";
+import { type Attempt, askMemory, type Route } from "../../memory-client.ts";
 import type { Logger } from "../../../model/openclaw/host.ts";
 import type { PromptContext } from "./host.ts";
 import type { Settings } from "./settings.ts";
@@ -26,7 +27,7 @@ export class Turn {
   }
 
   /** Every request of the plugin is made here. */
-  async ask<R extends Route>(route: R, request: Exchanges[R][0]): Promise<Attempt<Exchanges[R][1]>> {
+  async ask<R extends Route>(route: R, request: BodyOf<R>): Promise<Attempt<AnswerOf<R>>> {
     const { endpoint, key, deadlineMs } = this.#settings;
     const service = { endpoint, headers: { ...(key && { authorization: `Bearer ${key}` }) }, fetch };
     const [waitedMs, start] = [this.#waitedMs, performance.now()];
@@ -36,7 +37,7 @@ export class Turn {
     if (attempt.ok) return attempt;
     if (attempt.reason === "service_timeout") this.#waitedMs = deadlineMs;
     // The model is told when its own request is refused.
-    if (attempt.reason !== "refused" || route === "recall") warn(this.#logger, attempt);
+    if (attempt.reason !== "refused" || route === "POST /v1/recall") warn(this.#logger, attempt);
     return attempt;
   }
 }

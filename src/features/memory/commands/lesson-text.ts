@@ -1,10 +1,7 @@
-import { revealed } from "../../../lib/revealed.ts";
-import { type Fact, factLines, oneLine, quoted, quotedWhole, table } from "../../../lib/terminal/output.ts";
+import type { LessonDetail, LessonView, ServedLesson } from "../../../api/lessons.ts";
+import { type Fact, factLines, quoted, table } from "../../../lib/terminal/output.ts";
 import { truncate } from "../../../lib/text.ts";
-import type { ServedLesson } from "../../../model/memory.ts";
-import type { LessonDetail, LessonView } from "../review.ts";
-import type { SetDifference } from "../sets.ts";
-import type { Page } from "../stores.ts";
+import type { Page } from "../../../storage/pages.ts";
 
 export const lessonSummary = ({ name, content }: ServedLesson): string =>
   name ? `skill ${name}: ${content}` : content;
@@ -48,18 +45,3 @@ export function describeLesson(lesson: LessonDetail): string {
   return [...factLines(facts), "", quoted(lesson.content)].join("\n");
 }
 
-const wholeLesson = (verb: string, { id, name, situation, content }: ServedLesson): string[] => [
-  "",
-  oneLine(revealed(`${verb} ${name ? `skill ${name}, ` : ""}${id}${situation ? `, for: ${situation}` : ""}`)),
-  quotedWhole(content),
-];
-
-/** Each is shown whole, since this is what a person approves. */
-export function describeDifference({ added, removed, erased, withdrawn }: SetDifference): string[] {
-  const fates = new Map(withdrawn.map(({ id, how }) => [id, ` (since ${how})`]));
-  return [
-    ...added.flatMap((lesson) => wholeLesson(`Adds${fates.get(lesson.id) ?? ""}`, lesson)),
-    ...removed.flatMap((lesson) => wholeLesson("Retires", lesson)),
-    ...erased.flatMap((id) => ["", `${id} was erased, so no release serves it.`]),
-  ];
-}

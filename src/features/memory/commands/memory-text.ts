@@ -1,9 +1,7 @@
+import type { JudgeReport, LiftReport, Memory } from "../../../api/memory.ts";
 import type { Estimate } from "../../../lib/statistics.ts";
 import { table } from "../../../lib/terminal/output.ts";
-import type { Memory } from "../../../model/memory.ts";
-import type { JudgeReport } from "../judge-report.ts";
-import type { LiftReport } from "../lift.ts";
-import type { Page } from "../stores.ts";
+import type { Page } from "../../../storage/pages.ts";
 
 const inWords = (name: string): string => name.replaceAll("_", " ");
 const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;

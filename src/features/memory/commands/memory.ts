@@ -1,39 +1,33 @@
 import { Command } from "commander";
-import { withExistingStore, withStore } from "../../../app/cli/data.ts";
+import type { Client } from "../../../api/client.ts";
+import type { MemorySettings } from "../../../api/memory.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
-import { localActor } from "../../../lib/terminal/local-actor.ts";
 import { print } from "../../../lib/terminal/output.ts";
-import { AgentName } from "../../../model/fields.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import { type ApiOptions, agentName, withApiOptions, withOperatorOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
 import { assignment, describeSettings } from "../../set-option.ts";
-import { judgeReport } from "../judge-report.ts";
-import { DEFAULT_LIFT_DAYS, liftReport } from "../lift.ts";
-import { eraseMemories } from "../memories.ts";
-import { MemorySettings } from "../settings.ts";
 import { describeJudges, describeLift, describeMemories } from "./memory-text.ts";
 
-interface ListOptions extends DataOptions {
-  user?: string;
-  limit: number;
-  cursor?: number;
+async function changeSettings(api: Client, agent: string, set?: string[]): Promise<MemorySettings> {
+  const current = await api.call("GET /v1/agents/:agent/memory-settings", { params: { agent } });
+  if (!set) return current;
+  const body = { ...current, ...Object.fromEntries(set.map(assignment)) };
+  return api.call("PUT /v1/agents/:agent/memory-settings", { params: { agent }, body });
 }
 
-export function memoryCommand(): Command {
+export function memoryCommand(cli: Cli): Command {
   const command = new Command("memory").alias("memories").description("users' memories, and whether recall helps");
-  const ofAgent = (name: string): Command => withDataOptions(command.command(name)).argument("<agent>");
+  const ofAgent = (name: string): Command => withApiOptions(command.command(name)).argument("<agent>");
 
   ofAgent("list")
     .description("list the memories that an agent stored, newest first")
     .option("--user <id>", "one user's, such as telegram:42")
     .option("--limit <number>", "how many", integerBetween(1, 1000), 50)
     .option("--cursor <cursor>", "continue an earlier listing", integerBetween(0, Number.MAX_SAFE_INTEGER))
-    .action(async (agent: string, options: ListOptions) => {
-      const filter = { agents: [agent], user_id: options.user };
-      print(
-        options,
-        await withExistingStore(options, ({ memories }) => memories.list(filter, options)),
-        describeMemories,
-      );
+    .action(async (agent: string, options: ApiOptions & { user?: string; limit: number; cursor?: number }) => {
+      const { user: user_id, limit, cursor } = options;
+      const input = { params: { agent }, query: { user_id, limit, cursor } };
+      print(options, await cli.api(options, (api) => api.call("GET /v1/agents/:agent/memories", input)), describeMemories);
     });
 
   ofAgent("erase")
@@ -41,37 +35,34 @@ export function memoryCommand(): Command {
     .argument("[id]")
     .option("--user <id>", "all of this user's")
     .option("--all", "every user's")
-    .action(async (agent: string, id: string | undefined, options: DataOptions & { user?: string; all?: boolean }) => {
-      const which = { id, user_id: options.user, all: options.all };
-      const result = await withExistingStore(options, (store) => eraseMemories(store, agent, which, localActor()));
+    .action(async (agent: string, id: string | undefined, options: ApiOptions & { user?: string; all?: boolean }) => {
+      const input = { params: { agent }, body: { id, user_id: options.user, all: options.all } };
+      const result = await cli.api(options, (api) => api.call("POST /v1/agents/:agent/memories/erase", input));
       print(options, result, ({ erased }) => `Erased ${erased} ${erased === 1 ? "memory" : "memories"}.`);
     });
 
   ofAgent("lift")
     .description("compare conversations that were told lessons with the holdout")
-    .option("--days <number>", "how far back", integerBetween(1, 3650), DEFAULT_LIFT_DAYS)
-    .action(async (agent: string, options: DataOptions & { days: number }) => {
-      print(options, await withExistingStore(options, (store) => liftReport(store, agent, options.days)), describeLift);
+    .option("--days <number>", "how far back", integerBetween(1, 3650), 30)
+    .action(async (agent: string, options: ApiOptions & { days: number }) => {
+      const input = { params: { agent }, query: { days: options.days } };
+      print(options, await cli.api(options, (api) => api.call("GET /v1/agents/:agent/lift", input)), describeLift);
     });
 
   ofAgent("judges")
     .description("show how well each judge dimension predicts real feedback")
-    .action(async (agent: string, options: DataOptions) => {
-      print(options, await withExistingStore(options, (store) => judgeReport(store, agent)), describeJudges);
+    .action(async (agent: string, options: ApiOptions) => {
+      const input = { params: { agent } };
+      const report = await cli.api(options, (api) => api.call("GET /v1/agents/:agent/judge-report", input));
+      print(options, report, describeJudges);
     });
 
-  ofAgent("settings")
+  withOperatorOptions(command.command("settings"))
     .description("show or change how an agent recalls and learns")
+    .argument("<agent>", "", agentName)
     .option("--set <name=json...>", "any setting, such as reflect=true, holdout_rate=0.1 or namespace=support")
-    .action(async (typed: string, options: DataOptions & { set?: string[] }) => {
-      const agent = AgentName.parse(typed);
-      const settings = await withStore(options, async ({ memorySettings }) => {
-        const current = (await memorySettings.scope(agent)).settings;
-        if (!options.set) return current;
-        const wanted = MemorySettings.parse({ ...current, ...Object.fromEntries(options.set.map(assignment)) });
-        await memorySettings.save(agent, wanted, localActor());
-        return wanted;
-      });
+    .action(async (agent: string, options: ApiOptions & { set?: string[] }) => {
+      const settings = await cli.api(options, (api) => changeSettings(api, agent, options.set), { creates: true });
       print(options, settings, describeSettings);
     });
 

@@ -1,15 +1,15 @@
 import { Command } from "commander";
-import { withExistingStore } from "../../../app/cli/data.ts";
+import type { Replay, ReplayedTurn } from "../../../api/replay.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
 import { dim, oneLine, print } from "../../../lib/terminal/output.ts";
 import { stopSignal } from "../../../lib/terminal/stop-signal.ts";
 import { truncate } from "../../../lib/text.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import { type ApiOptions, withApiOptions } from "../../command-options.ts";
 import { paintOutcome } from "../../outcome-text.ts";
-import { type Replay, type ReplayedTurn, replay } from "../replay.ts";
+import type { Cli } from "../../feature.ts";
 import { lessonSummary } from "./lesson-text.ts";
 
-interface ReplayOptions extends DataOptions {
+interface ReplayOptions extends ApiOptions {
   candidate?: string;
   conversation?: string;
   limit: number;
@@ -57,8 +57,8 @@ function describeReplay({ agent, arms, items, skipped }: Replay): string {
   return [...items.map(describeTurn), [...named, finding, ...left].join(" ")].join("\n\n");
 }
 
-export function replayCommand(): Command {
-  return withDataOptions(new Command("replay"))
+export function replayCommand(cli: Cli): Command {
+  return withApiOptions(new Command("replay"))
     .description("show what recorded turns would recall with no release, the active one and a candidate")
     .argument("<agent>")
     .argument("[trajectories...]", "turn ids (default: the newest user turns)")
@@ -67,8 +67,14 @@ export function replayCommand(): Command {
     .option("--limit <number>", "how many turns", integerBetween(1, 1000), 20)
     .option("--run", "also have a rollout worker run each turn under each release, tools and all")
     .action(async (agent: string, trajectories: string[], options: ReplayOptions) => {
+      const { candidate, conversation: conversation_id, limit, run } = options;
+      const body = { candidate, trajectories, conversation_id, limit, run };
       // Stopped outright, it would leave its rollouts queued for a worker to run later.
-      const request = { ...options, agent, trajectories, signal: options.run ? stopSignal() : undefined };
-      print(options, await withExistingStore(options, (store) => replay(store, request)), describeReplay);
+      const signal = run ? stopSignal() : undefined;
+      const replayed = await cli.api(options, async (api) => {
+        const response = await api.send("POST /v1/agents/:agent/replay", { params: { agent }, body });
+        return new Response(response.body?.pipeThrough(new TransformStream(), { signal })).json();
+      });
+      print(options, replayed as Replay, describeReplay);
     });
 }
