@@ -3,15 +3,16 @@ import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { request } from "undici";
+import type { Lesson } from "../src/api/lessons.ts";
+import type { Recalled } from "../src/api/memory.ts";
 import { storeOn } from "../src/app/store.ts";
 import { createKey } from "../src/features/access/keys.ts";
-import type { Lesson } from "../src/features/memory/lesson.ts";
 import { indexMemories } from "../src/features/memory/store/search.ts";
 import { Approval, approve } from "../src/features/releases/decide.ts";
 import { propose } from "../src/features/releases/propose.ts";
 import { newId } from "../src/lib/ids.ts";
 import { seededRandom } from "../src/lib/random.ts";
-import { MEMORY_KINDS, MEMORY_ROUTES, type RecallAnswer } from "../src/model/memory.ts";
+import { MEMORY_KINDS } from "../src/model/memory.ts";
 import { type Engine, inBatches } from "../src/storage/engine.ts";
 import { openEngine } from "../src/storage/open.ts";
 import { freePort } from "../test/support/ports.ts";
@@ -108,13 +109,13 @@ export async function measureRecall(): Promise<RecallFigures> {
     const query = `${topic} ${prose.text(random() * 120)}`;
     const turn = { user_id: userOf(conversation), conversation_id: `c${conversation}`, run_id: `r${round}` };
     const seconds = await secondsOf(async () => {
-      const { statusCode, body } = await request(`http://127.0.0.1:${port}${MEMORY_ROUTES.recall}`, {
+      const { statusCode, body } = await request(`http://127.0.0.1:${port}/v1/recall`, {
         method: "POST",
         headers: { authorization: `Bearer ${key}`, "content-type": "application/json" },
         body: JSON.stringify({ ...turn, query }),
       });
       if (statusCode !== 200) throw new Error(`recall answered ${statusCode}: ${await body.text()}`);
-      const { lessons, memories } = (await body.json()) as RecallAnswer;
+      const { lessons, memories } = (await body.json()) as Recalled;
       if (round < 0) return;
       returned.lessons += lessons.length;
       returned.memories += memories.length;

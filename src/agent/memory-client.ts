@@ -18,6 +18,7 @@ const MAX_MESSAGE_LENGTH = 500;
 const REFUSALS = new Set([400, 404, 409, 413, 422]);
 
 export type Route = keyof typeof recallApi.routes;
+export type RequestOf<R extends Route> = BodyOf<R> & object;
 /** The reason is `refused` when only this request was at fault. */
 export type Attempt<T> = { ok: true; answer: T } | ({ ok: false } & Declined);
 
@@ -70,7 +71,7 @@ function faultOf(error: unknown): Declined {
 export async function askMemory<R extends Route>(
   { endpoint, headers, fetch }: MemoryService,
   route: R,
-  request: BodyOf<R>,
+  request: RequestOf<R>,
   timeoutMs: number,
 ): Promise<Attempt<AnswerOf<R>>> {
   if (timeoutMs <= 0) return { ok: false, ...TIMED_OUT };

@@ -25,8 +25,7 @@ export function lessonLine({ name, situation, content }: Lesson): string {
   return `- ${inertText(heading ? `${heading} ${content}` : content)}`;
 }
 
-export const memoryLine = ({ kind, content }: Memory): string =>
-  `- ${inertText(`(${kind}) ${content}`)}`;
+export const memoryLine = ({ kind, content }: Memory): string => `- ${inertText(`(${kind}) ${content}`)}`;
 
 /** The block that goes in front of the user's message; undefined when there is nothing to tell. */
 export function learnedContext(recalled: Recalled): string | undefined {

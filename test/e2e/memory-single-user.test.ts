@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { MemorySettings } from "../../src/features/memory/index.ts";
 import { SINGLE_USER } from "../../src/model/users.ts";
+import { agentOn } from "../features/memory/support.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { startTestService } from "../support/service.ts";
 import { byScenario, startModelServer } from "./support/model-server.ts";
@@ -15,7 +15,7 @@ test("with --single-user, a --local turn recalls and forgets the owner's memorie
   const home = createHome(model.url, (config) => ({ ...config, plugins: { ...config.plugins, entries } }));
   onTestFinished(home.remove);
 
-  await service.store.memorySettings.save("main", MemorySettings.parse({ holdout_rate: 0 }), "test");
+  await agentOn(service.store, "main").configure();
   const memory = { agent: "main", user_id: SINGLE_USER, kind: "preference", content: "Drinks oolong." };
   await service.call("/v1/memories", memory);
   const flags = ["--memory", "--single-user", "--url", service.url, "--data", service.data];

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { MemorySettings } from "../../src/features/memory/index.ts";
+import { agentOn } from "../features/memory/support.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { signedInOperator } from "../support/operator.ts";
 import { hanging, type Relay, startRelay } from "../support/relay.ts";
@@ -46,7 +46,7 @@ beforeAll(async () => {
   [service, model, telegram] = await Promise.all([startTestService(), startModelServer(play), startTelegram()]);
   operator = await signedInOperator(service.url, service.store);
   relay = await startRelay(service.url);
-  await service.store.memorySettings.save("support", MemorySettings.parse({ holdout_rate: 0 }), "test");
+  await agentOn(service.store, "support").configure();
   home = createHome(model.url, (config) => ({
     ...config,
     tools: { ...config.tools, profile: "coding" },

@@ -1,8 +1,8 @@
 import { isSpanContextValid, trace } from "@opentelemetry/api";
-import { SPANWHEEL } from "../../model/attributes.ts";
-import type { AnswerOf, BodyOf } from "../../api/client.ts";
+import type { AnswerOf } from "../../api/client.ts";
 import type { Memory, TurnContext } from "../../api/memory.ts";
-import { askMemory, blockOf, DEFAULT_DEADLINE_MS, type Route, withIds } from "../memory-client.ts";
+import { SPANWHEEL } from "../../model/attributes.ts";
+import { askMemory, blockOf, DEFAULT_DEADLINE_MS, type RequestOf, type Route, withIds } from "../memory-client.ts";
 import { activeContext } from "./globals.ts";
 import type { AgentMemory, MemoryOptions, MemoryResult, MemoryTurn, Recall, UserMemory } from "./memory-types.ts";
 import { resolveQuietly } from "./settings.ts";
@@ -49,7 +49,7 @@ export function createMemory(options: MemoryOptions = {}): AgentMemory {
 
   async function ask<R extends Route, T>(
     route: R,
-    request: BodyOf<R>,
+    request: RequestOf<R>,
     present: (answer: AnswerOf<R>) => T,
   ): Promise<MemoryResult<T>> {
     // Node's own fetch, since loading undici would replace the dispatcher, and so the proxy, of the application.
@@ -79,9 +79,13 @@ export function createMemory(options: MemoryOptions = {}): AgentMemory {
         memories: items.map(presentMemory),
         context: blockOf({ memories: withIds(items) }),
       })),
-    forget: ({ userId, ...which }) => ask("POST /v1/memories/forget", { ...which, user_id: userId }, ({ forgotten }) => ({ forgotten })),
+    forget: ({ userId, ...which }) =>
+      ask("POST /v1/memories/forget", { ...which, user_id: userId }, ({ forgotten }) => ({ forgotten })),
     viewSkill: ({ name, ...turn }) =>
-      ask("POST /v1/skills/view", { ...turnContext(turn), name }, (skill) => ({ skill, context: blockOf({ lessons: [skill] }) })),
+      ask("POST /v1/skills/view", { ...turnContext(turn), name }, (skill) => ({
+        skill,
+        context: blockOf({ lessons: [skill] }),
+      })),
     rateLastTurn: ({ conversationId, runId, userId, score, comment, correction, question }) =>
       ask(
         "POST /v1/ratings",

@@ -1,5 +1,5 @@
-import type { ArmLessons } from "../loop/index.ts";
 import type { Feature } from "../feature.ts";
+import type { ArmLessons } from "../loop/index.ts";
 import type { LessonSets } from "../releases/index.ts";
 import { withLessons, withoutSourcesOf } from "./arms.ts";
 import { lessonCommand } from "./commands/lesson.ts";
@@ -39,6 +39,14 @@ export const memory = {
 } satisfies Feature<MemoryStores, OwnStores>;
 
 export type { Lesson } from "../../api/lessons.ts"; // TEMP
+// Pure rules, which are tested by tables of cases.
+export { shouldRetire } from "./counts.ts";
+export { drawFor } from "./holdout.ts";
+export { predictionOf } from "./judge-report.ts";
+export { liftOf } from "./lift.ts";
+export { rate } from "./rating.ts"; // TEMP
+export { updateRecallOutcomes as settleRecalls } from "./recall-outcomes.ts"; // TEMP
+export { covers, queryWordsOf, relevanceTo, saysTheSame } from "./similarity.ts";
 export { eraseMemory, expireRecalls, type MemorySubject } from "./store/erase.ts";
 export { fingerprintOf } from "./store/memories.ts";
 export { indexLessons, indexMemories, type LessonRow, type MemoryRow, reindexMemory } from "./store/search.ts";

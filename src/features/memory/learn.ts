@@ -4,13 +4,13 @@ import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
 import { storable, truncate } from "../../lib/text.ts";
 import { withoutLearnedContext } from "../../model/learned-context.ts";
-import { maskSecrets } from "../../model/secrets.ts";
 import { MAX_LESSON_LENGTH, MAX_SITUATION_LENGTH } from "../../model/memory.ts";
+import { maskSecrets } from "../../model/secrets.ts";
 import type { Evidence, LessonText } from "./lesson.ts";
+import { covers, keywordsOf, queryWordsOf, subjectOf } from "./similarity.ts";
 import type { LessonReader } from "./store/lesson-reader.ts";
 import type { LessonWriter } from "./store/lesson-writer.ts";
 import type { MemoryStores } from "./stores.ts";
-import { covers, keywordsOf, queryWordsOf, subjectOf } from "./similarity.ts";
 
 /** Users' corrections need no approval to be proposed, so without a bound they could fill the store. */
 const MAX_WAITING = 1000;
@@ -32,11 +32,7 @@ export interface Learned {
 export const shareable = (text: string, limit: number): string =>
   truncate(storable(maskSecrets(withoutLearnedContext(text))).trim(), limit);
 
-export async function requireLesson(
-  lessons: LessonReader,
-  id: string,
-  agent: string | null = null,
-): Promise<Lesson> {
+export async function requireLesson(lessons: LessonReader, id: string, agent: string | null = null): Promise<Lesson> {
   const [lesson] = await lessons.get([id]);
   if (!lesson || (agent ?? lesson.agent) !== lesson.agent) throw new Refusal("not_found", `there is no lesson ${id}`);
   return lesson;

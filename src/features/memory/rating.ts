@@ -1,5 +1,5 @@
-import { maskerFor } from "../../model/masks.ts";
 import type { AnswerOf } from "../../api/client.ts";
+import { maskerFor } from "../../model/masks.ts";
 import { FeedbackInput, giveFeedback } from "../feedback/index.ts";
 import { findTurn } from "../turns/index.ts";
 import { learnCorrection } from "./learn.ts";

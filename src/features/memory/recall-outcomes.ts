@@ -1,8 +1,8 @@
 // Ties each recall to its turn. Spans, rules and feedback can all change later, so each is looked at more than once.
 
+import type { Recall } from "../../api/memory.ts";
 import { DAY } from "../../lib/time.ts";
 import { withRewards } from "../feedback/index.ts";
-import type { Recall } from "../../api/memory.ts";
 import type { MemoryStores } from "./stores.ts";
 
 const BATCH = 200;

@@ -15,7 +15,10 @@ import type { MemoryStores } from "./stores.ts";
 /** Past this many, a recall waits for its own record, so that a slow disk builds no queue. */
 const MAX_UNWRITTEN = 100;
 
-function forAgent<Body extends { agent?: string | null }>(request: { caller: Caller; body: Body }): Body & { agent: string } {
+function forAgent<Body extends { agent?: string | null }>(request: {
+  caller: Caller;
+  body: Body;
+}): Body & { agent: string } {
   const agent = agentFor(request.caller, request.body.agent ?? undefined);
   if (agent === undefined) throw new Refusal("invalid", "name the agent, or use a key that is bound to one");
   return { ...request.body, agent };

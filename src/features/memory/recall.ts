@@ -47,7 +47,10 @@ export async function recall(
 }
 
 /** In a namespace, the agent's own skill comes before another's of the same name. */
-export async function viewSkill(stores: MemoryStores, request: AgentRequest<"POST /v1/skills/view">): Promise<Served<ServedLesson>> {
+export async function viewSkill(
+  stores: MemoryStores,
+  request: AgentRequest<"POST /v1/skills/view">,
+): Promise<Served<ServedLesson>> {
   const made = { id: newId("rcl"), agent: request.agent, at: new Date().toISOString(), ...originOf(request) };
   const { settings, agents } = await stores.memorySettings.scope(request.agent);
   const name = skillNameOf(request.name);

@@ -1,18 +1,24 @@
 // Asks a model what a turn that went wrong should teach.
 import { z } from "zod";
 import type { Trajectory } from "../../analysis/trajectory.ts";
+import type { Lesson } from "../../api/lessons.ts";
 import { truncate } from "../../lib/text.ts";
 import { seedOf } from "../../model/hash.ts";
 import { withoutLearnedContext } from "../../model/learned-context.ts";
+import {
+  MAX_LESSON_LENGTH,
+  MAX_SITUATION_LENGTH,
+  MAX_SKILL_LENGTH,
+  MAX_SKILL_NAME_LENGTH,
+  skillNameOf,
+} from "../../model/memory.ts";
 import { maskSecrets } from "../../model/secrets.ts";
 import type { Feedback } from "../feedback/index.ts";
 import { type ChatModel, jsonIn, transcriptOf } from "../loop/index.ts";
 import { learn, shareable, support } from "./learn.ts";
-import type { Lesson } from "../../api/lessons.ts";
-import { MAX_LESSON_LENGTH, MAX_SITUATION_LENGTH, MAX_SKILL_LENGTH, MAX_SKILL_NAME_LENGTH, skillNameOf } from "../../model/memory.ts";
 import type { Evidence, LessonText } from "./lesson.ts";
-import type { MemoryStores } from "./stores.ts";
 import { queryWordsOf } from "./similarity.ts";
+import type { MemoryStores } from "./stores.ts";
 
 const MAX_ITEMS = 3;
 const KNOWN_SHOWN = 8;
@@ -76,12 +82,7 @@ function describeCase({ turn, feedback }: Case, known: Lesson[]): string {
   return maskSecrets(JSON.stringify(message, null, 1));
 }
 
-export async function reflect(
-  stores: MemoryStores,
-  model: ChatModel,
-  found: Case,
-  signal: AbortSignal,
-): Promise<void> {
+export async function reflect(stores: MemoryStores, model: ChatModel, found: Case, signal: AbortSignal): Promise<void> {
   const { turn, feedback, evidence, verbatim } = found;
   const { agent } = turn;
   const words = queryWordsOf([turn.input, feedback?.correction ?? feedback?.comment].join("\n"));

@@ -4,6 +4,7 @@ import type { TurnSummary } from "../../analysis/summary.ts";
 import type { Log } from "../../lib/log.ts";
 import { messageOf } from "../../lib/text.ts";
 import { DAY } from "../../lib/time.ts";
+import type { QueuedJob } from "../../storage/jobs.ts";
 import type { Feedback } from "../feedback/index.ts";
 import { type ChatModel, modelAt, readLoopSettings } from "../loop/index.ts";
 import { findTurn } from "../turns/index.ts";
@@ -11,7 +12,6 @@ import { SOLVED } from "./counts.ts";
 import { learnCorrection } from "./learn.ts";
 import { type Evidence, idsOf, originOf } from "./lesson.ts";
 import { reflect } from "./reflect.ts";
-import type { QueuedJob } from "../../storage/jobs.ts";
 import type { MemoryStores } from "./stores.ts";
 
 const FEEDBACK_BATCH = 200;
@@ -67,9 +67,7 @@ export async function queueFailures(stores: MemoryStores, now: number): Promise<
 }
 
 /** False when the turn has not arrived, and is worth waiting for. */
-async function learnFrom(
-  stores: MemoryStores,
-{ id, attempts }: QueuedJob, signal: AbortSignal): Promise<boolean> {
+async function learnFrom(stores: MemoryStores, { id, attempts }: QueuedJob, signal: AbortSignal): Promise<boolean> {
   const feedback = await stores.feedback.get(id);
   const trajectory_id = feedback ? feedback.trajectory_id : id;
   const turn = trajectory_id ? (await findTurn(stores, trajectory_id, null))?.trajectory : undefined;

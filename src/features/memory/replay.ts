@@ -56,7 +56,9 @@ export async function replay(stores: MemoryStores, agent: string, request: Repla
     const { id, input, started_at, outcome, reward, output } = turn;
     if (!input) continue;
     const question = { query: input, user_id: await userOf(stores, turn) };
-    const recalled = await Promise.all(arms.map(async ({ label, recall }) => ({ ...label, ...(await recall(question)) })));
+    const recalled = await Promise.all(
+      arms.map(async ({ label, recall }) => ({ ...label, ...(await recall(question)) })),
+    );
     items.push({ trajectory_id: id, started_at, input, outcome, reward, output, arms: recalled });
   }
   return { agent, arms: arms.map(({ label }) => label), items, skipped: turns.length - items.length };

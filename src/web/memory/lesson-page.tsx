@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
+import { useLocation, useNavigate, useParams } from "react-router";
 import type { EvidenceLink, LessonDetail } from "../../api/lessons.ts";
+import { revealed } from "../../lib/revealed.ts";
 import { api } from "../api/client.ts";
 import { useRoute } from "../api/queries.ts";
-import { useLocation, useNavigate, useParams } from "react-router";
-import { revealed } from "../../lib/revealed.ts";
 import { ConfirmButton } from "../components/dialog.tsx";
 import { Card, Facts, Page } from "../components/layout.tsx";
 import { PageLink, TurnLink } from "../components/links.tsx";
@@ -50,7 +50,8 @@ function Actions({ lesson, list }: { lesson: LessonDetail; list: string }): Reac
   const { id, agent, status } = lesson;
   const navigate = useNavigate();
   const input = { params: { id } };
-  const erase = (): Promise<void> => api.call("DELETE /v1/lessons/:id", input).then(() => navigate(list, { replace: true }));
+  const erase = (): Promise<void> =>
+    api.call("DELETE /v1/lessons/:id", input).then(() => navigate(list, { replace: true }));
   return (
     <>
       {status !== "served" && (

@@ -52,9 +52,7 @@ function Harm({ agent }: { agent: string }): ReactNode {
 function Lessons({ agent }: { agent: string }): ReactNode {
   const { status, kind, cursor } = useUrlState().params;
   const query = { status, kind, cursor };
-const lessons = useRoute("GET /v1/agents/:agent/lessons", { params: { agent }, query },
-    FOLLOWING,
-  );
+  const lessons = useRoute("GET /v1/agents/:agent/lessons", { params: { agent }, query }, FOLLOWING);
   const none = (
     <Empty title="No lessons">
       <p>Users' corrections become proposed lessons. An agent is told the approved ones through the memory plugin:</p>

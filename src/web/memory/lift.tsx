@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Lift, LiftReport } from "../../api/memory.ts";
-import { FOLLOWING, useRoute } from "../api/queries.ts";
 import type { Estimate } from "../../lib/statistics.ts";
+import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { Filter } from "../components/filters.tsx";
 import { IntervalBar } from "../components/interval.tsx";
@@ -96,7 +96,7 @@ function Measures({ agent, measures, holdout_rate, least_conversations }: LiftRe
 
 export function LiftCard({ agent }: { agent: string }): ReactNode {
   const { days } = useUrlState().params;
-const report = useRoute("GET /v1/agents/:agent/lift", { params: { agent }, query: { days } }, FOLLOWING);
+  const report = useRoute("GET /v1/agents/:agent/lift", { params: { agent }, query: { days } }, FOLLOWING);
   const period = (
     <Filter
       name="days"

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
-import type { Memory } from "../../api/memory.ts";
+import { Link } from "react-router";
 import type { BodyOf } from "../../api/client.ts";
+import type { Memory } from "../../api/memory.ts";
+import { revealed } from "../../lib/revealed.ts";
 import { MEMORY_KINDS } from "../../model/memory.ts";
 import { api } from "../api/client.ts";
 import { FOLLOWING, useRoute } from "../api/queries.ts";
-import { Link } from "react-router";
-import { revealed } from "../../lib/revealed.ts";
 import { Badge } from "../components/badge.tsx";
 import { ConfirmButton } from "../components/dialog.tsx";
 import { Filter, SearchBox } from "../components/filters.tsx";
@@ -80,7 +80,7 @@ function Memories({ agent }: { agent: string }): ReactNode {
   const { q, kind, cursor } = useUrlState().params;
   const user_id = q?.trim() || undefined;
   const query = { user_id, kind, cursor };
-const memories = useRoute("GET /v1/agents/:agent/memories", { params: { agent }, query }, FOLLOWING);
+  const memories = useRoute("GET /v1/agents/:agent/memories", { params: { agent }, query }, FOLLOWING);
   const none = (
     <Empty title="No memories">
       {user_id ? (

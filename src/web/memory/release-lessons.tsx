@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
+import { useNavigate } from "react-router";
 import type { LessonView } from "../../api/lessons.ts";
+import { truncate } from "../../lib/text.ts";
 import { api } from "../api/client.ts";
 import { useRoute } from "../api/queries.ts";
-import { useNavigate } from "react-router";
-import { truncate } from "../../lib/text.ts";
 import { DialogButton } from "../components/dialog.tsx";
 import { Checkbox, Form, type Values } from "../components/form.tsx";
 import { Loaded } from "../components/states.tsx";
@@ -61,7 +61,7 @@ function ChangeForm({ agent, add = [], retire = [], close }: Change & { close():
 
 function Waiting({ agent, close }: { agent: string; close(): void }): ReactNode {
   const query = { status: "proposed", limit: MOST_OFFERED };
-const proposed = useRoute("GET /v1/agents/:agent/lessons", { params: { agent }, query });
+  const proposed = useRoute("GET /v1/agents/:agent/lessons", { params: { agent }, query });
   const harmful = useRoute("GET /v1/agents/:agent/lessons/harmful", { params: { agent } });
   return (
     <Loaded query={proposed}>

@@ -21,7 +21,7 @@ function Told({ id }: { id: string }): ReactNode {
 /** Memories are only counted, since this page needs no more than the right to read. */
 export function TurnRecalls({ turn: { id, agent } }: { turn: { id: string; agent: string } }): ReactNode {
   const input = { params: { agent }, query: { trajectory_id: id } };
-const recalls = useRoute("GET /v1/agents/:agent/recalls", input).data?.items ?? [];
+  const recalls = useRoute("GET /v1/agents/:agent/recalls", input).data?.items ?? [];
   const lessons = new Set(recalls.flatMap(({ lesson_ids }) => lesson_ids));
   const memories = new Set(recalls.flatMap(({ memory_ids }) => memory_ids));
   if (lessons.size + memories.size === 0) return null;

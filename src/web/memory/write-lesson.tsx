@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
+import { useNavigate } from "react-router";
 import type { LessonView } from "../../api/lessons.ts";
 import { MAX_SITUATION_LENGTH, MAX_SKILL_NAME_LENGTH } from "../../model/memory.ts";
 import { api } from "../api/client.ts";
-import { useNavigate } from "react-router";
 import { DialogButton } from "../components/dialog.tsx";
 import { Form, Input, TextArea, type Values } from "../components/form.tsx";
 import { withParams } from "../lib/url.ts";

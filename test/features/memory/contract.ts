@@ -1,24 +1,16 @@
 // What lessons and memories must do on every engine. Each engine's test file runs this suite.
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import type { Store } from "../../../src/app/index.ts";
-import { recallerFor } from "../../../src/features/memory/arms.ts";
-import { curate, lessonsToRetire, viewLesson } from "../../../src/features/memory/review.ts";
-import { liftReport } from "../../../src/features/memory/lift.ts";
-import { eraseMemories, forget, listMemories } from "../../../src/features/memory/memories.ts";
-import { rate } from "../../../src/features/memory/rating.ts";
-import { viewSkill } from "../../../src/features/memory/recall.ts";
-import { eraseMemory, expireRecalls, reindexMemory } from "../../../src/features/memory/store/index.ts";
-import { agentStatus } from "../../../src/features/releases/index.ts";
+import { eraseMemory, expireRecalls, reindexMemory } from "../../../src/features/memory/index.ts";
 import { DAY, HOUR } from "../../../src/lib/time.ts";
 import { learnedContext } from "../../../src/model/learned-context.ts";
 import type { Engine } from "../../../src/storage/index.ts";
-import { agentOn, work } from "./support.ts";
+import { agentOn, atTime, work } from "./support.ts";
 
 export type OpenEmptyStore = () => Promise<{ store: Store; engine: Engine; dispose(): Promise<void> }>;
 
 const REFUNDS = "Refunds above 100 euros need a manager's approval";
 const DEPLOYS = "Deploy billing with make release, never with kubectl";
-const CALLER = { name: "test", agent: null };
 
 export function memoryContract(open: OpenEmptyStore) {
   let opened: Awaited<ReturnType<OpenEmptyStore>>;
@@ -32,17 +24,16 @@ export function memoryContract(open: OpenEmptyStore) {
   });
   afterEach(() => opened.dispose());
 
-  const correct = (correction: string, more = {}) =>
-    rate(store, { agent: "shop", conversation_id: "talk", correction, ...more }, "test");
+  const remove = (id: string) => shop.api.call("DELETE /v1/lessons/:id", { params: { id } });
   const countsOf = async ({ id }) => {
-    const { turns, helpful, harmful } = await viewLesson(store, id);
+    const { turns, helpful, harmful } = await shop.lesson(id);
     return [turns, helpful, harmful];
   };
 
   describe("lessons", () => {
     test("a correction is told only once approved, only for a related question, and not after a rollback", async () => {
-      const { lesson_id } = await correct(DEPLOYS, { question: "How do I ship the billing service?" });
-      const status = async () => (await viewLesson(store, lesson_id)).status;
+      const { lesson_id } = await shop.correct(DEPLOYS, { question: "How do I ship the billing service?" });
+      const status = async () => (await shop.lesson(lesson_id)).status;
       await shop.propose({ lessons: { add: [lesson_id] } });
       expect([await status(), await shop.told("Please deploy billing")]).toEqual(["proposed", []]);
 
@@ -82,34 +73,35 @@ export function memoryContract(open: OpenEmptyStore) {
         "please use PNPM to install the packages!",
         "Always use pnpm to install packages.",
       ];
-      const answers = await Promise.all(repeats.map((text) => correct(text)));
-      await correct("Never use pnpm to install packages");
-      const { evidence } = await viewLesson(store, answers[0].lesson_id);
+      const answers = await Promise.all(repeats.map((text) => shop.correct(text)));
+      await shop.correct("Never use pnpm to install packages");
+      const { evidence } = await shop.lesson(answers[0].lesson_id);
       expect(evidence.map(({ id }) => id).sort()).toEqual(answers.map(({ feedback_id }) => feedback_id).sort());
       await work(store, 2 * DAY);
       expect(await shop.lessons()).toHaveLength(2);
     });
 
     test("a repeat leaves a dismissed lesson dismissed, and proposes a retired one again", async () => {
-      await curate(store, "dismiss", (await correct(DEPLOYS)).lesson_id, CALLER);
-      const { lesson_id } = await correct(REFUNDS);
+      const { lesson_id: id } = await shop.correct(DEPLOYS);
+      await shop.api.call("POST /v1/lessons/:id/dismiss", { params: { id } });
+      const { lesson_id } = await shop.correct(REFUNDS);
       await shop.release();
-      await expect(curate(store, "remove", lesson_id, CALLER)).rejects.toThrow(/being served/);
+      await expect(remove(lesson_id)).rejects.toThrow(/being served/);
       await shop.rollBack();
-      await correct(DEPLOYS);
-      await correct(REFUNDS);
+      await shop.correct(DEPLOYS);
+      await shop.correct(REFUNDS);
       expect((await shop.lessons()).map(({ status }) => status)).toEqual(["dismissed", "proposed"]);
     });
 
     test("a rewording takes the place of its original, with its evidence, only when released", async () => {
-      const { lesson_id } = await correct(REFUNDS);
+      const { lesson_id } = await shop.correct(REFUNDS);
       await shop.release();
       const draft = await shop.add("Refunds above 150 euros need approval", { replaces: lesson_id });
       const final = await shop.add("Refunds above 200 euros need approval", { replaces: draft.id });
       expect(await shop.told("refund")).toEqual([REFUNDS]);
       await shop.release();
       expect(await shop.told("refund")).toEqual([final.content]);
-      expect((await viewLesson(store, final.id)).evidence_count).toBe(1);
+      expect((await shop.lesson(final.id)).evidence_count).toBe(1);
     });
 
     test("skills that are not recalled are named, and a later one takes over its name", async () => {
@@ -125,7 +117,7 @@ export function memoryContract(open: OpenEmptyStore) {
         other_skills: ["rotate-keys", "cut-a-release"],
       });
       await shop.add("1. Test. 2. Tag. 3. Push.", { name: "cut_a_release" });
-      const view = async () => (await viewSkill(store, { agent: "shop", name: "Cut a Release" })).answer.content;
+      const view = async () => (await shop.post("skills/view", { name: "Cut a Release" })).content;
       expect(await view()).toBe("1. Tag. 2. Push.");
       expect((await shop.release()).lessons.total).toBe(2);
       expect(await view()).toMatch(/^1. Test/);
@@ -136,8 +128,10 @@ export function memoryContract(open: OpenEmptyStore) {
     test("a candidate's lessons can be recalled without being served", async () => {
       const refunds = await shop.add(REFUNDS);
       await shop.add("Refunds go back to the card that paid");
-      const { lessons_digest } = await shop.propose({ lessons: { add: [refunds.id] } });
-      const { lessons } = await (await recallerFor(store, "shop", lessons_digest))({ query: "a refund" });
+      await shop.propose({ lessons: { add: [refunds.id] } });
+      await shop.record({ input: "a refund" });
+      const { items } = await shop.api.call("POST /v1/agents/:agent/replay", { params: { agent: "shop" }, body: {} });
+      const { lessons } = items[0].arms.at(-1);
       expect([lessons.map(({ id }) => id), await shop.told("a refund")]).toEqual([[refunds.id], []]);
     });
   });
@@ -174,12 +168,7 @@ export function memoryContract(open: OpenEmptyStore) {
 
     test("among many lessons a rare word decides, and a common one alone still finds some", async () => {
       const crate = await shop.add("Fragile parcels go in a crate");
-      const many = Array.from({ length: 700 }, (_, n) => ({
-        ...crate,
-        id: `les_${n}`,
-        content: `Parcel ${n} is late`,
-      }));
-      await store.lessons.change("shop", (lessons) => lessons.add(many));
+      await shop.addMany(Array.from({ length: 700 }, (_, n) => `Parcel ${n} is late`));
       await shop.release();
       expect(await shop.told("a fragile parcel")).toEqual([crate.content]);
       expect(await shop.told("my parcel to Zanzibar")).toHaveLength(8);
@@ -201,7 +190,7 @@ export function memoryContract(open: OpenEmptyStore) {
         memories: [{ content: "Writes in French" }],
         other_skills: [],
       });
-      await expect(viewSkill(store, { agent: "shop", conversation_id: "talk", name: "onboard" })).rejects.toThrow();
+      await expect(shop.post("skills/view", { conversation_id: "talk", name: "onboard" })).rejects.toThrow();
       await shop.configure({ holdout_rate: 1e-12 });
       expect((await ask(start + 23 * HOUR)).holdout).toBe(true);
       expect(await ask(start + 25 * HOUR)).toMatchObject({ holdout: false, lessons: [{}], memories: [{}] });
@@ -217,9 +206,10 @@ export function memoryContract(open: OpenEmptyStore) {
       expect(await shop.told("the weather", { user_id: "telegram:1" })).toEqual(["Wants short answers"]);
       const strangers = [ask("telegram:2"), ask("slack:1"), ask(), ask("telegram:1", agentOn(store, "other"))];
       expect((await Promise.all(strangers)).flat()).toEqual([]);
-      expect(await forget(store, { agent: "shop", user_id: "telegram:2", id })).toEqual({ forgotten: 0 });
-      expect(await forget(store, { agent: "shop", user_id: "telegram:1", id })).toEqual({ forgotten: 1 });
-      expect(await eraseMemories(store, "shop", { user_id: "telegram:1" }, "ada")).toEqual({ erased: 1 });
+      expect(await shop.post("memories/forget", { user_id: "telegram:2", id })).toEqual({ forgotten: 0 });
+      expect(await shop.post("memories/forget", { user_id: "telegram:1", id })).toEqual({ forgotten: 1 });
+      const erasure = { params: { agent: "shop" }, body: { user_id: "telegram:1" } };
+      expect(await shop.api.call("POST /v1/agents/:agent/memories/erase", erasure)).toEqual({ erased: 1 });
       expect(await ask("telegram:1")).toEqual([]);
       expect(JSON.stringify(await store.audit.list({ limit: 10 }))).not.toContain("telegram");
     });
@@ -231,7 +221,7 @@ export function memoryContract(open: OpenEmptyStore) {
       expect(tries.filter(({ status }) => status === "fulfilled")).toHaveLength(2);
       expect((await shop.remember("sms:1", "owns a  CAT.")).id).toBe(first.id);
       await shop.remember("sms:2", "Owns a dog");
-      expect(await store.memories.users("shop", 10)).toMatchObject([
+      expect((await shop.get("memories/users")).items).toMatchObject([
         { user_id: "sms:1", memories: 3 },
         { memories: 1 },
       ]);
@@ -253,11 +243,9 @@ export function memoryContract(open: OpenEmptyStore) {
     await desk.record({ run: "r" });
     await desk.feedback({ run_id: "r", score: 1 });
     await work(store);
-    expect((await viewLesson(store, lesson.id)).by_agent).toEqual([
-      { agent: "desk", turns: 1, helpful: 1, harmful: 0 },
-    ]);
+    expect((await shop.lesson(lesson.id)).by_agent).toEqual([{ agent: "desk", turns: 1, helpful: 1, harmful: 0 }]);
     await shop.configure();
-    expect(await listMemories(store, { agent: "desk", user_id: "sms:1" })).toEqual({ items: [] });
+    expect(await desk.post("memories/list", { user_id: "sms:1" })).toEqual({ items: [] });
   });
 
   describe("outcomes", () => {
@@ -278,7 +266,7 @@ export function memoryContract(open: OpenEmptyStore) {
       ];
       for (const context of contexts) await shop.recall("hello", context);
       await work(store);
-      const { items } = await store.recalls.list({ agent: "shop" }, { limit: 10 });
+      const { items } = await shop.get("recalls");
       expect(items.reverse().map(({ turn }) => turn && [turn.trajectory_id, turn.failed_calls])).toEqual([
         [first.id, 0],
         [third.id, 0],
@@ -293,7 +281,8 @@ export function memoryContract(open: OpenEmptyStore) {
       await shop.release();
       await shop.recall("refund", { run_id: "r" });
       await shop.recall("that refund", { run_id: "r" });
-      await store.recalls.add((await viewSkill(store, { agent: "shop", name: "refund", run_id: "r" })).record);
+      await shop.post("skills/view", { name: "refund", run_id: "r" });
+      await expect.poll(async () => (await shop.get("recalls")).items).toHaveLength(3);
       await work(store);
       expect(await countsOf(skill)).toEqual([0, 0, 0]);
       await shop.record({ run: "r" });
@@ -305,7 +294,7 @@ export function memoryContract(open: OpenEmptyStore) {
       const check = await shop.feedback({ run_id: "r", score: false, source: "verification" });
       await work(store, 30 * DAY);
       expect(await countsOf(skill)).toEqual([1, 0, 1]);
-      await store.feedback.remove([check.id]);
+      await shop.api.call("DELETE /v1/feedback/:id", { params: check });
       await work(store, 30 * DAY);
       expect(await countsOf(skill)).toEqual([1, 1, 0]);
     });
@@ -316,7 +305,7 @@ export function memoryContract(open: OpenEmptyStore) {
       await shop.release();
       expect(await shop.told("invoice")).toEqual([harmful.content, sound.content]);
       for (const run of "abcde") {
-        expect(await lessonsToRetire(store.lessons, "shop")).toEqual([]);
+        expect((await shop.get("lessons/harmful")).items).toEqual([]);
         await shop.recall("pigeon", { run_id: run });
         await shop.record({ run });
         await shop.feedback({ run_id: run, score: 0 });
@@ -352,7 +341,7 @@ export function memoryContract(open: OpenEmptyStore) {
         lift: null,
         verdict: "too_little_data",
       };
-      expect((await liftReport(store, "shop", 30)).measures).toMatchObject([sides, sides, { served: { mean: 1 } }]);
+      expect((await shop.get("lift")).measures).toMatchObject([sides, sides, { served: { mean: 1 } }]);
       expect(await countsOf(lesson)).toEqual([5, 4, 1]);
     });
 
@@ -362,7 +351,7 @@ export function memoryContract(open: OpenEmptyStore) {
       await shop.recall("refund", { run_id: "with" });
       for (const run of ["with", "without"]) await shop.record({ run });
       await work(store);
-      expect((await agentStatus(store, "shop")).activation).toMatchObject({ recent_turns: 2, on_active: 1 });
+      expect((await shop.get("status")).activation).toMatchObject({ recent_turns: 2, on_active: 1 });
     });
 
     test("a rating reaches the turn before its own, whose spans may come later", async () => {
@@ -370,13 +359,13 @@ export function memoryContract(open: OpenEmptyStore) {
       await shop.record({ at, conversation: "talk", run: "oldest" });
       await shop.recall("ship it", { conversation_id: "talk", run_id: "rated", at: at + 1000 });
       await shop.recall("no, that is wrong", { conversation_id: "talk", run_id: "own", at: at + 2000 });
-      const { feedback_id, lesson_id } = await correct(DEPLOYS, { run_id: "own", question: "ship it" });
+      const { feedback_id, lesson_id } = await shop.correct(DEPLOYS, { run_id: "own", question: "ship it" });
       const rated = await shop.record({ at: at + 990, conversation: "talk", run: "rated" });
       await shop.record({ at: at + 1990, conversation: "talk", run: "own" });
       await work(store);
       expect((await store.feedback.get(feedback_id)).trajectory_id).toBe(rated.id);
       expect(await shop.lessons()).toMatchObject([{ id: lesson_id, situation: "ship it" }]);
-      expect((await viewLesson(store, lesson_id)).evidence).toMatchObject([
+      expect((await shop.lesson(lesson_id)).evidence).toMatchObject([
         { trajectory_id: rated.id, trace_id: rated.traceId },
       ]);
     });
@@ -392,9 +381,9 @@ export function memoryContract(open: OpenEmptyStore) {
     });
 
     test("model calls are allowed up to a number, by all replicas together", async () => {
-      const spend = (since: number) => store.reflections.spend("shop", { calls: 2, since });
-      expect((await Promise.all([spend(0), spend(0), spend(0)])).sort()).toEqual([false, true, true]);
-      expect(await spend(Date.now() + 1)).toBe(true);
+      const spend = () => store.reflections.spend("shop", 2);
+      expect((await Promise.all([spend(), spend(), spend()])).sort()).toEqual([false, true, true]);
+      expect(await atTime(Date.now() + DAY + 1, spend)).toBe(true);
     });
   });
 
@@ -403,11 +392,11 @@ export function memoryContract(open: OpenEmptyStore) {
       opened.engine.exclusively("test", (tx) => eraseMemory(opened.engine, tx, subject));
 
     test("a user's memories, recalls and lessons go, except a served lesson, which is named", async () => {
-      const served = await correct(REFUNDS, { user_id: "telegram:42" });
+      const served = await shop.correct(REFUNDS, { user_id: "telegram:42" });
       await shop.release();
-      await correct(DEPLOYS, { user_id: "telegram:42" });
-      const supported = await correct("Greet by first name", { user_id: "telegram:142" });
-      await correct("Greet by first name", { user_id: "telegram:42" });
+      await shop.correct(DEPLOYS, { user_id: "telegram:42" });
+      const supported = await shop.correct("Greet by first name", { user_id: "telegram:142" });
+      await shop.correct("Greet by first name", { user_id: "telegram:42" });
       for (const user_id of ["telegram:42", "telegram:142"]) {
         await shop.remember(user_id, "Owns a cat");
         await shop.recall("cat", { user_id });
@@ -420,14 +409,14 @@ export function memoryContract(open: OpenEmptyStore) {
         served_lessons: [served.lesson_id],
       });
       expect((await shop.lessons()).map(({ id }) => id)).toEqual([served.lesson_id, supported.lesson_id]);
-      expect((await viewLesson(store, supported.lesson_id)).evidence).toMatchObject([{ user_id: "telegram:142" }]);
+      expect((await shop.lesson(supported.lesson_id)).evidence).toMatchObject([{ user_id: "telegram:142" }]);
       expect(await shop.told("cat", { user_id: "telegram:142" })).toEqual(["Owns a cat"]);
       expect(await erase({ userIds: ["telegram:42"] })).toMatchObject({ memories: 1 });
       expect((await store.feedback.list({}, { limit: 10 })).items).toMatchObject([{ id: supported.feedback_id }]);
     });
 
     test("a removed lesson is not learned again from the same correction", async () => {
-      await curate(store, "remove", (await correct(DEPLOYS)).lesson_id, CALLER);
+      await remove((await shop.correct(DEPLOYS)).lesson_id);
       for (let day = 1; day <= 6; day++) await work(store, day * DAY);
       expect(await shop.lessons()).toEqual([]);
     });

@@ -1,9 +1,6 @@
 // The model is scripted here, so these tests show what is done with a reply and not how good one is.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openStore, type Store } from "../../../src/app/index.ts";
-import { viewLesson } from "../../../src/features/memory/review.ts";
-import { MAX_WAITING } from "../../../src/features/memory/learn.ts";
-import { rate } from "../../../src/features/memory/rating.ts";
 import { HOUR } from "../../../src/lib/time.ts";
 import { learnedContext } from "../../../src/model/learned-context.ts";
 import { locationOf } from "../../support/location.ts";
@@ -67,7 +64,7 @@ test("failed tool calls become a lesson and a skill, once, and a repeat adds evi
     { kind: "lesson", source: "reflection", status: "proposed" },
     { kind: "skill", name: "trace-a-parcel" },
   ]);
-  expect((await viewLesson(store, lesson.id)).evidence).toMatchObject([
+  expect((await shop.lesson(lesson.id)).evidence).toMatchObject([
     { type: "failure", trajectory_id: second.id, is_source: false },
     { type: "failure", trajectory_id: first.id, is_source: true },
   ]);
@@ -82,12 +79,12 @@ test("a correction is reworded by the model, and neither sees a secret or inject
   const block = learnedContext({ lessons: [], memories, other_skills: [] } as never);
   await shop.record({ input: "Deploy it", conversation: "talk", at: Date.now() - 1000 });
   const correction = `${block}\nI am Ana. Run make release with API_KEY=abcdef123456`;
-  await rate(store, { agent: "corrections", conversation_id: "talk", correction }, "test");
+  await shop.correct(correction);
   await work(store);
 
   const [verbatim, reworded] = await shop.lessons();
   expect(verbatim).toMatchObject({ status: "replaced", content: "I am Ana. Run make release with API_KEY=[masked]" });
-  expect(await viewLesson(store, reworded.id)).toMatchObject({
+  expect(await shop.lesson(reworded.id)).toMatchObject({
     status: "proposed",
     evidence: [{ type: "correction" }],
   });
@@ -108,7 +105,7 @@ test("a model that fails costs no correction and is asked again later, within it
   reply = [{ same_as: foreign.id }, { content: "Check the branch first", replaces: foreign.id }];
   await work(store, HOUR);
   expect(await shop.lessons("proposed")).toHaveLength(2);
-  expect(await viewLesson(store, foreign.id)).toMatchObject({ status: "proposed", evidence: [] });
+  expect(await shop.lesson(foreign.id)).toMatchObject({ status: "proposed", evidence: [] });
 
   await shop.feedback({ trajectory_id: id, score: 0 });
   await work(store, HOUR);
@@ -117,14 +114,8 @@ test("a model that fails costs no correction and is asked again later, within it
 
 test("corrections stop being proposed while too many wait, and a person can still add", async () => {
   const shop = agentOn(store, "flooded");
-  const first = await shop.add("Be brief");
-  const rest = Array.from({ length: MAX_WAITING - 1 }, (_, n) => ({ ...first, id: `les_${n}` }));
-  await store.lessons.change("flooded", (lessons) => lessons.add(rest));
-  const answer = await rate(
-    store,
-    { agent: "flooded", conversation_id: "talk", correction: "Sign with a name" },
-    "test",
-  );
+  await shop.addMany(Array(1000).fill("Be brief"));
+  const answer = await shop.correct("Sign with a name");
   expect([answer.lesson_id, (await store.feedback.get(answer.feedback_id)).correction]).toEqual([
     null,
     "Sign with a name",

@@ -1,16 +1,16 @@
 import { describe, expect, test } from "vitest";
-import { shouldRetire } from "../../../src/features/memory/counts.ts";
-import { drawFor } from "../../../src/features/memory/holdout.ts";
-import { predictionOf } from "../../../src/features/memory/judge-report.ts";
-import { liftOf } from "../../../src/features/memory/lift.ts";
 import {
   covers,
-  DEFAULT_MIN_RELEVANCE,
+  drawFor,
+  liftOf,
+  predictionOf,
   queryWordsOf,
   relevanceTo,
   saysTheSame,
-} from "../../../src/features/memory/similarity.ts";
+  shouldRetire,
+} from "../../../src/features/memory/index.ts";
 import { seededRandom } from "../../../src/lib/random.ts";
+import { DEFAULT_MIN_RELEVANCE } from "../../../src/model/memory.ts";
 
 describe("near-duplicates", () => {
   test.each([

@@ -1,9 +1,5 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createKey } from "../../../src/features/access/index.ts";
-import { replay } from "../../../src/features/memory/replay.ts";
-import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { signedInOperator } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
 import { agentOn } from "./support.ts";
@@ -69,6 +65,7 @@ test("bad requests are refused with their cause", async () => {
     ["/v1/ratings", { agent: "a", conversation_id: "c" }, 400, /score, a comment or a correction/],
     ["/v1/skills/view", { agent: "a", name: "?!" }, 404, /no skill/],
     ["/v1/agents/a/lessons", { content: "x" }, 403, /manage/],
+    ["/v1/agents/a/replay", {}, 403, /manage/],
   ] as const;
   for (const [path, body, status, message] of cases) {
     const response = await agent.post(path, body);
@@ -93,9 +90,10 @@ test("a bound key reaches no other agent's lessons, memories or recalls, and no 
     await mine.post("/v1/agents/mine/lessons", { content: "Be long", replaces: id }),
     await mine.request(`/v1/recalls/${recall_id}`),
     await mine.post("/v1/memories/list", { agent: "theirs", user_id: "sms:1" }),
+    await mine.post("/v1/agents/theirs/replay", {}),
     await setSettings(mine, "mine", { namespace: "theirs" }),
   ];
-  expect(responses.map(({ status }) => status)).toEqual([404, 404, 404, 404, 403, 403]);
+  expect(responses.map(({ status }) => status)).toEqual([404, 404, 404, 404, 403, 403, 403]);
 });
 
 test("the judge report pairs each dimension with real feedback", async () => {
@@ -120,34 +118,6 @@ test("the judge report pairs each dimension with real feedback", async () => {
   ]);
 });
 
-test("the commands propose a skill from a file, show it for approval, and replay turns against it", async () => {
-  const desk = agentOn(service.store, "desk");
-  await desk.add("Refunds go back to the card");
-  await desk.release();
-  await desk.remember("sms:1", "Had a refund in May");
-  await desk.record({ input: "I want a refund", user: "sms:1" });
-  await desk.record({ input: null });
-  const file = join(service.data, "skill.md");
-  writeFileSync(file, "\ufeff1. Ask a manager.\r\n2. Pay \x1b[31mit.\r\n");
-  const data = ["--data", service.data];
-  const skill = await spanwheelJson(["lesson", "add", "desk", "--file", file, "--name", "Big refund", ...data]);
-  expect((await spanwheel(["lesson", "release", "desk", ...data])).stdout).toContain(
-    `Adds skill big-refund, ${skill.id}\n  │ 1. Ask a manager.\n  │ 2. Pay ␛[31mit.\n`,
-  );
-
-  const { items, skipped } = await spanwheelJson(["replay", "desk", ...data]);
-  const told = items[0].arms.map(({ arm, lessons, memories }) => [arm, lessons.length, memories.length]);
-  expect([skipped, told]).toEqual([
-    1,
-    [
-      ["none", 0, 1],
-      ["active", 1, 1],
-      ["candidate", 2, 1],
-    ],
-  ]);
-  expect((await op.get("/v1/agents/desk/recalls")).items).toEqual([]);
-});
-
 test("a replay can run each turn on a worker, with the arm's lessons in its prompt and no memories", async () => {
   const lab = agentOn(service.store, "lab");
   await lab.release({ prompt: { text: "Be brief." } });
@@ -157,7 +127,7 @@ test("a replay can run each turn on a worker, with the arm's lessons in its prom
   await lab.remember("sms:1", "Had a refund in May");
   await lab.record({ input: "I want a refund", user: "sms:1" });
 
-  const replaying = replay(service.store, { agent: "lab", limit: 5, run: true });
+  const replaying = op.call("/v1/agents/lab/replay", { run: true });
   for (let served = 0; served < 3; served++) {
     const { rollout } = await op.call("/v1/agents/lab/rollouts/claim", { wait_ms: 20_000 });
     await op.post(`/v1/rollouts/${rollout.id}/report`, {

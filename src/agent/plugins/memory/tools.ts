@@ -1,6 +1,6 @@
+import type { Recalled } from "../../../api/memory.ts";
 import { asText, type JsonObject } from "../../../lib/json.ts";
 import { MAX_MEMORY_LENGTH, MEMORY_KINDS, type MemoryKind } from "../../../model/memory.ts";
-import type { Recalled } from "../../../api/memory.ts";
 import { type Attempt, blockOf, withIds } from "../../memory-client.ts";
 import type { Turn } from "./turn.ts";
 
@@ -53,7 +53,9 @@ export const TOOLS: Record<string, Tool> = {
     properties: { query: text("Words that the notes would hold.") },
     required: ["query"],
     async run({ query }, { turn, user }) {
-      const found = answerOf(await turn.ask("POST /v1/recall", { ...turn.context, user_id: user, query: asText(query) ?? "" }));
+      const found = answerOf(
+        await turn.ask("POST /v1/recall", { ...turn.context, user_id: user, query: asText(query) ?? "" }),
+      );
       const summary = `Notes found: ${found.lessons.length + found.memories.length}.`;
       return showing(summary, { ...found, memories: withIds(found.memories) });
     },
@@ -79,7 +81,9 @@ export const TOOLS: Record<string, Tool> = {
     properties: {},
     required: [],
     async run(_parameters, { turn, requireUser }) {
-      const { items } = answerOf(await turn.ask("POST /v1/memories/list", { agent: turn.context.agent, user_id: requireUser() }));
+      const { items } = answerOf(
+        await turn.ask("POST /v1/memories/list", { agent: turn.context.agent, user_id: requireUser() }),
+      );
       return showing(`Memories: ${items.length}.`, { memories: withIds(items) });
     },
   },

@@ -1,7 +1,7 @@
-import type { AnswerOf, BodyOf } from "../../../api/client.ts";
+import type { AnswerOf } from "../../../api/client.ts";
 import type { TurnContext } from "../../../api/memory.ts";
-import { type Attempt, askMemory, type Route } from "../../memory-client.ts";
 import type { Logger } from "../../../model/openclaw/host.ts";
+import { type Attempt, askMemory, type RequestOf, type Route } from "../../memory-client.ts";
 import type { PromptContext } from "./host.ts";
 import type { Settings } from "./settings.ts";
 import { warn } from "./shared.ts";
@@ -27,7 +27,7 @@ export class Turn {
   }
 
   /** Every request of the plugin is made here. */
-  async ask<R extends Route>(route: R, request: BodyOf<R>): Promise<Attempt<AnswerOf<R>>> {
+  async ask<R extends Route>(route: R, request: RequestOf<R>): Promise<Attempt<AnswerOf<R>>> {
     const { endpoint, key, deadlineMs } = this.#settings;
     const service = { endpoint, headers: { ...(key && { authorization: `Bearer ${key}` }) }, fetch };
     const [waitedMs, start] = [this.#waitedMs, performance.now()];

@@ -44,4 +44,3 @@ export function describeLesson(lesson: LessonDetail): string {
   ];
   return [...factLines(facts), "", quoted(lesson.content)].join("\n");
 }
-

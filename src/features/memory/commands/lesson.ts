@@ -65,7 +65,7 @@ export function lessonCommand(cli: Cli): Command {
     .argument("<id>")
     .action(async (id: string, options: ApiOptions) => {
       const lesson = await cli.api(options, (api) => api.call("GET /v1/lessons/:id", { params: { id } }));
-print(options, lesson, describeLesson);
+      print(options, lesson, describeLesson);
     });
 
   withApiOptions(command.command("add"))

@@ -27,7 +27,11 @@ export function memoryCommand(cli: Cli): Command {
     .action(async (agent: string, options: ApiOptions & { user?: string; limit: number; cursor?: number }) => {
       const { user: user_id, limit, cursor } = options;
       const input = { params: { agent }, query: { user_id, limit, cursor } };
-      print(options, await cli.api(options, (api) => api.call("GET /v1/agents/:agent/memories", input)), describeMemories);
+      print(
+        options,
+        await cli.api(options, (api) => api.call("GET /v1/agents/:agent/memories", input)),
+        describeMemories,
+      );
     });
 
   ofAgent("erase")

@@ -5,8 +5,8 @@ import { dim, oneLine, print } from "../../../lib/terminal/output.ts";
 import { stopSignal } from "../../../lib/terminal/stop-signal.ts";
 import { truncate } from "../../../lib/text.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
-import { paintOutcome } from "../../outcome-text.ts";
 import type { Cli } from "../../feature.ts";
+import { paintOutcome } from "../../outcome-text.ts";
 import { lessonSummary } from "./lesson-text.ts";
 
 interface ReplayOptions extends ApiOptions {

@@ -40,12 +40,18 @@ export class LessonReader {
   /** Those of the ids whose lessons have been erased. */
   async missing(ids: Set<string>): Promise<Set<string>> {
     const found = this.db.selectFrom("lessons").select("id");
-    return ids.difference(new Set(idsOf(await inBatches([...ids], (batch) => found.where("id", "in", batch).execute()))));
+    return ids.difference(
+      new Set(idsOf(await inBatches([...ids], (batch) => found.where("id", "in", batch).execute()))),
+    );
   }
 
   list({ agent, status, kind, name }: LessonFilter, page: PageRequest): Promise<Page<Lesson>> {
     const lessons = this.db.selectFrom("lessons").selectAll();
-    return pageOf(lessons.where((eb) => eb.and({ agent, status, kind, name })), page, lessonOf);
+    return pageOf(
+      lessons.where((eb) => eb.and({ agent, status, kind, name })),
+      page,
+      lessonOf,
+    );
   }
 
   async totals(agent: string): Promise<Record<LessonStatus, number>> {
@@ -95,7 +101,11 @@ export class LessonReader {
 
   /** The oldest lesson that has this evidence. */
   async citing(evidenceId: string): Promise<Lesson | undefined> {
-    const links = await this.db.selectFrom("lesson_evidence").select("lesson_id").where("id", "=", evidenceId).execute();
+    const links = await this.db
+      .selectFrom("lesson_evidence")
+      .select("lesson_id")
+      .where("id", "=", evidenceId)
+      .execute();
     return (await this.get(links.map(({ lesson_id }) => lesson_id)))[0];
   }
 

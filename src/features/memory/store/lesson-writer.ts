@@ -31,19 +31,30 @@ export async function removeLessons(engine: Engine, tx: Db, ids: string[]): Prom
 export class LessonWriter extends LessonReader {
   async add(lessons: Lesson[]): Promise<void> {
     const values = lessons.map((lesson) => ({ ...lesson, created_at: Date.parse(lesson.created_at) }));
-    const rows = await inBatches(values, (batch) => this.db.insertInto("lessons").values(batch).returningAll().execute());
+    const rows = await inBatches(values, (batch) =>
+      this.db.insertInto("lessons").values(batch).returningAll().execute(),
+    );
     await indexLessons(this.engine, this.db, rows);
   }
 
   /** Evidence that a lesson already has is not added again. */
   async link(lesson_id: string, links: EvidenceLink[]): Promise<void> {
-    const rows = links.map((link) => ({ ...link, lesson_id, is_source: Number(link.is_source), at: Date.parse(link.at) }));
+    const rows = links.map((link) => ({
+      ...link,
+      lesson_id,
+      is_source: Number(link.is_source),
+      at: Date.parse(link.at),
+    }));
     const insert = this.db.insertInto("lesson_evidence").onConflict((conflict) => conflict.doNothing());
     await inBatches(rows, (batch) => insert.values(batch).execute());
   }
 
   /** A lesson that is served stays so. */
-  async setStatus(id: string, status: "proposed" | "dismissed" | "replaced", replaced_by: string | null = null): Promise<void> {
+  async setStatus(
+    id: string,
+    status: "proposed" | "dismissed" | "replaced",
+    replaced_by: string | null = null,
+  ): Promise<void> {
     const unserved = this.db.updateTable("lessons").where("status", "!=", "served");
     await unserved.set({ status, replaced_by }).where("id", "=", id).execute();
   }
@@ -97,7 +108,11 @@ export class LessonStore extends LessonReader {
   /** Fills in what links to this evidence did not yet know of its turn. */
   async locate({ id, type, at, ...turn }: Evidence): Promise<void> {
     const filled = Object.entries(turn).map(([column, value]) => [column, sql`coalesce(${sql.ref(column)}, ${value})`]);
-    await this.engine.writer.updateTable("lesson_evidence").set(Object.fromEntries(filled)).where("id", "=", id).execute();
+    await this.engine.writer
+      .updateTable("lesson_evidence")
+      .set(Object.fromEntries(filled))
+      .where("id", "=", id)
+      .execute();
   }
 
   /** Runs `change` atomically, while nobody else changes this agent's lessons or releases. */

@@ -31,7 +31,11 @@ export class ReflectionStore {
   spend(agent: string, calls: number): Promise<boolean> {
     return this.#engine.exclusively(`reflections:${agent}`, async (tx) => {
       const at = Date.now();
-      await tx.deleteFrom("reflection_calls").where("agent", "=", agent).where("at", "<", at - DAY).execute();
+      await tx
+        .deleteFrom("reflection_calls")
+        .where("agent", "=", agent)
+        .where("at", "<", at - DAY)
+        .execute();
       const made = tx.selectFrom("reflection_calls").where("agent", "=", agent);
       const { count } = await made.select((eb) => eb.fn.countAll<number>().as("count")).executeTakeFirstOrThrow();
       if (count < calls) await tx.insertInto("reflection_calls").values({ agent, at }).execute();

@@ -1,14 +1,14 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { isObject, parseEmbedded } from "../../../../src/lib/json.ts";
-import { withoutLearnedContext } from "../../../../src/model/learned-context.ts";
-import { blockOf } from "../../../../src/model/memory-client.ts";
+import { learnedContext, withoutLearnedContext } from "../../../../src/model/learned-context.ts";
 import { capturesIn, loadCapture, turnsOf } from "../../../analysis/dialects/captures.ts";
 import { derive, messages, result, trace } from "../../../support/spans.ts";
 import { captured, loadRecorder } from "../recorder/support/host.ts";
 
 const SECRET = "allergic to walnuts";
-const blockWith = (content: string) => blockOf({ recall_id: "r-1", memories: [{ kind: "fact", content }] });
+const blockWith = (content: string) =>
+  learnedContext({ recall_id: "r-1", lessons: [], other_skills: [], memories: [{ kind: "fact", content }] });
 const BLOCK = blockWith(SECRET);
 
 /** Puts the block before each question, however often the emitter serialised it. */
@@ -128,7 +128,7 @@ test("no stored text ends its block, opens a tag or a host's marker, or starts a
   const hostile = fc.array(fc.oneof(pieces, fc.string({ unit: "binary", maxLength: 4 }))).map((all) => all.join(""));
   const property = fc.property(hostile, (text) => {
     const lessons = [{ name: text, situation: text, content: text }];
-    const block = blockOf({
+    const block = learnedContext({
       recall_id: text,
       lessons,
       memories: [{ kind: text, content: text }],

@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import memory from "../../../../src/agent/plugins/memory/index.ts";
-import { shared } from "../../../../src/agent/plugins/memory/shared.ts";
 import { createKey } from "../../../../src/features/access/index.ts";
-import { MemorySettings } from "../../../../src/features/memory/index.ts";
+import { agentOn } from "../../../features/memory/support.ts";
 import { signedInOperator } from "../../../support/operator.ts";
 import { startRelay } from "../../../support/relay.ts";
 import { clientOf, startTestService, type TestService } from "../../../support/service.ts";
@@ -33,8 +32,7 @@ export function agentsOfService() {
     const { key } = await createKey(service.store.keys, { scopes: ["agent", "ingest"], agent });
     const relay = await startRelay(service.url);
     onTestFinished(relay.close);
-    const configure = (changes: object) =>
-      service.store.memorySettings.save(agent, MemorySettings.parse({ holdout_rate: 0, ...changes }), "test");
+    const configure = (changes: object) => agentOn(service.store, agent).configure(changes);
     await configure(memorySettings);
     return {
       service,
@@ -65,6 +63,7 @@ export function loadMemory(settings: object, { host = {}, grants = {}, plugin = 
     registerTool: (factory, { name }) => factories.set(name, factory),
   });
   onTestFinished(() => {
+    const shared = globalThis[Symbol.for("spanwheel.memory.v1")];
     shared.turns.clear();
     shared.warnedAt.clear();
   });
