@@ -1,5 +1,5 @@
 import type { Feature } from "../feature.ts";
-import type { ArmLessons } from "../loop/index.ts";
+import type { Task } from "../loop/index.ts";
 import type { LessonSets } from "../releases/index.ts";
 import { withLessons, withoutSourcesOf } from "./arms.ts";
 import { lessonCommand } from "./commands/lesson.ts";
@@ -25,10 +25,10 @@ export const memory = {
       serve: (tx, agent, digest) => new LessonWriter(engine, tx).serve(agent, digest),
       recalledIn: (turnIds) => own.recalls.madeIn(turnIds),
     };
-    const armLessons: ArmLessons = {
-      withLessons: (agent, dispatch) => withLessons(own, agent, dispatch),
-      withoutSourcesOf: (digest, tasks) => withoutSourcesOf(own, digest, tasks),
-    };
+    const armLessons = {
+      withLessons: withLessons.bind(null, own),
+      withoutSourcesOf: <T extends Task>(digest: string, tasks: T[]) => withoutSourcesOf(own, digest, tasks),
+    }; // TEMP
     return { ...own, lessonSets, armLessons };
   },
   routes(app, { store }) {

@@ -35,7 +35,6 @@ export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): 
     async (ids) => [
       await tx.deleteFrom("jobs").where("id", "in", ids).execute(),
       await tx.deleteFrom("judge_attempts").where("trajectory_id", "in", ids).execute(),
-      await tx.deleteFrom("reflections").where("id", "in", ids).execute(),
     ],
   );
   const removed = await tx.deleteFrom("traces").where("trace_id", "in", traceIds).returning("key").execute();
