@@ -1,6 +1,6 @@
 // What stands for a trace whose deriving threw, so that it is listed and its spans can be reached.
 
-import type { Trajectory } from "../api/turns.ts";
+import { Trajectory } from "../api/turns.ts";
 import { firstOf } from "../lib/first-of.ts";
 import { messageOf, storable, truncate } from "../lib/text.ts";
 import { isoOf } from "../lib/time.ts";
@@ -11,6 +11,12 @@ import { millisecondsBetween, millisecondsOf, type Span } from "../otlp/span.ts"
 import { conversationOn, label as labelOf, userOn } from "./identity.ts";
 
 const MAX_ERROR_LENGTH = 500;
+
+type Nullable = { [Field in keyof Trajectory]-?: null extends Trajectory[Field] ? Field : never }[keyof Trajectory];
+const NOT_CAPTURED = Object.fromEntries(Trajectory.keyof().options.map((field) => [field, null])) as Record<
+  Nullable,
+  null
+>;
 
 /** It reads nothing but ids, times and plain labels, so that it cannot fail in the same way. `spans` is not empty. */
 export function placeholderTurn(spans: Span[], owner: string | null, fault: unknown): Trajectory {
@@ -23,10 +29,10 @@ export function placeholderTurn(spans: Span[], owner: string | null, fault: unkn
   const endNs = spans.reduce((time, span) => (span.endNs > time ? span.endNs : time), 0n);
   const error = storable(truncate(messageOf(fault), MAX_ERROR_LENGTH));
   return {
+    ...NOT_CAPTURED,
     id: trajectoryId(top.traceId, top.spanId),
     trace_id: top.traceId,
     agent: owner ?? label(SPANWHEEL.agent) ?? label(GEN_AI.agentName) ?? label(OTEL.serviceName) ?? "unknown",
-    harness_agent: null,
     conversation_id: first(conversationOn),
     run_id: label(SPANWHEEL.runId),
     task_id: label(SPANWHEEL.taskId),
@@ -43,19 +49,6 @@ export function placeholderTurn(spans: Span[], owner: string | null, fault: unkn
     attempts: 1,
     started_at: isoOf(millisecondsOf(top.startNs)),
     duration_ms: millisecondsBetween(top.startNs, endNs),
-    input: null,
-    output: null,
-    usage: null,
-    provider: null,
-    model: null,
-    prompt_hash: null,
-    entry_path: null,
-    release_digest: null,
-    release_id: null,
-    reward: null,
-    system_prompt: null,
-    tools: null,
-    tool_definitions: null,
     model_calls: [],
     tool_calls: [],
     sub_agents: [],

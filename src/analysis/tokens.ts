@@ -4,16 +4,7 @@ import { asInteger, asObject, type JsonObject } from "../lib/json.ts";
 import { GEN_AI } from "../model/attributes.ts";
 import type { Attributes } from "../otlp/span.ts";
 
-export interface Tokens {
-  inputTokens?: number;
-  outputTokens?: number;
-  /** Parts of the input. */
-  cacheReadTokens?: number;
-  cacheWriteTokens?: number;
-  /** Part of the output. */
-  reasoningTokens?: number;
-}
-
+/** The cache's counts are parts of the input, and reasoning is part of the output. */
 export const TOKEN_FIELDS = [
   "inputTokens",
   "outputTokens",
@@ -21,14 +12,10 @@ export const TOKEN_FIELDS = [
   "cacheWriteTokens",
   "reasoningTokens",
 ] as const;
+export type Tokens = Partial<Record<(typeof TOKEN_FIELDS)[number], number>>;
 
-export const tokensOf = (counts: Tokens): Tokens => ({
-  inputTokens: counts.inputTokens,
-  outputTokens: counts.outputTokens,
-  cacheReadTokens: counts.cacheReadTokens,
-  cacheWriteTokens: counts.cacheWriteTokens,
-  reasoningTokens: counts.reasoningTokens,
-});
+export const tokensOf = (counts: Tokens): Tokens =>
+  Object.fromEntries(TOKEN_FIELDS.map((field) => [field, counts[field]]));
 
 /** The names under which each count may stand, the surest first. */
 export type TokenNames = Partial<Record<keyof Tokens | "total", string[]>>;

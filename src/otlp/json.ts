@@ -1,4 +1,5 @@
 import type protobuf from "protobufjs";
+import type { OtlpSpan, OtlpTrace } from "../api/otlp-json.ts";
 import { Refusal } from "../lib/errors.ts";
 import { asText, type JsonObject } from "../lib/json.ts";
 import { messageOf } from "../lib/text.ts";
@@ -76,14 +77,14 @@ export function decodeJsonByTrace(body: Uint8Array): RequestByTrace {
 const jsonOf = (type: protobuf.Type, bytes: Uint8Array): JsonObject =>
   bytes.length === 0 ? {} : jsonFromMessage(type, type.decode(bytes));
 
-export function encodeJson(spans: Span[]): JsonObject {
+export function encodeJson(spans: Span[]): OtlpTrace {
   const resourceSpans = envelopeOf(spans).resourceSpans.map((resourceGroup) => ({
     resource: jsonOf(ResourceType, resourceGroup.resource),
     schemaUrl: resourceGroup.schemaUrl || undefined,
     scopeSpans: resourceGroup.scopeSpans.map((scopeGroup) => ({
       scope: jsonOf(ScopeType, scopeGroup.scope),
       schemaUrl: scopeGroup.schemaUrl || undefined,
-      spans: scopeGroup.spans.map((bytes) => jsonOf(SpanType, bytes)),
+      spans: scopeGroup.spans.map((bytes) => jsonOf(SpanType, bytes) as OtlpSpan),
     })),
   }));
   return { resourceSpans };

@@ -1,12 +1,12 @@
+import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { Feature } from "../feature.ts";
 import { jaegerRoutes } from "./routes.ts";
-import type { JaegerStores } from "./stores.ts";
 
 export const jaeger = {
   async routes(app, context) {
     await app.register(async (scope) => jaegerRoutes(scope, context));
   },
-} satisfies Feature<JaegerStores>;
+} satisfies Feature<TrajectoryStores>;
 
-export type { JaegerStores } from "./stores.ts";
 export { SEARCH_LIMITS } from "./traces.ts";
+export type { TrajectoryStores as JaegerStores }; // TEMP

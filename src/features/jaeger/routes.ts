@@ -2,9 +2,9 @@ import { refusalOf, STATUSES, setRefusalStatus } from "../../api/errors.ts";
 import { type Envelope, jaegerApi } from "../../api/jaeger.ts";
 import { type App, serve } from "../../api/server.ts";
 import { Refusal } from "../../lib/errors.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { Context } from "../feature.ts";
 import { listDependencies, listOperations, listServices } from "./services.ts";
-import type { JaegerStores } from "./stores.ts";
 import { readTrace, searchTraces } from "./traces.ts";
 
 function answer<Data extends unknown[] | null>(data: Data, msg?: string, code?: number): Envelope & { data: Data } {
@@ -12,7 +12,7 @@ function answer<Data extends unknown[] | null>(data: Data, msg?: string, code?: 
 }
 
 /** Register it in a scope of its own: it replaces the form of errors. */
-export function jaegerRoutes(app: App, { store }: Context<JaegerStores>): void {
+export function jaegerRoutes(app: App, { store }: Context<TrajectoryStores>): void {
   app.setErrorHandler((error, _request, reply) => {
     const refusal = refusalOf(error);
     if (!refusal) throw error;

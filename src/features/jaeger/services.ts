@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { indexedName } from "../../analysis/outline.ts";
 import type { Dependency } from "../../api/jaeger.ts";
-import type { OutlineStore, Period } from "./stores.ts";
+import type { OutlineStore, Period } from "../../storage/traces/outlines.ts";
 
 const MAX_NAMES = 2000;
 const SECTIONS_FOR_OPERATIONS = 20_000;

@@ -4,8 +4,9 @@ import type { JaegerSpan, JaegerTrace, TraceQuery } from "../../api/jaeger.ts";
 import type { Rule } from "../../api/rules.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { SPANWHEEL } from "../../model/attributes.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
+import type { OutlineFilter } from "../../storage/traces/outlines.ts";
 import { jaegerTrace } from "./format.ts";
-import type { JaegerStores, OutlineFilter } from "./stores.ts";
 
 const DEFAULT_LIMIT = 100;
 export const SEARCH_LIMITS = { scanned: 200_000, found: 2000, bytes: 32 * 2 ** 20 };
@@ -13,7 +14,7 @@ const PARTIAL =
   "the search reached its limit before the start of the time range; narrow the range, " +
   `or add an operation, a minimum duration or the tag ${SPANWHEEL.outcome}`;
 
-const deliveriesOf = async ({ traces }: JaegerStores, traceId: string): Promise<Delivery[]> =>
+const deliveriesOf = async ({ traces }: TrajectoryStores, traceId: string): Promise<Delivery[]> =>
   (await traces.read([traceId])).get(traceId) ?? [];
 
 function present(traceId: string, deliveries: Delivery[], rules: Rule[], agent: string | null): JaegerTrace {
@@ -21,7 +22,7 @@ function present(traceId: string, deliveries: Delivery[], rules: Rule[], agent: 
   return jaegerTrace(traceId, visibleSpans(deliveries, agent, turns), verdictsOf(turns));
 }
 
-export async function readTrace(stores: JaegerStores, traceId: string, agent: string | null): Promise<JaegerTrace> {
+export async function readTrace(stores: TrajectoryStores, traceId: string, agent: string | null): Promise<JaegerTrace> {
   const [deliveries, { rules }] = await Promise.all([deliveriesOf(stores, traceId), stores.rules.current()]);
   const trace = present(traceId, deliveries, rules, agent);
   if (trace.spans.length === 0) throw new Refusal("not_found", "no span of this trace is stored");
@@ -53,7 +54,7 @@ const outlineFilter = (query: TraceQuery, agent: string | null): OutlineFilter =
 
 /** The newest traces that match. Outlines narrow the search down, and the spans themselves decide. */
 export async function searchTraces(
-  stores: JaegerStores,
+  stores: TrajectoryStores,
   asked: TraceQuery,
   agent: string | null,
 ): Promise<{ traces: JaegerTrace[]; warning?: string }> {

@@ -4,7 +4,7 @@ import { Gauge, Registry } from "prom-client";
 import { type Metric, mergeTallies, type Tally } from "../../analysis/counters.ts";
 import { latencyOf, ofMetric, outcomeCounts } from "../../analysis/statistics.ts";
 import { HOUR } from "../../lib/time.ts";
-import type { JaegerStores } from "../jaeger/stores.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
 
 export const MAX_AGENTS = 50;
 export const MAX_TOOLS = 300;
@@ -46,7 +46,7 @@ function setLatency(gauge: Gauge, labels: Labels, tallies: Tally[]): void {
     gauge.set({ ...labels, stat }, ms / 1000);
 }
 
-export async function agentMetrics({ stats, outlines }: JaegerStores, now = Date.now()): Promise<Registry> {
+export async function agentMetrics({ stats, outlines }: TrajectoryStores, now = Date.now()): Promise<Registry> {
   const registry = new Registry();
   const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
     new Gauge({ name: `spanwheel_${name}`, help, labelNames, registers: [registry] });

@@ -1,7 +1,6 @@
 import { visibleSpans } from "../../analysis/derive.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
 import type { Rewarded } from "../../api/feedback.ts";
-import type { OtlpTrace } from "../../api/otlp-json.ts";
 import { type App, serve } from "../../api/server.ts";
 import { type TurnListItem, turnApi } from "../../api/turns.ts";
 import { Refusal } from "../../lib/errors.ts";
@@ -37,7 +36,7 @@ export function turnRoutes(app: App, { store }: Context<TurnNeeds>): void {
     "GET /v1/traces/:trace_id": async ({ params: { trace_id }, caller }) => {
       const spans = visibleSpans((await store.traces.read([trace_id])).get(trace_id) ?? [], caller.agent);
       if (spans.length === 0) throw new Refusal("not_found", "no span of this trace is stored");
-      return encodeJson(spans) as OtlpTrace;
+      return encodeJson(spans);
     },
   });
 }

@@ -40,7 +40,19 @@ function describePreview({ turns, changes }: RulePreview): string {
   ].join("\n");
 }
 
-const FIELD_FLAGS = ["field", "equals", "outcome", "otherwise"];
+const SETTLED = ["ok", "failed"];
+/** The flags of each type of rule, which exclude those of the others. */
+const FLAGS_BY_TYPE = [
+  ["exitCodes", "command"],
+  ["returned"],
+  ["ignoreErrorText"],
+  ["field", "equals", "outcome", "otherwise"],
+];
+
+function flag(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.conflicts(FLAGS_BY_TYPE.filter((names) => !names.includes(option.attributeName())).flat());
+}
 
 export function ruleCommand(cli: Cli<TrajectoryStores>): Command {
   const command = new Command("rule").alias("rules").description("say what success means for a tool");
@@ -49,44 +61,20 @@ export function ruleCommand(cli: Cli<TrajectoryStores>): Command {
     .description("add a rule and derive stored turns again")
     .argument("<tool>", "a tool's name; * stands for any run of characters")
     .option("--agent <name>", "for this agent only")
-    .addOption(
-      new Option("--exit-codes <codes>", "these exit codes are success")
-        .argParser<string[]>(commaList)
-        .conflicts(FIELD_FLAGS),
-    )
-    .addOption(new Option("--command <program>", "with --exit-codes: only from this program").conflicts(FIELD_FLAGS))
-    .addOption(
-      new Option("--returned", "returning without an error is success").conflicts([
-        ...FIELD_FLAGS,
-        "exitCodes",
-        "command",
-      ]),
-    )
-    .addOption(
-      new Option("--ignore-error-text", "text that reads like an error is no failure").conflicts([
-        ...FIELD_FLAGS,
-        "exitCodes",
-        "command",
-        "returned",
-      ]),
-    )
-    .option("--field <path>", "a field of the result, such as job.state")
-    .option("--equals <value>", "with --field: the value to look for")
-    .addOption(
-      new Option("--outcome <outcome>", "with --field: the outcome on a match (default: ok)").choices(["ok", "failed"]),
-    )
-    .addOption(
-      new Option("--otherwise <outcome>", "with --field: the outcome for another value").choices(["ok", "failed"]),
-    )
+    .addOption(flag("--exit-codes <codes>", "these exit codes are success").argParser<string[]>(commaList))
+    .addOption(flag("--command <program>", "with --exit-codes: only from this program"))
+    .addOption(flag("--returned", "returning without an error is success"))
+    .addOption(flag("--ignore-error-text", "text that reads like an error is no failure"))
+    .addOption(flag("--field <path>", "a field of the result, such as job.state"))
+    .addOption(flag("--equals <value>", "with --field: the value to look for"))
+    .addOption(flag("--outcome <outcome>", "with --field: the outcome on a match (default: ok)").choices(SETTLED))
+    .addOption(flag("--otherwise <outcome>", "with --field: the outcome for another value").choices(SETTLED))
     .option("--dry-run", "show what would change")
     .action(async (tool: string, options: AddOptions) => {
       const body = definitionOf(tool, options);
       if (options.dryRun) {
-        return print(
-          options,
-          await cli.api(options, (api) => api.call("POST /v1/rules/preview", { body })),
-          describePreview,
-        );
+        const preview = await cli.api(options, (api) => api.call("POST /v1/rules/preview", { body }));
+        return print(options, preview, describePreview);
       }
       const rule = await cli.api(options, (api) => api.call("POST /v1/rules", { body }), { creates: true });
       await awaitRebuild(cli, options);
