@@ -1,6 +1,7 @@
 import { asInteger, asObject, asText, isObject, type JsonObject } from "../../lib/json.ts";
 import { messageOf } from "../../lib/text.ts";
-import { type Evidence, failed, type Outcome, unknown } from "../../model/outcome.ts";
+import { flowOfType } from "../../model/control-flow.ts";
+import { type Evidence, failed, type Outcome, ok, unknown } from "../../model/outcome.ts";
 import type { Ending } from "../../model/recording/steps.ts";
 import { readFields, readResult } from "../../model/result.ts";
 import type { OutcomeDetails } from "./types.ts";
@@ -24,6 +25,9 @@ function processEnding(report: JsonObject): Ending | undefined {
 export function thrownEnding(thrown: unknown, evidence: Evidence): Ending {
   const error = asObject(thrown) ?? {};
   const errorType = thrown instanceof Error ? thrown.constructor.name : undefined;
+  const flow = flowOfType(asText(error.name) ?? "") ?? flowOfType(errorType ?? "");
+  // Only for a tool is a throw an `error_type`, and a tool that hands off has done its work.
+  if (flow) return { verdict: flow === "handed_off" && evidence === "error_type" ? ok(flow) : unknown(flow) };
   const names = [error.name, errorType, asObject(error.cause)?.name].join(" ");
   const details = { error: asText(error.message) ?? String(thrown), errorType };
   if (/Timeout/.test(names)) return { ...details, verdict: failed("timed_out") };

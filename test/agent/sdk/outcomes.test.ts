@@ -84,6 +84,19 @@ test.each([
   expect(await turns()).toMatchObject([{ outcome, evidence, output }]);
 });
 
+class ParentCommand extends Error {}
+
+test.each([
+  ["pause for a person", Object.assign(new Error("approve?"), { name: "GraphInterrupt" }), "unknown", "paused"],
+  ["hand-off", new ParentCommand("to billing"), "ok", "handed_off"],
+])("a %s reaches the caller, and fails neither its tool nor its turn", async (_name, thrown, outcome, evidence) => {
+  const { turn, tool, turns } = harness.start({ content: true });
+  await expect(turn({}, async () => tool({ name: "refund" }, throwing(thrown)))).rejects.toBe(thrown);
+  expect(await turns()).toMatchObject([
+    { outcome: "unknown", evidence, error: null, tool_calls: [{ outcome, evidence, error: null }] },
+  ]);
+});
+
 test("an apology after a failed model call is no answer, but an answer after a retry is", async () => {
   const { turn, model, turns } = harness.start();
   const limited = throwing(Object.assign(new Error("slow down"), { status: 429 }));

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-proto";
 import { BatchSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
-import { expect, onTestFinished, test } from "vitest";
-import { resolveOptions } from "../../../src/agent/sdk/settings.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { createSpanProcessor, currentRelease } from "../../../src/agent/sdk/index.ts";
 import { spansIn } from "../../support/spans.ts";
 import { startEndpoint } from "../plugins/recorder/support/endpoint.ts";
 import { serviceForTests } from "./support.ts";
@@ -95,11 +95,16 @@ test("two agents in one process keep their names", async () => {
   ]);
 });
 
-test("the default address is the local service, and never stands in for a mistyped one", () => {
-  expect(resolveOptions({}, {}).settings.url).toBe("http://127.0.0.1:4318/v1/traces");
+test("the default address is the local service, and never stands in for a mistyped one", async () => {
+  const fetch = vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("not sent"));
+  onTestFinished(() => fetch.mockRestore());
   const warnings: string[] = [];
-  const { settings } = resolveOptions({ endpoint: "spanwheel:4318", onWarning: (text) => warnings.push(text) }, {});
-  expect([settings.url, warnings]).toEqual([undefined, [expect.stringMatching(/^endpoint .*http or https URL/)]]);
+  const mistyped = { agent: "a", endpoint: "spanwheel:4318", onWarning: (text) => warnings.push(text) };
+  createSpanProcessor(mistyped);
+  expect(warnings).toEqual([expect.stringMatching(/^endpoint .*http or https URL/)]);
+  await currentRelease(mistyped);
+  await currentRelease({ ...mistyped, endpoint: undefined });
+  expect(fetch.mock.calls.map(([url]) => url)).toEqual(["http://127.0.0.1:4318/v1/agents/a/release"]);
 });
 
 test("feedback finds its route beside a traces endpoint that ends in a slash", async () => {
