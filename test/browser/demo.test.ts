@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { NEWSLETTER } from "../../src/features/demo/index.ts";
 import { serveProcess } from "../support/cli.ts";
 import { clientOf, removeFolder, temporaryFolder } from "../support/service.ts";
 import { accessibilityFindings, browserForTests, button, link, moveTo, phoneFindings, shows } from "./support.ts";
@@ -93,7 +92,7 @@ test("the demo's lessons are counted and measured, and the pages that learn have
   const lessons = async (query: string) => (await api.get(`/v1/agents/support/lessons${query}`)).items;
   await expect
     .poll(async () => (await lessons("/harmful")).map(({ content }) => content))
-    .toEqual([NEWSLETTER.content]);
+    .toEqual(["Invite the customer to join the newsletter."]);
   const corrected = (await lessons("?status=proposed")).find(({ source }) => source === "correction");
   const [{ turn }] = (await api.get("/v1/agents/support/recalls?limit=200")).items.filter(
     ({ turn, holdout, lesson_ids }) => turn && holdout && lesson_ids.length > 0,

@@ -1,5 +1,5 @@
 // A shop's support agent. Its fault: it passes order numbers on as customers type them, until a release tells it not to.
-import type { TurnDetails } from "../../agent/sdk/index.ts";
+import type { TurnDetails } from "../sdk/index.ts";
 import { NEWSLETTER, REFUND_TIME } from "./lessons.ts";
 import type { Stage } from "./stage.ts";
 

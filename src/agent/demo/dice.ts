@@ -1,20 +1,16 @@
+import { type Random, seededRandom } from "../../lib/random.ts";
+
 /** Seeded chance, so that every demo tells the same story. */
 export class Dice {
-  #state: number;
+  readonly #next: Random;
 
   constructor(seed = 20_260_115) {
-    this.#state = (seed % 2_147_483_646) + 1;
+    this.#next = seededRandom(seed);
   }
 
   /** Dice of their own, whose throws leave these as they are. */
   split(): Dice {
     return new Dice(this.between(0, 2 ** 30));
-  }
-
-  /** From 0 up to 1, by the Park-Miller generator. */
-  #next(): number {
-    this.#state = (this.#state * 48_271) % 2_147_483_647;
-    return this.#state / 2_147_483_647;
   }
 
   chance(probability: number): boolean {

@@ -1,11 +1,11 @@
-// A rollout worker for the support agent, speaking the protocol of docs/rollouts.md.
+// A rollout worker for the support agent, speaking the protocol that any worker does.
 import { setTimeout as sleep } from "node:timers/promises";
 import { trace } from "@opentelemetry/api";
-import type { Spanwheel } from "../../agent/sdk/index.ts";
+import type { Client } from "../../api/client.ts";
+import type { ClaimedRollout } from "../../api/rollouts.ts";
 import { SPANWHEEL } from "../../model/attributes.ts";
 import { seedOf } from "../../model/hash.ts";
-import type { ClaimedRollout } from "../../model/rollout.ts";
-import type { Post } from "./client.ts";
+import type { Spanwheel } from "../sdk/index.ts";
 import { Dice } from "./dice.ts";
 import { Stage } from "./stage.ts";
 import { answer, briefing, SUPPORT_AGENT, SUPPORT_PROMPT } from "./support-agent.ts";
@@ -13,10 +13,11 @@ import { answer, briefing, SUPPORT_AGENT, SUPPORT_PROMPT } from "./support-agent
 /** Rollouts run this many times faster than live turns, so that a cycle takes seconds. */
 const HASTE = 25;
 
-async function attempt(sdk: Spanwheel, post: Post, rollout: ClaimedRollout): Promise<void> {
+async function attempt(sdk: Spanwheel, api: Client, rollout: ClaimedRollout): Promise<void> {
   const { id, lease, task, prompt, prompt_block, model } = rollout;
   if (model) {
-    await post(`/v1/rollouts/${id}/abandon`, { lease, reason: "the demo has only its scripted model", retry: false });
+    const body = { lease, reason: "the demo has only its scripted model", retry: false };
+    await api.call("POST /v1/rollouts/:id/abandon", { params: { id }, body });
     return;
   }
   const systemPrompt = [prompt?.mode !== "replace" && SUPPORT_PROMPT, prompt_block].filter(Boolean).join("\n\n");
@@ -28,15 +29,17 @@ async function attempt(sdk: Spanwheel, post: Post, rollout: ClaimedRollout): Pro
     return answer(stage, task.input, systemPrompt);
   });
   await sdk.flush();
-  await post(`/v1/rollouts/${id}/report`, { lease, output: output ?? null, run_id: id });
+  await api.call("POST /v1/rollouts/:id/report", {
+    params: { id },
+    body: { lease, output: output ?? null, run_id: id },
+  });
 }
 
-/** Runs until `signal` aborts. A rollout that cannot be reported belongs to a cycle that was stopped. */
-export async function takeRollouts(sdk: Spanwheel, post: Post, signal: AbortSignal): Promise<void> {
-  while (!signal.aborted) {
-    const { rollout } = await post<{ rollout: ClaimedRollout | null }>(`/v1/agents/${SUPPORT_AGENT}/rollouts/claim`, {
-      wait_ms: 30_000,
-    });
-    if (rollout) attempt(sdk, post, rollout).catch(() => {});
+/** A rollout that cannot be reported belongs to a cycle that was stopped. */
+export async function takeRollouts(sdk: Spanwheel, api: Client): Promise<never> {
+  const claim = { params: { agent: SUPPORT_AGENT }, body: { wait_ms: 30_000 } };
+  for (;;) {
+    const { rollout } = await api.call("POST /v1/agents/:agent/rollouts/claim", claim);
+    if (rollout) attempt(sdk, api, rollout).catch(() => {});
   }
 }

@@ -1,4 +1,4 @@
-import type { FeedbackDetails, Spanwheel, ToolDetails, TurnDetails } from "../../agent/sdk/index.ts";
+import type { FeedbackDetails, Spanwheel, ToolDetails, TurnDetails } from "../sdk/index.ts";
 import type { Dice } from "./dice.ts";
 
 const SCRIPTED_MODEL = { provider: "demo", model: "scripted-model" };

@@ -48,13 +48,13 @@ const teach = ({ tool_calls }: z.infer<typeof Mistake>): string =>
 
 const script = z.union([Reflection.transform(reflect), Drafting.transform(draft), Mistake.transform(teach)]);
 
-export async function startReflectingModel(): Promise<{ name: string; base_url: string; close(): Promise<void> }> {
-  const app = Fastify({ forceCloseConnections: true });
+export async function startReflectingModel(): Promise<{ name: string; base_url: string }> {
+  const app = Fastify();
   app.post("/v1/chat/completions", ({ body }) => {
     const question = parseEmbedded(Chat.parse(body).messages.at(-1)?.content);
     const content = script.safeParse(question).data ?? "The demo's model has no script for this.";
     return { choices: [{ message: { role: "assistant", content } }] };
   });
   const url = await app.listen({ host: "127.0.0.1", port: 0 });
-  return { name: "scripted-reflector", base_url: `${url}/v1`, close: () => app.close() };
+  return { name: "scripted-reflector", base_url: `${url}/v1` };
 }

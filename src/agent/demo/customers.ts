@@ -1,5 +1,5 @@
 // Who writes to the support agent, and what they say of its answers.
-import type { AgentMemory } from "../../agent/sdk/index.ts";
+import type { AgentMemory } from "../sdk/index.ts";
 import type { Stage } from "./stage.ts";
 import { ARTICLES, answer, briefing, FALSE_COMFORT, PRODUCTS } from "./support-agent.ts";
 
