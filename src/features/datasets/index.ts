@@ -1,17 +1,13 @@
-import type { Context } from "../../app/context.ts";
-import type { Store } from "../../app/store.ts";
 import type { Feature } from "../feature.ts";
 import { exportCommand } from "./commands/export.ts";
 import { importCommand } from "./commands/import.ts";
-import { exportRoutes } from "./export/routes.ts";
+import type { ExportStores } from "./export/samples.ts";
+import { datasetRoutes } from "./routes.ts";
 
-export const datasets: Feature<Store> = {
-  routes(app, context) {
-    exportRoutes(app, context as Context);
-  },
+export const datasets = {
+  routes: datasetRoutes,
   commands: [importCommand, exportCommand],
-};
+} satisfies Feature<ExportStores>;
 
 export { holdoutOf } from "./export/holdout.ts";
-export { spansOfBatch } from "./import/build.ts";
-export { importPaths } from "./import/index.ts";
+export { importPaths } from "./import/import.ts";

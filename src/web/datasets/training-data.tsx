@@ -1,15 +1,15 @@
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { FormatName } from "../../features/datasets/export/index.ts";
-import type { Manifest } from "../../features/datasets/export/manifest.ts";
-import { get } from "../api/client.ts";
+import { pathOf } from "../../api/client.ts";
+import type { ExportFormat, Manifest } from "../../api/datasets.ts";
+import { api } from "../api/client.ts";
 import { DialogButton, Done } from "../components/dialog.tsx";
 import { Checkbox, Form, Select, type Values } from "../components/form.tsx";
 import { Notice } from "../components/states.tsx";
 import { formatCount, plural } from "../lib/format.ts";
-import { type Params, withParams } from "../lib/url.ts";
+import type { Params } from "../lib/url.ts";
 
-const FORMATS: Record<FormatName, string> = {
+const FORMATS: Record<ExportFormat, string> = {
   "trl-sft": "TRL SFT: well-scored turns",
   "trl-preference": "TRL preference: pairs of a better and a worse answer",
   "trl-unpaired": "TRL unpaired preference: answers labelled good or bad",
@@ -20,8 +20,9 @@ const FORMATS: Record<FormatName, string> = {
 function Export({ scope, close }: { scope: Params; close(): void }): ReactNode {
   const [planned, setPlanned] = useState<{ manifest: Manifest; href: string }>();
   async function plan({ text }: Values): Promise<void> {
-    const [path, params] = [`/v1/exports/${text("format")}`, { ...scope, rollouts: text("rollouts") }];
-    setPlanned({ manifest: await get(`${path}/manifest`, params), href: withParams(path, params) });
+    const input = { params: { format: text("format") ?? "" }, query: { ...scope, rollouts: text("rollouts") } };
+    const manifest = await api.call("GET /v1/exports/:format/manifest", input);
+    setPlanned({ manifest, href: pathOf("GET /v1/exports/:format", input) });
   }
   if (!planned) {
     return (

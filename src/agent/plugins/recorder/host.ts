@@ -1,7 +1,5 @@
 import type { JsonObject } from "../../../lib/json.ts";
 
-export type HookHandler = (event: JsonObject, context: JsonObject) => void;
-
 /** The part of OpenClaw's plugin API that the recorder uses. What older hosts lack is optional. */
 export interface PluginApi {
   registrationMode?: string;

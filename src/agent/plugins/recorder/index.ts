@@ -2,9 +2,9 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../../../lib/text.ts";
 import { onlyDescribes } from "../../../model/openclaw/host.ts";
+import { type HookHandler, observe } from "../../../model/openclaw/observe.ts";
 import { resolveSettings } from "../../../model/recording/settings.ts";
-import type { HookHandler, PluginApi } from "./host.ts";
-import { observe } from "./observe.ts";
+import type { PluginApi } from "./host.ts";
 import type { Runs } from "./runs.ts";
 import { configure, shared } from "./shared.ts";
 

@@ -1,10 +1,10 @@
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { NEVER_STARTED, runEnding } from "../../../model/openclaw/endings.ts";
+import type { HookHandler } from "../../../model/openclaw/observe.ts";
 import { Origin } from "../../../model/openclaw/origin.ts";
 import { CUT_OFF } from "../../../model/recording/endings.ts";
 import { type Ending, now } from "../../../model/recording/steps.ts";
 import type { Recorder } from "../../recording/recorder.ts";
-import type { HookHandler } from "./host.ts";
 import { type Spawn, Turn } from "./turn.ts";
 
 const MINUTE = 60_000;

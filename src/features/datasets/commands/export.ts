@@ -1,31 +1,33 @@
 import { resolve } from "node:path";
-import { Argument, Command, InvalidArgumentError } from "commander";
-import { withExistingStore } from "../../../app/cli/data.ts";
-import type { Store } from "../../../app/store.ts";
+import { Argument, Command } from "commander";
+import type { Client } from "../../../api/client.ts";
+import {
+  DEFAULT_HISTORY,
+  EXPORT_FORMATS,
+  type ExportFormat,
+  MAX_HISTORY,
+  type Manifest,
+} from "../../../api/datasets.ts";
 import { fraction, integerBetween } from "../../../lib/terminal/arguments.ts";
 import { print, printable, table } from "../../../lib/terminal/output.ts";
 import { stopSignal } from "../../../lib/terminal/stop-signal.ts";
-import { Time } from "../../../model/fields.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import { deriveStale } from "../../rules/index.ts";
-import { manifestPath, writeExport } from "../export/files.ts";
+import type { TrajectoryStores } from "../../../storage/span-store.ts";
+import { type ApiOptions, withApiOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
+import { awaitRebuild } from "../../rules/index.ts";
+import { turnFilterOf, withTurnFilters } from "../../turns/index.ts";
 import { GOOD_REWARD } from "../export/format.ts";
-import { DEFAULT_HISTORY, MAX_HISTORY } from "../export/history.ts";
-import { type ExportOptions, FORMAT_NAMES, type FormatName, startExport } from "../export/index.ts";
-import type { Manifest } from "../export/manifest.ts";
+import { manifestPath, writeExport } from "./write-export.ts";
 
-interface Options extends DataOptions, ExportOptions {
+interface Options extends ApiOptions {
   out?: string;
+  minReward?: number;
+  rollouts?: boolean;
+  history: number;
 }
 
 /** OpenAI refuses a shorter training file. */
 const OPENAI_MIN_EXAMPLES = 10;
-
-function time(text: string): Date {
-  const { data } = Time.safeParse(text);
-  if (!data) throw new InvalidArgumentError("Give a date such as 2026-03-01, or a time such as 2026-03-01T12:00:00Z.");
-  return data;
-}
 
 function noteOn({ format, turns_read, examples, holdout_tasks }: Manifest): string[] {
   if (turns_read === 0) return ["No turn matches these filters."];
@@ -51,25 +53,24 @@ function describe(manifest: Manifest, path: string): string {
   ].join("\n");
 }
 
-async function exportTo(path: string, store: Store, format: FormatName, options: Options): Promise<Manifest> {
-  await deriveStale(store);
+async function exportTo(path: string, api: Client, format: ExportFormat, options: Options): Promise<Manifest> {
   // Stopping this way removes the unfinished file.
   const signal = stopSignal();
-  const started = await startExport(store, format, { ...options, signal });
-  await writeExport(started, path).catch((error) => {
+  const { rollouts, history, minReward } = options;
+  const query = { ...turnFilterOf(options), rollouts, history, min_reward: minReward, manifest: true };
+  async function* download(): AsyncGenerator<Uint8Array> {
+    yield* (await api.send("GET /v1/exports/:format", { params: { format }, query, signal })).body ?? [];
+  }
+  return writeExport(download(), format, path).catch((error) => {
     throw signal.aborted ? new Error("interrupted; nothing was written") : error;
   });
-  return started.manifest;
 }
 
-export function exportCommand(): Command {
-  return withDataOptions(new Command("export"))
+export function exportCommand(cli: Cli<TrajectoryStores>): Command {
+  return withTurnFilters(withApiOptions(new Command("export")), { except: ["rollouts"] })
     .description("write turns as training data, with a manifest of what was left out")
-    .addArgument(new Argument("<format>", "the file format").choices(FORMAT_NAMES))
+    .addArgument(new Argument("<format>", "the file format").choices(EXPORT_FORMATS))
     .option("-o, --out <path>", "the file, or for atif a folder (default: named after the format)")
-    .option("--agent <name>", "only this agent's turns")
-    .option("--from <time>", "only turns that started then or later", time)
-    .option("--to <time>", "only turns that started before then", time)
     .option(
       "--min-reward <reward>",
       `the least reward of a positive example (default: ${GOOD_REWARD}; none for atif)`,
@@ -77,9 +78,10 @@ export function exportCommand(): Command {
     )
     .option("--rollouts", "include rollouts, with their campaign scores as rewards")
     .option("--history <turns>", "earlier turns to put in each prompt", integerBetween(0, MAX_HISTORY), DEFAULT_HISTORY)
-    .action(async (format: FormatName, options: Options) => {
+    .action(async (format: ExportFormat, options: Options) => {
       const path = resolve(options.out ?? (format === "atif" ? format : `${format}.jsonl`));
-      const manifest = await withExistingStore(options, (store) => exportTo(path, store, format, options));
+      await awaitRebuild(cli, options);
+      const manifest = await cli.api(options, (api) => exportTo(path, api, format, options));
       const isEmpty = manifest.examples === 0;
       const files = { path: isEmpty ? null : path, manifest_path: isEmpty ? null : manifestPath(path) };
       print(options, { ...files, ...manifest }, () => describe(manifest, path));

@@ -1,21 +1,22 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command } from "commander";
-import { withStore } from "../../../app/cli/data.ts";
-import { terminalLog } from "../../../lib/terminal/log.ts";
+import type { Client } from "../../../api/client.ts";
 import { oneLine, print, table } from "../../../lib/terminal/output.ts";
 import { ProgressBar } from "../../../lib/terminal/progress.ts";
 import { SPANWHEEL } from "../../../model/attributes.ts";
 import { resolveSettings } from "../../../model/recording/settings.ts";
-import { agentName, type DataOptions, withDataOptions } from "../../command-options.ts";
+import type { TrajectoryStores } from "../../../storage/span-store.ts";
+import { type ApiOptions, agentName, withApiOptions } from "../../command-options.ts";
 import { defaultAgentName, HostConfig, homeAt, RECORDER, recorderSettings } from "../../connect/index.ts";
-import { deriveStale } from "../../rules/index.ts";
+import type { Cli } from "../../feature.ts";
+import { awaitRebuild } from "../../rules/index.ts";
 import type { DescribeHome } from "../import/discover.ts";
-import { importPaths, type Target } from "../import/index.ts";
-import type { Summary } from "../import/report.ts";
+import { importPaths } from "../import/import.ts";
 import type { Format } from "../import/source.ts";
+import type { Summary } from "../import/summary.ts";
 
-interface Options extends DataOptions {
+interface Options extends ApiOptions {
   agent?: string;
   content: boolean;
   dryRun?: boolean;
@@ -60,7 +61,7 @@ function describe({ read, skipped, problems, problem_count }: Summary, isDryRun:
   return [...(rows.length > 0 ? [table(header, rows)] : []), ...lines.map(oneLine)].join("\n");
 }
 
-async function read(paths: string[], { agent, content }: Options, target?: Target): Promise<Summary> {
+async function read(paths: string[], { agent, content }: Options, api?: Client): Promise<Summary> {
   const bar = new ProgressBar("Importing");
   let shown = -1;
   const onProgress = (share: number): void => {
@@ -69,14 +70,14 @@ async function read(paths: string[], { agent, content }: Options, target?: Targe
     shown = percent;
   };
   try {
-    return await importPaths(paths, { agent, content, describeHome, onProgress }, target);
+    return await importPaths(paths, { agent, content, describeHome, onProgress }, api);
   } finally {
     bar.clear();
   }
 }
 
-export function importCommand(): Command {
-  return withDataOptions(new Command("import"))
+export function importCommand(cli: Cli<TrajectoryStores>): Command {
+  return withApiOptions(new Command("import"))
     .description("read OTLP files, a recorder's spool, an OpenClaw home's history or Agent Flywheel captures")
     .argument("<paths...>", "files or folders; each is recognised by what it holds")
     .option("--agent <name>", "the agent for everything that does not name its own", agentName)
@@ -86,11 +87,8 @@ export function importCommand(): Command {
       const isDryRun = options.dryRun === true;
       const summary = isDryRun
         ? await read(paths, options)
-        : await withStore(options, async (store) => {
-            const imported = await read(paths, options, { stores: store, log: terminalLog });
-            await deriveStale(store);
-            return imported;
-          });
+        : await cli.api(options, (api) => read(paths, options, api), { creates: true });
+      if (!isDryRun) await awaitRebuild(cli, options);
       print(options, { dry_run: isDryRun, ...summary }, () => describe(summary, isDryRun));
       if (summary.problem_count > 0) process.exitCode = 1;
     });

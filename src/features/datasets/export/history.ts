@@ -3,9 +3,6 @@ import type { TurnHeadline } from "../../../analysis/trajectory.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { findTurn } from "../../turns/index.ts";
 
-export const DEFAULT_HISTORY = 10;
-export const MAX_HISTORY = 100;
-
 /** An earlier turn, without its tool calls. */
 export interface Exchange extends TurnHeadline {
   input: string;

@@ -1,3 +1,5 @@
+import type { Manifest } from "../../../api/datasets.ts";
+
 /** Why a turn is in no example. The keys are published in manifests. */
 export const REASONS = {
   rollout: "a rollout, and rollouts were not asked for",
@@ -21,35 +23,6 @@ export const REASONS = {
 export type Reason = keyof typeof REASONS;
 
 const LISTED_IDS = 100;
-
-export interface LeftOut {
-  reason: Reason;
-  description: string;
-  count: number;
-  /** The first hundred. */
-  trajectory_ids: string[];
-}
-
-export interface Manifest {
-  manifest_version: 1;
-  format: string;
-  created_at: string;
-  filters: {
-    agent: string | null;
-    from: string | null;
-    to: string | null;
-    min_reward: number | null;
-    rollouts: boolean;
-    history: number;
-  };
-  /** How many tasks were kept out of the export for the gate. */
-  holdout_tasks: number;
-  /** Every turn read is either used or left out for one reason. */
-  turns_read: number;
-  turns_used: number;
-  examples: number;
-  left_out: LeftOut[];
-}
 
 export function leaveOut(manifest: Manifest, id: string, reason: Reason): void {
   let entry = manifest.left_out.find((other) => other.reason === reason);

@@ -1,6 +1,7 @@
 // Reads turns a page at a time, and yields those that may be exported.
 import { setImmediate } from "node:timers/promises";
 import type { TurnSummary } from "../../../analysis/summary.ts";
+import type { Manifest } from "../../../api/datasets.ts";
 import type { TrajectoryStores, TurnFilter } from "../../../storage/span-store.ts";
 import type { FeedbackStores } from "../../feedback/index.ts";
 import { correctionOf, type Rewarded, withRewards } from "../../feedback/index.ts";
@@ -9,7 +10,7 @@ import { findTurn } from "../../turns/index.ts";
 import type { Sample, Score, Standing } from "./format.ts";
 import { historyOf } from "./history.ts";
 import type { Holdout } from "./holdout.ts";
-import { leaveOut, type Manifest, type Reason } from "./manifest.ts";
+import { leaveOut, type Reason } from "./manifest.ts";
 import { roundsOf } from "./rounds.ts";
 
 const PAGE = 200;
@@ -22,7 +23,7 @@ export interface Reading {
   holdout: Holdout;
   manifest: Manifest;
   screen(turn: Standing): Reason | undefined;
-  signal?: AbortSignal;
+  signal: AbortSignal;
 }
 
 type Turn = Rewarded<TurnSummary>;
@@ -80,7 +81,7 @@ export async function* readSamples(reading: Reading): AsyncGenerator<Sample> {
     for (const turn of await withRewards(stores, page.items)) {
       // SQLite answers at once, so without this a service would serve nothing else meanwhile.
       await setImmediate();
-      signal?.throwIfAborted();
+      signal.throwIfAborted();
       manifest.turns_read++;
       manifest.turns_used++;
       const sample = await read(turn);

@@ -7,9 +7,9 @@ import { DATABASE_FILE, databaseTranscripts } from "./openclaw/database.ts";
 import { agentFoldersOf, agentTranscripts, History, isAgentFolder } from "./openclaw/index.ts";
 import { fileTranscript, folderTranscripts, startsTranscript } from "./openclaw/transcripts.ts";
 import { otlpSource } from "./otlp/index.ts";
-import type { Report } from "./report.ts";
 import type { ReadOptions, Source } from "./source.ts";
 import { spoolSources } from "./spool.ts";
+import type { Summary } from "./summary.ts";
 
 /** What an OpenClaw home's recorder is set to, or would be if it were connected. */
 export type DescribeHome = (folder: string) => { agent: string; spoolDir: string };
@@ -21,16 +21,16 @@ const KNOWN = "OTLP in protobuf or JSON, a recorder's spool, an OpenClaw home or
 /** Finds the sources in and below paths, by what they hold. */
 export class Discovery {
   readonly #options: ReadOptions;
-  readonly #report: Report;
+  readonly #summary: Summary;
   readonly #describeHome: DescribeHome;
   readonly #history = new History();
   readonly #sources: Source[] = [];
   /** Whether each place held anything known. By real path, so that neither links nor repeated arguments repeat it. */
   readonly #visited = new Map<string, boolean>();
 
-  constructor(options: ReadOptions, report: Report, describeHome: DescribeHome) {
+  constructor(options: ReadOptions, summary: Summary, describeHome: DescribeHome) {
     this.#options = options;
-    this.#report = report;
+    this.#summary = summary;
     this.#describeHome = describeHome;
   }
 
@@ -41,7 +41,7 @@ export class Discovery {
   async add(path: string): Promise<void> {
     const standsForFolder = isCaptureFile(basename(path)) || basename(path) === HOME_CONFIG;
     const isKnown = await this.#visit(standsForFolder && existsSync(path) ? dirname(path) : path, true);
-    if (!isKnown) this.#report.problem(path, `nothing here is ${KNOWN}`);
+    if (!isKnown) this.#summary.problem(path, `nothing here is ${KNOWN}`);
   }
 
   /** A fault is reported here, and counts as known so that it is not reported again. */
@@ -49,7 +49,7 @@ export class Discovery {
     try {
       return (await action()) !== false;
     } catch (error) {
-      this.#report.failure(path, error);
+      this.#summary.failure(path, error);
       return true;
     }
   }
@@ -63,7 +63,7 @@ export class Discovery {
       if (before !== undefined) return before;
       this.#visited.set(real, false);
       const isKnown = stats.isDirectory() ? await this.#folder(path) : stats.isFile() && (await this.#file(path));
-      if (!isKnown && !isNamed && !stats.isDirectory()) this.#report.skip(path, "files in no known format");
+      if (!isKnown && !isNamed && !stats.isDirectory()) this.#summary.skip(path, "files in no known format");
       this.#visited.set(real, isKnown);
       return isKnown;
     });
@@ -108,7 +108,7 @@ export class Discovery {
     if (startsTranscript(head)) await this.#history.add([fileTranscript(path)], this.#options);
     else if (otlp) this.#sources.push(otlp);
     // The Collector makes its file before it has anything to write.
-    else if (head.length === 0) this.#report.skip(path, "empty files");
+    else if (head.length === 0) this.#summary.skip(path, "empty files");
     else return false;
     return true;
   }

@@ -4,6 +4,8 @@ import { isObject, type JsonObject } from "../../../lib/json.ts";
 import { MAX_RECORD_BYTES, TOO_LARGE } from "./bytes.ts";
 import { type Problem, problem } from "./source.ts";
 
+const LINE_FEED = 0x0a;
+
 export interface Line {
   type: "line";
   line: number;
@@ -18,21 +20,24 @@ export interface JsonLine {
 }
 
 /** Unlike `readline`, this never holds more than the limit of a line. */
-export async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line | Problem> {
-  let [parts, size, line]: [Buffer[], number, number] = [[], 0, 0];
-  const add = (part: Buffer): void => {
+export async function* linesOf(
+  chunks: AsyncIterable<Uint8Array>,
+  maxBytes = MAX_RECORD_BYTES,
+): AsyncGenerator<Line | Problem> {
+  let [parts, size, line]: [Uint8Array[], number, number] = [[], 0, 0];
+  const add = (part: Uint8Array): void => {
     size += part.length;
-    if (size <= MAX_RECORD_BYTES) parts.push(part);
+    if (size <= maxBytes) parts.push(part);
   };
   const finish = (): Line | Problem => {
-    const bytes = size <= MAX_RECORD_BYTES && Buffer.concat(parts);
+    const bytes = size <= maxBytes && Buffer.concat(parts);
     [parts, size] = [[], 0];
     line++;
     return bytes ? { type: "line", line, bytes } : problem(`the line is ${TOO_LARGE}`, line);
   };
   for await (const chunk of chunks) {
     let from = 0;
-    for (let end = chunk.indexOf("\n"); end !== -1; end = chunk.indexOf("\n", from)) {
+    for (let end = chunk.indexOf(LINE_FEED); end !== -1; end = chunk.indexOf(LINE_FEED, from)) {
       add(chunk.subarray(from, end));
       yield finish();
       from = end + 1;

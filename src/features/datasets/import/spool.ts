@@ -3,7 +3,7 @@ import { OTEL, SPANWHEEL } from "../../../model/attributes.ts";
 import { CONTENT_ATTRIBUTES } from "../../../model/recording/describe.ts";
 import type { Batch } from "../../../model/recording/spans.ts";
 import { type Segment, Spool } from "../../../model/spool/spool.ts";
-import { spansOfBatch } from "./build.ts";
+import { spansOfBatch } from "./build-spans.ts";
 import type { ReadOptions, Source } from "./source.ts";
 
 function removeContent({ spans }: Batch): void {

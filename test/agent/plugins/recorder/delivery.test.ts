@@ -5,9 +5,8 @@ import { type FileHandle, open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { spansOfBatch } from "../../../../src/features/datasets/index.ts";
 import { readHealth } from "../../../../src/model/spool/health.ts";
-import { readSpool } from "../../../../src/model/spool/reader.ts";
+import { importer } from "../../../features/datasets/import/support.ts";
 import { startEndpoint } from "./support/endpoint.ts";
 import { loadRecorder, testFolder, turnOf } from "./support/host.ts";
 
@@ -185,7 +184,10 @@ describe("the spool", () => {
     const host = loadRecorder({ agent: "support", environment: "staging" });
     host.replay("exec-exit-3");
     await host.stop();
-    const spans = [...readSpool(host.spoolDir, expect.unreachable)].flatMap((batch) => spansOfBatch(batch));
+    const { run, store, turns } = await importer();
+    expect((await run(host.spoolDir)).problems).toEqual([]);
+    const stored = await store.traces.read((await turns()).map(({ trace_id }) => trace_id));
+    const spans = [...stored.values()].flat().flatMap((delivery) => delivery.spans);
     expect(spans.map(({ status }) => status)).toEqual(["ok", "error", "ok", "ok"]);
     expect(Object.fromEntries(spans[0].resource.attributes)).toEqual({
       "service.name": "openclaw",

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { context, trace } from "@opentelemetry/api";
 import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { observe } from "../../../../src/agent/plugins/recorder/observe.ts";
+import { observe } from "../../../../src/model/openclaw/observe.ts";
 import { readHealth } from "../../../../src/model/spool/health.ts";
 import { startEndpoint } from "./support/endpoint.ts";
 import { captured, expected, loadRecorder, turnOf } from "./support/host.ts";

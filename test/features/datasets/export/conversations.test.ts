@@ -112,6 +112,6 @@ describe("the recorder's turns", () => {
     ]);
     expect(row.steps[2].tool_calls[0].extra).toMatchObject({ call_id: "call_6_0", outcome: "failed", exit_code: 3 });
     expect(row.extra).toMatchObject({ outcome: "ok", reward: null });
-    expect((await exported(service, "atif", { agent: "exec-exit-3", minReward: 0 })).rows).toEqual([]);
+    expect((await exported(service, "atif", { agent: "exec-exit-3", min_reward: 0 })).rows).toEqual([]);
   });
 });

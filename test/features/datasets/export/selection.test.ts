@@ -1,5 +1,6 @@
+import "../../../../src/app/index.ts"; // TEMP
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { FORMAT_NAMES } from "../../../../src/features/datasets/export/index.ts";
+import { EXPORT_FORMATS } from "../../../../src/api/datasets.ts";
 import { importTasks } from "../../../../src/features/tasks/index.ts";
 import { SPANWHEEL } from "../../../../src/model/attributes.ts";
 import { startTestService, type TestService } from "../../../support/service.ts";
@@ -61,7 +62,7 @@ test("only a whole, answered, well-rewarded turn is positive, and the manifest a
     [expected.corrected[0], "a", false],
     [kept, "a", true],
   ]);
-  expect((await exported(service, "trl-sft", { agent, minReward: 0.7 })).rows).toHaveLength(2);
+  expect((await exported(service, "trl-sft", { agent, min_reward: 0.7 })).rows).toHaveLength(2);
 });
 
 test("a model call that a tool makes for itself is not the agent's", async () => {
@@ -152,7 +153,7 @@ test("nothing that touches a holdout task is in any format", async () => {
   await record("open", "fine", GOOD);
   await record("open", "poor", BAD);
 
-  for (const format of FORMAT_NAMES) {
+  for (const format of EXPORT_FORMATS) {
     const { rows, leftOut, manifest } = await exported(service, format, { agent, rollouts: true });
     expect(leftOut.holdout).toEqual(held.toSorted());
     expect(JSON.stringify(rows)).toContain("fine");

@@ -1,14 +1,14 @@
 import { expect } from "vitest";
-import { type ExportOptions, type FormatName, startExport } from "../../../../src/features/datasets/export/index.ts";
-import { FeedbackInput, giveFeedback } from "../../../../src/features/feedback/index.ts";
+import { createClient, type QueryOf } from "../../../../src/api/client.ts";
+import type { ExportFormat } from "../../../../src/api/datasets.ts";
 import { readHealth } from "../../../../src/model/spool/health.ts";
 import { loadRecorder } from "../../../agent/plugins/recorder/support/host.ts";
 import { capturesIn, loadCapture } from "../../../analysis/dialects/captures.ts";
 import type { TestService } from "../../../support/service.ts";
 import { messages, OK, spanId, trace } from "../../../support/spans.ts";
 
-export const rate = ({ store }: TestService, trajectory_id: string, feedback: object) =>
-  giveFeedback(store, FeedbackInput.parse({ trajectory_id, ...feedback }), "test");
+export const rate = (service: TestService, trajectory_id: string, feedback: object) =>
+  service.call("/v1/feedback", { trajectory_id, ...feedback });
 
 export async function rateAll(service: TestService, score: number, agent?: string) {
   await service.settled();
@@ -44,10 +44,21 @@ export const recorderFor =
     return id;
   };
 
-export async function exported(service: TestService, format: FormatName, options: ExportOptions = {}) {
+export async function exported(
+  service: TestService,
+  format: ExportFormat,
+  query: QueryOf<"GET /v1/exports/:format"> = {},
+) {
   await service.settled();
-  const { lines, manifest } = await startExport(service.store, format, options);
-  const rows = (await Array.fromAsync(lines)).map((line) => JSON.parse(line));
+  const response = await createClient(service).send("GET /v1/exports/:format", {
+    params: { format },
+    query: { ...query, manifest: true },
+  });
+  const rows = (await response.text())
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const { manifest } = rows.pop();
   const leftOut = Object.fromEntries(
     manifest.left_out.map(({ reason, trajectory_ids }) => [reason, trajectory_ids.sort()]),
   );

@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { spanwheel, spanwheelJson } from "../../../support/cli.ts";
+import { createKey } from "../../../../src/features/access/index.ts";
 import { startTestService } from "../../../support/service.ts";
 import { fixture, folderWith, openClawHome } from "./support.ts";
 
@@ -24,6 +25,19 @@ test("imports beside a running service, under the name that the home's recorder 
   const { items } = await service.get("/v1/stats/tools?agent=office");
   expect(items.find(({ name }) => name === "exec")).toMatchObject({ ok: 2, failed: 7, unknown: 2 });
   expect(await service.trajectories(`trace_id=${"a1".repeat(16)}`)).toMatchObject([{ complete: true }]);
+});
+
+test("with --url it needs a key that manages every agent, and stores nothing twice", async () => {
+  const service = await startTestService();
+  onTestFinished(() => service.close());
+  const importWith = async (request: object) => {
+    const { key } = await createKey(service.store.keys, request);
+    return spanwheelJson(["import", fixture("flywheel"), "--url", service.url, "--key", key]);
+  };
+  await expect(importWith({ scopes: ["ingest", "read"] })).rejects.toThrow('lacks the scope "manage"');
+  await expect(importWith({ scopes: ["manage"], agent: "one" })).rejects.toThrow("bound to one");
+  expect((await importWith({ scopes: ["manage"] })).read).toMatchObject([{ sources: 2, new_turns: 2 }]);
+  expect((await importWith({ scopes: ["manage"] })).read).toMatchObject([{ sources: 2, new_spans: 0 }]);
 });
 
 test("a dry run stores nothing, and whatever was not read is named and fails the command", async () => {

@@ -1,14 +1,13 @@
+import "../../../../src/app/index.ts"; // TEMP
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { zstdCompressSync } from "node:zlib";
 import { onTestFinished } from "vitest";
-import { deriveTurns } from "../../../../src/analysis/index.ts";
-import { openStore } from "../../../../src/app/index.ts";
-import { importPaths } from "../../../../src/features/datasets/import/index.ts";
+import { createClient } from "../../../../src/api/client.ts";
+import { importPaths } from "../../../../src/features/datasets/index.ts";
 import { Spool } from "../../../../src/model/spool/spool.ts";
-import { Indexer } from "../../../../src/pipeline/index.ts";
-import { removeFolder, silentLog, temporaryFolder } from "../../../support/service.ts";
+import { removeFolder, startTestService, temporaryFolder } from "../../../support/service.ts";
 
 export const fixture = (...parts: string[]) => join(import.meta.dirname, "../../../fixtures/import", ...parts);
 export const jsonLines = (values: unknown[]) => values.map((value) => `${JSON.stringify(value)}\n`).join("");
@@ -32,29 +31,19 @@ export function folderWith(files: Record<string, string | Uint8Array> = {}) {
 const describeHome = (folder: string) => ({ agent: "main", spoolDir: join(folder, "spool") });
 export const dryRun = (path: string) => importPaths([path], { content: true, describeHome });
 
-/** An empty store to import into. */
+/** An empty service to import into. */
 export async function importer() {
-  const data = temporaryFolder();
-  const store = await openStore({ data });
-  onTestFinished(async () => {
-    await store.close();
-    removeFolder(data);
-  });
+  const service = await startTestService();
+  onTestFinished(() => service.close());
+  const api = createClient({ url: service.url, fetch: (url, init) => service.request(new URL(url).pathname, init) });
   return {
-    store,
+    store: service.store,
     async run(path: string | string[], options = {}) {
-      const target = { stores: store, log: silentLog };
-      const summary = await importPaths([path].flat(), { content: true, describeHome, ...options }, target);
-      await (await Indexer.open(store, silentLog)).catchUp();
+      const summary = await importPaths([path].flat(), { content: true, describeHome, ...options }, api);
+      await service.settled();
       return summary;
     },
-    /** Every listed turn, whole and oldest first. */
-    async turns() {
-      const { items } = await store.turns.list({}, { limit: 10_000 });
-      const traces = await store.traces.read(items.map(({ trace_id }) => trace_id));
-      const whole = [...traces.values()].flatMap((deliveries) => deriveTurns(deliveries, []));
-      return items.reverse().map(({ id }) => whole.find(({ trajectory }) => trajectory.id === id)!.trajectory);
-    },
+    turns: () => service.trajectories(),
   };
 }
 

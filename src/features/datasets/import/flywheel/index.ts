@@ -6,10 +6,18 @@ import { asText } from "../../../../lib/json.ts";
 import { OTEL, SPANWHEEL } from "../../../../model/attributes.ts";
 import { isCalledInside } from "../../../../model/openclaw/tool-search.ts";
 import { ok, unknown } from "../../../../model/outcome.ts";
-import { type CallDraft, rootIdOf, spanIdFrom, spansOfTurn, TICK, type TurnDraft, traceIdFrom } from "../build.ts";
+import {
+  type CallDraft,
+  rootIdOf,
+  spanIdFrom,
+  spansOfTurn,
+  TICK,
+  type TurnDraft,
+  traceIdFrom,
+} from "../build-spans.ts";
 import { contentOf, fileInput, MAX_RECORD_BYTES, TOO_LARGE } from "../bytes.ts";
 import { type JsonLine, jsonLinesOf } from "../lines.ts";
-import { type Finding, type Problem, problem, type ReadOptions, type Source, skipped } from "../source.ts";
+import { type Item, type Problem, problem, type ReadOptions, type Source, skipped } from "../source.ts";
 import { type CapturedCall, readCall } from "./calls.ts";
 
 const [TEXTS, CALLS] = ["turns.jsonl", "tool_calls.jsonl"];
@@ -59,7 +67,7 @@ function layOut(calls: CapturedCall[], traceId: string, end: number): CallDraft[
   });
 }
 
-async function* readTurn(folder: string, end: number, { agent, content }: ReadOptions): AsyncGenerator<Finding> {
+async function* readTurn(folder: string, end: number, { agent, content }: ReadOptions): AsyncGenerator<Item> {
   const texts: { task?: string; answer?: string; conversation?: string } = {};
   const captured: CapturedCall[] = [];
   const problems = [
@@ -107,7 +115,7 @@ async function* readTurn(folder: string, end: number, { agent, content }: ReadOp
     lacksCalls: !existsSync(join(folder, CALLS)),
   };
   const spans = spansOfTurn(turn, { [OTEL.serviceName]: NAME, [SPANWHEEL.agent]: agent ?? NAME }, content);
-  yield { type: "turn", traceId, spans, lineage: [{ runId, start: turn.start, end }] };
+  yield { type: "spans", spans, lineage: [{ run_id: runId, start: turn.start, end }] };
 }
 
 export function flywheelSource(folder: string, options: ReadOptions): Source {

@@ -5,7 +5,7 @@ import { partsOf, responseOf, textOf } from "../../../../model/openclaw/messages
 import { snapshot } from "../../../../model/recording/content.ts";
 import { CUT_OFF } from "../../../../model/recording/endings.ts";
 import type { Ending, ModelFacts } from "../../../../model/recording/steps.ts";
-import { type CallDraft, spanIdFrom, TICK } from "../build.ts";
+import { type CallDraft, spanIdFrom, TICK } from "../build-spans.ts";
 import { type Entry, NESTED_TOOL, timeOf } from "./runs.ts";
 
 export interface ToolUse {

@@ -1,10 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import type { RunMarks } from "../../../../api/datasets.ts";
 import { asObject, asText } from "../../../../lib/json.ts";
 import { messageOf } from "../../../../lib/text.ts";
 import { OTEL, SPANWHEEL } from "../../../../model/attributes.ts";
-import { rootIdOf, spansOfTurn, traceIdFrom } from "../build.ts";
-import { type Finding, problem, type ReadOptions, type RunMarks, type Source, skipped } from "../source.ts";
+import { rootIdOf, spansOfTurn, traceIdFrom } from "../build-spans.ts";
+import { type Item, problem, type ReadOptions, type Source, skipped } from "../source.ts";
 import { callDrafts, toolUsesOf } from "./calls.ts";
 import { DATABASE_FILE, databaseTranscripts } from "./database.ts";
 import { type Run, runsOf, timeOf } from "./runs.ts";
@@ -74,7 +75,7 @@ export class History {
       }));
   }
 
-  async *#read(transcript: Transcript, options: ReadOptions): AsyncGenerator<Finding> {
+  async *#read(transcript: Transcript, options: ReadOptions): AsyncGenerator<Item> {
     for await (const item of runsOf(transcript.events())) {
       try {
         yield item.type === "problem" ? item : this.#build(item, transcript, options);
@@ -84,7 +85,7 @@ export class History {
     }
   }
 
-  #build(run: Run, transcript: Transcript, { agent, content }: ReadOptions): Finding {
+  #build(run: Run, transcript: Transcript, { agent, content }: ReadOptions): Item {
     const { entries, runId, lostLines } = run;
     const [first] = entries;
     const start = Math.min(first.writtenAt, timeOf(first.message.timestamp) ?? first.writtenAt);
@@ -94,7 +95,7 @@ export class History {
     const spawn = this.#spawns.get(runId);
     const ownTraceId = traceIdFrom("openclaw", first.key);
     const traceId = spawn?.traceId ?? ownTraceId;
-    const lineage = [{ runId, conversationId: facts.conversationId, start, end }, ...(spawn?.lineage ?? [])];
+    const lineage = [{ run_id: runId, conversation_id: facts.conversationId, start, end }, ...(spawn?.lineage ?? [])];
     const isRunning = Boolean((run.isLast && transcript.isRunning) || spawn?.isRunning);
 
     for (const { name, spanId, input, result } of uses) {
@@ -114,6 +115,6 @@ export class History {
       ...(agent && { [SPANWHEEL.agent]: agent }),
     };
     const spans = spansOfTurn({ ...ids, facts, start, end, calls, lostLines }, resource, content);
-    return { type: "turn", traceId, spans, lineage };
+    return { type: "spans", spans, lineage };
   }
 }

@@ -8,7 +8,7 @@ import { explainRejections } from "../../../../otlp/replies.ts";
 import { encode, ResourceType } from "../../../../otlp/schema.ts";
 import type { Resource, Span } from "../../../../otlp/span.ts";
 import { contentOf, fileInput, isZstd, MAX_RECORD_BYTES } from "../bytes.ts";
-import { type Finding, problem, type ReadOptions, type Source, skipped } from "../source.ts";
+import { type Item, problem, type ReadOptions, type Source, skipped } from "../source.ts";
 import { byResource, type Framing, framesOf, lengthPrefixed, RESOURCE_SPANS_TAG } from "./frames.ts";
 import { jsonRecordsOf } from "./json-records.ts";
 
@@ -59,7 +59,7 @@ function decodeFrame(frame: Buffer): DecodedRequest | string {
   throw new Error(`it holds metrics, logs or damaged spans (${request.rejected[0]})`);
 }
 
-function findingsOf(decode: () => DecodedRequest | string, fault: (message: string) => Finding): Finding[] {
+function itemsOf(decode: () => DecodedRequest | string, fault: (message: string) => Item): Item[] {
   try {
     const request = decode();
     if (typeof request === "string") return [skipped(`requests that hold ${request}, not traces`)];
@@ -70,22 +70,22 @@ function findingsOf(decode: () => DecodedRequest | string, fault: (message: stri
   }
 }
 
-async function* readRecords(chunks: AsyncIterable<Buffer>, layout: Framing | "json"): AsyncGenerator<Finding> {
+async function* readRecords(chunks: AsyncIterable<Buffer>, layout: Framing | "json"): AsyncGenerator<Item> {
   if (layout === "json") {
     for await (const item of jsonRecordsOf(chunks)) {
       if (item.type === "problem") yield item;
       else {
-        const fault = (message: string): Finding => problem(message, item.line);
-        yield* findingsOf(() => decodeJsonRecord(item.bytes), fault);
+        const fault = (message: string): Item => problem(message, item.line);
+        yield* itemsOf(() => decodeJsonRecord(item.bytes), fault);
       }
     }
     return;
   }
   let record = 0;
-  const fault = (message: string): Finding => problem(`record ${record}: ${message}`);
+  const fault = (message: string): Item => problem(`record ${record}: ${message}`);
   for await (const frame of framesOf(chunks, layout)) {
     record++;
-    yield* findingsOf(() => decodeFrame(frame), fault);
+    yield* itemsOf(() => decodeFrame(frame), fault);
   }
 }
 
@@ -100,9 +100,9 @@ export function otlpSource(path: string, head: Buffer, { agent, content }: ReadO
     bytes: input.size,
     async *read(onBytes) {
       if (!content) throw new Error(KEEPS_CONTENT);
-      for await (const finding of readRecords(contentOf(input, onBytes), layout)) {
-        if (finding.type === "spans" && agent !== undefined) nameAgent(finding.spans, agent);
-        yield finding;
+      for await (const item of readRecords(contentOf(input, onBytes), layout)) {
+        if (item.type === "spans" && agent !== undefined) nameAgent(item.spans, agent);
+        yield item;
       }
     },
   };

@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import type { PluginApi } from "../../../../../src/agent/plugins/recorder/host.ts";
 import recorder from "../../../../../src/agent/plugins/recorder/index.ts";
 import { readSpool } from "../../../../../src/model/spool/reader.ts";
 import { removeFolder, temporaryFolder } from "../../../../support/service.ts";
+
+type PluginApi = Parameters<typeof recorder.register>[0];
 
 const FIXTURES = join(import.meta.dirname, "../../../../fixtures/openclaw-hooks");
 

@@ -1,5 +1,6 @@
-import { asObject } from "../../../lib/json.ts";
-import type { HookHandler } from "./host.ts";
+import { asObject, type JsonObject } from "../../lib/json.ts";
+
+export type HookHandler = (event: JsonObject, context: JsonObject) => void;
 
 /**
  * Makes a handler safe on a hook that could alter the run: it is synchronous, cannot throw and returns nothing.

@@ -1,9 +1,11 @@
 import { createWriteStream, existsSync, readdirSync, statSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtempDisposable, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { type ExportFormat, Manifest } from "../../../api/datasets.ts";
 import { Refusal } from "../../../lib/errors.ts";
-import type { Export } from "./index.ts";
+import { asObject, parseEmbedded } from "../../../lib/json.ts";
+import { linesOf } from "../import/lines.ts";
 
 /** Exports hold users' conversations. */
 const OWNER_ONLY = { mode: 0o600 };
@@ -29,19 +31,29 @@ async function writeEach(lines: AsyncIterable<string>, folder: string): Promise<
     await writeFile(join(folder, `${JSON.parse(line).trajectory_id}.json`), line, OWNER_ONLY);
 }
 
-/** The export appears whole or not at all, and its manifest beside it. An empty one replaces nothing. */
-export async function writeExport({ lines, manifest }: Export, path: string): Promise<void> {
-  const isFolder = isFolderFor(manifest.format, path);
+/** `body` ends with its manifest. The export appears whole or not at all, and an empty one replaces nothing. */
+export async function writeExport(
+  body: AsyncIterable<Uint8Array>,
+  format: ExportFormat,
+  path: string,
+): Promise<Manifest> {
+  const isFolder = isFolderFor(format, path);
   await mkdir(dirname(path), { recursive: true });
-  const scratch = await mkdtemp(`${path}.partial-`);
-  const [data, notes] = [join(scratch, "data"), join(scratch, "manifest")];
-  try {
-    await (isFolder ? writeEach(lines, data) : pipeline(lines, createWriteStream(data, OWNER_ONLY)));
-    if (manifest.examples === 0) return;
-    await writeFile(notes, `${JSON.stringify(manifest, null, 2)}\n`);
-    await rename(data, path);
-    await rename(notes, manifestPath(path));
-  } finally {
-    await rm(scratch, { recursive: true });
+  await using scratch = await mkdtempDisposable(`${path}.partial-`);
+  const [data, notes] = [join(scratch.path, "data"), join(scratch.path, "manifest")];
+  let last = "";
+  async function* examples(): AsyncGenerator<string> {
+    for await (const item of linesOf(body, Number.POSITIVE_INFINITY)) {
+      if (last) yield last;
+      last = item.type === "line" ? `${item.bytes}\n` : "";
+    }
   }
+  await (isFolder ? writeEach(examples(), data) : pipeline(examples, createWriteStream(data, OWNER_ONLY)));
+  const manifest = Manifest.safeParse(asObject(parseEmbedded(last))?.manifest).data;
+  if (!manifest) throw new Error("the export broke off; nothing was written");
+  if (manifest.examples === 0) return manifest;
+  await writeFile(notes, `${JSON.stringify(manifest, null, 2)}\n`);
+  await rename(data, path);
+  await rename(notes, manifestPath(path));
+  return manifest;
 }

@@ -24,7 +24,7 @@ const PAIRS = `
   where better.may_win and better.reward > worse.reward`;
 
 /** Turns that may answer the same question. Any two can meet, so they wait in a temporary database and not in memory. */
-export class Rivals {
+export class PreferencePairs {
   /** SQLite keeps a database without a name on disk, and removes it however the process ends. */
   readonly #scratch = new DatabaseSync("");
 

@@ -19,38 +19,30 @@ export interface FormatTally {
   new_turns: number | null;
 }
 
-export interface Summary {
-  read: FormatTally[];
-  skipped: { reason: string; count: number; first_path: string }[];
+/** What an import read, passed over on purpose, and could not read. Its fields are what `--json` prints. */
+export class Summary {
+  read: FormatTally[] = [];
+  skipped: { reason: string; count: number; first_path: string }[] = [];
   /** The first `MAX_LISTED_PROBLEMS` of them. */
-  problems: { path: string; line: number | null; message: string }[];
-  problem_count: number;
-}
-
-/** What an import read, passed over on purpose, and could not read. */
-export class Report {
-  readonly summary: Summary = { read: [], skipped: [], problems: [], problem_count: 0 };
+  problems: { path: string; line: number | null; message: string }[] = [];
+  problem_count = 0;
 
   begin(format: Format, sources: number): FormatTally {
     const new_turns = format === "otlp" || format === "spool" ? null : 0;
     const tally = { format, sources, spans: 0, new_spans: 0, new_turns };
-    this.summary.read.push(tally);
+    this.read.push(tally);
     return tally;
   }
 
   skip(path: string, reason: string): void {
-    const before = this.summary.skipped.find((item) => item.reason === reason);
+    const before = this.skipped.find((item) => item.reason === reason);
     if (before) before.count++;
-    else this.summary.skipped.push({ reason, count: 1, first_path: path });
+    else this.skipped.push({ reason, count: 1, first_path: path });
   }
 
   problem(path: string, message: string, line?: number): void {
-    if (++this.summary.problem_count > MAX_LISTED_PROBLEMS) return;
-    this.summary.problems.push({
-      path,
-      line: line ?? null,
-      message: maskSecrets(truncate(message, MAX_MESSAGE_LENGTH)),
-    });
+    if (++this.problem_count > MAX_LISTED_PROBLEMS) return;
+    this.problems.push({ path, line: line ?? null, message: maskSecrets(truncate(message, MAX_MESSAGE_LENGTH)) });
   }
 
   failure(path: string, error: unknown): void {

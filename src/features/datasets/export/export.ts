@@ -1,36 +1,20 @@
+import type { ExportFormat, ExportQuery, Manifest } from "../../../api/datasets.ts";
 import { Refusal } from "../../../lib/errors.ts";
 import { type Format, GOOD_REWARD } from "./format.ts";
 import { atif } from "./formats/atif.ts";
 import { openAiChat } from "./formats/openai.ts";
-import { trlPreference } from "./formats/trl-preference.ts";
-import { trlSft } from "./formats/trl-sft.ts";
-import { trlUnpaired } from "./formats/trl-unpaired.ts";
-import { DEFAULT_HISTORY } from "./history.ts";
+import { trlPreference, trlSft, trlUnpaired } from "./formats/trl.ts";
 import { holdoutOf } from "./holdout.ts";
-import { leaveOut, type Manifest } from "./manifest.ts";
+import { leaveOut } from "./manifest.ts";
 import { type ExportStores, readSamples } from "./samples.ts";
 
-export const FORMAT_NAMES = ["trl-sft", "trl-preference", "trl-unpaired", "openai", "atif"] as const;
-export type FormatName = (typeof FORMAT_NAMES)[number];
-
-const FORMATS: Record<FormatName, Format> = {
+const FORMATS: Record<ExportFormat, Format> = {
   "trl-sft": trlSft,
   "trl-preference": trlPreference,
   "trl-unpaired": trlUnpaired,
   openai: openAiChat,
   atif,
 };
-
-export interface ExportOptions {
-  agent?: string;
-  from?: Date;
-  to?: Date;
-  minReward?: number;
-  rollouts?: boolean;
-  /** How many earlier turns of a conversation go into the prompt. */
-  history?: number;
-  signal?: AbortSignal;
-}
 
 export interface Export {
   /** One JSON document to a line, each with its line break. Nothing is read before it is asked for. */
@@ -43,11 +27,17 @@ export interface Export {
 const wellFormed = (json: string): string =>
   json.replace(/\\\\|\\ud[89a-f]../g, (found) => (found === "\\\\" ? found : "\ufffd"));
 
-export async function startExport(stores: ExportStores, name: FormatName, options: ExportOptions): Promise<Export> {
-  const { agent, from, to, signal, rollouts = false, history = DEFAULT_HISTORY } = options;
+export async function startExport(
+  stores: ExportStores,
+  name: ExportFormat,
+  query: ExportQuery,
+  signal: AbortSignal,
+): Promise<Export> {
+  const { rollouts, history, min_reward, ...filter } = query;
+  const { agent, from, to, ...others } = filter;
   if (from && to && from >= to) throw new Refusal("invalid", "`from` must be earlier than `to`");
   const format = FORMATS[name];
-  const minReward = options.minReward ?? format.defaultMinReward;
+  const minReward = min_reward ?? format.defaultMinReward;
   const holdout = await holdoutOf(stores, agent === undefined ? await stores.stats.agents() : [agent]);
   const manifest: Manifest = {
     manifest_version: 1,
@@ -60,6 +50,7 @@ export async function startExport(stores: ExportStores, name: FormatName, option
       min_reward: minReward,
       rollouts,
       history,
+      ...others,
     },
     holdout_tasks: holdout.size,
     turns_read: 0,
@@ -69,7 +60,6 @@ export async function startExport(stores: ExportStores, name: FormatName, option
   };
 
   async function* lines(): AsyncGenerator<string> {
-    const filter = { agent, from, to };
     const samples = readSamples({
       stores,
       filter,

@@ -1,23 +1,26 @@
+import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../../../src/features/access/index.ts";
-import { writeExport } from "../../../../src/features/datasets/export/files.ts";
-import { startExport } from "../../../../src/features/datasets/export/index.ts";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { testFolder } from "../../../agent/plugins/recorder/support/host.ts";
-import { spanwheel } from "../../../support/cli.ts";
+import { spanwheel, spanwheelJson } from "../../../support/cli.ts";
+import { createKey } from "../../../../src/features/access/index.ts";
 import { clientOf, startTestService, type TestService } from "../../../support/service.ts";
 import { recorderFor } from "./support.ts";
 
 let service: TestService;
 let good: string;
+let key: string;
 
 beforeAll(async () => {
   service = await startTestService();
   good = await recorderFor(service, "one")("q", "mine", { score: 1 });
   await recorderFor(service, "one")("q", "unscored");
   await recorderFor(service, "two")("q", "theirs", { score: 1 });
+  await recorderFor(service, "two")("q", "a line\u2028separator", { score: 1 }, { values: { "user.id": "sms:1" } });
   await service.settled();
+  ({ key } = await createKey(service.store.keys, { scopes: ["read"], agent: "one" }));
 });
 afterAll(() => service.close());
 
@@ -37,13 +40,33 @@ test("the command writes the file and its manifest, and says what it left out", 
   });
 });
 
-test("an export that fails leaves the earlier file as it was", async () => {
+test("with --url it takes what the key may see, and the list's filters apply", async () => {
+  const out = join(testFolder(), "sft.jsonl");
+  const remote = await spanwheelJson(["export", "trl-sft", "-o", out, "--url", service.url, "--key", key]);
+  expect([remote.filters.agent, JSON.parse(readFileSync(out, "utf8")).trajectory_id]).toEqual(["one", good]);
+
+  const local = await spanwheelJson(["export", "trl-sft", "-o", out, "--user", "sms:1", "--data", service.data]);
+  expect(local).toMatchObject({ filters: { user_id: "sms:1" }, turns_read: 1 });
+  expect(JSON.parse(readFileSync(out, "utf8")).completion[0].content).toBe("a line\u2028separator");
+});
+
+test("an export that breaks off leaves the earlier file as it was", async () => {
   const folder = testFolder();
   const out = join(folder, "sft.jsonl");
   writeFileSync(out, "earlier");
-  const started = await startExport(service.store, "trl-sft", { signal: AbortSignal.abort(new Error("stopped")) });
+  const cutting = createServer((_, response) => response.end('{"prompt":[]}\n{"prompt":[]}\n')).listen(0, "127.0.0.1");
+  onTestFinished(() => void cutting.close());
+  await once(cutting, "listening");
+  const { code, stderr } = await spanwheel([
+    "export",
+    "trl-sft",
+    "-o",
+    out,
+    "--url",
+    `http://127.0.0.1:${cutting.address().port}`,
+  ]);
 
-  await expect(writeExport(started, out)).rejects.toThrow("stopped");
+  expect([code, stderr]).toEqual([1, expect.stringContaining("broke off")]);
   expect([readdirSync(folder), readFileSync(out, "utf8")]).toEqual([["sft.jsonl"], "earlier"]);
 });
 
@@ -59,19 +82,18 @@ test("an export without examples keeps an earlier file and its manifest", async 
 
 test("ATIF goes into an empty folder, a file to a turn, or into JSON Lines", async () => {
   const folder = testFolder();
-  const write = async (name: string) => writeExport(await startExport(service.store, "atif", {}), join(folder, name));
+  const write = (name: string) => spanwheelJson(["export", "atif", "-o", join(folder, name), "--data", service.data]);
   mkdirSync(join(folder, "turns"));
   await write("turns");
   await write("turns.jsonl");
 
   expect(readdirSync(join(folder, "turns"))).toContain(`${good}.json`);
-  expect(readFileSync(join(folder, "turns.jsonl"), "utf8").trim().split("\n")).toHaveLength(3);
+  expect(readFileSync(join(folder, "turns.jsonl"), "utf8").trim().split("\n")).toHaveLength(4);
   await expect(write("turns")).rejects.toThrow("not an empty folder");
   await expect(write("turn.json")).rejects.toThrow("holds one turn");
 });
 
 test("the routes give a bound key its own agent's turns only", async () => {
-  const { key } = await createKey(service.store.keys, { scopes: ["read"], agent: "one" } as never);
   const client = clientOf(service.url, key);
   const response = await client.request("/v1/exports/trl-sft");
 

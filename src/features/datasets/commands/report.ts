@@ -1,0 +1,138 @@
+import { existsSync } from "node:fs";
+import { Command } from "commander";
+import { Refusal } from "../../../lib/errors.ts";
+import { oneLine, print, table } from "../../../lib/terminal/output.ts";
+import { ownCommand } from "../../../lib/terminal/own-command.ts";
+import { truncate } from "../../../lib/text.ts";
+import { GEN_AI, OPERATION, SPANWHEEL } from "../../../model/attributes.ts";
+import { isOutcome, type Outcome } from "../../../model/outcome.ts";
+import { readHealth } from "../../../model/spool/health.ts";
+import { readSpool } from "../../../model/spool/reader.ts";
+import { withDataOptions } from "../../command-options.ts";
+import { connectedHome, HostConfig, homeOption, recorderSettings } from "../../connect/index.ts";
+import { describeCounts } from "../../outcome-text.ts";
+
+interface Options {
+  home?: string;
+  spool?: string;
+  rollouts?: boolean;
+  json?: boolean;
+}
+
+interface Tally extends Record<Outcome, number> {
+  /** Failed calls as a share of those whose outcome is known. */
+  failure_rate: number | null;
+}
+
+interface Report {
+  spool: string;
+  turns: Tally;
+  tool_calls: Tally;
+  tools: (Tally & { name: string; commonest_error: string | null })[];
+  dropped_spans: number;
+  damaged_files: string[];
+  last_export_at: string | null;
+}
+
+interface Row {
+  traceId: string;
+  end: number;
+  operation: unknown;
+  outcome: Outcome;
+  tool: string;
+  error?: string;
+}
+
+function tally(rows: Row[]): Tally {
+  const counts = { ok: 0, failed: 0, unknown: 0 };
+  for (const { outcome } of rows) counts[outcome]++;
+  const known = counts.ok + counts.failed;
+  return { ...counts, failure_rate: known === 0 ? null : counts.failed / known };
+}
+
+function commonestError(rows: Row[]): string | null {
+  const groups = Map.groupBy(
+    rows.flatMap(({ error }) => error ?? []),
+    (error) => error,
+  );
+  return [...groups].sort(([, a], [, b]) => b.length - a.length)[0]?.[0] ?? null;
+}
+
+function summarise(spool: string, withRollouts: boolean): Report {
+  const rows = new Map<string, Row>();
+  const rolloutTraces = new Set<string>();
+  const damaged: string[] = [];
+  for (const { spans } of readSpool(spool, (file) => damaged.push(file))) {
+    for (const { traceId, spanId, parentSpanId, end, attributes, status } of spans) {
+      const [operation, outcome] = [attributes[GEN_AI.operation], attributes[SPANWHEEL.outcome]];
+      if (attributes[SPANWHEEL.kind] === "rollout" && !withRollouts) rolloutTraces.add(traceId);
+      const isCounted = operation === OPERATION.tool || (operation === OPERATION.agent && !parentSpanId);
+      // As in the service, the later of two copies of a span stands.
+      if (!isCounted || !isOutcome(outcome) || end < (rows.get(spanId)?.end ?? 0)) continue;
+      rows.set(spanId, {
+        traceId,
+        end,
+        operation,
+        outcome,
+        tool: String(attributes[GEN_AI.toolName]),
+        error: status.message,
+      });
+    }
+  }
+  const kept = [...rows.values()].filter(({ traceId }) => !rolloutTraces.has(traceId));
+  const calls = kept.filter(({ operation }) => operation === OPERATION.tool);
+  const { dropped_spans, last_export_at } = readHealth(spool);
+  return {
+    spool,
+    turns: tally(kept.filter(({ operation }) => operation === OPERATION.agent)),
+    tool_calls: tally(calls),
+    tools: [...Map.groupBy(calls, ({ tool }) => tool)]
+      .map(([name, own]) => ({ name, ...tally(own), commonest_error: commonestError(own) }))
+      .sort((a, b) => b.failed - a.failed || a.name.localeCompare(b.name)),
+    dropped_spans,
+    damaged_files: damaged,
+    last_export_at,
+  };
+}
+
+const percent = (rate: number | null): string | null => (rate === null ? null : `${(rate * 100).toFixed(1)}%`);
+
+function describe({ spool, turns, tool_calls, tools, dropped_spans, damaged_files, last_export_at }: Report): string {
+  const rate = percent(tool_calls.failure_rate);
+  const isEmpty = tools.length === 0 && turns.ok + turns.failed + turns.unknown === 0;
+  const rows = tools.map((tool) => [
+    tool.name,
+    tool.ok,
+    tool.failed,
+    tool.unknown,
+    percent(tool.failure_rate),
+    tool.commonest_error && truncate(tool.commonest_error, 80),
+  ]);
+  return [
+    isEmpty
+      ? `${oneLine(spool)} holds no turns.${last_export_at ? "" : " Restart the agent's host and run one."}`
+      : `Turns: ${describeCounts(turns)}\nTool calls: ${describeCounts(tool_calls)}${rate ? `; ${rate} of those with a known outcome failed` : ""}`,
+    rows.length > 0 && table(["TOOL", "OK", "FAILED", "UNKNOWN", "FAILURE RATE", "COMMONEST ERROR"], rows),
+    last_export_at && `Spans leave the spool once delivered. For those, run: ${ownCommand("trajectories list")}`,
+    dropped_spans > 0 && `${dropped_spans} spans were dropped and are not counted.`,
+    damaged_files.length > 0 && `Damaged files, not counted: ${damaged_files.join(", ")}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function findSpool({ home: named, spool }: Options): string {
+  if (spool !== undefined && !existsSync(spool)) throw new Refusal("not_found", `There is no spool at ${spool}.`);
+  if (spool !== undefined) return spool;
+  const home = connectedHome(named);
+  return recorderSettings(home, new HostConfig(home)).spoolDir;
+}
+
+export function reportCommand(): Command {
+  return withDataOptions(new Command("report"))
+    .description("show how often tools really failed, from a recorder's spool alone")
+    .addOption(homeOption().conflicts("spool"))
+    .option("--spool <dir>", "read this spool")
+    .option("--rollouts", "count rollouts too")
+    .action((options: Options) => print(options, summarise(findSpool(options), options.rollouts === true), describe));
+}

@@ -1,0 +1,46 @@
+import { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
+import type { FastifyReply } from "fastify";
+import { datasetApi, type ExportFormat, type ExportQuery } from "../../api/datasets.ts";
+import { type App, serve } from "../../api/server.ts";
+import { agentFor, refuseBound } from "../../model/caller.ts";
+import type { Context } from "../feature.ts";
+import { type Export, startExport } from "./export/export.ts";
+import type { ExportStores } from "./export/samples.ts";
+import { importer } from "./import/store-new.ts";
+
+async function* withManifest({ lines, manifest }: Export): AsyncGenerator<string> {
+  yield* lines;
+  yield `${JSON.stringify({ manifest })}\n`;
+}
+
+export function datasetRoutes(app: App, { store, log }: Context<ExportStores>): void {
+  const storeNew = importer(store, log);
+
+  function start(format: ExportFormat, query: ExportQuery, reply: FastifyReply): Promise<Export> {
+    // A long run of turns that are left out writes nothing, and so would not notice that the caller has gone.
+    const gone = new AbortController();
+    reply.raw.once("close", () => gone.abort());
+    return startExport(store, format, { ...query, agent: agentFor(reply.request.caller, query.agent) }, gone.signal);
+  }
+
+  serve(app, datasetApi, {
+    "GET /v1/exports/:format": async ({ params: { format }, query: { manifest, ...query } }, reply) => {
+      const started = await start(format, query, reply);
+      return reply
+        .type("application/x-ndjson")
+        .header("content-disposition", `attachment; filename="${format}.jsonl"`)
+        .send(Readable.from(manifest ? withManifest(started) : started.lines));
+    },
+    "GET /v1/exports/:format/manifest": async ({ params, query }, reply) => {
+      const { lines, manifest } = await start(params.format, query, reply);
+      await finished(Readable.from(lines).resume());
+      return manifest;
+    },
+    "POST /v1/imports": async ({ caller, body }) => {
+      // The answer tells what is stored, for any agent.
+      refuseBound(caller);
+      return { items: await storeNew(body.parts, body.more) };
+    },
+  });
+}
