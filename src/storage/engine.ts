@@ -114,6 +114,16 @@ export async function inBatches<Item, Row>(items: Item[], run: (batch: Item[]) =
   return results.flat();
 }
 
+/** Deletes the rows whose column holds one of the values. */
+export async function deleteIn<Table extends keyof Tables>(
+  db: Db,
+  table: Table,
+  column: keyof Tables[Table] & string,
+  values: (string | number)[],
+): Promise<void> {
+  await inBatches(values, (batch) => db.deleteFrom<keyof Tables>(table).where(sql.ref(column), "in", batch).execute());
+}
+
 /** Inserts rows and gives their new keys, in the rows' order. */
 export async function insertKeyed<Table extends "turns" | "span_blocks">(
   engine: Engine,

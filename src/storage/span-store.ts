@@ -11,6 +11,7 @@ import type { StoredFeedback } from "../api/feedback.ts";
 import type { Rule, RuleDefinition } from "../api/rules.ts";
 import type { TurnFilter } from "../api/turns.ts";
 import type { ContentPolicy, PolicyStore } from "../model/content-policy.ts";
+import type { Page } from "./pages.ts";
 import type { OutlineStore } from "./traces/outlines.ts";
 
 export type { TurnFilter }; // TEMP
@@ -69,14 +70,9 @@ export interface SpanStore {
   lastArrival(): Promise<Date | null>;
 }
 
-export interface TurnPage {
-  items: TurnSummary[];
-  next_cursor: string | null;
-}
-
 export interface TurnIndex {
   /** Newest first. Given several filters, a turn must match each. */
-  list(filter: TurnFilter | TurnFilter[], page: { limit: number; cursor?: string }): Promise<TurnPage>;
+  list(filter: TurnFilter | TurnFilter[], page: { limit: number; cursor?: string }): Promise<Page<TurnSummary>>;
 }
 
 /** Rollouts are counted only when the filter asks for them. */

@@ -8,19 +8,14 @@ export async function readState(db: Db): Promise<Record<StateName, number>> {
   return Object.fromEntries(rows.map(({ name, value }) => [name, value])) as Record<StateName, number>;
 }
 
-export async function advance(db: Db, name: StateName): Promise<void> {
+/** Adds one. A name that is new starts at 1. */
+export async function advance(db: Db, name: StateName | "touches" | "unwiped"): Promise<void> {
   await db
-    .updateTable("state")
-    .set((eb) => ({ value: eb("value", "+", 1) }))
-    .where("name", "=", name)
+    .insertInto("state")
+    .values({ name, value: 1 })
+    .onConflict((conflict) => conflict.column("name").doUpdateSet((eb) => ({ value: eb("state.value", "+", 1) })))
     .execute();
 }
 
 /** A write that changes nothing of meaning. The value is new each time, as SQLite skips one that is not. */
-export async function touch(db: Db): Promise<void> {
-  await db
-    .insertInto("state")
-    .values({ name: "touches", value: 1 })
-    .onConflict((conflict) => conflict.column("name").doUpdateSet((eb) => ({ value: eb("state.value", "+", 1) })))
-    .execute();
-}
+export const touch = (db: Db): Promise<void> => advance(db, "touches");

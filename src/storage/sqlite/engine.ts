@@ -4,8 +4,7 @@ import { sql } from "kysely";
 import type { Engine } from "../engine.ts";
 import { openReader, openWriter } from "./dialect.ts";
 import { insertEach } from "./insert-each.ts";
-import { sqliteRankedIndex } from "./ranked-index.ts";
-import { sqliteTextIndex } from "./text-index.ts";
+import { sqliteRankedIndex, sqliteTextIndex } from "./text-index.ts";
 import { sqliteWipe } from "./wipe.ts";
 
 export const databaseFile = (folder: string): string => join(folder, "spanwheel.db");

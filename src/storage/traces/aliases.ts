@@ -1,22 +1,14 @@
 import { type Expression, sql } from "kysely";
-import type { Alias } from "../../analysis/aliases.ts";
-import { type Db, type Engine, inBatches } from "../engine.ts";
+import { type Db, inBatches } from "../engine.ts";
 import type { Derived } from "../span-store.ts";
+import type { Tables } from "../tables.ts";
 
-/** Drops the aliases of the traces in `cleared` and stores `aliases`. */
-export async function writeAliases(
-  engine: Engine,
-  tx: Db,
-  aliases: Map<number, Alias[]>,
-  cleared: number[],
-): Promise<void> {
-  await inBatches(cleared, (keys) => tx.deleteFrom("turn_aliases").where("trace_key", "in", keys).execute());
-  const rows = [...aliases].flatMap(([trace_key, ofTrace]) =>
-    ofTrace.map(({ name, turnId, isGuess }) => ({ trace_key, name, turn_id: turnId, is_guess: Number(isGuess) })),
-  );
-  await engine.insertAll(tx, rows, (batch) => tx.insertInto("turn_aliases").values(batch));
-  // A recall that is tied to a former id is tied again, which also moves its lessons' credit.
-  await inBatches(cleared, (keys) => {
+export const aliasRows = (trace_key: number, { aliases = [] }: Derived): Tables["turn_aliases"][] =>
+  aliases.map(({ name, turnId, isGuess }) => ({ trace_key, name, turn_id: turnId, is_guess: Number(isGuess) }));
+
+/** A recall that is tied to a former id is tied again, which also moves its lessons' credit. */
+export async function retieRecalls(tx: Db, traceKeys: number[]): Promise<void> {
+  await inBatches(traceKeys, (keys) => {
     const names = tx.selectFrom("turn_aliases").select("name").where("trace_key", "in", keys);
     return tx.updateTable("recalls").set({ due_at: 0 }).where("trajectory_id", "in", names).execute();
   });

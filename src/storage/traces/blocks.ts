@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { constants, zstdCompress, zstdCompressSync, zstdDecompressSync } from "node:zlib";
 import { discard } from "../../lib/discard.ts";
 import { EventLoopShare } from "../../lib/event-loop-share.ts";
-import { type Db, type Engine, inBatches, insertKeyed } from "../engine.ts";
+import { type Db, deleteIn, type Engine, inBatches, insertKeyed } from "../engine.ts";
 
 const ZSTD_PROTOBUF = 1;
 const COMPRESSION = { [constants.ZSTD_c_compressionLevel]: 1, [constants.ZSTD_c_checksumFlag]: 1 };
@@ -93,5 +93,5 @@ export async function blankExtents(tx: Db, extents: Extent[]): Promise<void> {
     const changes = { parts: parts - blanked.length, body: await deflate(bytes) };
     await tx.updateTable("span_blocks").set(changes).where("key", "=", key).execute();
   }
-  await inBatches(emptied, (keys) => tx.deleteFrom("span_blocks").where("key", "in", keys).execute());
+  await deleteIn(tx, "span_blocks", "key", emptied);
 }

@@ -1,10 +1,13 @@
-import { type Db, type Engine, together } from "../engine.ts";
-import { writeMentions } from "../mentions.ts";
+import type { Insertable, InsertObject } from "kysely";
+import { type Db, deleteIn, type Engine, together } from "../engine.ts";
 import type { Derived } from "../span-store.ts";
-import { followAgents, writeAliases } from "./aliases.ts";
+import type { Tables } from "../tables.ts";
+import { aliasRows, followAgents, retieRecalls } from "./aliases.ts";
 import { writeEvaluations } from "./evaluations.ts";
-import { writeOutlines } from "./outlines.ts";
+import { sectionRows } from "./outlines.ts";
 import { writeTurns } from "./turn-rows.ts";
+
+type PerTrace = "trace_sections" | "turn_aliases" | "mentions";
 
 /** Drops all that was derived from the traces in `cleared`, and stores `byTrace`. */
 export async function writeDerived(
@@ -13,18 +16,23 @@ export async function writeDerived(
   byTrace: Map<number, Derived>,
   cleared: number[],
 ): Promise<void> {
-  const each = <Part>(read: (derived: Derived) => Part): Map<number, Part> =>
-    new Map([...byTrace].map(([key, derived]) => [key, read(derived)]));
-  const [turns, outlines] = [each(({ turns }) => turns), each(({ outline }) => outline)];
-  const [aliases, feedback] = [each(({ aliases = [] }) => aliases), each(({ feedback = [] }) => feedback)];
-  const mentions = each(({ mentions = [] }) => mentions);
-  const replacing = writeTurns(engine, tx, turns, cleared);
+  async function replace<Table extends PerTrace>(
+    table: Table,
+    rowsOf: (key: number, derived: Derived) => Insertable<Tables[Table]>[],
+  ): Promise<void> {
+    await deleteIn<PerTrace>(tx, table, "trace_key", cleared);
+    const rows = [...byTrace].flatMap(([key, derived]) => rowsOf(key, derived));
+    await engine.insertAll(tx, rows, (batch) => tx.insertInto(table).values(batch as InsertObject<Tables, Table>[]));
+  }
+  const replacing = writeTurns(engine, tx, new Map([...byTrace].map(([key, { turns }]) => [key, turns])), cleared);
   await together(
     replacing,
-    writeOutlines(engine, tx, outlines, cleared),
-    writeAliases(engine, tx, aliases, cleared),
-    writeMentions(engine, tx, mentions, cleared),
+    replace("trace_sections", sectionRows),
+    replace("turn_aliases", aliasRows).then(() => retieRecalls(tx, cleared)),
+    replace("mentions", (trace_key, { mentions = [] }) =>
+      mentions.map(({ type, id, channel, agent }) => ({ trace_key, type, id, channel, agent })),
+    ),
   );
   await followAgents(tx, await replacing, byTrace);
-  await writeEvaluations(engine, tx, feedback);
+  await writeEvaluations(engine, tx, byTrace);
 }

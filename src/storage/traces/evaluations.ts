@@ -4,6 +4,7 @@ import { maskFeedback } from "../../model/masks.ts";
 import { readPolicies } from "../content-policies.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";
 import { feedbackRow } from "../feedback.ts";
+import type { Derived } from "../span-store.ts";
 
 /** An evaluator's spans came under its own policy. Its words come under that of the turn, or of all if none is known. */
 async function screened(tx: Db, given: StoredFeedback[]): Promise<StoredFeedback[]> {
@@ -58,8 +59,10 @@ async function readdress(tx: Db, known: StoredFeedback[]): Promise<void> {
 }
 
 /** Each event becomes feedback once, so what was withdrawn or erased does not return with a retry or a rebuild. */
-export async function writeEvaluations(engine: Engine, tx: Db, byTrace: Map<number, StoredFeedback[]>): Promise<void> {
-  const events = [...byTrace].flatMap(([trace_key, given]) => given.map(({ id }) => ({ trace_key, feedback_id: id })));
+export async function writeEvaluations(engine: Engine, tx: Db, byTrace: Map<number, Derived>): Promise<void> {
+  const events = [...byTrace].flatMap(([trace_key, { feedback = [] }]) =>
+    feedback.map(({ id }) => ({ trace_key, feedback_id: id })),
+  );
   if (events.length === 0) return;
   const noted = await engine.insertAll(tx, events, (batch) =>
     tx
@@ -69,9 +72,8 @@ export async function writeEvaluations(engine: Engine, tx: Db, byTrace: Map<numb
       .returning("feedback_id"),
   );
   const newIds = new Set(noted.map(({ feedback_id }) => feedback_id));
-  const { fresh = [], known = [] } = Object.groupBy([...byTrace.values()].flat(), ({ id }) =>
-    newIds.has(id) ? "fresh" : "known",
-  );
+  const given = [...byTrace.values()].flatMap(({ feedback = [] }) => feedback);
+  const { fresh = [], known = [] } = Object.groupBy(given, ({ id }) => (newIds.has(id) ? "fresh" : "known"));
   await engine.insertAll(tx, (await screened(tx, fresh)).map(feedbackRow), (batch) =>
     tx
       .insertInto("feedback")

@@ -1,7 +1,7 @@
 import { type Expression, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import type { Section } from "../../analysis/outline.ts";
 import { HOUR } from "../../lib/time.ts";
-import { type Db, type Engine, inBatches } from "../engine.ts";
+import type { Engine } from "../engine.ts";
 import type { Tables } from "../tables.ts";
 
 /** Milliseconds since 1970, both ends included. */
@@ -39,30 +39,19 @@ export interface OutlineStore {
 
 type Sections = SelectQueryBuilder<Tables, "trace_sections", object>;
 
-/** Drops the outlines of the traces in `cleared` and stores `outlines`. */
-export async function writeOutlines(
-  engine: Engine,
-  tx: Db,
-  outlines: Map<number, Section[]>,
-  cleared: number[],
-): Promise<void> {
-  await inBatches(cleared, (keys) => tx.deleteFrom("trace_sections").where("trace_key", "in", keys).execute());
-  const rows = [...outlines].flatMap(([trace_key, sections]) =>
-    sections.map((section, position) => ({
-      service: section.service,
-      first_start: section.firstStart,
-      trace_key,
-      position,
-      agent: section.agent,
-      last_start: section.lastStart,
-      longest_ms: section.longestMs,
-      has_error: Number(section.hasError),
-      operations: JSON.stringify(section.operations),
-      callers: section.callers.length > 0 ? JSON.stringify(section.callers) : null,
-    })),
-  );
-  await engine.insertAll(tx, rows, (batch) => tx.insertInto("trace_sections").values(batch));
-}
+export const sectionRows = (trace_key: number, { outline }: { outline: Section[] }): Tables["trace_sections"][] =>
+  outline.map((section, position) => ({
+    service: section.service,
+    first_start: section.firstStart,
+    trace_key,
+    position,
+    agent: section.agent,
+    last_start: section.lastStart,
+    longest_ms: section.longestMs,
+    has_error: Number(section.hasError),
+    operations: JSON.stringify(section.operations),
+    callers: section.callers.length > 0 ? JSON.stringify(section.callers) : null,
+  }));
 
 /** A section lies within one hour, so none that began before the period's first hour reaches into it. */
 const during = (sections: Sections, { from, to }: Period, horizon = 0): Sections =>

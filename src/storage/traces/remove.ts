@@ -1,9 +1,9 @@
 import type { TurnSummary } from "../../analysis/summary.ts";
-import { type Db, type Engine, inBatches } from "../engine.ts";
+import { type Db, deleteIn, type Engine, inBatches } from "../engine.ts";
 import { feedbackOfTurns } from "../feedback.ts";
 import { removeChunks } from "./chunks.ts";
 import { writeDerived } from "./derived.ts";
-import { turnsIn } from "./turns-by.ts";
+import { turnsIn } from "./find.ts";
 
 /** Few enough that ingest, which waits for the same lock, is not held up for long. */
 export const TRACES_PER_COMMIT = 200;
@@ -13,9 +13,7 @@ export const feedbackOn = async (db: Db, turns: TurnSummary[]): Promise<string[]
   [...(await feedbackOfTurns(db, turns)).values()].flat().map(({ id }) => id);
 
 /** What lessons were credited with stays, as it does when a recall expires. */
-export async function removeFeedback(db: Db, ids: string[]): Promise<void> {
-  await inBatches(ids, (batch) => db.deleteFrom("feedback").where("id", "in", batch).execute());
-}
+export const removeFeedback = (db: Db, ids: string[]): Promise<void> => deleteIn(db, "feedback", "id", ids);
 
 /** Removes spans, turns, search entries, outlines, feedback and their share of the statistics. Needs `changeTraces`. */
 export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): Promise<void> {

@@ -3,8 +3,7 @@
 import type { TurnSummary } from "../../../analysis/summary.ts";
 import { personOf, senderOf } from "../../../model/users.ts";
 import type { Db } from "../../../storage/engine.ts";
-import { findMentions } from "../../../storage/mentions.ts";
-import { turnsIn, turnsWith } from "../../../storage/traces/turns-by.ts";
+import { findMentions, turnsIn, turnsWith } from "../../../storage/traces/find.ts";
 import { isAmong, isUnder, type Sought } from "./person.ts";
 
 /** The id of a conversation or a run, which is unique only under its agent. */

@@ -7,9 +7,8 @@ import { Refusal } from "../../../lib/errors.ts";
 import { MAX_SERVICES } from "../../../model/content-policy.ts";
 import { personOf, senderOf } from "../../../model/users.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
-import { findMentions } from "../../../storage/mentions.ts";
+import { findMentions, turnsWith } from "../../../storage/traces/find.ts";
 import { outlineStore } from "../../../storage/traces/outlines.ts";
-import { turnsWith } from "../../../storage/traces/turns-by.ts";
 import { memorySettingsStore } from "../../memory/index.ts";
 
 const MAX_CHOICES_SHOWN = 20;

@@ -1,3 +1,4 @@
+import type { Mention } from "../../analysis/mentions.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
 import { type Db, inBatches } from "../engine.ts";
 import { summaryOf } from "./turn-rows.ts";
@@ -24,3 +25,18 @@ export async function turnsWith(
   );
   return rows.map(summaryOf);
 }
+
+export const findMentions = (
+  db: Db,
+  type: Mention["type"],
+  ids: string[],
+): Promise<(Omit<Mention, "ended_at"> & { trace_id: string })[]> =>
+  inBatches(ids, (batch) =>
+    db
+      .selectFrom("mentions")
+      .innerJoin("traces", "traces.key", "trace_key")
+      .select(["trace_id", "type", "id", "channel", "agent"])
+      .where("id", "in", batch)
+      .where("type", "=", type)
+      .execute(),
+  );
