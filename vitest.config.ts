@@ -7,7 +7,8 @@ const PATIENCE = { testTimeout: MINUTE, hookTimeout: MINUTE, expect: { poll: { t
 const ON_BOTH_DATABASES = [
   "test/postgres/**/*.test.ts",
   "test/storage/{backup,kept-stores,jobs}.test.ts",
-  "test/features/tasks/mine.test.ts",
+  "test/features/{tasks/mine,loop/production-judge,loop/upgrade}.test.ts",
+  "test/agent/plugins/rollout/**/*.test.ts",
   "test/features/{alerts,datasets/export,feedback,jaeger,loop/rollouts,memory,privacy,releases,statistics}/**/*.test.ts",
 ];
 /** Tests that start the command again and again, which would take `npm test` past five minutes. */

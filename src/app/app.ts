@@ -13,8 +13,7 @@ import { Gate } from "../features/access/index.ts";
 import { Refusal } from "../lib/errors.ts";
 import { packageVersion } from "../lib/version.ts";
 import type { Caller } from "../model/caller.ts";
-import { otlpRoutes } from "../pipeline/receive/http.ts";
-import type { Receiver } from "../pipeline/receive/receive.ts";
+import type { Pipeline } from "../pipeline/index.ts";
 import { guardRoutes } from "./auth.ts";
 import type { App, Context } from "./context.ts";
 import { features } from "./features.ts";
@@ -53,7 +52,7 @@ async function addFeatures(app: App, context: Context): Promise<void> {
   for (const feature of features) await feature.routes?.(app, context);
 }
 
-export async function buildApp(context: Context, receiver: Receiver, log: FastifyBaseLogger): Promise<App> {
+export async function buildApp(context: Context, pipeline: Pipeline, log: FastifyBaseLogger): Promise<App> {
   const app = await newApp(context, log);
   await app.register(swagger, {
     openapi: {
@@ -70,8 +69,8 @@ export async function buildApp(context: Context, receiver: Receiver, log: Fastif
     transformObject: jsonSchemaTransformObject,
   });
 
-  await app.register(async (scope) => otlpRoutes(scope, context, receiver));
-  serviceRoutes(app, context);
+  await app.register(pipeline.routes);
+  serviceRoutes(app, context, pipeline.metrics);
   await addFeatures(app, context);
   await webRoutes(app);
   return app;
@@ -80,7 +79,7 @@ export async function buildApp(context: Context, receiver: Receiver, log: Fastif
 /** The features' routes for a command in this process. With a `caller`, every request is theirs. */
 export async function buildLocalApp(store: Store, caller?: Caller): Promise<App> {
   const log = pino({ level: "error" }, process.stderr);
-  const context = { store, log, gate: new Gate(store, false), trustsLoopback: false, ui: {} } as unknown as Context;
+  const context = { store, log, gate: new Gate(store, false), trustsLoopback: false, ui: {} };
   const app = await newApp(context, log, caller);
   await addFeatures(app, context);
   return app;

@@ -9,9 +9,6 @@ import type {
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Gate } from "../features/access/index.ts";
 import type { Log } from "../lib/log.ts";
-import type { Ingest } from "../pipeline/ingest.ts";
-import type { Metrics } from "../pipeline/receive/metrics.ts";
-import type { BodyReader } from "../pipeline/receive/read-body.ts";
 import type { Store } from "./store.ts";
 
 export type App = FastifyInstance<
@@ -37,9 +34,6 @@ export interface Context {
   gate: Gate;
   trustsLoopback: boolean;
   demo?: boolean;
-  ingest: Ingest;
-  metrics: Metrics;
-  bodies: BodyReader;
   /** The origin that browsers use, when a proxy stands in front. */
   publicUrl?: string;
   ui: UiOptions;

@@ -1,3 +1,4 @@
+export { buildLocalApp } from "./app.ts";
 export { buildProgram } from "./cli/program.ts";
 export { type ServiceOptions, startService } from "./service.ts";
 export { openStore, type Store, storeOn } from "./store.ts";

@@ -3,13 +3,7 @@ import type { FastifyBaseLogger } from "fastify";
 import { Gate, trustsLoopback } from "../features/access/index.ts";
 import { runJobs } from "../lib/jobs.ts";
 import { messageOf } from "../lib/text.ts";
-import { DEFAULT_MAX_REQUEST_BYTES } from "../otlp/limits.ts";
-import { Indexer } from "../pipeline/indexer.ts";
-import { Ingest } from "../pipeline/ingest.ts";
-import { startGrpc } from "../pipeline/receive/grpc.ts";
-import { Metrics } from "../pipeline/receive/metrics.ts";
-import { BodyReader } from "../pipeline/receive/read-body.ts";
-import { Receiver } from "../pipeline/receive/receive.ts";
+import { openPipeline } from "../pipeline/index.ts";
 import { buildApp } from "./app.ts";
 import type { Context, UiOptions } from "./context.ts";
 import { features } from "./features.ts";
@@ -38,47 +32,34 @@ export interface Service {
 const SHUTDOWN_GRACE_MS = 8000;
 
 export async function startService(store: Store, options: ServiceOptions, log: FastifyBaseLogger): Promise<Service> {
-  const { host, port, grpcPort, maxRequestBytes = DEFAULT_MAX_REQUEST_BYTES } = options;
-  const indexer = await Indexer.open(store, log);
+  const { host, port, grpcPort } = options;
+  const pipeline = await openPipeline(store, log, options.maxRequestBytes);
   const context: Context = {
     store,
     log,
     gate: new Gate(store, trustsLoopback(options)),
     trustsLoopback: trustsLoopback(options),
     demo: options.demo,
-    ingest: new Ingest(store, indexer),
-    metrics: new Metrics(),
-    bodies: new BodyReader(maxRequestBytes),
     publicUrl: options.publicUrl,
     ui: options,
   };
-  const receiver = new Receiver(context, log);
-  const app = await buildApp(context, receiver, log);
+  const app = await buildApp(context, pipeline, log);
   await app.listen({ host, port });
 
   const addressOn = (number: number | undefined): string => `${host.includes(":") ? `[${host}]` : host}:${number}`;
   const hosts = (app.addresses() as AddressInfo[]).map(({ address }) => address);
   // A Collector or Jaeger beside us often holds 4317, which is no reason to refuse HTTP.
   const stopGrpc = grpcPort
-    ? await startGrpc(hosts, grpcPort, context, receiver).catch((error) =>
-        log.warn({ reason: messageOf(error) }, "OTLP/gRPC is off"),
-      )
+    ? await pipeline
+        .listenGrpc(hosts, grpcPort, context.gate)
+        .catch((error) => log.warn({ reason: messageOf(error) }, "OTLP/gRPC is off"))
     : undefined;
 
   const stopping = new AbortController();
-  // What is withheld is in this process's memory, so no other can see to it.
-  const releasing = context.ingest.run(log, stopping.signal);
-  const background =
-    options.background === false
-      ? []
-      : [
-          indexer.run(stopping.signal),
-          runJobs(
-            features.flatMap((feature) => feature.jobs?.(context) ?? []),
-            log,
-            stopping.signal,
-          ),
-        ];
+  const jobs = [pipeline.releasing];
+  if (options.background !== false)
+    jobs.push(pipeline.indexing, ...features.flatMap((feature) => feature.jobs?.(context) ?? []));
+  const working = runJobs(jobs, log, stopping.signal);
   return {
     url: `http://${addressOn((app.server.address() as AddressInfo).port)}`,
     grpcAddress: stopGrpc ? addressOn(grpcPort) : null,
@@ -87,10 +68,10 @@ export async function startService(store: Store, options: ServiceOptions, log: F
       // A keep-alive connection that was busy when closing began would otherwise stay open until it timed out.
       const sweep = setInterval(() => app.server.closeIdleConnections(), 50);
       const deadline = setTimeout(() => app.server.closeAllConnections(), SHUTDOWN_GRACE_MS);
-      await Promise.all([app.close(), stopGrpc?.(SHUTDOWN_GRACE_MS), releasing, ...background]);
+      await Promise.all([app.close(), stopGrpc?.(SHUTDOWN_GRACE_MS), working]);
       clearInterval(sweep);
       clearTimeout(deadline);
-      await context.ingest.finish().catch((error) => log.error({ err: error }, "could not store withheld content"));
+      await pipeline.finish().catch((error) => log.error({ err: error }, "could not store withheld content"));
     },
   };
 }

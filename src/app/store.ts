@@ -4,6 +4,7 @@ import type { CycleStores } from "../features/loop/index.ts";
 import type { MemoryStores } from "../features/memory/index.ts";
 import type { PrivacyStores } from "../features/privacy/index.ts";
 import { auditStore } from "../storage/audit.ts";
+import { policyStore } from "../storage/content-policies.ts";
 import type { Engine } from "../storage/engine.ts";
 import { openEngine, type StoreLocation } from "../storage/open.ts";
 import { ruleStore } from "../storage/rules.ts";
@@ -28,6 +29,7 @@ export function storeOn(engine: Engine): Store {
     outlines: outlineStore(engine),
     stats: statsStore(engine),
     rules: ruleStore(engine),
+    policies: policyStore(engine),
     audit: auditStore(engine),
     settings: settingsStore(engine),
     checkWritable: () => touch(engine.writer),

@@ -23,11 +23,11 @@ const withStore: Cli<Store>["store"] = async (options, use, { creates = false } 
 /** Requests that never touch the network, so nobody else can reach a server that trusts its caller. */
 const injecting =
   (app: App): NonNullable<ClientOptions["fetch"]> =>
-  async (url, { method, headers, body }) => {
+  async (url, { method, headers, body, signal }) => {
     const payload = body instanceof Blob ? Buffer.from(await body.arrayBuffer()) : body;
-    const answer = await app.inject({ url, method, headers, payload, payloadAsStream: true } as InjectOptions);
-    const stream = [204, 304].includes(answer.statusCode) ? null : (Readable.toWeb(answer.stream()) as ReadableStream);
-    return new Response(stream, { status: answer.statusCode, headers: answer.headers as Record<string, string> });
+    const answer = await app.inject({ url, method, headers, payload, signal, payloadAsStream: true } as InjectOptions);
+    const content = [204, 304].includes(answer.statusCode) ? null : (Readable.toWeb(answer.stream()) as ReadableStream);
+    return new Response(content, { status: answer.statusCode, headers: answer.headers as Record<string, string> });
   };
 
 /** Without a `caller`, requests in this process must sign in like any other. */

@@ -51,7 +51,7 @@ export async function signIn(path: "/v1/session" | "/v1/setup", credentials: obj
 }
 
 export async function signOut(): Promise<void> {
-  await send("DELETE", "/v1/session");
+  await api.call("DELETE /v1/session");
   localStorage.removeItem(CSRF_TOKEN);
   // A fresh page keeps nothing of what the operator saw.
   location.assign("/");

@@ -9,12 +9,12 @@ import {
 } from "@tanstack/react-query";
 import type { AnswerOf, Arguments, Input, Name } from "../../api/client.ts";
 import { ApiError } from "../../api/client.ts";
+import type { ReleaseView } from "../../api/releases.ts";
 import type { UiSettings } from "../../api/service.ts";
 import type { SessionView } from "../../api/session.ts";
-import type { AgentStatus } from "../../features/releases/status.ts";
-import type { ReleaseView } from "../../features/releases/view.ts";
+import type { AgentStatus } from "../../api/status.ts";
 import { type Params, useUrlState } from "../lib/url.ts";
-import { agentPath, api, get } from "./client.ts";
+import { api, get } from "./client.ts";
 
 export interface List<Item> {
   items: Item[];
@@ -75,7 +75,7 @@ export const useSession = (): UseQueryResult<SessionView> => useRoute(SESSION, {
 export const useSettings = (): UiSettings | undefined => useRoute("GET /v1/settings", {}, { staleTime: 60_000 }).data;
 
 export const useAgents = (): string[] | undefined =>
-  useApi<List<{ agent: string }>>("/v1/agents", {}, FOLLOWING).data?.items.map(({ agent }) => agent);
+  useRoute("GET /v1/agents", {}, FOLLOWING).data?.items.map(({ agent }) => agent);
 
 /** The agent chosen in the sidebar, or else all of them. */
 export function useChosenAgents(): string[] | undefined {
@@ -83,11 +83,8 @@ export function useChosenAgents(): string[] | undefined {
   return agent ? [agent] : all;
 }
 
-export const agentStatusQuery = (agent: string): UseQueryOptions<AgentStatus> => ({
-  queryKey: ["status", agent],
-  queryFn: () => get(agentPath(agent, "status")),
-  refetchInterval: FOLLOWING.refetchInterval,
-});
+export const agentStatusQuery = (agent: string): UseQueryOptions<AgentStatus> =>
+  routeQuery("GET /v1/agents/:agent/status", { params: { agent } }, { refetchInterval: FOLLOWING.refetchInterval });
 
-export const useReleases = (agent: string | undefined): UseQueryResult<List<ReleaseView>> =>
-  useApi(agentPath(agent ?? "", "releases"), {}, { enabled: agent !== undefined });
+export const useReleases = (agent: string | undefined): UseQueryResult<{ items: ReleaseView[] }> =>
+  useRoute("GET /v1/agents/:agent/releases", { params: { agent: agent ?? "" } }, { enabled: agent !== undefined });

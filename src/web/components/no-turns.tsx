@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { FOLLOWING, type List, useApi } from "../api/queries.ts";
+import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { sdkSnippet } from "../lib/sdk-snippet.ts";
 import { useUrlState } from "../lib/url.ts";
 import { Card } from "./layout.tsx";
@@ -37,7 +37,7 @@ function Connect(): ReactNode {
 
 /** For a page with nothing to show: how to connect an agent or, if one has reported, how to see more. */
 export function NoTurns({ title }: { title: string }): ReactNode {
-  const anyTurn = useApi<List<unknown>>("/v1/trajectories", { limit: 1 }, FOLLOWING);
+  const anyTurn = useRoute("GET /v1/trajectories", { query: { limit: 1 } }, FOLLOWING);
   const { range, ...filters } = useUrlState().params;
   const isFiltered = range !== "all" || Object.keys(filters).length > 0;
   return (

@@ -1,7 +1,7 @@
 import { CircleCheck, CircleHelp, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { OutcomeCounts } from "../../features/statistics/tools.ts";
+import type { OutcomeCounts } from "../../api/turns.ts";
 import { OUTCOMES, type Outcome } from "../../model/outcome.ts";
 import { formatCount, formatShare, totalOf } from "../lib/format.ts";
 import { Badge } from "./badge.tsx";

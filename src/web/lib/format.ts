@@ -1,4 +1,4 @@
-import type { OutcomeCounts } from "../../features/statistics/tools.ts";
+import type { OutcomeCounts } from "../../api/turns.ts";
 import { formatDuration } from "../../lib/durations.ts";
 
 const whole = new Intl.NumberFormat();

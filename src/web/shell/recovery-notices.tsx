@@ -1,12 +1,11 @@
 import type { ReactNode } from "react";
-import { RECOVERY_ACTION, recoveryWarnings } from "../../features/access/recovery.ts";
-import type { AuditRecord } from "../../model/audit.ts";
-import { type List, useApi } from "../api/queries.ts";
+import { RECOVERY_ACTION, recoveryWarnings } from "../../model/audit.ts";
+import { useRoute } from "../api/queries.ts";
 import { Notice } from "../components/states.tsx";
 
 /** On every page, since a service may have no webhook. */
 export function RecoveryNotices(): ReactNode {
-  const recoveries = useApi<List<AuditRecord>>("/v1/audit", { action: RECOVERY_ACTION, limit: 3 }).data?.items ?? [];
+  const recoveries = useRoute("GET /v1/audit", { query: { action: RECOVERY_ACTION, limit: 3 } }).data?.items ?? [];
   const warnings = [...new Set(recoveryWarnings(recoveries))];
   if (warnings.length === 0) return null;
   return (
