@@ -5,6 +5,8 @@ import { databaseFile, type Engine, jobQueue, openEngine } from "../../src/stora
 import { spanwheelJson } from "../support/cli.ts";
 import { locationOf } from "../support/location.ts";
 import { removeFolder, temporaryFolder } from "../support/service.ts";
+import { trace } from "../support/spans.ts";
+import { arrivalOf } from "./contract.ts";
 import { unpackStore } from "./kept-stores.ts";
 
 const leaseMs = 1000;
@@ -100,6 +102,18 @@ test("a backup keeps jobs and their leases, and new jobs follow them", async () 
   await restored.enqueue(["c"], 0);
   expect(await restored.get("a")).toEqual(lease);
   expect((await restored.due()).map(({ id }) => id)).toEqual(["b", "c"]);
+});
+
+test("erasing a trace takes the jobs that are named after its turns", async () => {
+  const queue = await replica();
+  const store = await openStore(locationOf(folders[0]));
+  const arrivals = [trace(), trace()].map(({ agent }) => arrivalOf([agent(1, null)]));
+  await store.traces.append(arrivals);
+  const ids = arrivals.map(({ turns }) => turns[0].id);
+  await queue.enqueue(ids);
+  await store.erasure.erase({ type: "trace", id: arrivals[0].traceId }, "test", false);
+  await store.close();
+  expect((await queue.due()).map(({ id }) => id)).toEqual([ids[1]]);
 });
 
 test("an alert that 0.1.0 had not delivered is still due, and one that it had is not sent again", async () => {

@@ -2,7 +2,6 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import type { Store } from "../../../src/app/index.ts";
 import { HISTORY, openCycle } from "../../../src/features/loop/index.ts";
-import { rate } from "../../../src/features/memory/index.ts";
 import { mineTasks, taskSplits } from "../../../src/features/tasks/index.ts";
 import { DAY, HOUR } from "../../../src/lib/time.ts";
 import { PolicySettings } from "../../../src/model/content-policy.ts";
@@ -182,8 +181,7 @@ export function keepingContract(openEmpty: OpenEmptyStore) {
       const a = agentOn(store, "a");
       const from = (channel: string) =>
         turn("a", { user: "42", input: channel, values: { "spanwheel.channel": channel } });
-      const correct = (correction: string) =>
-        rate(store, { agent: "a", conversation_id: "c", user_id: "telegram:42", correction }, "test");
+      const correct = (correction: string) => a.correct(correction, { conversation_id: "c", user_id: "telegram:42" });
       await a.configure();
       await record(store, from("telegram"), from("sms"));
       const served = await correct("Greet people by their first name");

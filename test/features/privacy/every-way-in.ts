@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-grpc";
 import { expect } from "vitest";
+import { createClient } from "../../../src/api/client.ts";
 import { importPaths } from "../../../src/features/datasets/index.ts";
-import { MEMORY_ROUTES } from "../../../src/model/memory.ts";
 import { Spool } from "../../../src/model/spool/spool.ts";
 import { exportOnce, finishedTurn } from "../../support/exporters.ts";
 import { signedInOperator } from "../../support/operator.ts";
-import { silentLog, type TestService } from "../../support/service.ts";
+import type { TestService } from "../../support/service.ts";
 import { attributes, ERROR, messages, newTraceId, otlpJson, result, trace } from "../../support/spans.ts";
 import { fixture, folderWith, jsonLines, openClawHome, readJsonLines } from "../datasets/import/support.ts";
 import { ORDER } from "../loop/rollouts/support.ts";
@@ -50,7 +50,11 @@ export async function sendEveryWay(service: TestService, text: (place: string) =
     JSON.parse(JSON.stringify(rows).replaceAll('"role":"user","content":"', `$&${text("openclaw")} `)),
   );
   const options = { content: true, agent: "a", describeHome: () => ({ agent: "a", spoolDir: join(home, "spool") }) };
-  const { problems } = await importPaths([files, home], options, { stores: store, log: silentLog });
+  const { problems } = await importPaths(
+    [files, home],
+    options,
+    createClient({ url: service.url, headers: () => op.headers }),
+  );
   expect(problems).toEqual([]);
   await service.settled();
 
@@ -58,9 +62,9 @@ export async function sendEveryWay(service: TestService, text: (place: string) =
   const feedback = { trace_id: request.resourceSpans[0].scopeSpans[0].spans[0].traceId, idempotency_id: "once" };
   for (let times = 0; times < 2; times++) await op.call("/v1/feedback", { ...feedback, ...said("feedback") });
   const turn = { agent: "a", user_id: "sms:1", conversation_id: "c" };
-  await op.call(MEMORY_ROUTES.remember, { ...turn, kind: "fact", content: text("memory") });
-  await op.call(MEMORY_ROUTES.recall, { ...turn, query: text("query") });
-  await op.call(MEMORY_ROUTES.rate, { ...turn, ...said("rating"), question: text("question") });
+  await op.call("/v1/memories", { ...turn, kind: "fact", content: text("memory") });
+  await op.call("/v1/recall", { ...turn, query: text("query") });
+  await op.call("/v1/ratings", { ...turn, ...said("rating"), question: text("question") });
   await op.call("/v1/agents/a/lessons", { content: `Ship it. ${text("lesson")}`, situation: text("situation") });
 
   const task = { id: "t", input: `Refund it. ${text("task")}`, reference: text("reference") };

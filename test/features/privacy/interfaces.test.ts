@@ -103,3 +103,22 @@ test("the commands reach a running service, and remove nothing unless told to", 
   await record(service, turn("a"));
   expect(await inputs()).toEqual([null]);
 });
+
+test("the commands work on a remote service with a key, and only within its scopes", async () => {
+  await recordOld("old");
+  await record(service, turn("a", { input: "ann's", user: "ann" }));
+  const keyFor = async (...scopes: string[]) => (await createKey(service.store.keys, { scopes })).key;
+  const [manager, reader] = [await keyFor("manage", "read"), await keyFor("read")];
+  const remote = (words: string, key = manager) => [...words.split(" "), "--url", service.url, "--key", key];
+  expect(await spanwheel(remote("erase user ann --yes", reader))).toMatchObject({ code: 1 });
+  expect(await inputs()).toHaveLength(2);
+
+  const commands = ["erase user ann --yes", "retention 30 --yes", "content set a --drop"];
+  expect(await Promise.all(commands.map((words) => spanwheelJson(remote(words))))).toMatchObject([
+    { traces: 1 },
+    { days: 30, expired_traces: 1 },
+    { content: "drop" },
+  ]);
+  expect(await spanwheelJson(remote("content apply a --yes"))).toMatchObject({ traces: 1 });
+  expect(await inputs()).toEqual([null]);
+});
