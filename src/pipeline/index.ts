@@ -19,8 +19,6 @@ import { Indexer } from "./indexer.ts";
 import { Ingest } from "./ingest.ts";
 import { type Gate, type StopGrpc, startGrpc } from "./receive/grpc.ts";
 import { otlpRoutes } from "./receive/http.ts";
-import { Metrics } from "./receive/metrics.ts";
-import { BodyReader } from "./receive/read-body.ts";
 import { Receiver } from "./receive/receive.ts";
 
 export interface Pipeline {
@@ -45,12 +43,11 @@ export async function openPipeline(
 ): Promise<Pipeline> {
   const indexer = await Indexer.open(stores, log);
   const ingest = new Ingest(stores, indexer);
-  const parts = { ingest, metrics: new Metrics(), bodies: new BodyReader(maxRequestBytes) };
-  const receiver = new Receiver(parts, log);
+  const receiver = new Receiver(ingest, log, maxRequestBytes);
   return {
-    routes: async (scope) => otlpRoutes(scope, parts, receiver),
-    listenGrpc: (hosts, port, gate) => startGrpc(hosts, port, { gate }, receiver),
-    metrics: parts.metrics.registry,
+    routes: async (scope) => otlpRoutes(scope, receiver),
+    listenGrpc: (hosts, port, gate) => startGrpc(hosts, port, gate, receiver),
+    metrics: receiver.metrics,
     releasing: ingest.releasing,
     indexing: indexer.job,
     finish: () => ingest.finish(),

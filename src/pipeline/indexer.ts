@@ -11,7 +11,7 @@ import { evaluationsOf } from "../analysis/evaluations.ts";
 import { mentionsOf } from "../analysis/mentions.ts";
 import { outlineOf } from "../analysis/outline.ts";
 import { indexTurn } from "../analysis/summary.ts";
-import { type Job, runJobs } from "../lib/jobs.ts";
+import type { Job } from "../lib/jobs.ts";
 import type { Log } from "../lib/log.ts";
 import type { Derivation, Derived, RuleSet, TrajectoryStores } from "../storage/span-store.ts";
 
@@ -99,6 +99,4 @@ export class Indexer {
     step: async () => ((await this.step()) ? 0 : POLL_MS),
     retryMs: RETRY_MS,
   };
-
-  run = (signal: AbortSignal): Promise<void> => runJobs([this.job], this.#log, signal); // TEMP
 }

@@ -2,8 +2,7 @@ import { type Delivery, statedAgent } from "../analysis/derive.ts";
 import { discard } from "../lib/discard.ts";
 import { Refusal } from "../lib/errors.ts";
 import { EventLoopShare } from "../lib/event-loop-share.ts";
-import { type Job, runJobs } from "../lib/jobs.ts";
-import type { Log } from "../lib/log.ts";
+import type { Job } from "../lib/jobs.ts";
 import { encodeProtobuf, type RequestByTrace } from "../otlp/protobuf.ts";
 import { explainRejections } from "../otlp/replies.ts";
 import type { Span } from "../otlp/span.ts";
@@ -121,8 +120,6 @@ export class Ingest {
     step: () => this.#review(this.#withheld.due(false)).then(() => REVIEW_MS),
     retryMs: 4 * REVIEW_MS,
   };
-
-  run = (log: Log, signal: AbortSignal): Promise<void> => runJobs([this.releasing], log, signal); // TEMP
 
   /** For when no more spans will come: what is still withheld is decided on what is known. */
   finish(): Promise<void> {

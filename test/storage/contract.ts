@@ -151,7 +151,7 @@ export function storeContract(openEmpty: OpenEmptyStore) {
       expect(await inputs({ from: new Date(START_MS + 5) })).toEqual(weather);
       expect(await inputs({ to: new Date(START_MS + 5) })).toEqual(refund);
       expect(await inputs({ tool: "fetch", tool_outcome: "ok" })).toEqual(refund);
-      expect(await inputs({ tool: "fetch", error_kind: "quota <n> exceeded" })).toEqual(weather);
+      expect(await inputs({ tool: "fetch", error_kind: "quota … exceeded" })).toEqual(weather);
       expect(await inputs({ tool: "other" })).toEqual([]);
       expect(await inputs({ q: "ORDER, café" })).toEqual(refund);
       expect(await inputs({ q: "天気 quota" })).toEqual(weather);
@@ -177,7 +177,7 @@ export function storeContract(openEmpty: OpenEmptyStore) {
           calls: 4,
           latency_ms: { mean: 325, p50: 100, p95: 1000 },
           errors: [
-            { kind: "job <n> lost", count: 2 },
+            { kind: "job … lost", count: 2 },
             { kind: "denied", count: 1 },
           ],
         },

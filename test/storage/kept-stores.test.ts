@@ -20,7 +20,8 @@ test.each(keptVersions())("a store that version %s wrote opens whole, and takes 
   const close = (value) => (typeof value === "number" && !Number.isInteger(value) ? expect.closeTo(value, 6) : value);
   for (const [path, answer] of Object.entries(answers)) {
     // A later version may add fields. Sums differ in their last digits with the order of addition.
-    const expected = JSON.parse(JSON.stringify(answer), (_, value) => close(value));
+    // In a kind of error, 0.1.0 wrote <n> for a number.
+    const expected = JSON.parse(JSON.stringify(answer).replace(/#?<n>/g, "…"), (_, value) => close(value));
     expect(await operator.get(path), path).toMatchObject(expected);
   }
 

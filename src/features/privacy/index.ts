@@ -1,5 +1,3 @@
-import { policyStore } from "../../storage/content-policies.ts";
-import type { Engine } from "../../storage/engine.ts";
 import type { Feature } from "../feature.ts";
 import { contentCommand } from "./commands/content.ts";
 import { eraseCommand } from "./commands/erase.ts";
@@ -12,8 +10,7 @@ import { type PrivacyStores, privacyRoutes } from "./routes.ts";
 const SWEEP_MS = 60_000;
 
 export const privacy = {
-  stores: (engine: Engine) => ({
-    policies: policyStore(engine),
+  stores: (engine) => ({
     erasure: erasureStore(engine),
     retention: retentionStore(engine),
     rescreen: rescreenStore(engine),

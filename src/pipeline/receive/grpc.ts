@@ -55,12 +55,7 @@ function track<T extends Socket | Http2Session>(open: Set<T>): (item: T) => void
   };
 }
 
-export async function startGrpc(
-  hosts: string[],
-  port: number,
-  { gate }: { gate: Gate },
-  receiver: Receiver,
-): Promise<StopGrpc> {
+export async function startGrpc(hosts: string[], port: number, gate: Gate, receiver: Receiver): Promise<StopGrpc> {
   const [sockets, sessions] = [new Set<Socket>(), new Set<Http2Session>()];
   const servers = hosts.map((host) =>
     createServer({ settings: { maxConcurrentStreams: MAX_CALLS_PER_CONNECTION } })

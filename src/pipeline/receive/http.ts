@@ -22,7 +22,7 @@ function requireEncoding(request: FastifyRequest): Encoding {
   return encoding;
 }
 
-export function otlpRoutes(app: App, _parts: unknown, receiver: Receiver): void {
+export function otlpRoutes(app: App, receiver: Receiver): void {
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", (_request, _payload, done) => done(null));
   app.setErrorHandler((error, request, reply) => {

@@ -1,3 +1,4 @@
+import { Counter, collectDefaultMetrics, Histogram, Registry } from "prom-client";
 import { refusalOf } from "../../api/errors.ts";
 import { discard } from "../../lib/discard.ts";
 import { Refusal } from "../../lib/errors.ts";
@@ -7,10 +8,7 @@ import { decodeJsonByTrace } from "../../otlp/json.ts";
 import { decodeByTrace } from "../../otlp/protobuf.ts";
 import { type Encoding, explainRejections, exportReply } from "../../otlp/replies.ts";
 import type { Ingest, IngestResult } from "../ingest.ts";
-import type { Metrics } from "./metrics.ts";
-import type { BodyReader } from "./read-body.ts";
-
-type Context = { ingest: Ingest; metrics: Metrics; bodies: BodyReader };
+import { BodyReader } from "./read-body.ts";
 
 export interface Export {
   transport: "http" | "grpc";
@@ -28,26 +26,43 @@ export const notKeptWarning = (signal: string): string => `Spanwheel keeps trace
 
 /** Takes trace exports from any transport. */
 export class Receiver {
-  readonly #context: Context;
+  /** How the service itself is doing. */
+  readonly metrics = new Registry();
+  readonly #spans = new Counter({
+    name: "spanwheel_ingest_spans_total",
+    help: "Spans received, by whether they were stored",
+    labelNames: ["result"],
+    registers: [this.metrics],
+  });
+  readonly #requests = new Histogram({
+    name: "spanwheel_ingest_request_duration_seconds",
+    help: "Time to answer a trace export, by transport and result",
+    labelNames: ["transport", "result"],
+    buckets: [0.005, 0.02, 0.05, 0.1, 0.25, 1, 5],
+    registers: [this.metrics],
+  });
+  readonly #ingest: Ingest;
+  readonly #bodies: BodyReader;
   readonly #log: Log;
   readonly #loggedAt = new Map<string, number>();
   #waitingBytes = 0;
 
-  constructor(context: Context, log: Log) {
-    this.#context = context;
+  constructor(ingest: Ingest, log: Log, maxRequestBytes: number) {
+    collectDefaultMetrics({ register: this.metrics });
+    this.#ingest = ingest;
+    this.#bodies = new BodyReader(maxRequestBytes);
     this.#log = log;
   }
 
   /** Resolves to the encoded reply once the spans are on disk. */
   async receive({ transport, encoding, caller, readBody }: Export): Promise<Buffer> {
-    const { metrics } = this.#context;
-    const stopTimer = metrics.requests.startTimer({ transport });
+    const stopTimer = this.#requests.startTimer({ transport });
     try {
       this.#refuseIfBehind();
-      const body = await readBody(this.#context.bodies);
+      const body = await readBody(this.#bodies);
       const { accepted, rejected } = await this.#store(body, encoding, caller).finally(() => discard(body));
-      metrics.spans.inc({ result: "stored" }, accepted);
-      metrics.spans.inc({ result: "rejected" }, rejected.length);
+      this.#spans.inc({ result: "stored" }, accepted);
+      this.#spans.inc({ result: "rejected" }, rejected.length);
       stopTimer({ result: "ok" });
       const explanation = explainRejections(rejected);
       if (explanation) this.#warn("partial", { reason: explanation }, "rejected some spans of an export");
@@ -70,7 +85,7 @@ export class Receiver {
     this.#refuseIfBehind();
     this.#waitingBytes += body.length;
     try {
-      return await this.#context.ingest.accept(() => DECODERS[encoding](body), agent);
+      return await this.#ingest.accept(() => DECODERS[encoding](body), agent);
     } finally {
       this.#waitingBytes -= body.length;
     }

@@ -25,7 +25,7 @@ import { digestInPrompt } from "../../model/release.ts";
 import type { Span } from "../../otlp/span.ts";
 
 export type Findings = Record<string, string>;
-export type RulesOf = (tool: string) => RuleDefinition[];
+type RulesOf = (tool: string) => RuleDefinition[];
 
 function ending(step: ToolStep, rulesOf: RulesOf): Pick<DroppedContent, "is_error" | "result" | "program"> {
   const result = factsOfResult(step, rulesOf(step.name));
@@ -64,7 +64,7 @@ function bareMessages(
   return [...bare, { role: "tool", parts }];
 }
 
-function residueOf(meaning: Step | OtherSpan, rulesOf: RulesOf): DroppedContent {
+function whatRemains(meaning: Step | OtherSpan, rulesOf: RulesOf): DroppedContent {
   if (meaning.role === "other") return { output: bareMessages(meaning.messages?.(), rulesOf) };
   if (meaning.role === "tool") {
     return { name: meaning.isUnnamed ? undefined : meaning.name, call_id: meaning.callId, ...ending(meaning, rulesOf) };
@@ -106,10 +106,10 @@ function flowIn(span: Span, meaning: Step | OtherSpan | undefined): Findings {
 /** Each span is read alone, so the way in which a turn's spans are batched makes no difference. */
 export function summariseContent(span: Span, rulesOf: RulesOf): Findings {
   const meaning = readSpan(span)?.meaning;
-  const residue = meaning ? { ...residueOf(meaning, rulesOf), flagged: meaning.flagged } : {};
+  const remains = meaning ? { ...whatRemains(meaning, rulesOf), flagged: meaning.flagged } : {};
   return {
     ...(meaning && promptIn(span, meaning)),
     ...flowIn(span, meaning),
-    [SPANWHEEL.contentDropped]: JSON.stringify(residue),
+    [SPANWHEEL.contentDropped]: JSON.stringify(remains),
   };
 }

@@ -19,9 +19,9 @@ import {
 import { hasOptionalMasks } from "../../model/masks.ts";
 import type { Span } from "../../otlp/span.ts";
 import type { RuleSet } from "../../storage/span-store.ts";
-import { type Claim, claimsIn } from "./claimants.ts";
 import { summariseContent } from "./drop-content.ts";
 import { masking } from "./mask-spans.ts";
+import { type Claim, claimsIn } from "./owners.ts";
 import { DROP, rewriter } from "./rewrite.ts";
 
 /** `isGuess` marks the copy as one that any other copy of the span replaces. */

@@ -14,7 +14,7 @@ import { erase, ingest, record, settle } from "./support.ts";
 
 const NOTHING = { traces: 0, turns: 0, other_turns: 0, feedback: 0, memories: 0, lessons: 0, tasks: 0, rollouts: 0 };
 
-export function keepingContract(openEmpty: OpenEmptyStore) {
+export function privacyContract(openEmpty: OpenEmptyStore) {
   let store: Store;
   let dispose: () => Promise<void>;
   beforeEach(async () => {
@@ -209,10 +209,9 @@ export function keepingContract(openEmpty: OpenEmptyStore) {
         await agentOn(store, agent).remember("sms:1", `${agent} ${run_id}`, { run_id });
       }
       await erase(store, { type: "trace", id: traceId });
-      expect((await store.memories.list({}, { limit: 9 })).items.map(({ content }) => content)).toEqual([
-        "b r1",
-        "a r2",
-      ]);
+      expect(
+        (await store.memories.list({ agents: ["a", "b"] }, { limit: 9 })).items.map(({ content }) => content),
+      ).toEqual(["b r1", "a r2"]);
     });
 
     test("takes more traces than one commit holds", async () => {

@@ -1,4 +1,5 @@
 // Searches every file of a running service, and its blocks once inflated.
+
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -6,7 +7,7 @@ import { DatabaseSync } from "node:sqlite";
 import { zstdDecompressSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../../src/app/index.ts";
-import { databaseFile } from "../../../src/storage/index.ts";
+import { databaseFile, jobQueue, openEngine } from "../../../src/storage/index.ts";
 import { arrivalOf } from "../../storage/contract.ts";
 import { unpackStore } from "../../storage/kept-stores.ts";
 import { signIn } from "../../support/operator.ts";
@@ -40,10 +41,11 @@ test("nothing of an erased user is in the API or the files, also after their spa
   const service = await started();
   const traceIds = await liveThrough(service, ANN, PLUM);
   await liveThrough(service, "bob", "pear");
-  const judged = { now: Date.now(), pauseMs: 1000, forgetMs: 1000 };
   const [{ id }] = await service.trajectories(`trace_id=${traceIds[0]}`);
-  await service.store.feedback.takeForJudging([id], judged);
-  await service.store.reflections.note([{ id, dueAt: null }]);
+  {
+    await using engine = await openEngine({ data: service.data });
+    await jobQueue("work on a turn", engine.writer).finish([id]);
+  }
   const sought = [ANN, PLUM, ...traceIds];
   expect(foundIn(service.data, sought)).toEqual(sought);
 

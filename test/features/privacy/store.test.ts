@@ -1,9 +1,9 @@
 import { openStore } from "../../../src/app/index.ts";
 import { locationOf } from "../../support/location.ts";
 import { removeFolder, temporaryFolder } from "../../support/service.ts";
-import { keepingContract } from "./contract.ts";
+import { privacyContract } from "./contract.ts";
 
-keepingContract(async () => {
+privacyContract(async () => {
   const data = temporaryFolder();
   const store = await openStore(locationOf(data));
   return { store, dispose: () => store.close().then(() => removeFolder(data)) };

@@ -11,7 +11,6 @@ import { findTaskCopies, removeFromCycles, type TaskCopies } from "./task-copies
 
 /** Both refuse a user's id that several people have. */
 export interface ErasureStore {
-  wipe(): Promise<boolean>; // TEMP
   preview(subject: Subject): Promise<Erased>;
   /** Works in short commits. One that is interrupted is finished by erasing the subject again. */
   erase(subject: Subject, actor: string, rewriteFiles?: boolean): Promise<Erased>;
@@ -89,7 +88,6 @@ async function removeAll(engine: Engine, subject: Sought, found: Survey): Promis
 
 export function erasureStore(engine: Engine): ErasureStore {
   return {
-    wipe: () => engine.wipe(), // TEMP
     preview: async (subject) => (await survey(engine, await identify(engine, subject))).counts,
 
     async erase(given, actor, rewriteFiles = true) {

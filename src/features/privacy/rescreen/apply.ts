@@ -2,7 +2,7 @@
 import type { Applied } from "../../../api/privacy.ts";
 import { EVERY_AGENT, policyOf, strictest } from "../../../model/content-policy.ts";
 import type { Span } from "../../../otlp/span.ts";
-import { claimsIn } from "../../../pipeline/screen/claimants.ts";
+import { claimsIn } from "../../../pipeline/screen/owners.ts";
 import { Screen } from "../../../pipeline/screen/screen.ts";
 import { writeAudit } from "../../../storage/audit.ts";
 import type { Engine } from "../../../storage/engine.ts";

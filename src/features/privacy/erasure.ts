@@ -1,1 +1,0 @@
-export type ErasureStore = { wipe(): Promise<boolean> }; // TEMP

@@ -1,1 +1,0 @@
-export { noteUnwiped } from "../../../storage/wiping.ts"; // TEMP
