@@ -33,7 +33,7 @@ test("a correction that was waiting in a 0.1.0 store becomes a lesson, and a fin
       [waiting, "Quote the parcel's code", 1],
       [finished, "Never mention pigeons", null],
     ]) {
-      old.prepare("update feedback set correction = ? where id = ?").run(correction, id);
+      old.prepare("update feedback set detail = json_set(detail, '$.correction', ?) where id = ?").run(correction, id);
       old.prepare("insert or replace into reflections values (?, 1, 2, ?)").run(id, dueAt);
     }
   }
