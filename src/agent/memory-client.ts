@@ -22,7 +22,7 @@ export type RequestOf<R extends Route> = BodyOf<R> & object;
 /** The reason is `refused` when only this request was at fault. */
 export type Attempt<T> = { ok: true; answer: T } | ({ ok: false } & Declined);
 
-export interface MemoryService {
+interface MemoryService {
   /** With or without the path for traces. */
   endpoint: string;
   headers: Record<string, string>;

@@ -1,12 +1,13 @@
 import type { Feature } from "../feature.ts";
 import { exportCommand } from "./commands/export.ts";
 import { importCommand } from "./commands/import.ts";
+import { reportCommand } from "./commands/report.ts";
 import type { ExportStores } from "./export/samples.ts";
 import { datasetRoutes } from "./routes.ts";
 
 export const datasets = {
   routes: datasetRoutes,
-  commands: [importCommand, exportCommand],
+  commands: [reportCommand, importCommand, exportCommand],
 } satisfies Feature<ExportStores>;
 
 export { holdoutOf } from "./export/holdout.ts";

@@ -11,7 +11,7 @@ import { type LessonSource, type Question, SHORTLIST, select, servedLessons } fr
 import { MAX_SET_SIZE } from "./sets.ts";
 import type { OwnStores } from "./stores.ts";
 
-export type Recaller = (question: Omit<Question, "agent">) => Promise<Recalled>;
+type Recaller = (question: Omit<Question, "agent">) => Promise<Recalled>;
 
 /** Recalls as the agent would if these were its lessons. It draws no holdout and leaves no record. */
 export async function recallerFor(stores: OwnStores, agent: string, digest: string | null): Promise<Recaller> {

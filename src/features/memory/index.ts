@@ -5,7 +5,6 @@ import { withLessons, withoutSourcesOf } from "./arms.ts";
 import { lessonCommand } from "./commands/lesson.ts";
 import { memoryCommand } from "./commands/memory.ts";
 import { replayCommand } from "./commands/replay.ts";
-import { reportCommand } from "./commands/report.ts";
 import { memoryJobs } from "./jobs.ts";
 import { lessonRoutes } from "./lesson-routes.ts";
 import { recallRoutes } from "./recall-routes.ts";
@@ -34,17 +33,15 @@ export const memory = {
   routes(app, { store }) {
     for (const addRoutes of [recallRoutes, lessonRoutes, memoryRoutes, replayRoutes]) addRoutes(app, store);
   },
-  commands: [lessonCommand, memoryCommand, replayCommand, reportCommand],
+  commands: [lessonCommand, memoryCommand, replayCommand],
   jobs: memoryJobs,
 } satisfies Feature<MemoryStores, OwnStores>;
 
-export type { Lesson } from "../../api/lessons.ts"; // TEMP
 // Pure rules, which are tested by tables of cases.
 export { shouldRetire } from "./counts.ts";
 export { drawFor } from "./holdout.ts";
 export { predictionOf } from "./judge-report.ts";
 export { liftOf } from "./lift.ts";
-export { rate } from "./rating.ts"; // TEMP
 export { updateRecallOutcomes as settleRecalls } from "./recall-outcomes.ts"; // TEMP
 export { covers, queryWordsOf, relevanceTo, saysTheSame } from "./similarity.ts";
 export { eraseMemory, expireRecalls, type MemorySubject } from "./store/erase.ts";

@@ -1,8 +1,7 @@
 // Drives lessons and memories over an opened store, through the routes and the background jobs.
 import { vi } from "vitest";
 import { createClient } from "../../../src/api/client.ts";
-import { buildLocalApp } from "../../../src/app/app.ts";
-import type { Store } from "../../../src/app/index.ts";
+import { buildLocalApp, type Store } from "../../../src/app/index.ts";
 import { memory } from "../../../src/features/memory/index.ts";
 import { arrivalOf } from "../../storage/contract.ts";
 import { checkAnswer } from "../../support/contracts.ts";

@@ -25,7 +25,7 @@ function lastQuestion(messages: unknown): string | undefined {
 
 function begin(settings: Settings, logger: Logger, event: PromptEvent, context: PromptContext): Turn {
   const { sessionKey, channel, senderId } = context;
-  const turn = new Turn(settings, logger, context, lastQuestion(event.messages));
+  const turn = new Turn(settings, (fault) => warn(logger, fault), context, lastQuestion(event.messages));
   const user = userOf({ sessionKey, channel, sender: senderId }, settings.singleUser);
   if (typeof user !== "string" && user.reason === "shared_session") warn(logger, user);
   const query = ownText(event.currentUserMessage ?? event.prompt ?? "");

@@ -1,11 +1,12 @@
 import type { AnswerOf } from "../../../api/client.ts";
 import type { TurnContext } from "../../../api/memory.ts";
-import type { Logger } from "../../../model/openclaw/host.ts";
+import type { Declined } from "../../../model/declined.ts";
 import { type Attempt, askMemory, type RequestOf, type Route } from "../../memory-client.ts";
 import type { PromptContext } from "./host.ts";
 import type { Settings } from "./settings.ts";
-import { warn } from "./shared.ts";
 import { fetch } from "./vendor.ts";
+
+type Warn = (fault: Declined) => void;
 
 /** One user's turn, through all its attempts and tool calls, which share one deadline. */
 export class Turn {
@@ -15,12 +16,12 @@ export class Turn {
   /** Recalled once, so that a retry or a fallback model gets the same. */
   block?: Promise<string | undefined>;
   readonly #settings: Settings;
-  readonly #logger: Logger;
+  readonly #warn: Warn;
   #waitedMs = 0;
 
-  constructor(settings: Settings, logger: Logger, host: PromptContext, previousQuestion: string | undefined) {
+  constructor(settings: Settings, warn: Warn, host: PromptContext, previousQuestion: string | undefined) {
     this.#settings = settings;
-    this.#logger = logger;
+    this.#warn = warn;
     this.previousQuestion = previousQuestion;
     const { sessionKey = "", runId, trace } = host;
     this.context = { agent: settings.agent, conversation_id: sessionKey, run_id: runId, trace_id: trace?.traceId };
@@ -37,7 +38,7 @@ export class Turn {
     if (attempt.ok) return attempt;
     if (attempt.reason === "service_timeout") this.#waitedMs = deadlineMs;
     // The model is told when its own request is refused.
-    if (attempt.reason !== "refused" || route === "POST /v1/recall") warn(this.#logger, attempt);
+    if (attempt.reason !== "refused" || route === "POST /v1/recall") this.#warn(attempt);
     return attempt;
   }
 }

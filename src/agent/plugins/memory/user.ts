@@ -5,7 +5,7 @@ import { memoryUserOf, userIdOf } from "../../../model/users.ts";
 const OWN_SESSION = /^agent:[^:]+:(?:(?!(?:group|channel|direct):)[^:]+:){1,2}direct:/;
 const GROUP_SESSION = /:(group|channel):/;
 
-export interface Speaker {
+interface Speaker {
   sessionKey?: string;
   channel?: string;
   sender?: string;

@@ -71,10 +71,8 @@ export function replayCommand(cli: Cli): Command {
       const body = { candidate, trajectories, conversation_id, limit, run };
       // Stopped outright, it would leave its rollouts queued for a worker to run later.
       const signal = run ? stopSignal() : undefined;
-      const replayed = await cli.api(options, async (api) => {
-        const response = await api.send("POST /v1/agents/:agent/replay", { params: { agent }, body });
-        return new Response(response.body?.pipeThrough(new TransformStream(), { signal })).json();
-      });
-      print(options, replayed as Replay, describeReplay);
+      const input = { params: { agent }, body, signal };
+      const replayed = await cli.api(options, (api) => api.call("POST /v1/agents/:agent/replay", input));
+      print(options, replayed, describeReplay);
     });
 }

@@ -16,7 +16,7 @@ export interface MemorySubject {
   runIds?: string[];
 }
 
-export interface ErasedMemory {
+interface ErasedMemory {
   memories: number;
   recalls: number;
   lessons: number;

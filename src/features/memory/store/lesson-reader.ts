@@ -8,7 +8,7 @@ import { idsOf } from "../lesson.ts";
 import { type LessonRow, lessonScope, type Match, matchesOf } from "./search.ts";
 import { rarestOf } from "./vocabulary.ts";
 
-export type LessonFilter = Pick<Lesson, "agent"> & Partial<Pick<Lesson, "status" | "kind" | "name">>;
+type LessonFilter = Pick<Lesson, "agent"> & Partial<Pick<Lesson, "status" | "kind" | "name">>;
 
 interface Search {
   agents: string[];
