@@ -32,11 +32,11 @@ const headingOf = (name: string): string => name.replace(/:(\w+)/g, "{$1}");
 const needs = (access: Access): string =>
   access === "public" ? "nothing" : access === "operator" ? "an operator" : `the scope ${code(access)}`;
 
-function answerOf({ response, status = 200, media }: Route, types: Types): string[] {
+function answerOf({ response, status, media }: Route, types: Types): string[] {
   if (!response) return ["Answers 204."];
-  if (media) return [`Answers ${status} with ${code(media)}.`];
+  if (media) return [`Answers ${status ?? 200} with ${code(media)}.`];
   const { name, tables } = types.describe(response, "output", "Answer");
-  return [`Answers ${status}${name ? ` with ${name}.` : ":"}`, ...tables];
+  return [`Answers ${status ?? 200}${name ? ` with ${name}.` : ":"}`, ...tables];
 }
 
 function sectionOf([name, route]: [string, Route], types: Types): string[] {
