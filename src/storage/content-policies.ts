@@ -7,7 +7,7 @@ import {
   type PolicyStore,
 } from "../model/content-policy.ts";
 import { writeAudit } from "./audit.ts";
-import type { Db, Engine } from "./engine.ts";
+import { type Db, type Engine, upsert } from "./engine.ts";
 import { advance } from "./state.ts";
 import { outlineStore } from "./traces/outlines.ts";
 
@@ -18,12 +18,7 @@ export async function readPolicies(db: Db): Promise<ContentPolicy[]> {
 
 async function writePolicy(tx: Db, { agent, ...given }: ContentPolicy, seen: string[]): Promise<ContentPolicy> {
   const policy = { ...given, services: [...new Set([...given.services, ...seen])].slice(0, MAX_SERVICES) };
-  const settings = JSON.stringify(policy);
-  await tx
-    .insertInto("content_policies")
-    .values({ agent, settings })
-    .onConflict((conflict) => conflict.column("agent").doUpdateSet({ settings }))
-    .execute();
+  await upsert(tx, "content_policies", ["agent"], [{ agent, settings: JSON.stringify(policy) }]);
   await advance(tx, "content_policies");
   return { agent, ...policy };
 }

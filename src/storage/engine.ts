@@ -106,12 +106,31 @@ export const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuild
 /** Keeps a statement of up to 30 values a row under the 32,766 parameters that SQLite takes. */
 const ROWS_PER_STATEMENT = 1000;
 
-export async function inBatches<Item, Row>(items: Item[], run: (batch: Item[]) => Promise<Row[]>): Promise<Row[]> {
+type Rows<Row> = Promise<Row[]> | { execute(): Promise<Row[]> };
+
+/** `run` gives the rows for one batch, or a query for them. */
+export async function inBatches<Item, Row>(items: Item[], run: (batch: Item[]) => Rows<Row>): Promise<Row[]> {
   const results: Row[][] = [];
   for (let start = 0; start < items.length; start += ROWS_PER_STATEMENT) {
-    results.push(await run(items.slice(start, start + ROWS_PER_STATEMENT)));
+    const rows = run(items.slice(start, start + ROWS_PER_STATEMENT));
+    results.push(await ("execute" in rows ? rows.execute() : rows));
   }
   return results.flat();
+}
+
+/** Inserts the rows. Where one with the same `key` columns is there, it takes the row's other values. */
+export async function upsert<Table extends keyof Tables>(
+  db: Db,
+  table: Table,
+  key: (keyof Tables[Table] & string)[],
+  rows: Insertable<Tables[Table]>[],
+): Promise<void> {
+  const others = Object.keys(rows[0] ?? {}).filter((column) => !(key as string[]).includes(column));
+  const values = Object.fromEntries(others.map((column) => [column, sql.ref(`excluded.${column}`)]));
+  const into = (db as unknown as Kysely<Record<string, Record<string, unknown>>>).insertInto(table as string);
+  await inBatches(rows as Record<string, unknown>[], (batch) =>
+    into.values(batch).onConflict((conflict) => conflict.columns(key).doUpdateSet(values)),
+  );
 }
 
 /** Deletes the rows whose column holds one of the values. */
@@ -121,7 +140,7 @@ export async function deleteIn<Table extends keyof Tables>(
   column: keyof Tables[Table] & string,
   values: (string | number)[],
 ): Promise<void> {
-  await inBatches(values, (batch) => db.deleteFrom<keyof Tables>(table).where(sql.ref(column), "in", batch).execute());
+  await inBatches(values, (batch) => db.deleteFrom<keyof Tables>(table).where(sql.ref(column), "in", batch));
 }
 
 /** Inserts rows and gives their new keys, in the rows' order. */

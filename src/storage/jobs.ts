@@ -59,7 +59,7 @@ export function jobQueue(kind: string, writer: Db, reader: Db = writer): JobQueu
 
   async function next(now: number, among?: string[]): Promise<QueuedJob | undefined> {
     if (!among) return dueAt(now).limit(1).executeTakeFirst();
-    const found = await inBatches(among, (batch) => dueAt(now).where("id", "in", batch).execute());
+    const found = await inBatches(among, (batch) => dueAt(now).where("id", "in", batch));
     return found.sort((a, b) => among.indexOf(a.id) - among.indexOf(b.id))[0];
   }
 
@@ -70,11 +70,7 @@ export function jobQueue(kind: string, writer: Db, reader: Db = writer): JobQueu
 
   return {
     async enqueue(ids, due_at = Date.now()) {
-      await inBatches(ids, (batch) =>
-        insert(batch, due_at)
-          .onConflict((conflict) => conflict.doNothing())
-          .execute(),
-      );
+      await inBatches(ids, (batch) => insert(batch, due_at).onConflict((conflict) => conflict.doNothing()));
     },
     async claim({ leaseMs, among, holder = newId("holder"), now = Date.now() }) {
       for (let job = await next(now, among); job; job = await next(now, among)) {
@@ -90,13 +86,11 @@ export function jobQueue(kind: string, writer: Db, reader: Db = writer): JobQueu
     retry: (lease, due_at) => changeHeld(lease, { due_at, holder: null }),
     async finish(ids) {
       await inBatches([...new Set(ids)], (batch) =>
-        insert(batch, null)
-          .onConflict((conflict) => conflict.columns(["id", "kind"]).doUpdateSet({ due_at: null }))
-          .execute(),
+        insert(batch, null).onConflict((conflict) => conflict.columns(["id", "kind"]).doUpdateSet({ due_at: null })),
       );
     },
     async remove(ids) {
-      await inBatches(ids, (batch) => remove.where("id", "in", batch).execute());
+      await inBatches(ids, (batch) => remove.where("id", "in", batch));
     },
     async removeOlder(before) {
       await remove.where("queued_at", "<", before).execute();

@@ -1,6 +1,6 @@
 import type { AuditEntry } from "../model/audit.ts";
 import { writeAudit } from "./audit.ts";
-import type { Engine } from "./engine.ts";
+import { type Engine, upsert } from "./engine.ts";
 
 /** Small named values that operators set. */
 export interface SettingsStore {
@@ -16,12 +16,7 @@ export function settingsStore({ reader, writer }: Engine): SettingsStore {
     },
     set: (name, setting, audit) =>
       writer.transaction().execute(async (tx) => {
-        const value = JSON.stringify(setting);
-        await tx
-          .insertInto("settings")
-          .values({ name, value })
-          .onConflict((conflict) => conflict.column("name").doUpdateSet({ value }))
-          .execute();
+        await upsert(tx, "settings", ["name"], [{ name, value: JSON.stringify(setting) }]);
         if (audit) await writeAudit(tx, audit);
       }),
   };

@@ -1,7 +1,7 @@
 // What was erased, and when, kept as salted hashes: spools, retries and imports bring old spans again.
 import { hash, randomInt } from "node:crypto";
 import type { StoredFeedback } from "../api/feedback.ts";
-import { type Db, inBatches } from "./engine.ts";
+import { type Db, inBatches, upsert } from "./engine.ts";
 
 const SALT = "tombstone_salt";
 
@@ -32,13 +32,9 @@ export async function addTombstones(tx: Db, tombstones: Tombstone[]): Promise<vo
   const salt = known ?? randomInt(2 ** 48 - 1);
   if (known === undefined) await tx.insertInto("state").values({ name: SALT, value: salt }).execute();
   const erased_at = Date.now();
-  await inBatches([...new Set(tombstones.map((tombstone) => digestOf(salt, tombstone)))], (digests) =>
-    tx
-      .insertInto("tombstones")
-      .values(digests.map((digest) => ({ digest, erased_at })))
-      .onConflict((conflict) => conflict.column("digest").doUpdateSet({ erased_at }))
-      .execute(),
-  );
+  const digests = [...new Set(tombstones.map((tombstone) => digestOf(salt, tombstone)))];
+  const rows = digests.map((digest) => ({ digest, erased_at }));
+  await upsert(tx, "tombstones", ["digest"], rows);
 }
 
 export async function erasedAmong<Item>(
@@ -52,7 +48,7 @@ export async function erasedAmong<Item>(
     tombstonesOf(item).map(([tombstone, endedAt]) => ({ item, endedAt, digest: digestOf(salt, tombstone) })),
   );
   const rows = await inBatches([...new Set(sought.map(({ digest }) => digest))], (digests) =>
-    db.selectFrom("tombstones").selectAll().where("digest", "in", digests).execute(),
+    db.selectFrom("tombstones").selectAll().where("digest", "in", digests),
   );
   const times = new Map(rows.map(({ digest, erased_at }) => [digest, erased_at]));
   return new Set(sought.flatMap(({ item, endedAt, digest }) => (endedAt <= (times.get(digest) ?? -1) ? [item] : [])));

@@ -203,6 +203,10 @@ test("health, metrics and OpenAPI are served", async () => {
     /spanwheel_ingest_spans_total\{result="stored"\} [1-9]/,
   );
   const { paths } = await service.get("/openapi.json");
+  const { requestBody, responses } = paths["/v1/traces"].post;
+  for (const { content } of [requestBody, responses[200], responses.default])
+    expect(Object.keys(content)).toEqual(["application/json", PROTOBUF]);
+  expect(responses.default.content["application/json"].schema.$ref).toMatch(/OtlpStatus$/);
   expect(paths["/v1/trajectories"].get.parameters.map(({ name }) => name)).toEqual(
     expect.arrayContaining(["trace_id", "cursor"]),
   );

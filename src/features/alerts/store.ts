@@ -35,8 +35,7 @@ export async function enqueueAlerts(tx: Db, alerts: Alert[]): Promise<void> {
     tx
       .insertInto("alerts")
       .values(batch.map((alert) => ({ id: alert.id, alert: JSON.stringify(alert) })))
-      .onConflict((conflict) => conflict.doNothing())
-      .execute(),
+      .onConflict((conflict) => conflict.doNothing()),
   );
   await jobQueue(KIND, tx).enqueue(alerts.map(({ id }) => id));
 }

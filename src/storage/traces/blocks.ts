@@ -78,7 +78,7 @@ export async function writeBlocks(engine: Engine, tx: Db, blocks: PackedBlock[])
 export async function blankExtents(tx: Db, extents: Extent[]): Promise<void> {
   const byBlock = Map.groupBy(extents, ({ block_key }) => block_key);
   const blocks = await inBatches([...byBlock.keys()], (keys) =>
-    tx.selectFrom("span_blocks").select(["key", "parts"]).where("key", "in", keys).execute(),
+    tx.selectFrom("span_blocks").select(["key", "parts"]).where("key", "in", keys),
   );
   const emptied: number[] = [];
   for (const { key, parts } of blocks) {

@@ -59,7 +59,7 @@ export async function readChunks(db: Db, traceIds: string[]): Promise<Map<string
 
 export async function removeChunks(tx: Db, traceKeys: number[]): Promise<void> {
   const extents = await inBatches(traceKeys, (batch) =>
-    tx.deleteFrom("span_chunks").where("trace_key", "in", batch).returning(["block_key", "start", "size"]).execute(),
+    tx.deleteFrom("span_chunks").where("trace_key", "in", batch).returning(["block_key", "start", "size"]),
   );
   await blankExtents(tx, extents);
 }
@@ -71,8 +71,7 @@ export async function traceSizes(db: Db, keys: number[]): Promise<Map<number, nu
       .selectFrom("span_chunks")
       .select((eb) => ["trace_key", eb.fn.sum<number>("size").as("size")])
       .where("trace_key", "in", batch)
-      .groupBy("trace_key")
-      .execute(),
+      .groupBy("trace_key"),
   );
   return new Map(rows.map(({ trace_key, size }) => [trace_key, Number(size)]));
 }

@@ -21,8 +21,7 @@ async function screened(tx: Db, given: StoredFeedback[]): Promise<StoredFeedback
       .select(["name", "agent"])
       .distinct()
       .where("name", "in", names)
-      .where("is_guess", "=", 0)
-      .execute(),
+      .where("is_guess", "=", 0),
   );
   const inTraces = await inBatches(targetsOf("trace_id"), (ids) =>
     tx
@@ -30,8 +29,7 @@ async function screened(tx: Db, given: StoredFeedback[]): Promise<StoredFeedback
       .innerJoin("turns", "turns.trace_key", "traces.key")
       .select(["trace_id as name", "agent"])
       .distinct()
-      .where("trace_id", "in", ids)
-      .execute(),
+      .where("trace_id", "in", ids),
   );
   const byTarget = Map.groupBy([...responding, ...inTraces], ({ name }) => name);
   const ofAll = strictest([policyOf(policies, EVERY_AGENT), ...policies]);
@@ -45,11 +43,7 @@ async function screened(tx: Db, given: StoredFeedback[]): Promise<StoredFeedback
 async function readdress(tx: Db, known: StoredFeedback[]): Promise<void> {
   const rows = new Map(known.map((feedback) => [feedback.id, feedbackRow(feedback)]));
   const stored = await inBatches([...rows.keys()], (ids) =>
-    tx
-      .selectFrom("feedback")
-      .select(["id", "agent", "target_type", "target", "detail"])
-      .where("id", "in", ids)
-      .execute(),
+    tx.selectFrom("feedback").select(["id", "agent", "target_type", "target", "detail"]).where("id", "in", ids),
   );
   for (const held of stored) {
     const { agent, target_type, target, detail } = rows.get(held.id) ?? held;
@@ -83,27 +77,17 @@ export async function writeEvaluations(engine: Engine, tx: Db, byTrace: Map<numb
   await readdress(tx, known);
 }
 
-/** The traces whose events became this feedback, and which hold its text as well. */
-export async function tracesGiving(db: Db, feedbackIds: string[]): Promise<string[]> {
-  const rows = await inBatches(feedbackIds, (ids) =>
+/** Feedback that was made from a trace's events and is still held, with that trace, which holds its text as well. */
+export const findEvaluations = (
+  db: Db,
+  by: "feedback_id" | "trace_id",
+  ids: string[],
+): Promise<{ feedback_id: string; trace_id: string }[]> =>
+  inBatches(ids, (batch) =>
     db
-      .selectFrom("evaluations")
-      .innerJoin("traces", "traces.key", "evaluations.trace_key")
-      .select("trace_id")
-      .where("feedback_id", "in", ids)
-      .execute(),
+      .selectFrom("traces")
+      .innerJoin("evaluations", "evaluations.trace_key", "traces.key")
+      .innerJoin("feedback", "feedback.id", "feedback_id")
+      .select(["feedback_id", "trace_id"])
+      .where(by, "in", batch),
   );
-  return [...new Set(rows.map(({ trace_id }) => trace_id))];
-}
-
-/** The ids of the feedback that was made from a trace's events, and is still held. */
-export async function feedbackGivenBy(db: Db, traceId: string): Promise<string[]> {
-  const rows = await db
-    .selectFrom("traces")
-    .innerJoin("evaluations", "evaluations.trace_key", "traces.key")
-    .innerJoin("feedback", "feedback.id", "evaluations.feedback_id")
-    .select("feedback.id")
-    .where("trace_id", "=", traceId)
-    .execute();
-  return rows.map(({ id }) => id);
-}

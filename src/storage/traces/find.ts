@@ -9,8 +9,7 @@ export async function turnsIn(db: Db, traceIds: string[]): Promise<TurnSummary[]
       .selectFrom("traces")
       .innerJoin("turns", "turns.trace_key", "traces.key")
       .selectAll("turns")
-      .where("trace_id", "in", batch)
-      .execute(),
+      .where("trace_id", "in", batch),
   );
   return rows.map(summaryOf);
 }
@@ -21,7 +20,7 @@ export async function turnsWith(
   values: string[],
 ): Promise<TurnSummary[]> {
   const rows = await inBatches([...new Set(values)], (batch) =>
-    db.selectFrom("turns").selectAll().where(column, "in", batch).execute(),
+    db.selectFrom("turns").selectAll().where(column, "in", batch),
   );
   return rows.map(summaryOf);
 }
@@ -37,6 +36,5 @@ export const findMentions = (
       .innerJoin("traces", "traces.key", "trace_key")
       .select(["trace_id", "type", "id", "channel", "agent"])
       .where("id", "in", batch)
-      .where("type", "=", type)
-      .execute(),
+      .where("type", "=", type),
   );

@@ -53,8 +53,7 @@ export async function keepOutErased<T extends Part>(engine: Engine, tx: Db, part
       .innerJoin("span_chunks", "trace_key", "traces.key")
       .select(["trace_id", "owner"])
       .distinct()
-      .where("trace_id", "in", ids)
-      .execute(),
+      .where("trace_id", "in", ids),
   );
   const stored = Map.groupBy(chunks, ({ trace_id }) => trace_id);
   // An agent's own key cannot take with it what others sent.

@@ -25,7 +25,7 @@ export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): 
   for (const [agent, ofAgent] of Map.groupBy(rollouts, ({ agent }) => agent)) {
     await inBatches(
       ofAgent.map(({ id }) => id),
-      (ids) => tx.deleteFrom("rollout_scores").where("agent", "=", agent).where("trajectory_id", "in", ids).execute(),
+      (ids) => tx.deleteFrom("rollout_scores").where("agent", "=", agent).where("trajectory_id", "in", ids),
     );
   }
   await inBatches(

@@ -30,8 +30,7 @@ async function claimTraces(
           batch.map(({ traceId }) => traceId),
         )
         .where("derived_revision", "<=", revision)
-        .returning(["key", "trace_id"])
-        .execute(),
+        .returning(["key", "trace_id"]),
     );
     claimed.push(rows);
   }

@@ -33,7 +33,7 @@ async function survey(engine: Engine, subject: Sought): Promise<Survey> {
   const { traceIds, turns, ownTurns, feedbackIds, tasks } = holdings;
   const copies = await findTaskCopies(engine, holdings);
   const stored = await inBatches(traceIds, (ids) =>
-    engine.reader.selectFrom("traces").select("key").where("trace_id", "in", ids).execute(),
+    engine.reader.selectFrom("traces").select("key").where("trace_id", "in", ids),
   );
   const counts = {
     traces: stored.length,
@@ -64,7 +64,7 @@ async function removeTasks(engine: Engine, tasks: Holdings["tasks"]): Promise<vo
     await engine.exclusively(`tasks:${agent}`, (tx) =>
       inBatches(
         ofAgent.map(({ id }) => id),
-        (ids) => tx.deleteFrom("tasks").where("agent", "=", agent).where("id", "in", ids).execute(),
+        (ids) => tx.deleteFrom("tasks").where("agent", "=", agent).where("id", "in", ids),
       ),
     );
   }

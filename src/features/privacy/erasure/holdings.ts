@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import type { TurnSummary } from "../../../analysis/summary.ts";
 import { senderOf } from "../../../model/users.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
-import { feedbackGivenBy, tracesGiving } from "../../../storage/traces/evaluations.ts";
+import { findEvaluations } from "../../../storage/traces/evaluations.ts";
 import { turnsIn } from "../../../storage/traces/find.ts";
 import { feedbackOn } from "../../../storage/traces/remove.ts";
 import { ownFeedback } from "./own-feedback.ts";
@@ -48,14 +48,11 @@ export async function findHoldings(engine: Engine, sought: Sought): Promise<Hold
   const inOwnTraces = await turnsIn(reader, ownTraces);
   const named = await ownFeedback(reader, sought, own);
   // An evaluator's trace holds what it said of these turns, and mostly their content too.
-  const judging = await tracesGiving(reader, [...(await feedbackOn(reader, inOwnTraces)), ...named]);
-  const traceIds = [...new Set([...judging, ...ownTraces])];
+  const judging = await findEvaluations(reader, "feedback_id", [...(await feedbackOn(reader, inOwnTraces)), ...named]);
+  const traceIds = [...new Set([...judging.map(({ trace_id }) => trace_id), ...ownTraces])];
   const turns = await turnsIn(reader, traceIds);
-  const feedback = [
-    await feedbackOn(reader, turns),
-    named,
-    sought.type === "trace" ? await feedbackGivenBy(reader, sought.id) : [],
-  ];
+  const given = await findEvaluations(reader, "trace_id", sought.type === "trace" ? [sought.id] : []);
+  const feedback = [await feedbackOn(reader, turns), named, given.map(({ feedback_id }) => feedback_id)];
   return {
     own,
     traceIds,

@@ -28,8 +28,7 @@ async function strays(db: Db, type: "conversation_id" | "run_id", targets: Agent
           .select(["id", "agent"])
           .where("target", "in", ids)
           .where("target_type", "=", type)
-          .where(TURN_ID, "is", null)
-          .execute(),
+          .where(TURN_ID, "is", null),
     );
     found.push(rows.filter((row) => (row.agent ?? agent) === agent));
   }
@@ -44,10 +43,7 @@ export async function ownFeedback(db: Db, { type, id, agent, names }: Sought, ow
     user: () => givenBy(db, names),
   };
   const inTraces = await inBatches([...own.named, ...own.implied], (ids) =>
-    rows
-      .where("target_type", "in", ["trace_id", "trajectory_id"])
-      .where(sql`substr(target, 1, 32)`, "in", ids)
-      .execute(),
+    rows.where("target_type", "in", ["trace_id", "trajectory_id"]).where(sql`substr(target, 1, 32)`, "in", ids),
   );
   return [
     ...(await naming[type]()).filter((row) => agent === undefined || row.agent === agent),
