@@ -54,6 +54,8 @@ export interface ApiOptions extends DataOptions {
   key?: string;
   operator?: string;
   passwordStdin?: boolean;
+  /** Where a command has read it already. It is never a flag. */
+  password?: string;
 }
 
 function checkedUrl(text: string): string {

@@ -13,7 +13,7 @@ export async function signedIn<T>(
     throw new Error("there is no operator yet; add one with: spanwheel operator create NAME");
   }
   const name = options.operator ?? (await ask("Operator: ", "--operator"));
-  const api = await signIn(service, { name, password: await askPassword(options) });
+  const api = await signIn(service, { name, password: options.password ?? (await askPassword(options)) });
   try {
     return await use(api);
   } finally {

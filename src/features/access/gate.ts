@@ -2,11 +2,12 @@ import type { IncomingHttpHeaders } from "node:http";
 import { Refusal } from "../../lib/errors.ts";
 import { hashSecret } from "../../lib/random-secret.ts";
 import type { AuditStore } from "../../model/audit.ts";
-import type { Scope } from "../../model/caller.ts";
-import { type Caller, CSRF_HEADER, NEEDS_OPERATOR, type Need } from "../../model/caller.ts";
-import type { ApiKey, KeyStore } from "./keys.ts";
+import type { ApiKey } from "../../api/access.ts";
+import { type Caller, CSRF_HEADER, NEEDS_OPERATOR, type Need, type Scope } from "../../model/caller.ts";
+import type { KeyStore } from "./keys.ts";
 import { isLocalRequest } from "./loopback.ts";
-import type { OperatorStore, Session, SessionStore } from "./operators.ts";
+import type { OperatorStore } from "./operators.ts";
+import type { SessionStore } from "./sessions.ts";
 
 export interface AccessStores {
   keys: KeyStore;
@@ -46,7 +47,7 @@ export class Gate {
     const key = secret === undefined ? undefined : await this.#stores.keys.find(hashSecret(secret));
     if (key) return admitKey(key, need);
 
-    const session = claim && (await this.sessionOf(claim));
+    const session = claim && (await this.#stores.sessions.find(claim.tokens));
     if (session) {
       if (claim.isChange && hashSecret(String(headers[CSRF_HEADER])) !== session.csrf_hash) {
         throw new Refusal("forbidden", `a change needs the ${CSRF_HEADER} header from this sign-in; sign in again`);
@@ -59,14 +60,6 @@ export class Gate {
     if (await this.isOpen(headers, need)) return LOCAL;
     const problem = secret === undefined ? "sign in, or send a key as Authorization: Bearer" : "this key is not known";
     throw new Refusal("unauthenticated", `${problem}; make one with: spanwheel key create --scope ${need}`);
-  }
-
-  async sessionOf({ tokens }: SessionClaim): Promise<(Session & { token: string }) | undefined> {
-    for (const token of tokens) {
-      const session = await this.#stores.sessions.find(hashSecret(token));
-      if (session) return { ...session, token };
-    }
-    return undefined;
   }
 
   /** Whether the loopback exceptions let this request through without a key. */

@@ -1,29 +1,30 @@
-import type { Context } from "../../app/context.ts";
-import type { Store } from "../../app/store.ts";
+import type { KeyRequest } from "../../api/access.ts"; // TEMP
 import type { Feature } from "../feature.ts";
 import { accountRoutes } from "./account-routes.ts";
 import { auditCommand } from "./commands/audit.ts";
 import { keyCommand } from "./commands/key.ts";
 import { operatorCommand } from "./commands/operator.ts";
-import { keyStore } from "./key-store.ts";
-import { operatorStore } from "./operator-store.ts";
+import type { AccessStores } from "./gate.ts";
+import { KeyStore } from "./keys.ts";
+import { OperatorStore } from "./operators.ts";
 import { sessionRoutes } from "./session-routes.ts";
-import { sessionStore } from "./session-store.ts";
+import { SessionStore } from "./sessions.ts";
 
-export const access: Feature<Store> = {
-  stores: (engine) => ({ keys: keyStore(engine), operators: operatorStore(engine), sessions: sessionStore(engine) }),
-  routes(app, context) {
-    sessionRoutes(app, context as Context);
-    accountRoutes(app, context as Context);
+export const access = {
+  stores: (engine) => ({ keys: new KeyStore(engine), operators: new OperatorStore(engine), sessions: new SessionStore(engine) }),
+  async routes(app, context) {
+    await app.register(async (scope) => sessionRoutes(scope, context));
+    accountRoutes(app, context);
   },
   commands: [auditCommand, operatorCommand, keyCommand],
-};
+} satisfies Feature<AccessStores, Omit<AccessStores, "audit">>;
 
 export { type AccessStores, Gate } from "./gate.ts";
-export { type ApiKey, createKey } from "./keys.ts";
 export { isLoopbackName, trustsLoopback } from "./loopback.ts";
-export { createOperator, issueSetupToken } from "./operators.ts";
-export { hashPassword } from "./passwords.ts";
-export { RECOVERY_ACTION, recoveryWarnings } from "./recovery.ts";
 export { sessionClaim } from "./session-cookie.ts";
-export { ATTEMPTS_PER_ADDRESS, ATTEMPTS_PER_NAME, AUDITED_UNKNOWN_NAMES, SESSION_MS } from "./sign-in.ts";
+
+export type { ApiKey } from "../../api/access.ts"; // TEMP
+export { RECOVERY_ACTION, recoveryWarnings } from "../../model/audit.ts"; // TEMP
+export const createKey = (keys: KeyStore, request: KeyRequest, actor?: string) => keys.create(request, actor); // TEMP
+export const createOperator = (to: OperatorStore, ...given: Parameters<OperatorStore["add"]>) => to.add(...given); // TEMP
+export const issueSetupToken = (operators: OperatorStore) => operators.issueSetupToken(); // TEMP

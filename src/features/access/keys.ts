@@ -1,52 +1,64 @@
-import { z } from "zod";
+import type { ApiKey, KeyRequest } from "../../api/access.ts";
 import { newId } from "../../lib/ids.ts";
 import { hashSecret, newSecret } from "../../lib/random-secret.ts";
 import { localActor } from "../../lib/terminal/local-actor.ts";
+import { isoOf } from "../../lib/time.ts";
 import { SCOPES, type Scope } from "../../model/caller.ts";
-import { AgentName } from "../../model/fields.ts";
+import { writeAudit } from "../../storage/audit.ts";
+import type { Engine } from "../../storage/engine.ts";
+import type { Tables } from "../../storage/tables.ts";
 
-export const KeyRequest = z.strictObject({
-  scopes: z.array(z.enum(SCOPES)).min(1),
-  agent: AgentName.nullish().describe("Confines the key to this agent"),
-  name: AgentName.nullish().describe("A note on what the key is for"),
+const keyOf = ({ id, name, scopes, agent, created_at, revoked_at }: Tables["api_keys"]): ApiKey => ({
+  id,
+  name,
+  scopes: scopes.split(",") as Scope[],
+  agent,
+  created_at: isoOf(created_at),
+  revoked_at: revoked_at === null ? null : isoOf(revoked_at),
 });
 
-export interface ApiKey {
-  id: string;
-  name: string | null;
-  scopes: Scope[];
-  agent: string | null;
-  created_at: string;
-  revoked_at: string | null;
-}
+export class KeyStore {
+  readonly #engine: Engine;
 
-export interface KeyStore {
-  add(key: ApiKey, hash: string, actor: string): Promise<void>;
-  /** Revoked keys are found too. */
-  find(hash: string): Promise<ApiKey | undefined>;
-  list(): Promise<ApiKey[]>;
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  /** The secret is returned once and only its hash is stored. */
+  async create({ name = null, agent = null, ...request }: KeyRequest, actor = localActor()): Promise<ApiKey & { key: string }> {
+    const [key, id, scopes] = [newSecret("swk"), newId("key"), SCOPES.filter((one) => request.scopes.includes(one))];
+    const row = { id, hash: hashSecret(key), name, agent, scopes: scopes.join(), created_at: Date.now(), revoked_at: null };
+    await this.#engine.writer.transaction().execute(async (tx) => {
+      await tx.insertInto("api_keys").values(row).execute();
+      await writeAudit(tx, { actor, action: "key.create", agent, subject: id, details: { name, scopes } });
+    });
+    return { key, ...keyOf(row) };
+  }
+
+  /** Revoked keys too. With a `hash`, only the key whose secret has it. */
+  async list(hash?: string): Promise<ApiKey[]> {
+    const keys = this.#engine.reader.selectFrom("api_keys").selectAll().orderBy("created_at");
+    return (await (hash === undefined ? keys : keys.where("hash", "=", hash)).execute()).map(keyOf);
+  }
+
+  async find(hash: string): Promise<ApiKey | undefined> {
+    return (await this.list(hash))[0];
+  }
+
   /** False if there is no such key. */
-  revoke(id: string, actor?: string): Promise<boolean>;
-  /** Whether a key was ever made; revoking the last one does not open the service again. */
-  any(): Promise<boolean>;
-}
+  revoke(id: string, actor = localActor()): Promise<boolean> {
+    return this.#engine.writer.transaction().execute(async (tx) => {
+      const [key] = await tx.selectFrom("api_keys").select(["agent", "revoked_at"]).where("id", "=", id).execute();
+      if (key?.revoked_at === null) {
+        await tx.updateTable("api_keys").set({ revoked_at: Date.now() }).where("id", "=", id).execute();
+        await writeAudit(tx, { actor, action: "key.revoke", agent: key.agent, subject: id });
+      }
+      return key !== undefined;
+    });
+  }
 
-/** The secret is returned once and only its hash is stored. */
-export async function createKey(
-  keys: KeyStore,
-  request: z.input<typeof KeyRequest>,
-  actor: string = localActor(),
-): Promise<ApiKey & { key: string }> {
-  const { scopes, agent, name } = KeyRequest.parse(request);
-  const secret = newSecret("swk");
-  const key: ApiKey = {
-    id: newId("key"),
-    name: name ?? null,
-    scopes: SCOPES.filter((scope) => scopes.includes(scope)),
-    agent: agent ?? null,
-    created_at: new Date().toISOString(),
-    revoked_at: null,
-  };
-  await keys.add(key, hashSecret(secret), actor);
-  return { key: secret, ...key };
+  /** Whether a key was ever made; revoking the last one does not open the service again. */
+  async any(): Promise<boolean> {
+    return (await this.#engine.reader.selectFrom("api_keys").select("id").limit(1).execute()).length > 0;
+  }
 }

@@ -1,101 +1,135 @@
-import { z } from "zod";
+import type { Operator } from "../../api/access.ts";
 import { Refusal } from "../../lib/errors.ts";
+import { newId } from "../../lib/ids.ts";
 import { hashSecret, newSecret } from "../../lib/random-secret.ts";
-import { normalName, OperatorName } from "../../model/operator-names.ts";
-import { hashPassword } from "./passwords.ts";
+import { DAY, isoOf } from "../../lib/time.ts";
+import { describeRecovery, RECOVERY_ACTION } from "../../model/audit.ts";
+import { looksAlike, normalName } from "../../model/operator-names.ts";
+import { writeAudit } from "../../storage/audit.ts";
+import type { Db, Engine } from "../../storage/engine.ts";
+import { enqueueAlerts } from "../alerts/index.ts";
+import { hashPassword, verifyPassword } from "./passwords.ts";
 
-const SETUP_LINK_MS = 24 * 3_600_000;
-
-export const Password = z.string().min(12, "must be at least 12 characters").max(1024);
-export const NewOperator = z.strictObject({ name: OperatorName, password: Password });
-
-export interface Operator {
-  name: string;
-  created_at: string;
-}
-
-export interface Session {
-  operator: string;
-  csrf_hash: string;
-  expires_at: number;
-}
+const NO_SUCH_OPERATOR = "there is no such operator";
+const SPENT_LINK = "this link was used or has expired; restart the service for a new one, or run: spanwheel operator create";
 
 /** Who the audit log should name, and by what right they act if they are no operator. */
 export interface Authority {
   actor: string;
   /** Holds only while there has never been an operator. */
   isFirst?: boolean;
-  /** The hash of the set-up link's token. */
-  setupHash?: string;
+  setupToken?: string;
   /** Nobody allowed it, so it raises an alert. */
   isRecovery?: boolean;
 }
 
-export interface OperatorStore {
-  /** Refuses a name that looks like a taken one, or a link that is unknown, expired or spent. Any new operator spends every link. */
-  add(name: string, passwordHash: string, authority: Authority): Promise<Operator>;
-  list(): Promise<Operator[]>;
-  passwordHash(name: string): Promise<string | undefined>;
-  /** Both end the operator's sessions, and refuse if there is no such operator. */
-  setPassword(name: string, passwordHash: string, authority: Authority): Promise<void>;
-  remove(name: string, authority: Authority): Promise<void>;
+async function refuseSpentLink(db: Db, { setupToken }: Authority): Promise<void> {
+  if (setupToken === undefined) return;
+  const [link] = await db.selectFrom("setup_links").selectAll().where("hash", "=", hashSecret(setupToken)).execute();
+  if (!link || link.expires_at <= Date.now()) throw new Refusal("forbidden", SPENT_LINK);
+}
+
+async function recordChange(tx: Db, { actor, isRecovery }: Authority, action: string, subject: string): Promise<void> {
+  await writeAudit(tx, { actor, action, subject });
+  if (!isRecovery) return;
+  await writeAudit(tx, { actor, action: RECOVERY_ACTION, subject });
+  const [text, details] = [describeRecovery({ actor, subject }), { actor, action, operator: subject }];
+  await enqueueAlerts(tx, [{ id: newId("recovery"), event: "operator_recovered", agent: null, text, details }]);
+}
+
+/** A removed operator keeps a row without a password, as the record that there has been one. */
+export class OperatorStore {
+  readonly #engine: Engine;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  /** Refuses a name that looks like a taken one. Any new operator spends every set-up link. */
+  async add({ name, password }: { name: string; password: string }, authority: Authority): Promise<Operator> {
+    // Checked before the slow hash too, so that guessing at the link costs the service nothing.
+    await refuseSpentLink(this.#engine.reader, authority);
+    const password_hash = await hashPassword(password);
+    return this.#engine.exclusively("operators", async (tx) => {
+      await refuseSpentLink(tx, authority);
+      const known = await tx.selectFrom("operators").select(["name", "password_hash"]).execute();
+      if (authority.isFirst && known.length > 0)
+        throw new Refusal("forbidden", "there is an operator by now, whose password this needs");
+      // A removed operator's name may be used again, but not imitated: the audit log still shows it.
+      const alike = known.find((other) => looksAlike(other.name, name) && (other.password_hash || other.name !== name));
+      if (alike) throw new Refusal("conflict", `there already is an operator named ${alike.name}`);
+      await tx.deleteFrom("setup_links").execute();
+      await tx.deleteFrom("operators").where("name", "=", name).execute();
+      const created_at = Date.now();
+      await tx.insertInto("operators").values({ name, password_hash, created_at }).execute();
+      await recordChange(tx, authority, "operator.create", name);
+      return { name, created_at: isoOf(created_at) };
+    });
+  }
+
+  async list(): Promise<Operator[]> {
+    const present = this.#engine.reader.selectFrom("operators").selectAll().where("password_hash", "is not", null);
+    const rows = await present.orderBy("name").execute();
+    return rows.map(({ name, created_at }) => ({ name, created_at: isoOf(created_at) }));
+  }
+
+  /** The stored name of the operator who is meant. */
+  async find(typed: string): Promise<string | undefined> {
+    const names = (await this.list()).map(({ name }) => name);
+    const [exact, normal] = [typed.trim().toLowerCase(), normalName(typed)];
+    return names.find((name) => name === exact) ?? names.find((name) => normalName(name) === normal);
+  }
+
+  async require(typed: string): Promise<string> {
+    const name = await this.find(typed);
+    if (name === undefined) throw new Refusal("not_found", NO_SUCH_OPERATOR);
+    return name;
+  }
+
+  async hasPassword(name: string | undefined, password: string): Promise<boolean> {
+    const hashes = this.#engine.reader.selectFrom("operators").select("password_hash");
+    const [row] = name === undefined ? [] : await hashes.where("name", "=", name).execute();
+    return verifyPassword(password, row?.password_hash ?? undefined);
+  }
+
+  async setPassword(name: string, password: string, authority: Authority): Promise<void> {
+    await this.#replaceHash(name, await hashPassword(password), authority);
+  }
+
+  async remove(name: string, authority: Authority): Promise<void> {
+    if (name === authority.actor)
+      throw new Refusal("conflict", "another operator must remove you, so that one is always left");
+    await this.#replaceHash(name, null, authority);
+  }
+
   /** Whether an operator was ever made; removing the last one does not open the service again. */
-  any(): Promise<boolean>;
-  addSetupLink(hash: string, expiresAt: number): Promise<void>;
-  hasSetupLink(hash: string): Promise<boolean>;
-}
+  async any(): Promise<boolean> {
+    return (await this.#engine.reader.selectFrom("operators").select("name").limit(1).execute()).length > 0;
+  }
 
-export interface SessionStore {
-  add(hash: string, session: Session): Promise<void>;
-  /** Expired sessions are not found. */
-  find(hash: string): Promise<Session | undefined>;
-  remove(hash: string): Promise<void>;
-  /** Counts an attempt against each subject, unless one already has its `limit` since `since`; then returns the first such. */
-  takeAttempt(limits: { subject: string; limit: number }[], since: number): Promise<string | undefined>;
-  /** Forgets the name's attempts but only the address's latest, or one account would buy guesses at the others. */
-  forgive(name: string, address: string): Promise<void>;
-}
+  /** The token of a one-time link that makes the first operator; undefined once there has been one. */
+  async issueSetupToken(): Promise<string | undefined> {
+    if (await this.any()) return undefined;
+    const token = newSecret("swl");
+    const link = { hash: hashSecret(token), expires_at: Date.now() + DAY };
+    await this.#engine.writer.deleteFrom("setup_links").where("expires_at", "<=", Date.now()).execute();
+    await this.#engine.writer.insertInto("setup_links").values(link).execute();
+    return token;
+  }
 
-export async function createOperator(
-  operators: OperatorStore,
-  request: z.input<typeof NewOperator>,
-  authority: Authority,
-): Promise<Operator> {
-  const { name, password } = NewOperator.parse(request);
-  // Checked before the slow hash too, so that guessing at the link costs the service nothing.
-  if (authority.setupHash && !(await operators.hasSetupLink(authority.setupHash))) throw spentLink();
-  return operators.add(name, await hashPassword(password), authority);
-}
-
-/** The stored name of the operator who is meant. */
-export async function findOperator(operators: OperatorStore, typed: string): Promise<string | undefined> {
-  const names = (await operators.list()).map(({ name }) => name);
-  const [exact, normal] = [typed.trim().toLowerCase(), normalName(typed)];
-  return names.find((name) => name === exact) ?? names.find((name) => normalName(name) === normal);
-}
-
-export async function requireOperator(operators: OperatorStore, typed: string): Promise<string> {
-  const name = await findOperator(operators, typed);
-  if (name === undefined) throw new Refusal("not_found", "there is no such operator");
-  return name;
-}
-
-export async function removeOperator(operators: OperatorStore, name: string, authority: Authority): Promise<void> {
-  if (name === authority.actor)
-    throw new Refusal("conflict", "another operator must remove you, so that one is always left");
-  await operators.remove(name, authority);
-}
-
-export const spentLink = (): Refusal =>
-  new Refusal(
-    "forbidden",
-    "this link was used or has expired; restart the service for a new one, or run: spanwheel operator create",
-  );
-
-/** The token of a one-time link that makes the first operator; undefined once there has been one. */
-export async function issueSetupToken(operators: OperatorStore): Promise<string | undefined> {
-  if (await operators.any()) return undefined;
-  const token = newSecret("swl");
-  await operators.addSetupLink(hashSecret(token), Date.now() + SETUP_LINK_MS);
-  return token;
+  /** It ends the operator's sessions too. */
+  #replaceHash(name: string, password_hash: string | null, authority: Authority): Promise<void> {
+    return this.#engine.exclusively("operators", async (tx) => {
+      const { numUpdatedRows } = await tx
+        .updateTable("operators")
+        .set({ password_hash })
+        .where("name", "=", name)
+        .where("password_hash", "is not", null)
+        .executeTakeFirstOrThrow();
+      if (numUpdatedRows === 0n) throw new Refusal("not_found", NO_SUCH_OPERATOR);
+      await tx.deleteFrom("sessions").where("operator", "=", name).execute();
+      await tx.deleteFrom("sign_in_attempts").where("subject", "=", `name:${name}`).execute();
+      await recordChange(tx, authority, password_hash ? "operator.password" : "operator.remove", name);
+    });
+  }
 }

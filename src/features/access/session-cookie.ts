@@ -1,7 +1,7 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
-import type { Context } from "../../app/context.ts";
+import type { SignIn } from "../../api/session.ts";
+import type { Context } from "../feature.ts";
 import type { SessionClaim } from "./gate.ts";
-import type { SignIn } from "./sign-in.ts";
 
 const COOKIE = "spanwheel_session";
 const MAX_COOKIES = 16;
@@ -24,10 +24,10 @@ const cookieName = ({ headers }: FastifyRequest, isDemo = false): string =>
 /** Puts the token in the cookie and returns what the page may know. */
 export function setSessionCookie(
   reply: FastifyReply,
-  { token, ...visible }: SignIn,
-  { publicUrl, ui }: Context,
-): Omit<SignIn, "token"> {
-  reply.setCookie(cookieName(reply.request, ui.demo), token, {
+  { token, ...visible }: SignIn & { token: string },
+  { publicUrl, demo }: Context<unknown>,
+): SignIn {
+  reply.setCookie(cookieName(reply.request, demo), token, {
     path: "/",
     httpOnly: true,
     sameSite: "strict",

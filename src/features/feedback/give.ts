@@ -1,44 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import { type Feedback, type FeedbackInput, type StoredFeedback, TARGETS } from "../../api/feedback.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
 import { EVERY_AGENT, policyOf, strictest, type Treatment } from "../../model/content-policy.ts";
-import { AgentName, Label, TraceId } from "../../model/fields.ts";
 import { hashOf } from "../../model/hash.ts";
 import { maskFeedback } from "../../model/masks.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import { MAX_TEXT_LENGTH } from "../tasks/limits.ts";
-import { type Feedback, type FeedbackStores, type StoredFeedback, TARGETS } from "./feedback.ts";
+import type { FeedbackStores } from "./store.ts";
 
 /** Far more than clocks differ by. Feedback from the future would overrule all that is given until then. */
 const MAX_CLOCK_LEAD_MS = 3_600_000;
-
-const Id = Label.min(1);
-const Text = z
-  .string()
-  .max(MAX_TEXT_LENGTH)
-  .transform((text) => (text.trim() ? text : null));
-const SCORE_RULE = "must be a number from 0 to 1, or true or false";
-
-export const FeedbackInput = z.strictObject({
-  agent: AgentName.nullish().describe("Needed with conversation_id, unless the key is bound to an agent"),
-  trajectory_id: z
-    .string()
-    .regex(/^[0-9a-f]{32}-[0-9a-f]{16}$/i, "must be 32 hex digits, a dash and 16 more")
-    .toLowerCase()
-    .nullish(),
-  trace_id: TraceId.nullish(),
-  run_id: Id.nullish(),
-  conversation_id: Id.nullish().describe("The conversation's latest turn at given_at"),
-  source: z.enum(["user", "verification", "outcome"]).default("user"),
-  score: z.union([z.number().min(0, SCORE_RULE).max(1, SCORE_RULE), z.boolean()], SCORE_RULE).nullish(),
-  comment: Text.nullish(),
-  correction: Text.nullish().describe("What the answer should have been"),
-  name: Id.nullish().describe("The check, such as tests, or the outcome, such as refunded"),
-  given_at: z.iso.datetime({ offset: true }).nullish().describe("Now, if left out"),
-  idempotency_id: Id.nullish().describe("Feedback sent again under the same id counts once"),
-});
-export type FeedbackInput = z.output<typeof FeedbackInput>;
 
 function targetOf(input: FeedbackInput): StoredFeedback["target"] {
   const [target, another] = TARGETS.flatMap((type) => (input[type] ? { type, id: input[type] } : []));
@@ -56,16 +27,7 @@ function contentOf(input: FeedbackInput): Omit<StoredFeedback, "id" | "given_at"
   if ((score ?? comment ?? correction ?? (source === "outcome" ? name : null)) === null) {
     throw new Refusal("invalid", "give a score, a comment or a correction, or an outcome's name");
   }
-  return {
-    agent,
-    target,
-    source,
-    score: score === null ? null : Number(score),
-    comment,
-    correction,
-    name,
-    dimensions: null,
-  };
+  return { agent, target, source, score: score === null ? null : Number(score), comment, correction, name, dimensions: null };
 }
 
 /** Feedback that names no agent comes under the policy of its turn's, or until that arrives under every mask. */

@@ -1,20 +1,19 @@
-import type { Context } from "../../app/context.ts";
-import type { Store } from "../../app/store.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { Feature } from "../feature.ts";
 import { feedbackCommand } from "./commands/feedback.ts";
 import { feedbackRoutes } from "./routes.ts";
-import { feedbackStore } from "./store.ts";
+import { type FeedbackStores, feedbackStore } from "./store.ts";
 
-export const feedback: Feature<Store> = {
+export const feedback = {
   stores: (engine) => ({ feedback: feedbackStore(engine) }),
-  routes(app, context) {
-    feedbackRoutes(app, context as Context);
-  },
+  routes: feedbackRoutes,
   commands: [feedbackCommand],
-};
+} satisfies Feature<FeedbackStores & TrajectoryStores, FeedbackStores>;
 
-export { describeEvaluation, type Feedback, type FeedbackStores, type StoredFeedback } from "./feedback.ts";
-export { FeedbackInput, giveFeedback } from "./give.ts";
-export { findRewardedTurn, listRewardedTurns } from "./queries.ts";
-export { correctionOf, type Reward, type Rewarded, rewardOf, withRewards } from "./reward.ts";
-export { feedbackStore, TURN_ID } from "./store.ts";
+export { giveFeedback } from "./give.ts";
+export { correctionOf, rewardOf, withRewards } from "./reward.ts";
+export { type FeedbackStores, feedbackStore, TURN_ID } from "./store.ts";
+
+export { type Feedback, FeedbackInput, type Reward, type Rewarded, type StoredFeedback } from "../../api/feedback.ts"; // TEMP
+export { describeEvaluation } from "../../model/feedback.ts"; // TEMP
+export { findRewardedTurn, listRewardedTurns } from "./queries.ts"; // TEMP

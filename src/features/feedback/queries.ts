@@ -1,7 +1,7 @@
 import type { Trajectory } from "../../analysis/trajectory.ts";
 import type { TrajectoryStores, TurnFilter } from "../../storage/span-store.ts";
 import { findTurn, listTurns, type TurnListItem } from "../turns/queries.ts";
-import type { FeedbackStores } from "./feedback.ts";
+import type { FeedbackStores } from "./store.ts";
 import { type Reward, type Rewarded, withRewards } from "./reward.ts";
 
 type Stores = TrajectoryStores & FeedbackStores;

@@ -1,12 +1,7 @@
-import { type Feedback, type FeedbackStores, SOURCES, type Source, type TurnIdentity } from "./feedback.ts";
+import { type Feedback, type Reward, type Rewarded, SOURCES } from "../../api/feedback.ts";
+import type { FeedbackStores, TurnIdentity } from "./store.ts";
 
-export interface Reward {
-  /** Whether the task was solved, from 0 to 1; null until a source has spoken. */
-  reward: number | null;
-  reward_source: Source | null;
-}
-
-export type Rewarded<T> = Omit<T, "reward"> & Reward & { feedback: Feedback[] };
+export type { Reward, Rewarded }; // TEMP
 
 /** An answer that had to be corrected was wrong, unless its giver says how wrong. */
 const scoreIn = ({ score, correction }: Feedback): number | null => score ?? (correction === null ? null : 0);

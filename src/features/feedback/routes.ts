@@ -1,45 +1,24 @@
-import { z } from "zod";
-import { IdParams, KeyCursor, Limit, query } from "../../api/parameters.ts";
-import type { App, Context } from "../../app/context.ts";
+import { feedbackApi } from "../../api/feedback.ts";
+import { type App, serve } from "../../api/server.ts";
 import { agentFor, requireVisible } from "../../model/caller.ts";
-import { Label } from "../../model/fields.ts";
-import { SOURCES } from "./feedback.ts";
-import { FeedbackInput, giveFeedback } from "./give.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
+import type { Context } from "../feature.ts";
+import { giveFeedback } from "./give.ts";
+import type { FeedbackStores } from "./store.ts";
 
-const ListQuery = query({
-  agent: Label.optional(),
-  source: z.enum(SOURCES).optional(),
-  limit: Limit,
-  cursor: KeyCursor,
-});
-
-export function feedbackRoutes(app: App, { store }: Context): void {
-  const tags = ["feedback"];
-
-  const giving = {
-    tags,
-    summary: "Score, comment on or correct a turn, before or after its spans",
-    body: FeedbackInput,
-  };
-  app.post("/v1/feedback", { config: { access: "agent" }, schema: giving }, async ({ caller, body }, reply) => {
-    const agent = agentFor(caller, body.agent ?? undefined);
-    const { feedback, isNew } = await giveFeedback(store, { ...body, agent }, caller.name);
-    return reply.code(isNew ? 201 : 200).send(feedback);
-  });
-
-  const listing = { tags, summary: "Feedback, the last received first", querystring: ListQuery };
-  app.get("/v1/feedback", { config: { access: "read" }, schema: listing }, ({ caller, query }) =>
-    store.feedback.list({ agent: agentFor(caller, query.agent), source: query.source }, query),
-  );
-
-  const removing = { tags, summary: "Withdraw feedback", params: IdParams };
-  app.delete(
-    "/v1/feedback/:id",
-    { config: { access: "manage" }, schema: removing },
-    async ({ caller, params }, reply) => {
+export function feedbackRoutes(app: App, { store }: Context<FeedbackStores & TrajectoryStores>): void {
+  serve(app, feedbackApi, {
+    "POST /v1/feedback": async ({ caller, body }, reply) => {
+      const agent = agentFor(caller, body.agent ?? undefined);
+      const { feedback, isNew } = await giveFeedback(store, { ...body, agent }, caller.name);
+      if (!isNew) reply.code(200);
+      return feedback;
+    },
+    "GET /v1/feedback": ({ caller, query }) =>
+      store.feedback.list({ agent: agentFor(caller, query.agent), source: query.source }, query),
+    "DELETE /v1/feedback/:id": async ({ caller, params }) => {
       const feedback = requireVisible(await store.feedback.get(params.id), caller.agent, "feedback");
       await store.feedback.remove([feedback.id]);
-      return reply.code(204).send();
     },
-  );
+  });
 }

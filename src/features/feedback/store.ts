@@ -5,7 +5,36 @@ import { type Engine, inBatches } from "../../storage/engine.ts";
 import { pageOf } from "../../storage/pages.ts";
 import type { Tables } from "../../storage/tables.ts";
 import { buriedAmong, gravesOfFeedback } from "../privacy/store/tombstones.ts";
-import type { Feedback, FeedbackStore, Source, StoredFeedback, TargetType } from "./feedback.ts";
+import type { Feedback, Source, StoredFeedback, TargetType } from "../../api/feedback.ts";
+import type { TurnHeadline } from "../../analysis/trajectory.ts";
+
+export type TurnIdentity = Pick<
+  TurnHeadline,
+  "id" | "trace_id" | "agent" | "run_id" | "conversation_id" | "started_at"
+>;
+
+export interface FeedbackStore {
+  /** False, and nothing changes, when the id is taken. */
+  add(feedback: StoredFeedback): Promise<boolean>;
+  get(id: string): Promise<Feedback | undefined>;
+  /** By trajectory id, in the order it was given. Turns without any are left out. */
+  ofTurns(turns: TurnIdentity[]): Promise<Map<string, Feedback[]>>;
+  /** The last received first. With `agent`, what was given for that agent or reached one of its turns. */
+  list(
+    filter: { agent?: string; source?: Source },
+    page: { limit: number; cursor?: number },
+  ): Promise<{ items: Feedback[]; next_cursor: string | null }>;
+  remove(ids: string[]): Promise<void>;
+  /**
+   * Gives the caller alone the first of these turns that may be judged now. The turn is then closed for `pauseMs`, and
+   * for four times as long after each further attempt. Turns are forgotten `forgetMs` after their pause.
+   */
+  takeForJudging(ids: string[], times: { now: number; pauseMs: number; forgetMs: number }): Promise<string | undefined>;
+}
+
+export interface FeedbackStores {
+  feedback: FeedbackStore;
+}
 
 const isForAgent = sql`(feedback.agent is null or turns.agent || '' = feedback.agent)`;
 const hadStarted = sql`turns.started_at <= feedback.given_at`;

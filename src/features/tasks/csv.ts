@@ -1,8 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { Refusal } from "../../lib/errors.ts";
-import { isBlank, isField } from "./fields.ts";
-import { fieldName, fieldsNamed, plainName } from "./names.ts";
-import { type TaskRecord, unreadable } from "./record.ts";
+import { fieldName, fieldsNamed, plainName } from "./field-names.ts";
+import { isBlank, isField, type TaskRecord, unreadable } from "./fields.ts";
 
 const MAX_TITLE_LINES = 50;
 const SEPARATORS = ["\t", ";", ",", "|"];

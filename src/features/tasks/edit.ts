@@ -1,23 +1,10 @@
-import { z } from "zod";
+import type { StoredTask, TaskEdit, TaskView } from "../../api/tasks.ts";
 import { Refusal } from "../../lib/errors.ts";
-import { Label } from "../../model/fields.ts";
-import { SPLITS } from "../loop/types.ts";
-import { CHECK_NAMES, readTask } from "./fields.ts";
-import { LeftOut, TaskSet } from "./set.ts";
+import { readTask } from "./fields.ts";
 import { identityOf } from "./splits.ts";
-import type { StoredTask, TaskStores } from "./stores.ts";
-import { getTask, revisionOf, type TaskView } from "./tasks.ts";
-
-/** What is left out stays as it is, and null removes. */
-export const TaskEdit = z.strictObject({
-  revision: Label.optional().describe("As it was read. The edit is refused if the task has changed since"),
-  input: z.string().optional(),
-  reference: z.string().nullish(),
-  expect: z.partialRecord(z.enum(CHECK_NAMES), z.unknown()).nullish().describe("The checks to set, or null for none"),
-  split: z.enum(SPLITS).optional().describe("Cannot change"),
-  group: z.string().nullish().describe("Cannot change"),
-});
-export type TaskEdit = z.infer<typeof TaskEdit>;
+import type { TaskStores } from "./store.ts";
+import { LeftOut, TaskSet } from "./task-set.ts";
+import { getTask, revisionOf } from "./tasks.ts";
 
 function refuseEdit(task: StoredTask, { revision, split = task.split, group = task.group }: TaskEdit): void {
   if (revision !== undefined && revision !== revisionOf(task)) {

@@ -2,10 +2,19 @@
 import { z } from "zod";
 import { describeIssues, problemsOf, Refusal } from "../../lib/errors.ts";
 import { asObject, type JsonObject, parseEmbedded } from "../../lib/json.ts";
-import { SPLITS } from "../loop/types.ts";
-import { MAX_TEXT_LENGTH } from "./limits.ts";
-import { fieldName, fieldsNamed, rankOf } from "./names.ts";
-import type { Offer } from "./set.ts";
+import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
+import { SPLITS } from "../../model/tasks.ts";
+import { fieldName, fieldsNamed, rankOf } from "./field-names.ts";
+import type { Offer } from "./task-set.ts";
+
+/** One task of a file, before its fields are read. */
+export interface TaskRecord {
+  /** Where it stands, such as "line 3". */
+  place: string;
+  value: unknown;
+}
+
+export const unreadable = (line: number, cause: string): Refusal => new Refusal("invalid", `line ${line}: ${cause}`);
 
 const MAX_CHECKS = 50;
 const MAX_CHECK_LENGTH = 1000;

@@ -3,11 +3,9 @@ import { Refusal } from "../../lib/errors.ts";
 import { asArray } from "../../lib/json.ts";
 import { messageOf } from "../../lib/text.ts";
 import { csvRows } from "./csv.ts";
-import { isBlank } from "./fields.ts";
-import type { Format } from "./format-names.ts";
-import { MAX_FILE_BYTES, MAX_TASKS } from "./limits.ts";
-import { plainName } from "./names.ts";
-import { type TaskRecord, unreadable } from "./record.ts";
+import { type Format, MAX_FILE_BYTES, MAX_TASKS } from "../../model/tasks.ts";
+import { plainName } from "./field-names.ts";
+import { isBlank, type TaskRecord, unreadable } from "./fields.ts";
 
 const STARTS_LIST = /^\s*\[/;
 

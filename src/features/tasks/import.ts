@@ -1,18 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
+import type { ImportReport, StoredTask } from "../../api/tasks.ts";
 import { Refusal } from "../../lib/errors.ts";
-import { readTask } from "./fields.ts";
-import { MAX_TASKS } from "./limits.ts";
-import type { TaskRecord } from "./record.ts";
-import { LeftOut, type Offer, type TaskReport, TaskSet } from "./set.ts";
-import type { StoredTask, TaskStores } from "./stores.ts";
+import { MAX_TASKS } from "../../model/tasks.ts";
+import { readTask, type TaskRecord } from "./fields.ts";
+import type { TaskStores } from "./store.ts";
+import { LeftOut, type Offer, TaskSet } from "./task-set.ts";
 
 const MAX_PROBLEMS_SHOWN = 10;
 const MAX_IGNORED_SHOWN = 200;
-
-export interface ImportReport extends TaskReport {
-  /** Columns or keys that were not used, which may be a misspelt check. */
-  ignored_fields: string[];
-}
 
 /** Tries every item, so that one refusal names all the places to mend. */
 function mapOrRefuse<T extends { place: string }, R>(items: T[], use: (item: T) => R): R[] {

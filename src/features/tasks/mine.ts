@@ -1,22 +1,23 @@
 import type { TurnSummary } from "../../analysis/summary.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import type { FeedbackStores } from "../feedback/index.ts";
-import { correctionOf, type Rewarded, withRewards } from "../feedback/index.ts";
+import { correctionOf, type FeedbackStores, withRewards } from "../feedback/index.ts";
 import { findTurn } from "../turns/index.ts";
-import { MAX_TASKS, MAX_TEXT_LENGTH } from "./limits.ts";
-import { LeftOut, type Offer, type Reason, type TaskReport, TaskSet } from "./set.ts";
+import type { Rewarded } from "../../api/feedback.ts";
+import type { Fault, TaskReport } from "../../api/tasks.ts";
+import { DAY } from "../../lib/time.ts";
+import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
+import { DEFAULT_MINED, MAX_TASKS } from "../../model/tasks.ts";
 import { dayGroup, identitiesOf, identityOf } from "./splits.ts";
-import type { Fault, TaskStores } from "./stores.ts";
+import type { TaskStores } from "./store.ts";
+import { LeftOut, type Offer, type Reason, TaskSet } from "./task-set.ts";
 
-export const DEFAULT_MINED = 200;
 const MAX_SCANNED = 10_000;
 const PAGE = 500;
 const LOW_REWARD = 0.5;
-const DAY_MS = 86_400_000;
 /** A conversation with this many turns from before yesterday is one that does not end. */
 const LASTING_TURNS = 10;
 
-type Stores = TrajectoryStores & FeedbackStores & TaskStores;
+export type MiningStores = TrajectoryStores & FeedbackStores & TaskStores;
 type Turn = Rewarded<TurnSummary>;
 
 function faultsOf(turn: Turn): Fault[] {
@@ -30,7 +31,7 @@ function faultsOf(turn: Turn): Fault[] {
 }
 
 /** Those that went wrong and then the rest, each newest first. */
-async function rankedTurns(stores: Stores, agent: string): Promise<Turn[]> {
+async function rankedTurns(stores: MiningStores, agent: string): Promise<Turn[]> {
   const turns: Turn[] = [];
   let cursor: string | undefined;
   do {
@@ -43,21 +44,21 @@ async function rankedTurns(stores: Stores, agent: string): Promise<Turn[]> {
 }
 
 /** A summary holds only the start of a long input. Null when the spans do too. */
-async function wholeInput(stores: Stores, { id, agent, input }: Turn): Promise<string | null> {
+async function wholeInput(stores: MiningStores, { id, agent, input }: Turn): Promise<string | null> {
   if (!input?.endsWith("…")) return input;
   const turn = (await findTurn(stores, id, agent))?.trajectory;
   return !turn || (turn.truncated && turn.input?.endsWith("…")) ? null : turn.input;
 }
 
 /** As one group, a conversation that never ends would put every task in one split and count as one sample. */
-async function groupOf({ turns }: Stores, { agent, conversation_id, started_at }: Turn): Promise<string | null> {
+async function groupOf({ turns }: MiningStores, { agent, conversation_id, started_at }: Turn): Promise<string | null> {
   if (conversation_id === null) return null;
-  const to = new Date(Date.parse(started_at.slice(0, 10)) - DAY_MS);
+  const to = new Date(Date.parse(started_at.slice(0, 10)) - DAY);
   const { items } = await turns.list({ agent, conversation_id, to }, { limit: LASTING_TURNS });
   return items.length < LASTING_TURNS ? conversation_id : dayGroup(conversation_id, started_at);
 }
 
-async function offerOf(stores: Stores, turn: Turn, input: string): Promise<Offer> {
+async function offerOf(stores: MiningStores, turn: Turn, input: string): Promise<Offer> {
   const { id, conversation_id, user_id } = turn;
   const faults = faultsOf(turn);
   return {
@@ -81,7 +82,7 @@ function supersedes(offer: Offer, { origin, reference, expect }: Offer): boolean
  * so mining again changes nothing until there are new turns or new feedback.
  */
 export async function mineTasks(
-  stores: Stores,
+  stores: MiningStores,
   agent: string,
   { limit = DEFAULT_MINED }: { limit?: number } = {},
 ): Promise<TaskReport> {

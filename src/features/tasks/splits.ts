@@ -1,6 +1,7 @@
 import { Refusal } from "../../lib/errors.ts";
 import { hashOf, seedOf } from "../../model/hash.ts";
-import { SPLITS, type Split, type Splits, type Task } from "../loop/types.ts";
+import type { Split, Splits, Task } from "../../api/tasks.ts";
+import { SPLITS } from "../../model/tasks.ts";
 
 export const normalised = (text: string): string => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
 

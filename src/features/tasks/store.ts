@@ -3,7 +3,32 @@ import { writeAudit } from "../../storage/audit.ts";
 import { type Db, type Engine, inBatches } from "../../storage/engine.ts";
 import type { Tables } from "../../storage/tables.ts";
 import { identitiesOf } from "./splits.ts";
-import type { StoredTask, TaskStore, TaskWriter } from "./stores.ts";
+import type { StoredTask } from "../../api/tasks.ts";
+import type { AuditEntry } from "../../model/audit.ts";
+import type { PolicyStores } from "../../model/masks.ts";
+
+/** One agent's tasks, inside a transaction. */
+export interface TaskWriter {
+  list(): Promise<StoredTask[]>;
+  /** Adds each task, or replaces the one with its id. */
+  put(tasks: StoredTask[]): Promise<void>;
+  /** Deletes the tasks, keeping a hash of every input that each has had. */
+  remove(tasks: StoredTask[]): Promise<void>;
+  audit(entry: AuditEntry): Promise<void>;
+}
+
+export interface TaskStore {
+  /** Ordered by id. */
+  list(agent: string): Promise<StoredTask[]>;
+  /** The identities of removed tasks, which mining and drafting must not bring back. */
+  removed(agent: string): Promise<Set<string>>;
+  /** Whole or not at all, and never beside another change for the same agent. */
+  change<T>(agent: string, change: (tasks: TaskWriter) => Promise<T>): Promise<T>;
+}
+
+export interface TaskStores extends PolicyStores {
+  tasks: TaskStore;
+}
 
 function rowOf(agent: string, { id, ...detail }: StoredTask): Insertable<Tables["tasks"]> {
   const turn = detail.origin.type === "mined" ? detail.origin : undefined;

@@ -1,7 +1,7 @@
+import type { Split, Splits, StoredTask, TaskList, TaskView } from "../../api/tasks.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { hashOf } from "../../model/hash.ts";
-import type { Split, Splits } from "../loop/types.ts";
-import type { StoredTask, TaskStores } from "./stores.ts";
+import type { TaskStores } from "./store.ts";
 
 /** An agent's tasks as campaigns take them, ordered by id. Overlap was refused when they were added. */
 export async function taskSplits(stores: TaskStores, agent: string): Promise<Splits> {
@@ -17,28 +17,19 @@ export function countBySplit(tasks: StoredTask[]): Record<Split, number> {
   return counts;
 }
 
-export interface TaskView extends StoredTask {
-  /** Changes with the input, the checks and the reference. */
-  revision: string;
-}
-
 export const revisionOf = ({ input, expect, reference }: StoredTask): string =>
   hashOf([input, expect, reference]).slice(0, 16);
 
 const viewOf = (task: StoredTask): TaskView => ({ ...task, revision: revisionOf(task) });
 
-export async function getTask(stores: TaskStores, agent: string, id: string): Promise<TaskView> {
-  const task = (await stores.tasks.list(agent)).find((one) => one.id === id);
+function requireTask(tasks: StoredTask[], agent: string, id: string): StoredTask {
+  const task = tasks.find((one) => one.id === id);
   if (!task) throw new Refusal("not_found", `${agent} has no task ${id}`);
-  return viewOf(task);
+  return task;
 }
 
-export interface TaskList {
-  items: TaskView[];
-  next_cursor: string | null;
-  /** Of all the agent's tasks, whatever was asked for. */
-  splits: Record<Split, number>;
-}
+export const getTask = async (stores: TaskStores, agent: string, id: string): Promise<TaskView> =>
+  viewOf(requireTask(await stores.tasks.list(agent), agent, id));
 
 export async function listTasks(
   stores: TaskStores,
@@ -54,14 +45,12 @@ export async function listTasks(
 /** Removes all of them or none. It is audited, since dropping holdout tasks changes what a gate will find. */
 export function removeTasks(stores: TaskStores, agent: string, ids: string[], actor: string): Promise<void> {
   return stores.tasks.change(agent, async (writer) => {
-    const byId = new Map((await writer.list()).map((task) => [task.id, task]));
-    const tasks = [...new Set(ids)].map((id) => {
-      const task = byId.get(id);
-      if (!task) throw new Refusal("not_found", `${agent} has no task ${id}`);
-      return task;
-    });
+    const stored = await writer.list();
+    const tasks = [...new Set(ids)].map((id) => requireTask(stored, agent, id));
     await writer.remove(tasks);
     for (const { id, split } of tasks)
       await writer.audit({ actor, action: "task.remove", agent, subject: id, details: { split } });
   });
 }
+
+export type { TaskList }; // TEMP

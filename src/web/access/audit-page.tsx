@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { AuditRecord } from "../../model/audit.ts";
-import { FOLLOWING, type List, useApi } from "../api/queries.ts";
+import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { Card, Page } from "../components/layout.tsx";
 import { PageLink } from "../components/links.tsx";
@@ -9,7 +9,6 @@ import { type Column, Pager, Table } from "../components/table.tsx";
 import { Time } from "../components/text.tsx";
 import { asDisplayText, NONE } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
-import { ReleaseLink } from "../releases/release-parts.tsx";
 
 const TONES: Record<string, Tone> = {
   "release.approve": "ok",
@@ -35,21 +34,21 @@ function Details({ details }: AuditRecord): ReactNode {
   );
 }
 
+function pageAbout(action: string): string | undefined {
+  if (action === "release.verdict") return "cycles";
+  if (action.startsWith("release.")) return "releases";
+  return action.startsWith("lesson.") && action !== "lesson.remove" ? "lessons" : undefined;
+}
+
 function Subject({ action, subject }: AuditRecord): ReactNode {
   if (subject === null) return action === "release.rollback" ? "no release" : NONE;
-  if (action === "release.verdict")
-    return (
-      <PageLink className="mono" to={`/cycles/${subject}`}>
-        {subject}
-      </PageLink>
-    );
-  if (action.startsWith("lesson.") && action !== "lesson.remove")
-    return (
-      <PageLink className="mono" to={`/lessons/${subject}`}>
-        {subject}
-      </PageLink>
-    );
-  return action.startsWith("release.") ? <ReleaseLink id={subject} /> : <code>{subject}</code>;
+  const page = pageAbout(action);
+  if (!page) return <code>{subject}</code>;
+  return (
+    <PageLink className="mono" to={`/${page}/${subject}`}>
+      {subject}
+    </PageLink>
+  );
 }
 
 const COLUMNS: Column<AuditRecord>[] = [
@@ -63,7 +62,7 @@ const COLUMNS: Column<AuditRecord>[] = [
 
 export function AuditPage(): ReactNode {
   const { agent, cursor } = useUrlState().params;
-  const entries = useApi<List<AuditRecord>>("/v1/audit", { agent, cursor }, FOLLOWING);
+  const entries = useRoute("GET /v1/audit", { query: { agent, cursor } }, FOLLOWING);
   return (
     <Page title="Audit log" lead="Who did what, newest first. Entries can be neither changed nor removed.">
       <Loaded query={entries}>

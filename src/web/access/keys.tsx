@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
-import type { ApiKey } from "../../features/access/keys.ts";
+import type { ApiKey } from "../../api/access.ts";
 import { invalidField } from "../../lib/errors.ts";
 import type { Scope } from "../../model/caller.ts";
-import { send } from "../api/client.ts";
-import { type List, useApi } from "../api/queries.ts";
+import { api } from "../api/client.ts";
+import { useRoute } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { ConfirmButton, DialogButton, Done } from "../components/dialog.tsx";
 import { Checkbox, Form, Group, Input, type Values } from "../components/form.tsx";
@@ -20,6 +20,8 @@ const SCOPE_USES: Record<Scope, string> = {
   worker: "Run rollouts",
   manage: "Propose releases, run cycles, change rules, erase data",
 };
+
+const revoke = (id: string): Promise<void> => api.call("DELETE /v1/keys/:id", { params: { id } });
 
 const COLUMNS: Column<ApiKey>[] = [
   { header: "Name", kind: "fill", cell: ({ name }) => name ?? NONE },
@@ -43,7 +45,7 @@ const COLUMNS: Column<ApiKey>[] = [
       revoked_at ? (
         <Badge tone="failed">revoked</Badge>
       ) : (
-        <ConfirmButton label="Revoke" title={`Revoke ${name ?? id}`} action={() => send("DELETE", `/v1/keys/${id}`)}>
+        <ConfirmButton label="Revoke" title={`Revoke ${name ?? id}`} action={() => revoke(id)}>
           Whatever uses this key is refused from now on.
         </ConfirmButton>
       ),
@@ -54,8 +56,8 @@ function NewKey({ close }: { close(): void }): ReactNode {
   const [secret, setSecret] = useState<string>();
   async function create({ text, all }: Values): Promise<void> {
     if (all("scopes").length === 0) throw invalidField("scopes", "choose at least one scope");
-    const request = { scopes: all("scopes"), name: text("name")?.trim(), agent: text("agent")?.trim() };
-    setSecret((await send<{ key: string }>("POST", "/v1/keys", request)).key);
+    const body = { scopes: all("scopes") as Scope[], name: text("name")?.trim(), agent: text("agent")?.trim() };
+    setSecret((await api.call("POST /v1/keys", { body })).key);
   }
   if (secret) {
     return (
@@ -96,7 +98,7 @@ export function Keys(): ReactNode {
   const none = <Empty title="No keys">Programs use keys. No key can approve or roll back a release.</Empty>;
   return (
     <Card title="Keys" actions={add} flush>
-      <Loaded query={useApi<List<ApiKey>>("/v1/keys")}>
+      <Loaded query={useRoute("GET /v1/keys", {})}>
         {({ items }) => <Table label="Keys" columns={COLUMNS} rows={items} keyOf={({ id }) => id} empty={none} />}
       </Loaded>
     </Card>

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import type { Operator } from "../../features/access/operators.ts";
-import { send } from "../api/client.ts";
-import { type List, useApi, useSession } from "../api/queries.ts";
+import type { Operator } from "../../api/access.ts";
+import { api } from "../api/client.ts";
+import { useRoute, useSession } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { ConfirmButton, DialogButton } from "../components/dialog.tsx";
-import { Form, Input, NewPassword } from "../components/form.tsx";
+import { Form, Input, NewPassword, type Values } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
 import { Loaded } from "../components/states.tsx";
 import { type Column, Table } from "../components/table.tsx";
@@ -16,7 +16,7 @@ function Removal({ name }: Operator): ReactNode {
     <ConfirmButton
       label="Remove"
       title={`Remove ${name}`}
-      action={() => send("DELETE", `/v1/operators/${encodeURIComponent(name)}`)}
+      action={() => api.call("DELETE /v1/operators/:name", { params: { name } })}
     >
       They are signed out at once. What they did stays in the audit log.
     </ConfirmButton>
@@ -29,16 +29,12 @@ const COLUMNS: Column<Operator>[] = [
   { header: "Actions", kind: "actions", cell: (operator) => <Removal {...operator} /> },
 ];
 
+const add = ({ text }: Values): Promise<Operator> => api.call("POST /v1/operators", { body: { name: text("name") ?? "", password: text("password") ?? "" } });
+
 const AddOperator = (): ReactNode => (
   <DialogButton label="Add an operator" className="small primary" title="Add an operator">
     {(close) => (
-      <Form
-        submit="Add"
-        onCancel={close}
-        action={({ text }) =>
-          send("POST", "/v1/operators", { name: text("name"), password: text("password") }).then(close)
-        }
-      >
+<Form submit="Add" onCancel={close} action={(values) => add(values).then(close)}>
         <p>Every operator can approve releases and manage keys and other operators.</p>
         <Input label="Name" name="name" required />
         <NewPassword label="Password" />
@@ -49,7 +45,7 @@ const AddOperator = (): ReactNode => (
 
 export const Operators = (): ReactNode => (
   <Card title="Operators" actions={<AddOperator />} flush>
-    <Loaded query={useApi<List<Operator>>("/v1/operators")}>
+    <Loaded query={useRoute("GET /v1/operators", {})}>
       {({ items }) => <Table label="Operators" columns={COLUMNS} rows={items} keyOf={({ name }) => name} />}
     </Loaded>
   </Card>

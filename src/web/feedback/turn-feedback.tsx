@@ -1,9 +1,7 @@
 import type { ReactNode } from "react";
-import type { Trajectory } from "../../analysis/trajectory.ts";
-import { describeEvaluation, type Feedback, type Source } from "../../features/feedback/feedback.ts";
-import type { Rewarded } from "../../features/feedback/reward.ts";
-import { MAX_TEXT_LENGTH } from "../../features/tasks/limits.ts";
-import { send } from "../api/client.ts";
+import type { Feedback, Rewarded, Source } from "../../api/feedback.ts";
+import { describeEvaluation, MAX_TEXT_LENGTH } from "../../model/feedback.ts";
+import { api } from "../api/client.ts";
 import { Badge } from "../components/badge.tsx";
 import { InBatches } from "../components/batches.tsx";
 import { ConfirmButton, DialogButton } from "../components/dialog.tsx";
@@ -30,13 +28,10 @@ export const RewardBadge = ({ reward }: { reward: number }): ReactNode => (
   <Badge tone={reward === 1 ? "ok" : reward < 0.5 ? "failed" : "neutral"}>{formatScore(reward)}</Badge>
 );
 
-function GiveFeedback({ id }: Pick<Trajectory, "id">): ReactNode {
+function GiveFeedback({ id }: { id: string }): ReactNode {
   const give = ({ text, number }: Values): Promise<unknown> =>
-    send("POST", "/v1/feedback", {
-      trajectory_id: id,
-      score: number("score"),
-      comment: text("comment"),
-      correction: text("correction"),
+    api.call("POST /v1/feedback", {
+      body: { trajectory_id: id, score: number("score"), comment: text("comment"), correction: text("correction") },
     });
   return (
     <DialogButton label="Give feedback" className="small" title="Give feedback on this turn">
@@ -71,7 +66,7 @@ function Given(feedback: Feedback): ReactNode {
         <ConfirmButton
           label="Withdraw"
           title="Withdraw this feedback"
-          action={() => send("DELETE", `/v1/feedback/${id}`)}
+          action={() => api.call("DELETE /v1/feedback/:id", { params: { id } })}
         >
           It is deleted, and the turn's reward follows from what is left.
         </ConfirmButton>
@@ -92,7 +87,7 @@ function Given(feedback: Feedback): ReactNode {
   );
 }
 
-export function TurnFeedback({ turn }: { turn: Rewarded<Trajectory> }): ReactNode {
+export function TurnFeedback({ turn }: { turn: Rewarded<{ id: string }> }): ReactNode {
   const { id, reward, reward_source, feedback } = turn;
   const title =
     reward === null || reward_source === null ? (

@@ -1,10 +1,8 @@
 import { type ReactNode, useState } from "react";
-import { FORMAT_OF_EXTENSION } from "../../features/tasks/format-names.ts";
-import type { ImportReport } from "../../features/tasks/import.ts";
-import { MAX_DRAFTED, MAX_FILE_BYTES, MAX_TASKS } from "../../features/tasks/limits.ts";
-import type { TaskReport } from "../../features/tasks/set.ts";
+import type { ImportReport, TaskReport } from "../../api/tasks.ts";
 import { invalidField } from "../../lib/errors.ts";
-import { agentPath, changing, request, send } from "../api/client.ts";
+import { DEFAULT_DRAFTED, DEFAULT_MINED, FORMAT_OF_EXTENSION, MAX_DRAFTED, MAX_FILE_BYTES, MAX_TASKS } from "../../model/tasks.ts";
+import { api } from "../api/client.ts";
 import { DialogButton, Done } from "../components/dialog.tsx";
 import { Form, Input, type Values } from "../components/form.tsx";
 import { Notice } from "../components/states.tsx";
@@ -16,13 +14,12 @@ type Report = TaskReport & Partial<ImportReport>;
 const EXTENSIONS = Object.keys(FORMAT_OF_EXTENSION).join(", ");
 
 /** The bytes go as they are, since the service tells their encoding. */
-async function upload(path: string, file: File): Promise<Report> {
+async function upload(agent: string, file: File): Promise<Report> {
   const format = FORMAT_OF_EXTENSION[file.name.slice(file.name.lastIndexOf(".")).toLowerCase()];
   if (!format) throw invalidField("file", `the file's name must end in one of ${EXTENSIONS}`);
   if (file.size > MAX_FILE_BYTES)
     throw invalidField("file", `the file is over ${MAX_FILE_BYTES / 2 ** 20} MiB; split it`);
-  const body = new Blob([file], { type: "application/octet-stream" });
-  return (await request<Report>(`${path}/import?format=${format}`, { ...changing("POST"), body })).value;
+  return api.call("POST /v1/agents/:agent/tasks/import", { params: { agent }, query: { format }, body: file });
 }
 
 const Added = ({ added, updated, unchanged, left_out, ignored_fields = [] }: Report): ReactNode => (
@@ -68,17 +65,17 @@ const WayButton = ({ label, className, ...way }: Way & { label: string; classNam
 );
 
 export function AddTasks({ agent }: { agent: string }): ReactNode {
-  const path = agentPath(agent, "tasks");
+  const params = { agent };
   return (
     <>
       <WayButton
         label="Write a task"
         submit="Add it"
-        action={(values) => send("POST", path, { tasks: [typedTask(values)] })}
+        action={(values) => api.call("POST /v1/agents/:agent/tasks", { params, body: { tasks: [typedTask(values)] } })}
       >
         <TaskFields />
       </WayButton>
-      <WayButton label="Import a file" submit="Import" action={({ file }) => upload(path, file("file"))}>
+      <WayButton label="Import a file" submit="Import" action={({ file }) => upload(agent, file("file"))}>
         <p>
           JSON Lines, YAML or CSV, with an <code>input</code> for each task. Either every task is imported or none is.
         </p>
@@ -87,16 +84,16 @@ export function AddTasks({ agent }: { agent: string }): ReactNode {
       <WayButton
         label="Draft with a model"
         submit="Draft"
-        action={({ number }) => send("POST", `${path}/draft`, { count: number("count") })}
+        action={({ text }) => api.call("POST /v1/agents/:agent/tasks/draft", { params, body: { count: Number(text("count")) } })}
       >
         <p>The reflecting model writes requests for the tools in recent turns. Read them before a cycle runs them.</p>
-        <Input label="How many" name="count" type="number" min={1} max={MAX_DRAFTED} required defaultValue={20} />
+        <Input label="How many" name="count" type="number" min={1} max={MAX_DRAFTED} required defaultValue={DEFAULT_DRAFTED} />
       </WayButton>
       <WayButton
         label="Mine recorded turns"
         className="primary"
         submit="Mine"
-        action={({ number }) => send("POST", `${path}/mine`, { limit: number("limit") })}
+        action={({ text }) => api.call("POST /v1/agents/:agent/tasks/mine", { params, body: { limit: Number(text("limit")) } })}
       >
         <p>Users' requests become tasks. Those that failed or were corrected come first.</p>
         <Input
@@ -106,7 +103,7 @@ export function AddTasks({ agent }: { agent: string }): ReactNode {
           min={1}
           max={MAX_TASKS}
           required
-          defaultValue={200}
+          defaultValue={DEFAULT_MINED}
           hint="Requests that are tasks already count toward this."
         />
       </WayButton>

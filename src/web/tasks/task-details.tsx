@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Expectation, Task } from "../../features/loop/types.ts";
+import type { Expectation, Task } from "../../api/tasks.ts";
 import { Facts } from "../components/layout.tsx";
 import { LongText } from "../components/text.tsx";
 

@@ -1,8 +1,6 @@
 import { type ReactNode, useState } from "react";
-import type { Task } from "../../features/loop/types.ts";
-import type { TaskView } from "../../features/tasks/tasks.ts";
-import { pathSegment } from "../../model/names.ts";
-import { agentPath, send } from "../api/client.ts";
+import type { Task, TaskView } from "../../api/tasks.ts";
+import { api } from "../api/client.ts";
 import { Checkbox, Form, TextArea, type Values } from "../components/form.tsx";
 
 const LISTS = [
@@ -16,8 +14,6 @@ const LISTS = [
   ],
 ] as const;
 const NAMES = ["input", "reference", "answer_equals", "tools_succeed", ...LISTS.flat().map(([name]) => name)];
-
-export const taskPath = (agent: string, id: string): string => agentPath(agent, `tasks/${pathSegment(id)}`);
 
 /** Each field as its input shows it. */
 function shown({ input, reference, expect }: Partial<Task>): Record<string, string | undefined> {
@@ -62,7 +58,8 @@ export function EditTask({ agent, task, close }: { agent: string; task: TaskView
     const before = shown(opened);
     const changed = Object.entries(typedTask(values)).filter(([name, text]) => text !== before[name]);
     const { input, reference, ...expect } = Object.fromEntries(changed.map(([name, text]) => [name, text ?? ""]));
-    await send("PATCH", taskPath(agent, opened.id), { revision: opened.revision, input, reference, expect });
+    const body = { revision: opened.revision, input, reference, expect };
+    await api.call("PATCH /v1/agents/:agent/tasks/:id", { params: { agent, id: opened.id }, body });
     close();
   }
   return (

@@ -1,9 +1,8 @@
 import type { ReactNode } from "react";
-import { SPLITS, type Split } from "../../features/loop/types.ts";
-import type { Fault, Origin } from "../../features/tasks/stores.ts";
-import type { TaskList, TaskView } from "../../features/tasks/tasks.ts";
-import { agentPath, send } from "../api/client.ts";
-import { FOLLOWING, useApi } from "../api/queries.ts";
+import type { Fault, Origin, Split, TaskView } from "../../api/tasks.ts";
+import { SPLITS } from "../../model/tasks.ts";
+import { api } from "../api/client.ts";
+import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { ConfirmButton, DialogButton } from "../components/dialog.tsx";
 import { Fold } from "../components/fold.tsx";
@@ -16,7 +15,7 @@ import { Id, Time } from "../components/text.tsx";
 import { useUrlState } from "../lib/url.ts";
 import { AddTasks } from "./add-tasks.tsx";
 import { checksOf, TaskFacts } from "./task-details.tsx";
-import { EditTask, taskPath } from "./task-form.tsx";
+import { EditTask } from "./task-form.tsx";
 
 const USES: Record<Split, string> = {
   train: "The reflecting model reads the runs on these, and writes new prompts from them.",
@@ -52,6 +51,7 @@ function TaskItem({ agent, task }: { agent: string; task: TaskView }): ReactNode
       </span>
     </>
   );
+  const remove = (): Promise<void> => api.call("DELETE /v1/agents/:agent/tasks/:id", { params: { agent, id: task.id } });
   const more = {
     From: <Source origin={task.origin} />,
     Group: task.group,
@@ -66,7 +66,7 @@ function TaskItem({ agent, task }: { agent: string; task: TaskView }): ReactNode
         <DialogButton label="Edit" title="Edit this task" className="small">
           {(close) => <EditTask agent={agent} task={task} close={close} />}
         </DialogButton>
-        <ConfirmButton label="Remove" title="Remove this task" action={() => send("DELETE", taskPath(agent, task.id))}>
+        <ConfirmButton label="Remove" title="Remove this task" action={remove}>
           Mining and drafting will not bring it back. The removal goes in the audit log.
         </ConfirmButton>
       </div>
@@ -77,7 +77,8 @@ function TaskItem({ agent, task }: { agent: string; task: TaskView }): ReactNode
 function Tasks({ agent }: { agent: string }): ReactNode {
   const { params } = useUrlState();
   const split = SPLITS.find((name) => name === params.split);
-  const tasks = useApi<TaskList>(agentPath(agent, "tasks"), { split: params.split, cursor: params.cursor }, FOLLOWING);
+  const query = { split: params.split, cursor: params.cursor };
+  const tasks = useRoute("GET /v1/agents/:agent/tasks", { params: { agent }, query }, FOLLOWING);
   return (
     <Loaded query={tasks}>
       {(list) => (

@@ -1,49 +1,65 @@
 // Who vouches for a change to the operators. A shell alone does not, since an agent may have one.
-import type { Command } from "commander";
-import type { Store } from "../../../app/store.ts";
+import type { Client } from "../../../api/client.ts";
+import { Password } from "../../../api/session.ts";
 import { ask, askPassword } from "../../../lib/terminal/ask.ts";
 import { localActor } from "../../../lib/terminal/local-actor.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import type { ApiOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
+import type { AccessStores } from "../gate.ts";
 import type { Authority } from "../operators.ts";
 import { checkPassword } from "../sign-in.ts";
 
-export interface AuthorityOptions extends DataOptions {
-  operator?: string;
-  passwordStdin?: boolean;
-  recover?: boolean;
-}
-
-export const withAuthorityOptions = (command: Command): Command =>
-  withDataOptions(command)
-    .option("--operator <name>", "the operator who allows this, once there is one")
-    .option("--password-stdin", "read that operator's password and then any new one from standard input, a line each")
-    .option("--recover", "when no operator can sign in: only on a terminal, audited, and raises an alert");
+export type AuthorityOptions = ApiOptions & { recover?: boolean };
+type NewPassword = () => Promise<string>;
 
 const NEEDS_OPERATOR =
   "this needs an operator's password: pass --operator NAME and --password-stdin, or run it on a terminal. " +
   "If nobody can sign in, add --recover on a terminal";
 
-/** `piped` is what standard input held after the operator's password, under `--password-stdin`. */
-export async function askAuthority(
-  store: Store,
-  options: AuthorityOptions,
-): Promise<{ authority: Authority; piped?: string }> {
+/** `piped` is what is left of standard input, under `--password-stdin`. */
+async function askNewPassword(piped?: string): Promise<string> {
+  if (piped === "") throw new Error("standard input ended before the new password, which goes on a line of its own");
+  const password = piped ?? (await askPassword({}, "New password (12 characters or more): "));
+  const { error } = Password.safeParse(password);
+  if (error) throw new Error(`the password ${error.issues[0]?.message}`);
+  if (piped === undefined && (await askPassword({}, "Again: ")) !== password) throw new Error("the passwords differ");
+  return password;
+}
+
+async function askOperator(options: ApiOptions): Promise<{ operator: string; password: string; newPassword: NewPassword }> {
+  if (!process.stdin.isTTY && !(options.operator && options.passwordStdin)) throw new Error(NEEDS_OPERATOR);
+  const [own, ...rest] = options.passwordStdin ? (await askPassword(options)).split(/\r?\n/) : [];
+  return {
+    operator: options.operator ?? (await ask("Your operator name: ", "--operator")),
+    password: own ?? (await askPassword({}, "Your password: ")),
+    newPassword: () => askNewPassword(options.passwordStdin ? rest.join("\n") : undefined),
+  };
+}
+
+/** With the data at hand, the first operator needs nobody's password, and nor does a recovery. No route allows either. */
+export async function askAuthority(store: AccessStores, options: AuthorityOptions): Promise<[Authority, NewPassword]> {
   const actor = localActor();
-  const hasOperator = await store.operators.any();
-  if (hasOperator && options.recover) {
+  if (!(await store.operators.any())) {
+    const piped = options.passwordStdin ? await askPassword(options) : undefined;
+    return [{ actor, isFirst: true }, () => askNewPassword(piped)];
+  }
+  if (options.recover) {
     if (!process.stdin.isTTY || !process.stderr.isTTY || options.passwordStdin)
       throw new Error("--recover works only on a terminal, and without --password-stdin");
     console.error("This recovery is written to the audit log, and the other operators are alerted.");
-    return { authority: { actor, isRecovery: true } };
+    return [{ actor, isRecovery: true }, askNewPassword];
   }
-  if (hasOperator && !process.stdin.isTTY && !(options.operator && options.passwordStdin))
-    throw new Error(NEEDS_OPERATOR);
-  const piped = options.passwordStdin ? await askPassword(options) : undefined;
-  if (!hasOperator) return { authority: { actor, isFirst: true }, piped };
+  const { operator, password, newPassword } = await askOperator(options);
+  return [{ actor: await checkPassword(store, operator, password, { address: actor, mayBeShared: true }) }, newPassword];
+}
 
-  const name = options.operator ?? (await ask("Your operator name: ", "--operator"));
-  const [own, ...rest] = piped?.split(/\r?\n/) ?? [];
-  const password = own ?? (await askPassword({}, "Your password: "));
-  const operator = await checkPassword(store, name, password, { address: actor, mayBeShared: true });
-  return { authority: { actor: operator }, piped: piped && rest.join("\n") };
+/** Signs in to the service at `--url`. */
+export async function onService<T>(
+  cli: Cli,
+  options: AuthorityOptions,
+  use: (api: Client, newPassword: NewPassword, current: string) => Promise<T>,
+): Promise<T> {
+  if (options.recover) throw new Error("--recover needs the data at hand: run it there, without --url");
+  const { operator, password, newPassword } = await askOperator(options);
+  return cli.asOperator({ ...options, operator, password }, (api) => use(api, newPassword, password));
 }

@@ -1,70 +1,78 @@
 import { Command } from "commander";
-import { withExistingStore, withStore } from "../../../app/cli/data.ts";
-import { askPassword } from "../../../lib/terminal/ask.ts";
+import type { Operator } from "../../../api/access.ts";
 import { print, table } from "../../../lib/terminal/output.ts";
-import { OperatorName } from "../../../model/operator-names.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import { createOperator, Password, removeOperator, requireOperator } from "../operators.ts";
-import { hashPassword } from "../passwords.ts";
-import { type AuthorityOptions, askAuthority, withAuthorityOptions } from "./operator-authority.ts";
+import { normalName, OperatorName } from "../../../model/operator-names.ts";
+import { type ApiOptions, withApiOptions, withOperatorOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
+import type { AccessStores } from "../gate.ts";
+import { asOwner } from "./key.ts";
+import { type AuthorityOptions, askAuthority, onService } from "./operator-authority.ts";
 
-async function askNewPassword(piped: string | undefined): Promise<string> {
-  if (piped === "") throw new Error("standard input ended before the new password, which goes on a line of its own");
-  const password = piped ?? (await askPassword({}, "New password (12 characters or more): "));
-  const { error } = Password.safeParse(password);
-  if (error) throw new Error(`the password ${error.issues[0]?.message}`);
-  if (piped === undefined && (await askPassword({}, "Again: ")) !== password) throw new Error("the passwords differ");
-  return password;
+function create(cli: Cli<AccessStores>, typed: string, options: AuthorityOptions): Promise<Operator> {
+  const { data: name, error } = OperatorName.safeParse(typed);
+  if (error) throw new Error(`the name ${error.issues[0]?.message}`);
+  if (options.url) {
+    return onService(cli, options, async (api, newPassword) =>
+      api.call("POST /v1/operators", { body: { name, password: await newPassword() } }),
+    );
+  }
+  const add = async (store: AccessStores): Promise<Operator> => {
+    const [authority, newPassword] = await askAuthority(store, options);
+    return store.operators.add({ name, password: await newPassword() }, authority);
+  };
+  return cli.store(options, add, { creates: true });
 }
 
-export function operatorCommand(): Command {
+/** Sets an operator's password or removes them, and gives their name. */
+function change(cli: Cli<AccessStores>, what: "password" | "remove", typed: string, options: AuthorityOptions): Promise<string> {
+  if (options.url) {
+    return onService(cli, options, async (api, newPassword, current) => {
+      const params = { name: typed };
+      if (what === "remove") await api.call("DELETE /v1/operators/:name", { params });
+      else await api.call("POST /v1/operators/:name/password", { params, body: { current, password: await newPassword() } });
+      return normalName(typed);
+    });
+  }
+  return cli.store(options, async (store) => {
+    const name = await store.operators.require(typed);
+    const [authority, newPassword] = await askAuthority(store, options);
+    if (what === "remove") await store.operators.remove(name, authority);
+    else await store.operators.setPassword(name, await newPassword(), authority);
+    return name;
+  });
+}
+
+export function operatorCommand(cli: Cli<AccessStores>): Command {
   const command = new Command("operator").description("manage the people who may approve releases");
-  const change = (name: string): Command => withAuthorityOptions(command.command(name)).argument("<name>");
+  const guarded = (name: string, description: string): Command =>
+    withApiOptions(command.command(name))
+      .description(description)
+      .argument("<name>")
+      .option("--operator <name>", "the operator who allows this, once there is one")
+      .option("--password-stdin", "read that operator's password and then any new one from standard input, a line each")
+      .option("--recover", "when no operator can sign in: only on a terminal, audited, and raises an alert");
 
-  change("create")
-    .description("add an operator")
-    .action(async (typed: string, options: AuthorityOptions) => {
-      const { data: name, error } = OperatorName.safeParse(typed);
-      if (error) throw new Error(`the name ${error.issues[0]?.message}`);
-      const operator = await withStore(options, async (store) => {
-        const { authority, piped } = await askAuthority(store, options);
-        return createOperator(store.operators, { name, password: await askNewPassword(piped) }, authority);
-      });
-      print(options, operator, () => `Added the operator ${name}`);
-    });
+  guarded("create", "add an operator").action(async (typed: string, options: AuthorityOptions) => {
+    print(options, await create(cli, typed, options), ({ name }) => `Added the operator ${name}`);
+  });
 
-  change("password")
-    .description("set an operator's password and end their sign-ins")
-    .action((typed: string, options: AuthorityOptions) =>
-      withExistingStore(options, async (store) => {
-        const name = await requireOperator(store.operators, typed);
-        const { authority, piped } = await askAuthority(store, options);
-        await store.operators.setPassword(name, await hashPassword(await askNewPassword(piped)), authority);
-        print(options, { name }, () => `Set the password of ${name}`);
-      }),
-    );
+  guarded("password", "set an operator's password and end their sign-ins").action(async (typed: string, options: AuthorityOptions) => {
+    const name = await change(cli, "password", typed, options);
+    print(options, { name }, () => `Set the password of ${name}`);
+  });
 
-  withDataOptions(command.command("list"))
+  withOperatorOptions(command.command("list"))
     .description("list operators")
-    .action(async (options: DataOptions) => {
-      const items = await withExistingStore(options, (store) => store.operators.list());
-      print(options, { items }, () =>
-        table(
-          ["NAME", "CREATED"],
-          items.map(({ name, created_at }) => [name, created_at]),
-        ),
-      );
+    .action(async (options: ApiOptions) => {
+      const { items } = await asOwner(cli, options)(options, (api) => api.call("GET /v1/operators"));
+      const rows = items.map(({ name, created_at }) => [name, created_at]);
+      print(options, { items }, () => table(["NAME", "CREATED"], rows));
     });
 
-  change("remove")
-    .description("remove an operator and end their sign-ins")
-    .action((typed: string, options: AuthorityOptions) =>
-      withExistingStore(options, async (store) => {
-        const name = await requireOperator(store.operators, typed);
-        await removeOperator(store.operators, name, (await askAuthority(store, options)).authority);
-        print(options, { name, removed: true }, () => `Removed ${name}`);
-      }),
-    );
+  guarded("remove", "remove an operator and end their sign-ins").action(async (typed: string, options: AuthorityOptions) => {
+    const name = await change(cli, "remove", typed, options);
+    print(options, { name, removed: true }, () => `Removed ${name}`);
+  });
 
   return command;
 }

@@ -1,38 +1,21 @@
 import { Command, Option } from "commander";
-import { withExistingStore } from "../../../app/cli/data.ts";
+import type { AnswerOf, QueryOf } from "../../../api/client.ts";
+import { type Feedback, FeedbackInput, SOURCES } from "../../../api/feedback.ts";
 import { fraction, integerBetween } from "../../../lib/terminal/arguments.ts";
-import { localActor } from "../../../lib/terminal/local-actor.ts";
 import { oneLine, print, table } from "../../../lib/terminal/output.ts";
 import { truncate } from "../../../lib/text.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import { describeEvaluation, type Feedback, SOURCES, type Source } from "../feedback.ts";
-import { FeedbackInput, giveFeedback } from "../give.ts";
+import { describeEvaluation } from "../../../model/feedback.ts";
+import { type ApiOptions, withApiOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
 
-interface AddOptions extends DataOptions {
-  agent?: string;
-  trace?: string;
-  run?: string;
-  conversation?: string;
-  source: Source;
-  score?: number;
-  comment?: string;
-  correction?: string;
-  name?: string;
-  givenAt?: string;
-  idempotencyId?: string;
-}
-
-interface ListOptions extends DataOptions {
-  agent?: string;
-  source?: Source;
-  limit: number;
-  cursor?: number;
-}
+type AddOptions = ApiOptions &
+  Pick<FeedbackInput, "agent" | "source" | "score" | "comment" | "correction" | "name"> &
+  Partial<Record<"trace" | "run" | "conversation" | "givenAt" | "idempotencyId", string>>;
 
 const describeGiven = ({ id, trajectory_id }: Feedback): string =>
   trajectory_id ? `${id}: for turn ${trajectory_id}` : `${id}: kept. No stored turn matches; it counts once one does.`;
 
-function describeList({ items, next_cursor }: { items: Feedback[]; next_cursor: string | null }): string {
+function describeList({ items, next_cursor }: AnswerOf<"GET /v1/feedback">): string {
   if (items.length === 0) return "No feedback.";
   const rows = items.map((feedback) => [
     feedback.id,
@@ -51,10 +34,10 @@ function describeList({ items, next_cursor }: { items: Feedback[]; next_cursor: 
   return table(["ID", "GIVEN", "TURN", "SOURCE", "SCORE", "TEXT"], rows) + more;
 }
 
-export function feedbackCommand(): Command {
+export function feedbackCommand(cli: Cli): Command {
   const command = new Command("feedback").description("say whether a turn solved its task");
 
-  withDataOptions(command.command("add", { isDefault: true }))
+  withApiOptions(command.command("add", { isDefault: true }))
     .description("score, comment on or correct a turn")
     .argument("[trajectory]", "the turn's id, unless --trace, --run or --conversation names it")
     .option("--trace <id>", "the turn of this trace")
@@ -73,44 +56,29 @@ export function feedbackCommand(): Command {
     .option("--given-at <time>", "an ISO 8601 time with its zone, if not now")
     .option("--idempotency-id <id>", "feedback given again under this id counts once")
     .action(async (trajectory_id: string | undefined, options: AddOptions) => {
-      const { agent, source, score, comment, correction, name, trace, run, conversation, givenAt, idempotencyId } =
-        options;
-      const input = FeedbackInput.parse({
-        agent,
-        source,
-        score,
-        comment,
-        correction,
-        name,
-        trajectory_id,
-        trace_id: trace,
-        run_id: run,
-        conversation_id: conversation,
-        given_at: givenAt,
-        idempotency_id: idempotencyId,
-      });
-      const { feedback } = await withExistingStore(options, (store) => giveFeedback(store, input, localActor()));
-      print(options, feedback, describeGiven);
+      const { agent, source, score, comment, correction, name } = options;
+      const turn = { agent, trajectory_id, trace_id: options.trace, run_id: options.run, conversation_id: options.conversation };
+      const said = { source, score, comment, correction, name };
+      const body = { ...turn, ...said, given_at: options.givenAt, idempotency_id: options.idempotencyId };
+      print(options, await cli.api(options, (api) => api.call("POST /v1/feedback", { body })), describeGiven);
     });
 
-  withDataOptions(command.command("list"))
+  withApiOptions(command.command("list"))
     .description("list feedback, the last received first")
     .option("--agent <name>", "for this agent")
     .addOption(new Option("--source <source>", "from this source").choices(SOURCES))
     .option("--limit <number>", "how many", integerBetween(1, 1000), 20)
     .option("--cursor <cursor>", "continue an earlier listing", integerBetween(0, Number.MAX_SAFE_INTEGER))
-    .action(async (options: ListOptions) => {
-      print(options, await withExistingStore(options, (store) => store.feedback.list(options, options)), describeList);
+    .action(async (options: ApiOptions & QueryOf<"GET /v1/feedback">) => {
+      const query = { agent: options.agent, source: options.source, limit: options.limit, cursor: options.cursor };
+      print(options, await cli.api(options, (api) => api.call("GET /v1/feedback", { query })), describeList);
     });
 
-  withDataOptions(command.command("remove"))
+  withApiOptions(command.command("remove"))
     .description("withdraw feedback")
     .argument("<id>")
-    .action(async (id: string, options: DataOptions) => {
-      await withExistingStore(options, async ({ feedback }) => {
-        if (!(await feedback.get(id))) throw new Error(`there is no feedback ${id}`);
-        await feedback.remove([id]);
-      });
+    .action(async (id: string, options: ApiOptions) => {
+      await cli.api(options, (api) => api.call("DELETE /v1/feedback/:id", { params: { id } }));
       print(options, { id, removed: true }, () => oneLine(`Removed ${id}`));
     });
 

@@ -1,9 +1,7 @@
 import { type Fact, factLines, oneLine, quoted, table } from "../../../lib/terminal/output.ts";
 import { truncate } from "../../../lib/text.ts";
-import { SPLITS } from "../../loop/types.ts";
-import type { TaskReport } from "../set.ts";
-import type { Origin } from "../stores.ts";
-import type { TaskList, TaskView } from "../tasks.ts";
+import type { Origin, TaskList, TaskReport, TaskView } from "../../../api/tasks.ts";
+import { SPLITS } from "../../../model/tasks.ts";
 
 const describeSplits = (splits: TaskReport["splits"]): string =>
   `Tasks: ${SPLITS.map((split) => `${splits[split]} ${split}`).join(", ")}.`;

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { BlockList, isIP, isIPv6 } from "node:net";
 
 /** Where an attempt to sign in comes from. */
-export interface Client {
+export interface ClientAddress {
   address: string;
   /** The address may be a proxy's, with other people behind it. */
   mayBeShared: boolean;
@@ -15,7 +15,7 @@ for (const range of "127.0.0.0/8 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 100.64.
 }
 
 /** Only a peer on a private network is taken for a proxy, and only for the last hop, which it wrote itself. */
-export function clientOf({ ip, headers }: { ip: string; headers: IncomingHttpHeaders }): Client {
+export function addressOf({ ip, headers }: { ip: string; headers: IncomingHttpHeaders }): ClientAddress {
   const forwarded = headers["x-forwarded-for"] ?? headers["x-real-ip"];
   if (!PRIVATE.check(ip, isIPv6(ip) ? "ipv6" : "ipv4")) return { address: ip, mayBeShared: forwarded !== undefined };
   const hops = String(forwarded).split(",");

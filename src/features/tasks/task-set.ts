@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Split, StoredTask, TaskReport } from "../../api/tasks.ts";
 import { Refusal } from "../../lib/errors.ts";
 import type { AuditEntry } from "../../model/audit.ts";
+import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
 import { type Masker, maskerFor } from "../../model/masks.ts";
-import type { Split } from "../loop/types.ts";
-import { MAX_TASKS, MAX_TEXT_LENGTH } from "./limits.ts";
+import { MAX_TASKS } from "../../model/tasks.ts";
 import { identitiesOf, identityOf, splitOf } from "./splits.ts";
-import type { StoredTask, TaskStores } from "./stores.ts";
+import type { TaskStores } from "./store.ts";
 import { countBySplit } from "./tasks.ts";
 
 /** A task that is not yet stored. Its id and split follow from it unless they are given. */
@@ -26,16 +27,6 @@ const REASONS = {
   unknown_tool: "the draft expects a tool that the agent does not have",
 };
 export type Reason = keyof typeof REASONS;
-
-export interface TaskReport {
-  added: number;
-  updated: number;
-  /** Were tasks already. */
-  unchanged: number;
-  left_out: { reason: Reason; count: number; message: string }[];
-  /** How many tasks the agent has now. */
-  splits: Record<Split, number>;
-}
 
 export class LeftOut {
   readonly #counts = new Map<Reason, number>();
