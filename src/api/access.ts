@@ -47,7 +47,12 @@ const access = "operator";
 const params = z.object({ name: TypedName });
 
 export const accessApi = contract("accounts", {
-  "GET /v1/keys": { access, summary: "List keys", query: query({ hash: Label.optional().describe("Only the key whose secret has this SHA-256, in hex") }), response: listOf(ApiKey) },
+  "GET /v1/keys": {
+    access,
+    summary: "List keys",
+    query: query({ hash: Label.optional().describe("Only the key whose secret has this SHA-256, in hex") }),
+    response: listOf(ApiKey),
+  },
   "POST /v1/keys": {
     access,
     summary: "Make a key, which is shown once",

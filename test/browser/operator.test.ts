@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { createOperator, issueSetupToken } from "../../src/features/access/index.ts";
 import { readWebhook } from "../../src/features/alerts/index.ts";
 import { PASSWORD, signedInOperator } from "../support/operator.ts";
 import { clientOf, startTestService } from "../support/service.ts";
@@ -93,7 +92,7 @@ test("the set-up link makes the first operator, who manages keys, the webhook, o
   const { page } = await open(`${service.url}/settings/keys`);
   await page.getByRole("main").getByRole("link", { name: "Sign in" }).click();
   await shows(page, "There is no operator yet");
-  await page.goto(`${service.url}/setup#${await issueSetupToken(service.store.operators)}`);
+  await page.goto(`${service.url}/setup#${await service.store.operators.issueSetupToken()}`);
   await page.getByLabel("Name").fill("ada");
   await page.getByLabel("Password").fill(PASSWORD);
   expect(await accessibilityFindings(page)).toEqual([]);
@@ -150,7 +149,7 @@ test("the set-up link makes the first operator, who manages keys, the webhook, o
 test("a recovery shows on every page, and a failed sign-in in an agent's audit log", async () => {
   const service = await freshService();
   const name = "प्रिया शर्मा";
-  await createOperator(service.store.operators, { name, password: PASSWORD }, { actor: "cli:bot", isRecovery: true });
+  await service.store.operators.add({ name, password: PASSWORD }, { actor: "cli:bot", isRecovery: true });
   const { page } = await open(`${service.url}/audit?agent=shop`);
   await signIn(page, name, "not her password");
   await shows(page, "password is wrong");

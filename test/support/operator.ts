@@ -1,13 +1,16 @@
 import { randomUUID } from "node:crypto";
+import type { KeyRequest } from "../../src/api/access.ts";
 import type { Store } from "../../src/app/index.ts";
-import { createOperator } from "../../src/features/access/index.ts";
 import { clientOf } from "./service.ts";
 
 export const PASSWORD = "a long test password";
 
+/** A key, as `spanwheel key create` makes it. Unlike the route, this needs no operator. */
+export const makeKey = (store: Store, request: KeyRequest) => store.keys.create(request);
+
 /** Adds an operator to the store and signs in to the service at `url`. */
 export async function signedInOperator(url: string, store: Store, name = `operator-${randomUUID().slice(0, 8)}`) {
-  await createOperator(store.operators, { name, password: PASSWORD }, { actor: "cli:test" });
+  await store.operators.add({ name, password: PASSWORD }, { actor: "cli:test" });
   return signIn(url, name, PASSWORD);
 }
 

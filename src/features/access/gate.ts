@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
+import type { ApiKey } from "../../api/access.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { hashSecret } from "../../lib/random-secret.ts";
 import type { AuditStore } from "../../model/audit.ts";
-import type { ApiKey } from "../../api/access.ts";
 import { type Caller, CSRF_HEADER, NEEDS_OPERATOR, type Need, type Scope } from "../../model/caller.ts";
 import type { KeyStore } from "./keys.ts";
 import { isLocalRequest } from "./loopback.ts";

@@ -11,7 +11,11 @@ import { sessionRoutes } from "./session-routes.ts";
 import { SessionStore } from "./sessions.ts";
 
 export const access = {
-  stores: (engine) => ({ keys: new KeyStore(engine), operators: new OperatorStore(engine), sessions: new SessionStore(engine) }),
+  stores: (engine) => ({
+    keys: new KeyStore(engine),
+    operators: new OperatorStore(engine),
+    sessions: new SessionStore(engine),
+  }),
   async routes(app, context) {
     await app.register(async (scope) => sessionRoutes(scope, context));
     accountRoutes(app, context);
@@ -19,12 +23,11 @@ export const access = {
   commands: [auditCommand, operatorCommand, keyCommand],
 } satisfies Feature<AccessStores, Omit<AccessStores, "audit">>;
 
+export type { ApiKey } from "../../api/access.ts"; // TEMP
+export { RECOVERY_ACTION, recoveryWarnings } from "../../model/audit.ts"; // TEMP
 export { type AccessStores, Gate } from "./gate.ts";
 export { isLoopbackName, trustsLoopback } from "./loopback.ts";
 export { sessionClaim } from "./session-cookie.ts";
-
-export type { ApiKey } from "../../api/access.ts"; // TEMP
-export { RECOVERY_ACTION, recoveryWarnings } from "../../model/audit.ts"; // TEMP
 export const createKey = (keys: KeyStore, request: KeyRequest, actor?: string) => keys.create(request, actor); // TEMP
 export const createOperator = (to: OperatorStore, ...given: Parameters<OperatorStore["add"]>) => to.add(...given); // TEMP
 export const issueSetupToken = (operators: OperatorStore) => operators.issueSetupToken(); // TEMP

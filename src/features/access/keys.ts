@@ -25,9 +25,20 @@ export class KeyStore {
   }
 
   /** The secret is returned once and only its hash is stored. */
-  async create({ name = null, agent = null, ...request }: KeyRequest, actor = localActor()): Promise<ApiKey & { key: string }> {
+  async create(
+    { name = null, agent = null, ...request }: KeyRequest,
+    actor = localActor(),
+  ): Promise<ApiKey & { key: string }> {
     const [key, id, scopes] = [newSecret("swk"), newId("key"), SCOPES.filter((one) => request.scopes.includes(one))];
-    const row = { id, hash: hashSecret(key), name, agent, scopes: scopes.join(), created_at: Date.now(), revoked_at: null };
+    const row = {
+      id,
+      hash: hashSecret(key),
+      name,
+      agent,
+      scopes: scopes.join(),
+      created_at: Date.now(),
+      revoked_at: null,
+    };
     await this.#engine.writer.transaction().execute(async (tx) => {
       await tx.insertInto("api_keys").values(row).execute();
       await writeAudit(tx, { actor, action: "key.create", agent, subject: id, details: { name, scopes } });

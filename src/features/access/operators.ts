@@ -11,7 +11,8 @@ import { enqueueAlerts } from "../alerts/index.ts";
 import { hashPassword, verifyPassword } from "./passwords.ts";
 
 const NO_SUCH_OPERATOR = "there is no such operator";
-const SPENT_LINK = "this link was used or has expired; restart the service for a new one, or run: spanwheel operator create";
+const SPENT_LINK =
+  "this link was used or has expired; restart the service for a new one, or run: spanwheel operator create";
 
 /** Who the audit log should name, and by what right they act if they are no operator. */
 export interface Authority {

@@ -17,7 +17,8 @@ const subjectOf = (name: string | undefined, typed: string): string =>
 
 /** The log can never be pruned. An account's own limit bounds its entries, and unknown names share one. */
 async function auditFailure(stores: AccessStores, name: string | undefined, { address }: ClientAddress): Promise<void> {
-  if (name === undefined && (await stores.sessions.takeAttempt({ subject: "audit", limit: AUDITED_UNKNOWN_NAMES }))) return;
+  if (name === undefined && (await stores.sessions.takeAttempt({ subject: "audit", limit: AUDITED_UNKNOWN_NAMES })))
+    return;
   await stores.audit.add({ actor: `client:${address}`, action: "operator.sign_in_failed", subject: name });
 }
 

@@ -27,7 +27,16 @@ function contentOf(input: FeedbackInput): Omit<StoredFeedback, "id" | "given_at"
   if ((score ?? comment ?? correction ?? (source === "outcome" ? name : null)) === null) {
     throw new Refusal("invalid", "give a score, a comment or a correction, or an outcome's name");
   }
-  return { agent, target, source, score: score === null ? null : Number(score), comment, correction, name, dimensions: null };
+  return {
+    agent,
+    target,
+    source,
+    score: score === null ? null : Number(score),
+    comment,
+    correction,
+    name,
+    dimensions: null,
+  };
 }
 
 /** Feedback that names no agent comes under the policy of its turn's, or until that arrives under every mask. */

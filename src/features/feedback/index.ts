@@ -10,10 +10,8 @@ export const feedback = {
   commands: [feedbackCommand],
 } satisfies Feature<FeedbackStores & TrajectoryStores, FeedbackStores>;
 
+export { type Feedback, FeedbackInput, type Reward, type Rewarded, type StoredFeedback } from "../../api/feedback.ts"; // TEMP
+export { describeEvaluation } from "../../model/feedback.ts"; // TEMP
 export { giveFeedback } from "./give.ts";
 export { correctionOf, rewardOf, withRewards } from "./reward.ts";
 export { type FeedbackStores, feedbackStore, TURN_ID } from "./store.ts";
-
-export { type Feedback, FeedbackInput, type Reward, type Rewarded, type StoredFeedback } from "../../api/feedback.ts"; // TEMP
-export { describeEvaluation } from "../../model/feedback.ts"; // TEMP
-export { findRewardedTurn, listRewardedTurns } from "./queries.ts"; // TEMP

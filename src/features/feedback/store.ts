@@ -1,12 +1,12 @@
 import { type Insertable, type RawBuilder, type Selectable, type SqlBool, sql } from "kysely";
+import type { TurnHeadline } from "../../analysis/trajectory.ts";
+import type { Feedback, Source, StoredFeedback, TargetType } from "../../api/feedback.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { isoOf } from "../../lib/time.ts";
 import { type Engine, inBatches } from "../../storage/engine.ts";
 import { pageOf } from "../../storage/pages.ts";
 import type { Tables } from "../../storage/tables.ts";
 import { buriedAmong, gravesOfFeedback } from "../privacy/store/tombstones.ts";
-import type { Feedback, Source, StoredFeedback, TargetType } from "../../api/feedback.ts";
-import type { TurnHeadline } from "../../analysis/trajectory.ts";
 
 export type TurnIdentity = Pick<
   TurnHeadline,

@@ -2,8 +2,8 @@ import { type Document, isMap, isNode, isSeq, LineCounter, type Node, parseAllDo
 import { Refusal } from "../../lib/errors.ts";
 import { asArray } from "../../lib/json.ts";
 import { messageOf } from "../../lib/text.ts";
-import { csvRows } from "./csv.ts";
 import { type Format, MAX_FILE_BYTES, MAX_TASKS } from "../../model/tasks.ts";
+import { csvRows } from "./csv.ts";
 import { plainName } from "./field-names.ts";
 import { isBlank, type TaskRecord, unreadable } from "./fields.ts";
 

@@ -10,14 +10,22 @@ export const tasks = {
   commands: [taskCommand],
 } satisfies Feature<MiningStores, Pick<TaskStores, "tasks">>;
 
-export { toolCatalogue } from "./catalogue.ts";
-export { importTasks } from "./import.ts";
-export { mineTasks } from "./mine.ts";
-export { dayGroup, identitiesOf, identityOf, normalised, refuseOverlap, splitOf, splitTasks, unitOf } from "./splits.ts";
-export { type TaskStores, taskStore } from "./store.ts";
-export { LeftOut, TaskSet } from "./task-set.ts";
-export { taskSplits } from "./tasks.ts";
-
 export type { StoredTask, TaskList, TaskReport } from "../../api/tasks.ts"; // TEMP
 export { MAX_TEXT_LENGTH } from "../../model/feedback.ts"; // TEMP
 export { MAX_TASKS } from "../../model/tasks.ts"; // TEMP
+export { toolCatalogue } from "./catalogue.ts";
+export { importTasks } from "./import.ts";
+export { mineTasks } from "./mine.ts";
+export {
+  dayGroup,
+  identitiesOf,
+  identityOf,
+  normalised,
+  refuseOverlap,
+  splitOf,
+  splitTasks,
+  unitOf,
+} from "./splits.ts";
+export { type TaskStores, taskStore } from "./store.ts";
+export { LeftOut, TaskSet } from "./task-set.ts";
+export { taskSplits } from "./tasks.ts";

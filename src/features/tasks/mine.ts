@@ -1,12 +1,12 @@
 import type { TurnSummary } from "../../analysis/summary.ts";
-import type { TrajectoryStores } from "../../storage/span-store.ts";
-import { correctionOf, type FeedbackStores, withRewards } from "../feedback/index.ts";
-import { findTurn } from "../turns/index.ts";
 import type { Rewarded } from "../../api/feedback.ts";
 import type { Fault, TaskReport } from "../../api/tasks.ts";
 import { DAY } from "../../lib/time.ts";
 import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
 import { DEFAULT_MINED, MAX_TASKS } from "../../model/tasks.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
+import { correctionOf, type FeedbackStores, withRewards } from "../feedback/index.ts";
+import { findTurn } from "../turns/index.ts";
 import { dayGroup, identitiesOf, identityOf } from "./splits.ts";
 import type { TaskStores } from "./store.ts";
 import { LeftOut, type Offer, type Reason, TaskSet } from "./task-set.ts";

@@ -12,21 +12,28 @@ import { getTask, listTasks, removeTasks } from "./tasks.ts";
 
 export async function taskRoutes(app: App, { store }: Context<MiningStores>): Promise<void> {
   serve(app, taskApi, {
-    "GET /v1/agents/:agent/tasks": ({ caller, params, query }) => listTasks(store, agentFor(caller, params.agent), query),
+    "GET /v1/agents/:agent/tasks": ({ caller, params, query }) =>
+      listTasks(store, agentFor(caller, params.agent), query),
     "POST /v1/agents/:agent/tasks": ({ caller, params, body }) => {
       const records = body.tasks.map((value, index) => ({ place: `tasks.${index}`, value }));
       return importTasks(store, agentFor(caller, params.agent), records, caller.name);
     },
-    "POST /v1/agents/:agent/tasks/mine": ({ caller, params, body }) => mineTasks(store, agentFor(caller, params.agent), body ?? {}),
-    "POST /v1/agents/:agent/tasks/remove": ({ caller, params, body }) => removeTasks(store, agentFor(caller, params.agent), body.ids, caller.name),
-    "GET /v1/agents/:agent/tasks/:id": ({ caller, params }) => getTask(store, agentFor(caller, params.agent), params.id),
-    "PATCH /v1/agents/:agent/tasks/:id": ({ caller, params, body }) => editTask(store, agentFor(caller, params.agent), params.id, body, caller.name),
-    "DELETE /v1/agents/:agent/tasks/:id": ({ caller, params }) => removeTasks(store, agentFor(caller, params.agent), [params.id], caller.name),
+    "POST /v1/agents/:agent/tasks/mine": ({ caller, params, body }) =>
+      mineTasks(store, agentFor(caller, params.agent), body ?? {}),
+    "POST /v1/agents/:agent/tasks/remove": ({ caller, params, body }) =>
+      removeTasks(store, agentFor(caller, params.agent), body.ids, caller.name),
+    "GET /v1/agents/:agent/tasks/:id": ({ caller, params }) =>
+      getTask(store, agentFor(caller, params.agent), params.id),
+    "PATCH /v1/agents/:agent/tasks/:id": ({ caller, params, body }) =>
+      editTask(store, agentFor(caller, params.agent), params.id, body, caller.name),
+    "DELETE /v1/agents/:agent/tasks/:id": ({ caller, params }) =>
+      removeTasks(store, agentFor(caller, params.agent), [params.id], caller.name),
   });
 
   // TEMP
   serve(app, taskDraftApi, {
-    "POST /v1/agents/:agent/tasks/draft": ({ caller, params, body }) => draftTasks(store as never, agentFor(caller, params.agent), body ?? {}),
+    "POST /v1/agents/:agent/tasks/draft": ({ caller, params, body }) =>
+      draftTasks(store as never, agentFor(caller, params.agent), body ?? {}),
   });
 
   // In a scope of its own, since only this route takes a body that is not JSON.

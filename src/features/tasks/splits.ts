@@ -1,6 +1,6 @@
+import type { Split, Splits, Task } from "../../api/tasks.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { hashOf, seedOf } from "../../model/hash.ts";
-import type { Split, Splits, Task } from "../../api/tasks.ts";
 import { SPLITS } from "../../model/tasks.ts";
 
 export const normalised = (text: string): string => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();

@@ -1,11 +1,11 @@
 import type { Insertable } from "kysely";
+import type { StoredTask } from "../../api/tasks.ts";
+import type { AuditEntry } from "../../model/audit.ts";
+import type { PolicyStores } from "../../model/masks.ts";
 import { writeAudit } from "../../storage/audit.ts";
 import { type Db, type Engine, inBatches } from "../../storage/engine.ts";
 import type { Tables } from "../../storage/tables.ts";
 import { identitiesOf } from "./splits.ts";
-import type { StoredTask } from "../../api/tasks.ts";
-import type { AuditEntry } from "../../model/audit.ts";
-import type { PolicyStores } from "../../model/masks.ts";
 
 /** One agent's tasks, inside a transaction. */
 export interface TaskWriter {

@@ -45,7 +45,7 @@ function Subject({ action, subject }: AuditRecord): ReactNode {
   const page = pageAbout(action);
   if (!page) return <code>{subject}</code>;
   return (
-    <PageLink className="mono" to={`/${page}/${subject}`}>
+    <PageLink className="mono" to={`/${page}/${encodeURIComponent(subject)}`}>
       {subject}
     </PageLink>
   );

@@ -29,12 +29,13 @@ const COLUMNS: Column<Operator>[] = [
   { header: "Actions", kind: "actions", cell: (operator) => <Removal {...operator} /> },
 ];
 
-const add = ({ text }: Values): Promise<Operator> => api.call("POST /v1/operators", { body: { name: text("name") ?? "", password: text("password") ?? "" } });
+const add = ({ text }: Values): Promise<Operator> =>
+  api.call("POST /v1/operators", { body: { name: text("name") ?? "", password: text("password") ?? "" } });
 
 const AddOperator = (): ReactNode => (
   <DialogButton label="Add an operator" className="small primary" title="Add an operator">
     {(close) => (
-<Form submit="Add" onCancel={close} action={(values) => add(values).then(close)}>
+      <Form submit="Add" onCancel={close} action={(values) => add(values).then(close)}>
         <p>Every operator can approve releases and manage keys and other operators.</p>
         <Input label="Name" name="name" required />
         <NewPassword label="Password" />

@@ -3,7 +3,8 @@ import { api } from "../api/client.ts";
 import { Form, Input, NewPassword, type Values } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
 
-const change = ({ text }: Values): Promise<void> => api.call("POST /v1/session/password", { body: { current: text("current") ?? "", password: text("password") ?? "" } });
+const change = ({ text }: Values): Promise<void> =>
+  api.call("POST /v1/session/password", { body: { current: text("current") ?? "", password: text("password") ?? "" } });
 
 export const Password = (): ReactNode => (
   <div className="narrow">

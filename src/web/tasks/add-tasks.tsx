@@ -1,7 +1,14 @@
 import { type ReactNode, useState } from "react";
 import type { ImportReport, TaskReport } from "../../api/tasks.ts";
 import { invalidField } from "../../lib/errors.ts";
-import { DEFAULT_DRAFTED, DEFAULT_MINED, FORMAT_OF_EXTENSION, MAX_DRAFTED, MAX_FILE_BYTES, MAX_TASKS } from "../../model/tasks.ts";
+import {
+  DEFAULT_DRAFTED,
+  DEFAULT_MINED,
+  FORMAT_OF_EXTENSION,
+  MAX_DRAFTED,
+  MAX_FILE_BYTES,
+  MAX_TASKS,
+} from "../../model/tasks.ts";
 import { api } from "../api/client.ts";
 import { DialogButton, Done } from "../components/dialog.tsx";
 import { Form, Input, type Values } from "../components/form.tsx";
@@ -84,16 +91,28 @@ export function AddTasks({ agent }: { agent: string }): ReactNode {
       <WayButton
         label="Draft with a model"
         submit="Draft"
-        action={({ text }) => api.call("POST /v1/agents/:agent/tasks/draft", { params, body: { count: Number(text("count")) } })}
+        action={({ text }) =>
+          api.call("POST /v1/agents/:agent/tasks/draft", { params, body: { count: Number(text("count")) } })
+        }
       >
         <p>The reflecting model writes requests for the tools in recent turns. Read them before a cycle runs them.</p>
-        <Input label="How many" name="count" type="number" min={1} max={MAX_DRAFTED} required defaultValue={DEFAULT_DRAFTED} />
+        <Input
+          label="How many"
+          name="count"
+          type="number"
+          min={1}
+          max={MAX_DRAFTED}
+          required
+          defaultValue={DEFAULT_DRAFTED}
+        />
       </WayButton>
       <WayButton
         label="Mine recorded turns"
         className="primary"
         submit="Mine"
-        action={({ text }) => api.call("POST /v1/agents/:agent/tasks/mine", { params, body: { limit: Number(text("limit")) } })}
+        action={({ text }) =>
+          api.call("POST /v1/agents/:agent/tasks/mine", { params, body: { limit: Number(text("limit")) } })
+        }
       >
         <p>Users' requests become tasks. Those that failed or were corrected come first.</p>
         <Input

@@ -51,7 +51,8 @@ function TaskItem({ agent, task }: { agent: string; task: TaskView }): ReactNode
       </span>
     </>
   );
-  const remove = (): Promise<void> => api.call("DELETE /v1/agents/:agent/tasks/:id", { params: { agent, id: task.id } });
+  const remove = (): Promise<void> =>
+    api.call("DELETE /v1/agents/:agent/tasks/:id", { params: { agent, id: task.id } });
   const more = {
     From: <Source origin={task.origin} />,
     Group: task.group,

@@ -1,6 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../../src/features/access/index.ts";
-import { signedInOperator } from "../../support/operator.ts";
+import { makeKey, signedInOperator } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
 import { attributes, START_MS, spanId, trace } from "../../support/spans.ts";
 
@@ -158,7 +157,7 @@ test("an agent whose content is dropped keeps the score and not the explanation"
 test("a key that is bound to one agent cannot score another's turn", async () => {
   const [own, judge] = [trace(), trace()];
   await arrive([own.agent(2, null), own.model(3, 2, response(own))]);
-  const { key } = await createKey(service.store.keys, { scopes: ["ingest"], agent: "rival" });
+  const { key } = await makeKey(service.store, { scopes: ["ingest"], agent: "rival" });
   await clientOf(service.url, key).send([judge.span(1, null, "evaluate", {}, verdict(response(own)))]);
   expect((await op.get("/v1/feedback?agent=rival")).items).toMatchObject([{ trajectory_id: null }]);
   expect((await turnOf(own.traceId)).feedback).toEqual([]);

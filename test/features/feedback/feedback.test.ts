@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { createKey } from "../../../src/features/access/index.ts";
-import { withRewards } from "../../../src/features/feedback/reward.ts";
+import { withRewards } from "../../../src/features/feedback/index.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
+import { makeKey } from "../../support/operator.ts";
 import { clientOf, removeFolder, startTestService, type TestService, temporaryFolder } from "../../support/service.ts";
 import { at, record, turn } from "./turns.ts";
 
@@ -136,7 +136,7 @@ test("a bound key reaches only its own agent's turns and feedback", async () => 
   const [theirs, mine] = await record(own, turn("theirs", { run: "r", conversation: "c" }), turn("mine"));
   const hidden = await own.call("/v1/feedback", { trajectory_id: theirs.id, comment: "private" });
   const shown = await own.call("/v1/feedback", { trajectory_id: mine.id, comment: "for mine" });
-  const keyed = async (scopes, agent?) => clientOf(own.url, (await createKey(own.store.keys, { scopes, agent })).key);
+  const keyed = async (scopes, agent?) => clientOf(own.url, (await makeKey(own.store, { scopes, agent })).key);
   const [bound, reader] = [await keyed(["agent", "read", "manage"], "mine"), await keyed(["read"])];
   for (const target of [
     { trajectory_id: theirs.id },

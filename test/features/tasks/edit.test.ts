@@ -1,8 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { holdoutOf } from "../../../src/features/datasets/index.ts";
 import { planHoldout } from "../../../src/features/loop/index.ts";
-import { identityOf } from "../../../src/features/tasks/splits.ts";
-import { taskSplits } from "../../../src/features/tasks/tasks.ts";
+import { identityOf, taskSplits } from "../../../src/features/tasks/index.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
 import { OK, trace } from "../../support/spans.ts";

@@ -2,12 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { SPLITS } from "../../../src/features/loop/index.ts";
-import { readTask } from "../../../src/features/tasks/fields.ts";
-import { readRecords } from "../../../src/features/tasks/formats.ts";
-import { importTasks } from "../../../src/features/tasks/import.ts";
-import { refuseOverlap } from "../../../src/features/tasks/splits.ts";
-import { taskSplits } from "../../../src/features/tasks/tasks.ts";
+import { refuseOverlap, taskSplits } from "../../../src/features/tasks/index.ts";
+import { SPLITS } from "../../../src/model/tasks.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
 
@@ -21,6 +17,7 @@ const upload = async (agent, format, text) =>
   (await service.post(`/v1/agents/${agent}/tasks/import`, { format, text })).json();
 const lines = (...tasks) => tasks.map((task) => JSON.stringify(task)).join("\n");
 
+let spellings = 0;
 const CHECKS = { answer_equals: "1.10", tools_called: ["a", "b"], tools_succeed: true };
 test.each([
   [
@@ -49,20 +46,18 @@ test.each([
     "reference\tinput\tsplit\tanswer_equals\ttools_called\ttools_succeed\n\tCafé, or tea?\tholdout\t1.10\ta;b\t1",
   ],
   ["csv", "```csv\ninput;split;answer_equals;tools_called;tools_succeed\nCafé, or tea?;holdout;1.10;a,b;yes\n```\n"],
-])("%s spelling %# is the same task", (format, text) => {
-  expect(readRecords(text, format).map(({ value }) => readTask(value))).toEqual([
-    {
-      offer: {
-        input: "Café, or tea?",
-        split: "holdout",
-        expect: CHECKS,
-        group: null,
-        reference: null,
-        origin: { type: "imported" },
-      },
-      ignored: [],
-    },
-  ]);
+])("%s spelling %# is the same task", async (format, text) => {
+  const agent = `spelling${spellings++}`;
+  expect(await upload(agent, format, text)).toMatchObject({ added: 1, ignored_fields: [] });
+  const [{ id, created_at, revision, ...task }] = (await service.get(`/v1/agents/${agent}/tasks`)).items;
+  expect(task).toEqual({
+    input: "Café, or tea?",
+    split: "holdout",
+    expect: CHECKS,
+    group: null,
+    reference: null,
+    origin: { type: "imported" },
+  });
 });
 
 test.each([
@@ -152,12 +147,8 @@ test("no series of imports makes splits overlap", async () => {
   let [run, stored] = [0, 0];
   const property = fc.asyncProperty(fc.array(fc.array(task, { maxLength: 3 }), { maxLength: 6 }), async (files) => {
     const agent = `any${run++}`;
-    for (const file of files) {
-      const records = file.map((value) => ({ place: "here", value }));
-      await importTasks(service.store, agent, records, "test").catch((error) =>
-        expect(error.kind).toMatch(/invalid|conflict/),
-      );
-    }
+    for (const tasks of files)
+      expect([200, 400, 409]).toContain((await service.post(`/v1/agents/${agent}/tasks`, { tasks })).status);
     const splits = await taskSplits(service.store, agent);
     refuseOverlap(splits);
     stored += Object.values(splits).flat().length;

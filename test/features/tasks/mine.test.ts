@@ -1,7 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { mineTasks } from "../../../src/features/tasks/mine.ts";
-import { refuseOverlap, splitOf } from "../../../src/features/tasks/splits.ts";
-import { taskSplits } from "../../../src/features/tasks/tasks.ts";
+import { refuseOverlap, splitOf, taskSplits } from "../../../src/features/tasks/index.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
 import { record, turn } from "../feedback/turns.ts";
 
@@ -115,7 +113,7 @@ test("a conversation that never ends is grouped by day, and a short one never is
     turn("days", { input: `short ${start}`, conversation: "short", start }),
   );
   await record(service, ...endless, ...short);
-  await Promise.all([mineTasks(service.store, "days"), mineTasks(service.store, "days")]);
+  await Promise.all([mine("days"), mine("days")]);
   const tasks = await byInput("days");
   expect(["main 0", "main 19", "main 20", "main 119", `short ${9 * DAY}`].map((input) => tasks[input].group)).toEqual([
     "main",

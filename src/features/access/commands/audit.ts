@@ -16,7 +16,14 @@ export function auditCommand(cli: Cli): Command {
       const { items } = await cli.api(options, (api) =>
         allItems((page) => api.call("GET /v1/audit", { query: { agent, action, ...page } }), limit),
       );
-      const rows = items.map((one) => [one.at, one.actor, one.action, one.agent, one.subject, JSON.stringify(one.details)]);
+      const rows = items.map((one) => [
+        one.at,
+        one.actor,
+        one.action,
+        one.agent,
+        one.subject,
+        JSON.stringify(one.details),
+      ]);
       print(options, { items }, () => table(["WHEN", "WHO", "DID", "AGENT", "TO", "DETAILS"], rows));
     });
 }

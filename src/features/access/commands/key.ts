@@ -19,7 +19,9 @@ export function keyCommand(cli: Cli): Command {
     .option("--name <text>", "a note on what the key is for")
     .action(async (options: ApiOptions & { scope: string[]; agent?: string; name?: string }) => {
       const body = KeyRequest.parse({ scopes: options.scope, agent: options.agent, name: options.name });
-      const made = await asOwner(cli, options)(options, (api) => api.call("POST /v1/keys", { body }), { creates: true });
+      const made = await asOwner(cli, options)(options, (api) => api.call("POST /v1/keys", { body }), {
+        creates: true,
+      });
       print(options, made, ({ key }) => key);
     });
 

@@ -26,7 +26,9 @@ async function askNewPassword(piped?: string): Promise<string> {
   return password;
 }
 
-async function askOperator(options: ApiOptions): Promise<{ operator: string; password: string; newPassword: NewPassword }> {
+async function askOperator(
+  options: ApiOptions,
+): Promise<{ operator: string; password: string; newPassword: NewPassword }> {
   if (!process.stdin.isTTY && !(options.operator && options.passwordStdin)) throw new Error(NEEDS_OPERATOR);
   const [own, ...rest] = options.passwordStdin ? (await askPassword(options)).split(/\r?\n/) : [];
   return {
@@ -50,7 +52,10 @@ export async function askAuthority(store: AccessStores, options: AuthorityOption
     return [{ actor, isRecovery: true }, askNewPassword];
   }
   const { operator, password, newPassword } = await askOperator(options);
-  return [{ actor: await checkPassword(store, operator, password, { address: actor, mayBeShared: true }) }, newPassword];
+  return [
+    { actor: await checkPassword(store, operator, password, { address: actor, mayBeShared: true }) },
+    newPassword,
+  ];
 }
 
 /** Signs in to the service at `--url`. */

@@ -24,12 +24,21 @@ function create(cli: Cli<AccessStores>, typed: string, options: AuthorityOptions
 }
 
 /** Sets an operator's password or removes them, and gives their name. */
-function change(cli: Cli<AccessStores>, what: "password" | "remove", typed: string, options: AuthorityOptions): Promise<string> {
+function change(
+  cli: Cli<AccessStores>,
+  what: "password" | "remove",
+  typed: string,
+  options: AuthorityOptions,
+): Promise<string> {
   if (options.url) {
     return onService(cli, options, async (api, newPassword, current) => {
       const params = { name: typed };
       if (what === "remove") await api.call("DELETE /v1/operators/:name", { params });
-      else await api.call("POST /v1/operators/:name/password", { params, body: { current, password: await newPassword() } });
+      else
+        await api.call("POST /v1/operators/:name/password", {
+          params,
+          body: { current, password: await newPassword() },
+        });
       return normalName(typed);
     });
   }
@@ -56,10 +65,12 @@ export function operatorCommand(cli: Cli<AccessStores>): Command {
     print(options, await create(cli, typed, options), ({ name }) => `Added the operator ${name}`);
   });
 
-  guarded("password", "set an operator's password and end their sign-ins").action(async (typed: string, options: AuthorityOptions) => {
-    const name = await change(cli, "password", typed, options);
-    print(options, { name }, () => `Set the password of ${name}`);
-  });
+  guarded("password", "set an operator's password and end their sign-ins").action(
+    async (typed: string, options: AuthorityOptions) => {
+      const name = await change(cli, "password", typed, options);
+      print(options, { name }, () => `Set the password of ${name}`);
+    },
+  );
 
   withOperatorOptions(command.command("list"))
     .description("list operators")
@@ -69,10 +80,12 @@ export function operatorCommand(cli: Cli<AccessStores>): Command {
       print(options, { items }, () => table(["NAME", "CREATED"], rows));
     });
 
-  guarded("remove", "remove an operator and end their sign-ins").action(async (typed: string, options: AuthorityOptions) => {
-    const name = await change(cli, "remove", typed, options);
-    print(options, { name, removed: true }, () => `Removed ${name}`);
-  });
+  guarded("remove", "remove an operator and end their sign-ins").action(
+    async (typed: string, options: AuthorityOptions) => {
+      const name = await change(cli, "remove", typed, options);
+      print(options, { name, removed: true }, () => `Removed ${name}`);
+    },
+  );
 
   return command;
 }

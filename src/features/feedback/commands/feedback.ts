@@ -57,7 +57,13 @@ export function feedbackCommand(cli: Cli): Command {
     .option("--idempotency-id <id>", "feedback given again under this id counts once")
     .action(async (trajectory_id: string | undefined, options: AddOptions) => {
       const { agent, source, score, comment, correction, name } = options;
-      const turn = { agent, trajectory_id, trace_id: options.trace, run_id: options.run, conversation_id: options.conversation };
+      const turn = {
+        agent,
+        trajectory_id,
+        trace_id: options.trace,
+        run_id: options.run,
+        conversation_id: options.conversation,
+      };
       const said = { source, score, comment, correction, name };
       const body = { ...turn, ...said, given_at: options.givenAt, idempotency_id: options.idempotencyId };
       print(options, await cli.api(options, (api) => api.call("POST /v1/feedback", { body })), describeGiven);

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { TaskEdit } from "../../../api/tasks.ts";
-import { CHECK_NAMES } from "../fields.ts";
 import { plainName } from "../field-names.ts";
+import { CHECK_NAMES } from "../fields.ts";
 
 export type EditOptions = Pick<TaskEdit, "input" | "reference" | "revision"> & { clear?: string[] };
 

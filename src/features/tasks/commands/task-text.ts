@@ -1,6 +1,6 @@
+import type { Origin, TaskList, TaskReport, TaskView } from "../../../api/tasks.ts";
 import { type Fact, factLines, oneLine, quoted, table } from "../../../lib/terminal/output.ts";
 import { truncate } from "../../../lib/text.ts";
-import type { Origin, TaskList, TaskReport, TaskView } from "../../../api/tasks.ts";
 import { SPLITS } from "../../../model/tasks.ts";
 
 const describeSplits = (splits: TaskReport["splits"]): string =>

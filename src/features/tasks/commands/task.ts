@@ -6,7 +6,16 @@ import { allItems } from "../../../api/pages.ts";
 import type { Split, TaskReport } from "../../../api/tasks.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
-import { DEFAULT_DRAFTED, DEFAULT_MINED, FORMAT_OF_EXTENSION, FORMATS, type Format, MAX_DRAFTED, MAX_TASKS, SPLITS } from "../../../model/tasks.ts";
+import {
+  DEFAULT_DRAFTED,
+  DEFAULT_MINED,
+  FORMAT_OF_EXTENSION,
+  FORMATS,
+  type Format,
+  MAX_DRAFTED,
+  MAX_TASKS,
+  SPLITS,
+} from "../../../model/tasks.ts";
 import { type ApiOptions, agentName, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
 import { refuseLargeFile } from "../formats.ts";
@@ -51,7 +60,9 @@ export function taskCommand(cli: Cli): Command {
       if (!format) throw new Error(`save ${file} as JSON Lines, YAML or CSV, or say which it is with --format`);
       refuseLargeFile((await stat(file)).size);
       const input = { params: { agent }, query: { format }, body: new Blob([await readFile(file)]) };
-      const report = cli.api(options, (api) => api.call("POST /v1/agents/:agent/tasks/import", input), { creates: true });
+      const report = cli.api(options, (api) => api.call("POST /v1/agents/:agent/tasks/import", input), {
+        creates: true,
+      });
       print(options, await report, describeTaskReport);
     });
 
@@ -68,7 +79,9 @@ export function taskCommand(cli: Cli): Command {
   forAgent("show", "show one task in full")
     .argument("<id>")
     .action(async (agent: string, id: string, options: ApiOptions) => {
-      const task = await cli.api(options, (api) => api.call("GET /v1/agents/:agent/tasks/:id", { params: { agent, id } }));
+      const task = await cli.api(options, (api) =>
+        api.call("GET /v1/agents/:agent/tasks/:id", { params: { agent, id } }),
+      );
       print(options, task, describeTask);
     });
 
@@ -76,7 +89,11 @@ export function taskCommand(cli: Cli): Command {
     .argument("<id>")
     .action(async (agent: string, id: string, options: ApiOptions & EditOptions) => {
       const input = { params: { agent, id }, body: editOf(options) };
-      print(options, await cli.api(options, (api) => api.call("PATCH /v1/agents/:agent/tasks/:id", input)), describeTask);
+      print(
+        options,
+        await cli.api(options, (api) => api.call("PATCH /v1/agents/:agent/tasks/:id", input)),
+        describeTask,
+      );
     });
 
   forAgent("remove", "remove tasks; mining and drafting will not bring them back")

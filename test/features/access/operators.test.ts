@@ -1,7 +1,7 @@
+import { hash } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { hashPassword } from "../../src/features/access/index.ts";
-import { PASSWORD, signedInOperator, signIn } from "../support/operator.ts";
-import { clientOf, startTestService, type TestService } from "../support/service.ts";
+import { PASSWORD, signedInOperator, signIn } from "../../support/operator.ts";
+import { clientOf, startTestService, type TestService } from "../../support/service.ts";
 
 let service: TestService;
 let op: Awaited<ReturnType<typeof signedInOperator>>;
@@ -46,7 +46,7 @@ test("a name in another alphabet that looks like a taken one is refused", async 
 });
 
 test("an operator whose stored name today's rules would refuse still signs in", async () => {
-  await service.store.operators.add("ｓ\u0430m", await hashPassword(PASSWORD), { actor: "cli:test" });
+  await service.store.operators.add({ name: "ｓ\u0430m", password: PASSWORD }, { actor: "cli:test" });
   expect((await service.post("/v1/session", { name: "ｓ\u0430m", password: PASSWORD })).status).toBe(200);
 });
 
@@ -59,4 +59,29 @@ test("an agent's audit log keeps what applies to all agents, except for a key th
     { action: "key.create", agent: "shop" },
   ]);
   expect((await clientOf(service.url, key).get("/v1/audit")).items).toMatchObject([{ agent: "shop" }]);
+});
+
+test("a sign-in alone sets nobody's password, and its own password sets another's", async () => {
+  const [one, other] = [
+    await signedInOperator(service.url, service.store),
+    await signedInOperator(service.url, service.store),
+  ];
+  const password = "another long password";
+  const set = async (name: string, current: string) =>
+    (await one.post(`/v1/operators/${name}/password`, { current, password })).status;
+  expect([await set(one.name, "a guess"), await set(other.name, "a guess"), await set("nobody", PASSWORD)]).toEqual([
+    401, 401, 404,
+  ]);
+  expect((await other.get("/v1/session")).operator).toBe(other.name);
+  expect(await set(other.name, PASSWORD)).toBe(204);
+  expect((await other.get("/v1/session")).operator).toBeNull();
+  expect((await service.post("/v1/session", { name: other.name, password })).status).toBe(200);
+});
+
+test("a key is found by the hash of its secret", async () => {
+  const operator = await signedInOperator(service.url, service.store);
+  await operator.call("/v1/keys", { scopes: ["read"] });
+  const { key, ...made } = await operator.call("/v1/keys", { scopes: ["ingest"] });
+  expect((await operator.get(`/v1/keys?hash=${hash("sha256", key)}`)).items).toEqual([made]);
+  expect((await operator.get(`/v1/keys?hash=${hash("sha256", "other")}`)).items).toEqual([]);
 });

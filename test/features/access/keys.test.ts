@@ -1,8 +1,8 @@
 import { request } from "undici";
 import { afterEach, describe, expect, test } from "vitest";
-import { createKey } from "../../src/features/access/index.ts";
-import { clientOf, startTestService, type TestService } from "../support/service.ts";
-import { ERROR, otlpJson, spansIn, trace } from "../support/spans.ts";
+import { makeKey } from "../../support/operator.ts";
+import { clientOf, startTestService, type TestService } from "../../support/service.ts";
+import { ERROR, otlpJson, spansIn, trace } from "../../support/spans.ts";
 
 let service: TestService;
 afterEach(() => service.close());
@@ -24,7 +24,7 @@ async function statuses(headers = {}) {
   };
 }
 const bearer = (key: string) => ({ authorization: `Bearer ${key}` });
-const newKey = (scopes: string[], agent?: string) => createKey(service.store.keys, { scopes, agent } as never);
+const newKey = (scopes: string[], agent?: string) => makeKey(service.store, { scopes, agent } as never);
 
 describe("on loopback", () => {
   test("all is open until the first key, and ingest after it, even once that key is revoked", async () => {

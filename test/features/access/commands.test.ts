@@ -4,14 +4,19 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { checkAlerts } from "../../../src/features/alerts/index.ts";
+import { SCOPES } from "../../../src/model/caller.ts";
 import { CLI, spanwheel, spanwheelJson } from "../../support/cli.ts";
-import { PASSWORD, signIn } from "../../support/operator.ts";
+import { makeKey, PASSWORD, signIn } from "../../support/operator.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
 
 const NEW_PASSWORD = "another long password";
 let service: TestService;
 const operator = (args: string[], ...lines: string[]) =>
   spanwheel(["operator", ...args, "--password-stdin", "--data", service.data], { input: `${lines.join("\n")}\n` });
+const remotely = (args: string[], ...lines: string[]) =>
+  spanwheel([...args, "--url", service.url, "--operator", "lead", "--password-stdin"], {
+    input: `${lines.join("\n")}\n`,
+  });
 const signsIn = async (name: string, password: string) => (await service.post("/v1/session", { name, password })).ok;
 
 beforeAll(async () => {
@@ -57,6 +62,43 @@ test("an operator's password allows each change, which the audit log puts to the
   expect(items.filter(({ subject }) => subject === "ada lovelace")).toMatchObject(
     ["remove", "password", "create"].map((change) => ({ actor: "lead", action: `operator.${change}` })),
   );
+});
+
+test("on a running service, an operator's password allows the same changes", async () => {
+  await remotely(["operator", "create", "Alan"], PASSWORD, `first ${NEW_PASSWORD}`);
+  await remotely(["operator", "password", "Alan"], PASSWORD, NEW_PASSWORD);
+  expect(await signsIn("alan", NEW_PASSWORD)).toBe(true);
+  expect((await remotely(["operator", "list"], PASSWORD)).stdout).toMatch(/alan.*\nlead/);
+  await remotely(["operator", "remove", "Alan"], PASSWORD);
+  const { key } = await makeKey(service.store, { scopes: ["read"] });
+  const { items } = await spanwheelJson(["audit", "--url", service.url, "--key", key, "--limit", "2000"]);
+  expect(items.filter(({ subject }) => subject === "alan")).toMatchObject(
+    ["remove", "password", "create"].map((change) => ({ actor: "lead", action: `operator.${change}` })),
+  );
+});
+
+test("on a running service, an operator makes and revokes a key", async () => {
+  const { id, scopes } = JSON.parse((await remotely(["key", "create", "--scope", "read", "--json"], PASSWORD)).stdout);
+  expect(scopes).toEqual(["read"]);
+  await remotely(["key", "revoke", id], PASSWORD);
+  const { items } = await spanwheelJson(["key", "list", "--data", service.data]);
+  expect(items).toContainEqual(expect.objectContaining({ id, revoked_at: expect.any(String) }));
+});
+
+test("on a running service, no key makes a credential and nobody recovers", async () => {
+  const { key } = await makeKey(service.store, { scopes: [...SCOPES] });
+  const keys = await service.store.keys.list();
+  const keyed = (...args: string[]) =>
+    spanwheel([...args, "--url", service.url, "--key", key], { input: NEW_PASSWORD });
+  const attempts = await Promise.all([
+    keyed("key", "create", "--scope", "manage"),
+    keyed("operator", "create", "agent", "--password-stdin"),
+    keyed("operator", "password", "lead", "--recover"),
+    remotely(["operator", "password", "lead"], "a guess", NEW_PASSWORD),
+  ]);
+  const reasons = ["pass --operator", "needs an operator's password", "needs the data at hand", "password is wrong"];
+  expect(attempts).toMatchObject(reasons.map((reason) => ({ code: 1, stderr: expect.stringContaining(reason) })));
+  expect([await service.store.keys.list(), await signsIn("lead", PASSWORD)]).toEqual([keys, true]);
 });
 
 test.runIf(process.platform === "linux")("a terminal asks for the operator, and shows no password", async () => {

@@ -1,16 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { ATTEMPT_WINDOW_MS } from "../../src/api/errors.ts";
-import {
-  ATTEMPTS_PER_ADDRESS,
-  ATTEMPTS_PER_NAME,
-  AUDITED_UNKNOWN_NAMES,
-  issueSetupToken,
-  SESSION_MS,
-} from "../../src/features/access/index.ts";
-import { PASSWORD, signedInOperator } from "../support/operator.ts";
-import { clientOf, startTestService, type TestService } from "../support/service.ts";
+import { ATTEMPT_WINDOW_MS } from "../../../src/api/errors.ts";
+import { PASSWORD, signedInOperator } from "../../support/operator.ts";
+import { clientOf, startTestService, type TestService } from "../../support/service.ts";
+
+const [ATTEMPTS_PER_NAME, ATTEMPTS_PER_ADDRESS, AUDITED_UNKNOWN_NAMES] = [5, 30, 10];
+const SESSION_MS = 12 * 3_600_000;
 
 let service: TestService;
 beforeEach(async () => {
@@ -26,7 +22,7 @@ const from = (hops: string) => ({ "x-forwarded-for": hops });
 const skipAhead = (milliseconds: number) => vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + milliseconds });
 
 test("the link makes one operator, once", async () => {
-  const token = await issueSetupToken(service.store.operators);
+  const token = await service.store.operators.issueSetupToken();
   const setUp = (name: string, withToken = token) =>
     service.post("/v1/setup", { name, password: PASSWORD, token: withToken });
   expect((await setUp("guess", "swl_wrong")).status).toBe(403);
@@ -35,7 +31,7 @@ test("the link makes one operator, once", async () => {
   const responses = await Promise.all([setUp("one"), setUp("two")]);
   expect(responses.map(({ status }) => status).sort()).toEqual([201, 403]);
   expect(responses.find(({ ok }) => ok)!.headers.get("set-cookie")).toMatch(/HttpOnly; Secure; SameSite=Strict/);
-  expect(await issueSetupToken(service.store.operators)).toBeUndefined();
+  expect(await service.store.operators.issueSetupToken()).toBeUndefined();
 });
 
 test("with a public URL, a proxy that sends no forwarding headers is not taken for a local program", async () => {
@@ -79,7 +75,7 @@ test("guesses are limited, also when sent at once, until the window has passed",
 test("signing in neither counts against an address nor clears its failures", async () => {
   await signedInOperator(service.url, service.store, "lead");
   const address = { subject: "address:203.0.113.7", limit: ATTEMPTS_PER_ADDRESS };
-  for (let failures = 1; failures < address.limit; failures++) await service.store.sessions.takeAttempt([address], 0);
+  for (let failures = 1; failures < address.limit; failures++) await service.store.sessions.takeAttempt(address);
   const statuses = [];
   for (const password of [PASSWORD, PASSWORD, "wrong", PASSWORD])
     statuses.push((await signIn(password, from("203.0.113.7"))).status);
@@ -111,7 +107,7 @@ const guess = (name: string, headers = {}) => service.post("/v1/session", { name
 /** Brings an address to its limit. Each real guess costs a password hash, so the rest are counted in the store. */
 async function flood(address: string, guesses: number, headers = {}) {
   const counted = [{ subject: `address:${address}`, limit: ATTEMPTS_PER_ADDRESS }];
-  for (let index = guesses; index < ATTEMPTS_PER_ADDRESS; index++) await service.store.sessions.takeAttempt(counted, 0);
+  for (let index = guesses; index < ATTEMPTS_PER_ADDRESS; index++) await service.store.sessions.takeAttempt(...counted);
   await Promise.all(Array.from({ length: guesses }, (_, index) => guess(`guess${index}`, headers)));
 }
 
