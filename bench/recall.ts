@@ -6,7 +6,6 @@ import { request } from "undici";
 import type { Lesson } from "../src/api/lessons.ts";
 import type { Recalled } from "../src/api/memory.ts";
 import { storeOn } from "../src/app/store.ts";
-import { createKey } from "../src/features/access/keys.ts";
 import { indexMemories } from "../src/features/memory/store/search.ts";
 import { Approval, approve } from "../src/features/releases/decide.ts";
 import { propose } from "../src/features/releases/propose.ts";
@@ -84,7 +83,7 @@ async function seed(data: string, prose: Prose): Promise<{ key: string; situatio
     const { id, digest, concerns } = await propose(store, AGENT, { lessons: { add: "proposed" } }, "bench");
     const approval = Approval.parse({ digest, acknowledge: concerns, reason: "a benchmark" });
     await approve(store, id, approval, { type: "operator", name: "bench", agent: null });
-    const { key } = await createKey(store.keys, { scopes: ["agent"], agent: AGENT });
+    const { key } = await store.keys.create({ scopes: ["agent"], agent: AGENT });
     return { key, situations: lessons.map(({ situation }) => situation ?? "") };
   } finally {
     await store.close();
