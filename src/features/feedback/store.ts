@@ -6,7 +6,7 @@ import { isoOf } from "../../lib/time.ts";
 import { type Engine, inBatches } from "../../storage/engine.ts";
 import { pageOf } from "../../storage/pages.ts";
 import type { Tables } from "../../storage/tables.ts";
-import { buriedAmong, gravesOfFeedback } from "../privacy/store/tombstones.ts";
+import { isErased } from "../../storage/tombstones.ts";
 
 export type TurnIdentity = Pick<
   TurnHeadline,
@@ -105,7 +105,7 @@ export function feedbackStore(engine: Engine): FeedbackStore {
   const rows = reader.selectFrom("feedback").selectAll().select(TURN_ID.as("trajectory_id"));
   return {
     async add(feedback) {
-      if ((await buriedAmong(reader, [feedback], gravesOfFeedback)).size > 0)
+      if (await isErased(reader, feedback))
         throw new Refusal("not_found", "this turn was erased, and takes no feedback");
       const added = await writer
         .insertInto("feedback")

@@ -1,7 +1,7 @@
 import { asObject, asText } from "../../lib/json.ts";
 import { truncate } from "../../lib/text.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import { findTurn } from "../turns/index.ts";
+import { findTurn } from "../../storage/traces/turns.ts";
 
 const TURNS_READ = 20;
 const MAX_TOOLS = 100;

@@ -3,7 +3,6 @@ import { taskApi, taskDraftApi, taskFileApi } from "../../api/tasks.ts";
 import { decodeText } from "../../lib/decode-text.ts";
 import { agentFor } from "../../model/caller.ts";
 import type { Context } from "../feature.ts";
-import { draftTasks } from "../loop/draft-tasks.ts"; // TEMP
 import { editTask } from "./edit.ts";
 import { readRecords } from "./formats.ts";
 import { importTasks } from "./import.ts";
@@ -32,8 +31,8 @@ export async function taskRoutes(app: App, { store }: Context<MiningStores>): Pr
 
   // TEMP
   serve(app, taskDraftApi, {
-    "POST /v1/agents/:agent/tasks/draft": ({ caller, params, body }) =>
-      draftTasks(store as never, agentFor(caller, params.agent), body ?? {}),
+    "POST /v1/agents/:agent/tasks/draft": async ({ caller, params, body }) =>
+      (await import("../loop/draft-tasks.ts")).draftTasks(store as never, agentFor(caller, params.agent), body ?? {}),
   });
 
   // In a scope of its own, since only this route takes a body that is not JSON.

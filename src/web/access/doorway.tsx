@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { Brand } from "../components/brand.tsx";
 import { Card } from "../components/layout.tsx";
-import { Brand } from "../shell/brand.tsx";
 
 /** The frame of the pages that come before signing in. */
 export const Doorway = ({ title, children }: { title: string; children: ReactNode }): ReactNode => (
