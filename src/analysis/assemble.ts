@@ -58,6 +58,10 @@ export function assemble(
   const systemPrompt =
     firstOf(speakers, (step) => step.systemPrompt?.()) ?? systemText(models[0]?.step.inputMessages());
   const ownPrompt = withoutMemoryBlocks(systemPrompt);
+  // Where content was dropped at ingest, the span that held the prompt states its hash and its release.
+  const promptHolders = models
+    .flatMap((model) => [model, ...(model.duplicates ?? [])])
+    .filter((node) => labelOn([node], SPANWHEEL.promptHash));
   const { startNs } = first.span;
   const endNs = tops.reduce((time, { span }) => (span.endNs > time ? span.endNs : time), 0n);
 
@@ -93,9 +97,13 @@ export function assemble(
     usage: turnUsage(turn),
     provider: label(firstOf(speakers, (step) => step.provider)) ?? null,
     model: label(firstOf(speakers, (step) => step.model)) ?? null,
-    prompt_hash: labelOn([last, ...models], SPANWHEEL.promptHash) ?? (ownPrompt ? promptHashOf(ownPrompt) : null),
+    prompt_hash:
+      labelOn([last, ...promptHolders], SPANWHEEL.promptHash) ?? (ownPrompt ? promptHashOf(ownPrompt) : null),
     entry_path: labelOn([last], SPANWHEEL.entryPath) ?? null,
-    release_digest: labelOn([last], SPANWHEEL.releaseDigest) ?? digestInPrompt(systemPrompt ?? "") ?? null,
+    release_digest:
+      labelOn([last, ...promptHolders.slice(-1)], SPANWHEEL.releaseDigest) ??
+      digestInPrompt(systemPrompt ?? "") ??
+      null,
     release_id: null,
     reward: null,
     system_prompt: ownPrompt ?? null,

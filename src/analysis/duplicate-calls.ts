@@ -7,6 +7,9 @@ import { dropStep, type Node, withStepAbove } from "./steps.ts";
 
 type Call = Node<ModelStep | ToolStep>;
 
+/** Bounds the work for a chain of thousands of nested model spans. */
+const MAX_DUPLICATES = 8;
+
 const isCall = (node: Node): node is Call => node.step?.role === "model" || node.step?.role === "tool";
 const agree = (a: unknown, b: unknown): boolean => a === undefined || b === undefined || a === b;
 const share = (a: unknown, b: unknown): boolean => a !== undefined && a === b;
@@ -54,6 +57,7 @@ function merge(outer: Call, inner: Call): Call {
     kept.step.name = spare.name;
   }
   dropStep(other);
+  kept.duplicates = [...(kept.duplicates ?? []), other, ...(other.duplicates ?? [])].slice(0, MAX_DUPLICATES);
   return kept;
 }
 

@@ -100,6 +100,8 @@ export interface Node<S extends Step | undefined = Step | undefined> {
   dialect?: string;
   parent?: Node;
   children: Node[];
+  /** Other reports of the same call, which this one stands for. */
+  duplicates?: Node[];
 }
 
 export type NodeOf<Role extends Step["role"]> = Node<Extract<Step, { role: Role }>>;

@@ -47,7 +47,7 @@ test("a failing tool leads through its error to the turn, and back to the same l
 
   const { page } = await open(`${service.url}/tools?agent=shop&range=all`);
   await expect.poll(() => page.locator(".tool-name").allInnerTexts()).toEqual(["deploy", "lookup"]);
-  await link(page, /disk <n> is full/).click();
+  await link(page, /disk … is full/).click();
   await link(page, "deploy the site").waitFor();
   expect(await rows(page).count()).toBe(1);
   const list = page.url();
