@@ -96,7 +96,7 @@ export type LessonDifference = z.infer<typeof LessonDifference>;
 
 const LessonInput = z
   .strictObject({
-    content: prose(MAX_SKILL_LENGTH).trim(),
+    content: prose(MAX_SKILL_LENGTH).trim().describe(`Up to ${MAX_LESSON_LENGTH} characters, unless it is a skill`),
     situation: prose(MAX_SITUATION_LENGTH).trim().nullish().describe("When it applies, in the words of a request"),
     name: prose(MAX_SKILL_NAME_LENGTH)
       .transform(skillNameOf)

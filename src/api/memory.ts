@@ -125,11 +125,10 @@ const OfUser = z.strictObject({
 });
 const { user_id } = OfUser.shape;
 
-/** The recorded turn is found by `run_id`, else by `trace_id`, else by conversation and time. */
 const InTurn = OfUser.extend({
   user_id: user_id.nullish().describe("Left out when nothing personal may be recalled"),
   conversation_id: Id.nullish().describe("As the recorder names it. The holdout is drawn by it"),
-  run_id: Id.nullish(),
+  run_id: Id.nullish().describe("The turn is found by this, else by trace_id, else by conversation and time"),
   trace_id: TraceId.nullish(),
 });
 export type TurnContext = z.infer<typeof InTurn>;
@@ -141,15 +140,16 @@ export const recallApi = contract("memory", {
   "POST /v1/recall": {
     access: "agent",
     summary: "The lessons and memories that bear on a request",
+    description: "Gives up to 8 lessons, 20 memories and 20 names of other skills, within the agent's `max_tokens`.",
     body: InTurn.extend({
-      query: Query,
+      query: Query.describe(`Only its first ${MAX_QUERY_LENGTH} characters are read, and it is not kept`),
       max_tokens: z.int().min(0).nullish().describe("Lowers the agent's budget for this recall"),
     }),
     response: Recalled.extend({ recall_id: z.string(), holdout }),
   },
   "POST /v1/skills/view": {
     access: "agent",
-    summary: "One served skill, whole",
+    summary: "One served skill, whole; 404 unless it is served",
     body: InTurn.extend({ name: Id }),
     response: ServedLesson,
   },
@@ -174,7 +174,7 @@ export const recallApi = contract("memory", {
   "POST /v1/memories/forget": {
     access: "agent",
     summary: "Forget one of a user's memories, or all",
-    body: OfUser.extend({ id: Id.nullish(), all: z.boolean().nullish() }),
+    body: OfUser.extend({ id: Id.nullish().describe("Give this, or all: true"), all: z.boolean().nullish() }),
     response: z.object({ forgotten: z.int().describe("0 when the id is not one of this user's memories") }),
   },
   "POST /v1/ratings": {

@@ -1,5 +1,5 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
-import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
+import { type Db, deleteIn, type Engine, inBatches } from "../../../storage/engine.ts";
 import { idsOf } from "../lesson.ts";
 import { removeLessons } from "./lesson-writer.ts";
 import { removeMemories } from "./memories.ts";
@@ -59,7 +59,7 @@ export async function eraseMemory(engine: Engine, tx: Db, subject: MemorySubject
       .returning(["lesson_id", "id", "is_source"])
       .execute();
     // Where the rated turn was never recorded, only the link knows whose correction this is.
-    await inBatches(idsOf(links), (batch) => tx.deleteFrom("feedback").where("id", "in", batch).execute());
+    await deleteIn(tx, "feedback", "id", idsOf(links));
     for (const { lesson_id, is_source } of links) if (is_source) written.add(lesson_id);
   }
   // A recall that named no trace knows it only through the turn that it was tied to.
@@ -68,7 +68,7 @@ export async function eraseMemory(engine: Engine, tx: Db, subject: MemorySubject
   ]);
 
   erased.lessons = await removeLessons(engine, tx, [...written]);
-  const kept = await inBatches([...written], (batch) => lessonsOfAgent.where("id", "in", batch).execute());
+  const kept = await inBatches([...written], (batch) => lessonsOfAgent.where("id", "in", batch));
   return { ...erased, served_lessons: idsOf(kept) };
 }
 

@@ -29,7 +29,7 @@ export class LessonReader {
   }
 
   #rows(column: "id" | "key", values: (string | number)[]): Promise<LessonRow[]> {
-    return inBatches(values, (batch) => this.db.selectFrom("lessons").selectAll().where(column, "in", batch).execute());
+    return inBatches(values, (batch) => this.db.selectFrom("lessons").selectAll().where(column, "in", batch));
   }
 
   /** Oldest first. Ids that name none are left out. */
@@ -40,9 +40,7 @@ export class LessonReader {
   /** Those of the ids whose lessons have been erased. */
   async missing(ids: Set<string>): Promise<Set<string>> {
     const found = this.db.selectFrom("lessons").select("id");
-    return ids.difference(
-      new Set(idsOf(await inBatches([...ids], (batch) => found.where("id", "in", batch).execute()))),
-    );
+    return ids.difference(new Set(idsOf(await inBatches([...ids], (batch) => found.where("id", "in", batch)))));
   }
 
   list({ agent, status, kind, name }: LessonFilter, page: PageRequest): Promise<Page<Lesson>> {
@@ -94,7 +92,7 @@ export class LessonReader {
   /** Each lesson's, oldest first. */
   async evidence(ids: string[]): Promise<EvidenceLink[]> {
     const rows = await inBatches(ids, (batch) =>
-      this.db.selectFrom("lesson_evidence").selectAll().where("lesson_id", "in", batch).orderBy("at").execute(),
+      this.db.selectFrom("lesson_evidence").selectAll().where("lesson_id", "in", batch).orderBy("at"),
     );
     return rows.map(({ lesson_id, ...link }) => ({ ...link, is_source: link.is_source === 1, at: isoOf(link.at) }));
   }
@@ -115,15 +113,14 @@ export class LessonReader {
         .selectFrom("lesson_evidence")
         .select((eb) => ["lesson_id", eb.fn.countAll<number>().as("count")])
         .where("lesson_id", "in", batch)
-        .groupBy("lesson_id")
-        .execute(),
+        .groupBy("lesson_id"),
     );
     return new Map(rows.map(({ lesson_id, count }) => [lesson_id, count]));
   }
 
   counts(ids: string[]): Promise<AgentCounts[]> {
     return inBatches(ids, (batch) =>
-      this.db.selectFrom("lesson_counts").selectAll().where("lesson_id", "in", batch).orderBy("agent").execute(),
+      this.db.selectFrom("lesson_counts").selectAll().where("lesson_id", "in", batch).orderBy("agent"),
     );
   }
 

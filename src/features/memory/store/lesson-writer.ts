@@ -15,7 +15,7 @@ import { countStems } from "./vocabulary.ts";
 /** Says how many went. A served lesson is left, whatever happened since the caller looked. */
 export async function removeLessons(engine: Engine, tx: Db, ids: string[]): Promise<number> {
   const unserved = tx.deleteFrom("lessons").where("status", "!=", "served").returning(["key", "id"]);
-  const removed = await inBatches(ids, (batch) => unserved.where("id", "in", batch).execute());
+  const removed = await inBatches(ids, (batch) => unserved.where("id", "in", batch));
   await engine.rankedIndex(LESSON_SEARCH).remove(tx, keysOf(removed));
   await inBatches(idsOf(removed), async (batch) => {
     const links = await tx.deleteFrom("lesson_evidence").where("lesson_id", "in", batch).returning("id").execute();
@@ -31,9 +31,7 @@ export async function removeLessons(engine: Engine, tx: Db, ids: string[]): Prom
 export class LessonWriter extends LessonReader {
   async add(lessons: Lesson[]): Promise<void> {
     const values = lessons.map((lesson) => ({ ...lesson, created_at: Date.parse(lesson.created_at) }));
-    const rows = await inBatches(values, (batch) =>
-      this.db.insertInto("lessons").values(batch).returningAll().execute(),
-    );
+    const rows = await inBatches(values, (batch) => this.db.insertInto("lessons").values(batch).returningAll());
     await indexLessons(this.engine, this.db, rows);
   }
 
@@ -46,7 +44,7 @@ export class LessonWriter extends LessonReader {
       at: Date.parse(link.at),
     }));
     const insert = this.db.insertInto("lesson_evidence").onConflict((conflict) => conflict.doNothing());
-    await inBatches(rows, (batch) => insert.values(batch).execute());
+    await inBatches(rows, (batch) => insert.values(batch));
   }
 
   /** A lesson that is served stays so. */
@@ -87,9 +85,7 @@ export class LessonWriter extends LessonReader {
     const current = db.selectFrom("lessons").select("id").where("agent", "=", agent).where("status", "=", "served");
     const served = new Set(idsOf(await current.execute()));
     const move = (ids: Set<string>, status: "served" | "retired"): Promise<LessonRow[]> =>
-      inBatches([...ids], (batch) =>
-        db.updateTable("lessons").set({ status }).where("id", "in", batch).returningAll().execute(),
-      );
+      inBatches([...ids], (batch) => db.updateTable("lessons").set({ status }).where("id", "in", batch).returningAll());
     const moved = [
       ...(await move(served.difference(wanted), "retired")),
       ...(await move(wanted.difference(served), "served")),

@@ -5,7 +5,7 @@ import { isoOf } from "../../../lib/time.ts";
 import type { AuditEntry } from "../../../model/audit.ts";
 import { hashOf } from "../../../model/hash.ts";
 import { writeAudit } from "../../../storage/audit.ts";
-import type { Db, Engine } from "../../../storage/engine.ts";
+import { countOf, type Db, type Engine } from "../../../storage/engine.ts";
 import { MEMORY_SEARCH } from "../../../storage/memory-tables.ts";
 import { type Page, type PageRequest, pageOf } from "../../../storage/pages.ts";
 import type { Tables } from "../../../storage/tables.ts";
@@ -83,8 +83,7 @@ export class MemoryStore {
         const renamed = tx.updateTable("memories").set({ kind: memory.kind }).where("key", "=", same.key);
         return (await renamed.returningAll().execute()).map(memoryOf)[0];
       }
-      const { count } = await owned.select((eb) => eb.fn.countAll<number>().as("count")).executeTakeFirstOrThrow();
-      if (count >= cap) return undefined;
+      if ((await countOf(owned)) >= cap) return undefined;
       const values = { ...memory, fingerprint, created_at: Date.now() };
       const rows = await tx.insertInto("memories").values(values).returningAll().execute();
       await indexMemories(this.#engine, tx, rows);

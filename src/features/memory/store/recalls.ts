@@ -54,7 +54,7 @@ const TURN_ID = sql<string | null>`coalesce(
 async function saveOutcomes(tx: Db, outcomes: RecallOutcome[]): Promise<void> {
   const recalls = tx.selectFrom("recalls").selectAll();
   const read = async (column: "id" | "trajectory_id", values: string[]): Promise<Recall[]> =>
-    (await inBatches([...new Set(values)], (batch) => recalls.where(column, "in", batch).execute())).map(recallOf);
+    (await inBatches([...new Set(values)], (batch) => recalls.where(column, "in", batch))).map(recallOf);
   const own = await read("id", idsOf(outcomes));
   // A turn counts once for a lesson, however many of its recalls held it.
   const turnIds = [...own, ...outcomes].flatMap(({ turn }) => turn?.trajectory_id ?? []);
@@ -77,8 +77,7 @@ async function saveOutcomes(tx: Db, outcomes: RecallOutcome[]): Promise<void> {
           helpful: eb("lesson_counts.helpful", "+", eb.ref("excluded.helpful")),
           harmful: eb("lesson_counts.harmful", "+", eb.ref("excluded.harmful")),
         })),
-      )
-      .execute(),
+      ),
   );
 }
 
@@ -131,13 +130,13 @@ export class RecallStore {
   /** Those of the turns that recalled, outside the holdout. */
   async madeIn(trajectoryIds: string[]): Promise<Set<string>> {
     const told = this.#engine.reader.selectFrom("recalls").select("trajectory_id").where("holdout", "=", 0);
-    const rows = await inBatches(trajectoryIds, (batch) => told.where("trajectory_id", "in", batch).execute());
+    const rows = await inBatches(trajectoryIds, (batch) => told.where("trajectory_id", "in", batch));
     return new Set(rows.flatMap(({ trajectory_id }) => trajectory_id ?? []));
   }
 
   async makeDue(trajectoryIds: string[]): Promise<void> {
     const update = this.#engine.writer.updateTable("recalls").set({ due_at: 0 });
-    await inBatches(trajectoryIds, (batch) => update.where("trajectory_id", "in", batch).execute());
+    await inBatches(trajectoryIds, (batch) => update.where("trajectory_id", "in", batch));
   }
 
   /** Moves the lessons' counts by the difference, so that repeating it changes nothing. */

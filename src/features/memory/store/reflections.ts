@@ -1,6 +1,6 @@
 import { type SqlBool, sql } from "kysely";
 import { DAY } from "../../../lib/time.ts";
-import type { Engine } from "../../../storage/engine.ts";
+import { countOf, type Engine } from "../../../storage/engine.ts";
 import { type JobQueue, jobQueue } from "../../../storage/jobs.ts";
 import { REFLECTION } from "../../../storage/memory-tables.ts";
 import { idsOf } from "../lesson.ts";
@@ -36,8 +36,7 @@ export class ReflectionStore {
         .where("agent", "=", agent)
         .where("at", "<", at - DAY)
         .execute();
-      const made = tx.selectFrom("reflection_calls").where("agent", "=", agent);
-      const { count } = await made.select((eb) => eb.fn.countAll<number>().as("count")).executeTakeFirstOrThrow();
+      const count = await countOf(tx.selectFrom("reflection_calls").where("agent", "=", agent));
       if (count < calls) await tx.insertInto("reflection_calls").values({ agent, at }).execute();
       return count < calls;
     });

@@ -1,6 +1,6 @@
 import { MemorySettings } from "../../../api/memory.ts";
 import { writeAudit } from "../../../storage/audit.ts";
-import type { Engine } from "../../../storage/engine.ts";
+import { type Engine, upsert } from "../../../storage/engine.ts";
 
 export interface MemoryScope {
   settings: MemorySettings;
@@ -30,12 +30,8 @@ export function memorySettingsStore({ reader, writer }: Engine): MemorySettingsS
     },
     save: (agent, wanted, actor) =>
       writer.transaction().execute(async (tx) => {
-        const values = { namespace: wanted.namespace, settings: JSON.stringify(wanted) };
-        await tx
-          .insertInto("memory_settings")
-          .values({ agent, ...values })
-          .onConflict((conflict) => conflict.column("agent").doUpdateSet(values))
-          .execute();
+        const row = { agent, namespace: wanted.namespace, settings: JSON.stringify(wanted) };
+        await upsert(tx, "memory_settings", ["agent"], [row]);
         await writeAudit(tx, { actor, action: "memory.settings", agent, details: wanted });
       }),
   };

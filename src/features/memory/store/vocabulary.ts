@@ -22,8 +22,7 @@ export async function countStems(tx: Db, agent: string, moved: LessonRow[]): Pro
         conflict
           .columns(["agent", "stem"])
           .doUpdateSet((eb) => ({ lessons: eb("lesson_stems.lessons", "+", eb.ref("excluded.lessons")) })),
-      )
-      .execute(),
+      ),
   );
   await tx.deleteFrom("lesson_stems").where("agent", "=", agent).where("lessons", "=", 0).execute();
 }
