@@ -14,7 +14,7 @@ export interface AuditRecord extends Required<AuditEntry> {
   at: string;
 }
 
-export interface AuditFilter {
+interface AuditFilter {
   /** Its entries, and those of no one agent. */
   agent?: string;
   /** Leaves out the latter, which a key that is bound to the agent may not see. */

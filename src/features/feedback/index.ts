@@ -14,4 +14,4 @@ export { type Feedback, FeedbackInput, type Reward, type Rewarded, type StoredFe
 export { describeEvaluation } from "../../model/feedback.ts"; // TEMP
 export { giveFeedback } from "./give.ts";
 export { correctionOf, rewardOf, withRewards } from "./reward.ts";
-export { type FeedbackStores, feedbackStore, TURN_ID } from "./store.ts";
+export type { FeedbackStores } from "./store.ts";

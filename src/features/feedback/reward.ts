@@ -1,5 +1,6 @@
 import { type Feedback, type Reward, type Rewarded, SOURCES } from "../../api/feedback.ts";
-import type { FeedbackStores, TurnIdentity } from "./store.ts";
+import type { TurnIdentity } from "../../storage/feedback.ts";
+import type { FeedbackStores } from "./store.ts";
 
 export type { Reward, Rewarded }; // TEMP
 

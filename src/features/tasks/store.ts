@@ -3,12 +3,12 @@ import type { StoredTask } from "../../api/tasks.ts";
 import type { AuditEntry } from "../../model/audit.ts";
 import type { PolicyStores } from "../../model/masks.ts";
 import { writeAudit } from "../../storage/audit.ts";
-import { type Db, type Engine, inBatches } from "../../storage/engine.ts";
+import { type Db, type Engine, inBatches, upsert } from "../../storage/engine.ts";
 import type { Tables } from "../../storage/tables.ts";
 import { identitiesOf } from "./splits.ts";
 
 /** One agent's tasks, inside a transaction. */
-export interface TaskWriter {
+interface TaskWriter {
   list(): Promise<StoredTask[]>;
   /** Adds each task, or replaces the one with its id. */
   put(tasks: StoredTask[]): Promise<void>;
@@ -17,7 +17,7 @@ export interface TaskWriter {
   audit(entry: AuditEntry): Promise<void>;
 }
 
-export interface TaskStore {
+interface TaskStore {
   /** Ordered by id. */
   list(agent: string): Promise<StoredTask[]>;
   /** The identities of removed tasks, which mining and drafting must not bring back. */
@@ -49,30 +49,24 @@ async function listTasks(db: Db, agent: string): Promise<StoredTask[]> {
 }
 
 function taskWriter(tx: Db, agent: string): TaskWriter {
-  const drop = (tasks: StoredTask[]): Promise<unknown> =>
-    inBatches(
-      tasks.map(({ id }) => id),
-      (ids) => tx.deleteFrom("tasks").where("agent", "=", agent).where("id", "in", ids).execute(),
-    );
   return {
     list: () => listTasks(tx, agent),
-    async put(tasks) {
-      await drop(tasks);
-      await inBatches(
+    put: (tasks) =>
+      upsert(
+        tx,
+        "tasks",
+        ["agent", "id"],
         tasks.map((task) => rowOf(agent, task)),
-        (rows) => tx.insertInto("tasks").values(rows).execute(),
-      );
-    },
+      ),
     async remove(tasks) {
-      await drop(tasks);
-      await inBatches(
-        tasks.flatMap(identitiesOf).map((identity) => ({ agent, identity })),
-        (rows) =>
-          tx
-            .insertInto("removed_tasks")
-            .values(rows)
-            .onConflict((conflict) => conflict.doNothing())
-            .execute(),
+      const ids = tasks.map(({ id }) => id);
+      await inBatches(ids, (batch) => tx.deleteFrom("tasks").where("agent", "=", agent).where("id", "in", batch));
+      const removed = tasks.flatMap(identitiesOf).map((identity) => ({ agent, identity }));
+      await inBatches(removed, (rows) =>
+        tx
+          .insertInto("removed_tasks")
+          .values(rows)
+          .onConflict((conflict) => conflict.doNothing()),
       );
     },
     audit: (entry) => writeAudit(tx, entry),
