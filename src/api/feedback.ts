@@ -70,7 +70,7 @@ export const FeedbackInput = z.strictObject({
   comment: Text.nullish(),
   correction: Text.nullish().describe("What the answer should have been"),
   name: Id.nullish().describe("The check, such as tests, or the outcome, such as refunded"),
-  given_at: z.iso.datetime({ offset: true }).nullish().describe("Now, if left out"),
+  given_at: z.iso.datetime({ offset: true }).nullish().describe("Now, if left out. At most an hour ahead"),
   idempotency_id: Id.nullish().describe("Feedback sent again under the same id counts once, and is answered with 200"),
 });
 export type FeedbackInput = z.output<typeof FeedbackInput>;
@@ -79,6 +79,7 @@ export const feedbackApi = contract("feedback", {
   "POST /v1/feedback": {
     access: "agent",
     summary: "Score, comment on or correct a turn, before or after its spans",
+    description: "Name the turn by exactly one id. A correction without a score counts as 0.",
     body: FeedbackInput,
     status: 201,
     response: Feedback,

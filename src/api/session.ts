@@ -37,6 +37,8 @@ export const sessionApi = contract("sign-in", {
   "POST /v1/session": {
     access: "public",
     summary: "Sign in: sets a cookie and returns the token that changes need",
+    description:
+      "It lasts 12 hours. After 5 failures for a name or 30 from an address in 5 minutes, the answer is 429.",
     body: z.strictObject({ name: TypedName, password: TypedPassword }),
     response: SignIn,
   },
@@ -49,6 +51,7 @@ export const sessionApi = contract("sign-in", {
   "POST /v1/setup": {
     access: "public",
     summary: "Make the first operator with the link's token, and sign in",
+    description: "`spanwheel serve` prints the link while there has been no operator. It works once, within 24 hours.",
     body: NewOperator.extend({ token: z.string().max(200) }),
     status: 201,
     response: SignIn,

@@ -122,12 +122,14 @@ export const taskApi = contract("tasks", {
   "POST /v1/agents/:agent/tasks": {
     ...changing,
     summary: "Add tasks, all or none",
+    description: `A task whose input is known sets what it states and keeps the rest. An agent has at most ${MAX_TASKS}.`,
     body: z.strictObject({ tasks: z.array(z.unknown()).describe("Each as a line of a JSON Lines file") }),
     response: ImportReport,
   },
   "POST /v1/agents/:agent/tasks/mine": {
     ...changing,
     summary: "Make tasks of recorded turns, failed ones first",
+    description: "Requests that are tasks already count toward `limit`. A removed task does not come back.",
     body: z.strictObject({ limit: z.int().min(1).max(MAX_TASKS).default(DEFAULT_MINED) }).nullish(),
     response: TaskReport,
   },
@@ -153,6 +155,7 @@ export const taskFileApi = contract("tasks", {
   "POST /v1/agents/:agent/tasks/import": {
     ...changing,
     summary: "Add a file's tasks, all or none",
+    description: `At most ${MAX_FILE_BYTES / 2 ** 20} MiB. Give JSON as \`yaml\`, and TSV as \`csv\`.`,
     query: query({ format: z.enum(FORMATS).optional().describe("With it, the body is the file itself") }),
     body: z.strictObject({ format: z.enum(FORMATS), text: z.string() }),
     // Escaping a file's quotes and line ends for JSON can double it.

@@ -30,7 +30,7 @@ export async function editTask(
     const { input = task.input, reference = task.reference } = edit;
     const expect = edit.expect === null ? null : { ...task.expect, ...edit.expect };
     const { offer } = readTask({ input, reference, ...expect });
-    if (!set.twinOf(offer) && removed.has(identityOf(offer))) {
+    if (!set.duplicateOf(offer) && removed.has(identityOf(offer))) {
       throw new Refusal("conflict", "a task with this input was removed; import it to have it back");
     }
     set.edit(task, offer, actor);

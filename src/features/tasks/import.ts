@@ -27,12 +27,12 @@ function mapOrRefuse<T extends { place: string }, R>(items: T[], use: (item: T) 
   throw new Refusal(problems[0].kind, ["nothing was imported:", ...shown, ...more].join("\n  "));
 }
 
-function refuseMove({ id, split, group }: Offer, twin: StoredTask, twinName: string): void {
+function refuseMove({ id, split, group }: Offer, duplicate: StoredTask, itsName: string): void {
   const clash =
-    (split && split !== twin.split && `is in ${twin.split}, so it cannot also be in ${split}`) ||
-    (group && group !== twin.group && `is not in the group "${group}"`) ||
-    (id && id !== twin.id && `has another id than ${id}`);
-  if (clash) throw new Refusal("conflict", `${twinName} has the same input and ${clash}`);
+    (split && split !== duplicate.split && `is in ${duplicate.split}, so it cannot also be in ${split}`) ||
+    (group && group !== duplicate.group && `is not in the group "${group}"`) ||
+    (id && id !== duplicate.id && `has another id than ${id}`);
+  if (clash) throw new Refusal("conflict", `${itsName} has the same input and ${clash}`);
 }
 
 const mergedInto = (task: StoredTask, { expect, reference }: Offer): StoredTask => ({
@@ -58,15 +58,15 @@ export async function importTasks(
   const report = await TaskSet.change(stores, agent, leftOut, (set) => {
     const placeOf = new Map<string, string>();
     mapOrRefuse(statedFirst, ({ place, offer }) => {
-      const twin = set.twinOf(offer);
-      if (!twin) return void placeOf.set(set.add(offer).id, place);
-      const earlier = placeOf.get(twin.id);
-      refuseMove(offer, twin, earlier ?? `task ${twin.id}`);
-      const merged = mergedInto(twin, offer);
-      if (!earlier) set.edit(twin, merged, actor);
-      else if (isDeepStrictEqual(merged, twin)) leftOut.count("repeated");
+      const duplicate = set.duplicateOf(offer);
+      if (!duplicate) return void placeOf.set(set.add(offer).id, place);
+      const earlier = placeOf.get(duplicate.id);
+      refuseMove(offer, duplicate, earlier ?? `task ${duplicate.id}`);
+      const merged = mergedInto(duplicate, offer);
+      if (!earlier) set.edit(duplicate, merged, actor);
+      else if (isDeepStrictEqual(merged, duplicate)) leftOut.count("repeated");
       else throw new Refusal("conflict", `${earlier} has the same input and other checks or another reference`);
-      placeOf.set(twin.id, earlier ?? place);
+      placeOf.set(duplicate.id, earlier ?? place);
     });
     if (set.size > MAX_TASKS) {
       throw new Refusal("too_large", `this would make ${set.size} tasks, and an agent has at most ${MAX_TASKS}`);

@@ -121,8 +121,8 @@ export async function mineTasks(
 
   return TaskSet.change(stores, agent, leftOut, (set) => {
     for (const offer of chosen.values()) {
-      const twin = set.twinOf(offer);
-      if (twin) set.revise(twin, supersedes(offer, twin) ? offer : twin);
+      const duplicate = set.duplicateOf(offer);
+      if (duplicate) set.revise(duplicate, supersedes(offer, duplicate) ? offer : duplicate);
       else if (set.size < MAX_TASKS) set.add(offer);
       else leftOut.count("no_room");
     }

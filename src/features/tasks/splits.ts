@@ -35,7 +35,7 @@ export function splitTasks<T extends Task>(tasks: T[]): Splits<T> {
   return splits;
 }
 
-/** A task that an optimiser has seen proves nothing in a holdout, and nor does its twin or its conversation. */
+/** A task that an optimiser has seen proves nothing in a holdout, and nor does its duplicate or its conversation. */
 export function refuseOverlap(splits: Splits): void {
   const seen = new Map<string, { split: Split; id: string }>();
   for (const split of SPLITS) {

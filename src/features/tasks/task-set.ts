@@ -83,12 +83,14 @@ export class TaskSet {
   }
 
   /** The task that asks the same thing, or did before it was reworded. */
-  twinOf(offer: Pick<Offer, "input">): StoredTask | undefined {
+  duplicateOf(offer: Pick<Offer, "input">): StoredTask | undefined {
     // A task that is older than a mask is still known by its whole text.
     return this.#byIdentity.get(identityOf(offer)) ?? this.#byIdentity.get(identityOf(this.#masked(offer)));
   }
 
-  /** For an offer without a twin. */
+  readonly twinOf = this.duplicateOf; // TEMP
+
+  /** For an offer without a duplicate. */
   add(offer: Offer): StoredTask {
     const { id, split, ...content } = this.#masked(offer);
     const fellow = content.group === null ? undefined : this.#byGroup.get(content.group);
@@ -119,8 +121,9 @@ export class TaskSet {
     const content = this.#masked(given);
     const fields = CONTENT.filter((field) => !isDeepStrictEqual(content[field], task[field]));
     if (fields.length === 0) return void this.#counts.unchanged++;
-    const twin = this.twinOf(content) ?? task;
-    if (twin.id !== task.id) throw new Refusal("conflict", `task ${twin.id} (${twin.split}) has or had this input`);
+    const duplicate = this.duplicateOf(content) ?? task;
+    if (duplicate.id !== task.id)
+      throw new Refusal("conflict", `task ${duplicate.id} (${duplicate.split}) has or had this input`);
     const { input, expect, reference } = content;
     const former_inputs = identitiesOf(task).filter((identity) => identity !== identityOf(content));
     const edited = { ...task, input, expect, reference, edited_at: new Date().toISOString() };

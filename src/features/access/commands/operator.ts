@@ -59,7 +59,10 @@ export function operatorCommand(cli: Cli<AccessStores>): Command {
       .argument("<name>")
       .option("--operator <name>", "the operator who allows this, once there is one")
       .option("--password-stdin", "read that operator's password and then any new one from standard input, a line each")
-      .option("--recover", "when no operator can sign in: only on a terminal, audited, and raises an alert");
+      .option(
+        "--recover",
+        "when no operator can sign in: only on a terminal with the data; audited, and raises an alert",
+      );
 
   guarded("create", "add an operator").action(async (typed: string, options: AuthorityOptions) => {
     print(options, await create(cli, typed, options), ({ name }) => `Added the operator ${name}`);
