@@ -1,7 +1,7 @@
 // What the demo's operator has done before the visitor arrives.
 import type { Client } from "../../api/client.ts";
 import { LOST_PARCEL, NEWSLETTER, REFUND_TIME } from "./lessons.ts";
-import { startReflectingModel } from "./reflecting-model.ts";
+import { startScriptedModel } from "./scripted-model.ts";
 import { SUPPORT_AGENT } from "./support-agent.ts";
 
 const params = { agent: SUPPORT_AGENT };
@@ -28,7 +28,7 @@ export async function startCycle(api: Client): Promise<void> {
   });
   // Enough to validate the baseline and two ideas, with some that are dropped before that.
   const max_search_runs = 4 * items.filter(({ expect }) => expect).length + 18;
-  const body = { model: await startReflectingModel(), max_search_runs, concurrency: 16 };
+  const body = { model: await startScriptedModel(), max_search_runs, concurrency: 16 };
   await api.call("PUT /v1/agents/:agent/loop-settings", { params, body });
   await api.call("POST /v1/agents/:agent/cycles", { params, body: {} });
 }

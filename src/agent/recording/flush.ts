@@ -10,7 +10,7 @@ const RETRY_MS = 500;
 const TRIES_AFTER_500 = 3;
 
 /** How long a flush waits: while no span is taken, and in all. */
-export interface Patience {
+export interface FlushLimits {
   idleMs: number;
   totalMs: number;
 }
@@ -36,7 +36,7 @@ function pauseAfter(refusal: SendFailure | undefined, rounds: number, spool: Liv
 export async function drain(
   spool: LiveSpool,
   delivery: Delivery,
-  { idleMs, totalMs }: Patience,
+  { idleMs, totalMs }: FlushLimits,
 ): Promise<"delivered" | "refused" | "too_slow"> {
   const awaited = new Set(spool.segments().map(({ name }) => name));
   const started = Date.now();

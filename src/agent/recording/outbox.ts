@@ -2,41 +2,41 @@ import { messageOf } from "../../lib/text.ts";
 import type { Settings } from "../../model/recording/settings.ts";
 import type { SpanRecord } from "../../model/recording/spans.ts";
 import { Delivery } from "./delivery.ts";
-import { drain, type Patience } from "./flush.ts";
+import { drain, type FlushLimits } from "./flush.ts";
 import { recoverJournals } from "./journal.ts";
 import { LiveSpool } from "./live-spool.ts";
-import { Notices } from "./notices.ts";
 import type { SendFailure } from "./sender.ts";
 import { Transport } from "./transport.ts";
+import { Warnings } from "./warnings.ts";
 
 /** How long spans gather for one segment, and the most that it holds. */
 export const GATHER_MS = 200;
 const SEGMENT_CHARS = 2 ** 19;
 const SEGMENT_SPANS = 500;
-const NO_PATIENCE: Patience = { idleMs: 0, totalMs: 0 };
+const NO_WAIT: FlushLimits = { idleMs: 0, totalMs: 0 };
 
 /**
  * The one way that spans leave an agent: into the spool, and from there to the endpoint.
  * No method throws, making one touches neither disk nor network, and only a flush keeps the process alive.
  */
 export class Outbox {
-  readonly notices: Notices;
+  readonly warnings: Warnings;
   readonly spool: LiveSpool;
   readonly #settings: Settings;
   #gathered: SpanRecord[] = [];
   #gatheredChars = 0;
   #delivery?: Delivery;
-  /** An endpoint that has used up a flush's patience gets only a moment until it takes spans. */
+  /** An endpoint that has used up a flush's time gets only a moment until it takes spans. */
   #endpointIsSlow = false;
 
   constructor(settings: Settings, log: (message: string) => void) {
     this.#settings = settings;
-    this.notices = new Notices(settings.spoolDir, log);
+    this.warnings = new Warnings(settings.spoolDir, log);
     this.spool = new LiveSpool(
       settings.spoolDir,
       settings.spoolMaxBytes,
-      (spans, reason) => this.notices.dropped(spans, reason),
-      (error) => this.notices.unwritable(error),
+      (spans, reason) => this.warnings.dropped(spans, reason),
+      (error) => this.warnings.unwritable(error),
     );
   }
 
@@ -52,7 +52,7 @@ export class Outbox {
   /** Spools what has gathered. It is synchronous so that it also works while the process exits. */
   write(): void {
     this.#writeSegment();
-    this.notices.save();
+    this.warnings.save();
   }
 
   /** Starts delivering whatever the spool holds. */
@@ -61,11 +61,11 @@ export class Outbox {
   }
 
   /** Writes and syncs, and waits for what the spool then holds to be delivered. Says whether it was. */
-  async flush(patience: Patience): Promise<boolean> {
+  async flush(limits: FlushLimits): Promise<boolean> {
     recoverJournals(this.spool);
     this.write();
     const delivery = this.#startDelivery();
-    const ending = delivery && (await drain(this.spool, delivery, this.#endpointIsSlow ? NO_PATIENCE : patience));
+    const ending = delivery && (await drain(this.spool, delivery, this.#endpointIsSlow ? NO_WAIT : limits));
     if (ending === "too_slow") this.#endpointIsSlow = true;
     await this.spool.syncer.finished();
     return ending === "delivered";
@@ -82,7 +82,7 @@ export class Outbox {
     this.pause();
     this.spool.leaveMemory();
     this.spool.syncer.finishNow();
-    this.notices.save(true);
+    this.warnings.save(true);
   }
 
   #writeSegment(): void {
@@ -91,7 +91,7 @@ export class Outbox {
     try {
       if (spans.length > 0) this.spool.write({ resource: this.#settings.resource, spans });
     } catch (error) {
-      this.notices.warn("spool", `the spool has a fault: ${messageOf(error)}`);
+      this.warnings.warn("spool", `the spool has a fault: ${messageOf(error)}`);
     }
   }
 
@@ -101,7 +101,7 @@ export class Outbox {
     try {
       this.#delivery ??= new Delivery(this.spool, new Transport(url, headers), (refusal) => this.#note(url, refusal));
     } catch (error) {
-      this.notices.warn("delivery", `cannot deliver spans: ${messageOf(error)}`);
+      this.warnings.warn("delivery", `cannot deliver spans: ${messageOf(error)}`);
     }
     return this.#delivery;
   }
@@ -110,11 +110,11 @@ export class Outbox {
     if (refusal) {
       const place = this.spool.usesMemory ? "memory" : this.spool.folder;
       const message = `cannot deliver to ${new URL(url).origin} (${refusal.message}); spans wait in ${place}`;
-      this.notices.warn(`delivery ${refusal.status}`, message);
+      this.warnings.warn(`delivery ${refusal.status}`, message);
     } else {
       this.#endpointIsSlow = false;
-      this.notices.health.exported();
+      this.warnings.health.exported();
     }
-    this.notices.save();
+    this.warnings.save();
   }
 }

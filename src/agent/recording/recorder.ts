@@ -3,10 +3,10 @@ import { describeSpan } from "../../model/recording/describe.ts";
 import type { Settings } from "../../model/recording/settings.ts";
 import type { SpanRecord } from "../../model/recording/spans.ts";
 import type { Step } from "../../model/recording/steps.ts";
-import type { Patience } from "./flush.ts";
+import type { FlushLimits } from "./flush.ts";
 import { GATHER_MS, Outbox } from "./outbox.ts";
 
-const PATIENCE: Patience = { idleMs: 2000, totalMs: 2000 };
+const FLUSH_LIMITS: FlushLimits = { idleMs: 2000, totalMs: 2000 };
 
 export interface Logger {
   warn(message: string): void;
@@ -34,12 +34,12 @@ export class Recorder {
   }
 
   sawHook(name: string): void {
-    this.#outbox.notices.health.sawHook(name);
+    this.#outbox.warnings.health.sawHook(name);
     this.#writeSoon();
   }
 
   warn(topic: string, message: string): void {
-    this.#outbox.notices.warn(topic, message);
+    this.#outbox.warnings.warn(topic, message);
   }
 
   /** Starts delivering whatever the spool holds. */
@@ -67,7 +67,7 @@ export class Recorder {
   /** Writes, then gives delivery a moment. */
   async flush(): Promise<void> {
     this.write();
-    await this.#outbox.flush(PATIENCE);
+    await this.#outbox.flush(FLUSH_LIMITS);
   }
 
   /** Stops background work until something is recorded or `deliver` is called. */

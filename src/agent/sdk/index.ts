@@ -2,8 +2,8 @@ import { NoopSpanProcessor, type SpanProcessor } from "@opentelemetry/sdk-trace"
 import { sendFeedback } from "./feedback.ts";
 import { recordModel } from "./model.ts";
 import { SpoolProcessor } from "./processor.ts";
-import { Scopes } from "./scopes.ts";
 import { resolveOptions } from "./settings.ts";
+import { StepRecorder } from "./step-recorder.ts";
 import { recordTool } from "./tool.ts";
 import { startTracing } from "./tracing.ts";
 import { recordTurn } from "./turn.ts";
@@ -27,12 +27,12 @@ export type * from "./types.ts";
 export function startSpanwheel(options: SpanwheelOptions = {}): Spanwheel {
   const config = resolveOptions(options, process.env);
   const tracing = startTracing(config, options.tracerProvider);
-  const scopes = new Scopes(config, tracing.tracer);
+  const steps = new StepRecorder(config, tracing.tracer);
   return {
-    turn: (details, run) => recordTurn(scopes, details, run),
-    model: (details, run) => recordModel(scopes, details, run),
-    tool: (details, run) => recordTool(scopes, details, run),
-    outcome: (outcome, details) => scopes.stateOnActiveSpan(outcome, details),
+    turn: (details, run) => recordTurn(steps, details, run),
+    model: (details, run) => recordModel(steps, details, run),
+    tool: (details, run) => recordTool(steps, details, run),
+    outcome: (outcome, details) => steps.stateOnActiveSpan(outcome, details),
     feedback: (details) => sendFeedback(config, details),
     spans: tracing.spans,
     flush: tracing.flush,

@@ -2,7 +2,7 @@ import { failed, isUnfinished, ok, unknown } from "../../model/outcome.ts";
 import type { Ending, ModelFacts } from "../../model/recording/steps.ts";
 import { returnedEnding } from "./endings.ts";
 import { readReply } from "./replies.ts";
-import type { Scopes } from "./scopes.ts";
+import type { StepRecorder } from "./step-recorder.ts";
 import { enclosingTurn } from "./turn.ts";
 import type { ModelCall, ModelDetails, ModelReply, Returned } from "./types.ts";
 
@@ -28,14 +28,14 @@ function factsOf({ model, provider }: ModelDetails, reply: ModelReply, ending: E
   };
 }
 
-export function recordModel<T>(scopes: Scopes, details: ModelDetails, run: (call: ModelCall) => T): Returned<T> {
+export function recordModel<T>(steps: StepRecorder, details: ModelDetails, run: (call: ModelCall) => T): Returned<T> {
   const turn = enclosingTurn();
   let known: ModelReply = {};
   const reply = (more: ModelReply): void => {
     known = { ...known, ...Object.fromEntries(Object.entries({ ...more }).filter(([, value]) => value !== undefined)) };
   };
 
-  return scopes.record({
+  return steps.record({
     thrownEvidence: "model_error",
     run: (step) => run({ ...step, reply }),
     judge(value) {

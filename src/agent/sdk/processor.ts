@@ -3,18 +3,21 @@ import type { ReadableSpan, Span, SpanProcessor } from "@opentelemetry/sdk-trace
 import { messageOf } from "../../lib/text.ts";
 import { GEN_AI, OPERATION } from "../../model/attributes.ts";
 import { type Batch, toRecord } from "../../model/recording/spans.ts";
+import { maskSecrets } from "../../model/secrets.ts";
 import { totalOf } from "../../model/spool/spool.ts";
-import type { Patience } from "../recording/flush.ts";
+import type { FlushLimits } from "../recording/flush.ts";
 import { Journal } from "../recording/journal.ts";
 import { GATHER_MS, Outbox } from "../recording/outbox.ts";
 import type { Config } from "./settings.ts";
 import type { SpanCounts } from "./types.ts";
 
-const WHEN_ASKED: Patience = { idleMs: 5000, totalMs: 30_000 };
-const AT_EXIT: Patience = { idleMs: 2000, totalMs: 10_000 };
+const WHEN_ASKED: FlushLimits = { idleMs: 5000, totalMs: 30_000 };
+const AT_EXIT: FlushLimits = { idleMs: 2000, totalMs: 10_000 };
 
-/** JSON has no form for these values of an attribute. */
 function asJson(_name: string, value: unknown): unknown {
+  // A framework's content comes unmasked. A single word may be an id, which only the service can tell from a secret.
+  if (typeof value === "string") return /[\s"]/.test(value) ? maskSecrets(value) : value;
+  // JSON has no form for these values of an attribute.
   if (value instanceof Uint8Array) return Buffer.from(value).toString("base64");
   return typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value)) ? String(value) : value;
 }
@@ -64,15 +67,15 @@ export class SpoolProcessor implements SpanProcessor {
   counts(): SpanCounts {
     this.#write();
     if (!this.#closed) this.#deliverSoon();
-    return { waiting: totalOf(this.#outbox.spool.segments(), "spans"), lost: this.#outbox.notices.droppedSpans };
+    return { waiting: totalOf(this.#outbox.spool.segments(), "spans"), lost: this.#outbox.warnings.droppedSpans };
   }
 
   /** True when every span has been delivered, and none was lost since the last flush. */
-  async flush(patience = WHEN_ASKED): Promise<boolean> {
+  async flush(limits = WHEN_ASKED): Promise<boolean> {
     this.#needsFlush = false;
     this.#write();
-    const delivered = await this.#outbox.flush(patience);
-    const [before, lost] = [this.#lostAtLastFlush, this.#outbox.notices.droppedSpans];
+    const delivered = await this.#outbox.flush(limits);
+    const [before, lost] = [this.#lostAtLastFlush, this.#outbox.warnings.droppedSpans];
     this.#lostAtLastFlush = lost;
     return delivered && lost === before;
   }

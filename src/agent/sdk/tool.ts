@@ -1,7 +1,7 @@
 import { parseEmbedded } from "../../lib/json.ts";
 import { type Snapshot, snapshot } from "../../model/recording/content.ts";
 import { isStream, returnedEnding } from "./endings.ts";
-import type { Scopes } from "./scopes.ts";
+import type { StepRecorder } from "./step-recorder.ts";
 import type { Returned, Step, ToolDetails } from "./types.ts";
 
 function capturable(result: unknown): unknown {
@@ -9,16 +9,16 @@ function capturable(result: unknown): unknown {
   return isStream(result) ? undefined : result;
 }
 
-export function recordTool<T>(scopes: Scopes, details: ToolDetails, run: (call: Step) => T): Returned<T> {
+export function recordTool<T>(steps: StepRecorder, details: ToolDetails, run: (call: Step) => T): Returned<T> {
   const { name, callId, command } = details;
   const capture = (value: unknown): Snapshot | undefined =>
-    scopes.config.settings.content ? snapshot(value) : undefined;
+    steps.config.settings.content ? snapshot(value) : undefined;
   // Taken first, since a tool may change its arguments.
   const parsedArguments = parseEmbedded(details.arguments);
   const given = capture(parsedArguments);
   let result: Snapshot | undefined;
 
-  return scopes.record({
+  return steps.record({
     thrownEvidence: "error_type",
     // The span that comes second is not for the application.
     run: (step) => run(step),

@@ -5,7 +5,7 @@ import { captureJson, snapshot } from "../../model/recording/content.ts";
 import type { Ending } from "../../model/recording/steps.ts";
 import { returnedEnding } from "./endings.ts";
 import { activeContext, runInContext } from "./globals.ts";
-import type { Scopes } from "./scopes.ts";
+import type { StepRecorder } from "./step-recorder.ts";
 import type { Returned, Turn, TurnDetails } from "./types.ts";
 
 /** What the steps inside a turn know of it. */
@@ -25,13 +25,13 @@ const isData = (value: unknown): boolean =>
   (Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype) &&
   Object.keys(value).length > 0;
 
-export function recordTurn<T>(scopes: Scopes, details: TurnDetails, run: (turn: Turn) => T): Returned<T> {
+export function recordTurn<T>(steps: StepRecorder, details: TurnDetails, run: (turn: Turn) => T): Returned<T> {
   const around = enclosingTurn();
   const outer = around?.span.isRecording() ? around : undefined;
   let state: TurnState | undefined;
   let output: string | undefined;
 
-  return scopes.record({
+  return steps.record({
     thrownEvidence: "run_error",
     // A queue or a timer can carry the context of a turn that is long over.
     parent: around?.trajectoryId && !outer ? trace.deleteSpan(activeContext()) : undefined,
@@ -46,7 +46,7 @@ export function recordTurn<T>(scopes: Scopes, details: TurnDetails, run: (turn: 
     },
     judge(value) {
       const ending = returnedEnding(value);
-      const { maxContentChars } = scopes.config.settings;
+      const { maxContentChars } = steps.config.settings;
       if (ending.verdict.outcome === "failed" || (!output && isUnfinished(ending.verdict))) return ending;
       output ??= isData(value) ? captureJson(snapshot(value), maxContentChars).json : asText(value);
       // An apology that the application made up after the model failed is no answer.

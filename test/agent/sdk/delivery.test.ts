@@ -1,5 +1,4 @@
-import "../../../src/app/index.ts"; // TEMP
-import { readdirSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createKey } from "../../../src/features/access/index.ts";
@@ -181,6 +180,21 @@ test("an application's own provider can spool too, and its spans keep their scop
       links: [{ traceId: "1".repeat(32), spanId: "2".repeat(16) }],
     },
   ]);
+});
+
+test("secrets in a framework's content are masked before they reach the disk", async () => {
+  const spoolDir = testFolder();
+  const code = `import { trace } from "@opentelemetry/api";
+    startSpanwheel();
+    const attributes = { "ai.prompt": "Use DB_PASSWORD=hunter2", "ai.toolCall.args": '{"password":"hunter2"}' };
+    trace.getTracer("framework").startSpan("work", { attributes }).end();
+    process.kill(process.pid, "SIGKILL");`;
+  await script(code, { SPANWHEEL_SPOOL_DIR: spoolDir });
+  const [journal] = readdirSync(spoolDir).map((name) => readFileSync(join(spoolDir, name), "utf8"));
+  expect(JSON.parse(journal).spans[0].attributes).toEqual({
+    "ai.prompt": "Use DB_PASSWORD=[masked]",
+    "ai.toolCall.args": '{"password":"[masked]"}',
+  });
 });
 
 test("OpenTelemetry's variables for headers and compression are obeyed", async () => {

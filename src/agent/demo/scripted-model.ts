@@ -48,7 +48,7 @@ const teach = ({ tool_calls }: z.infer<typeof Mistake>): string =>
 
 const script = z.union([Reflection.transform(reflect), Drafting.transform(draft), Mistake.transform(teach)]);
 
-export async function startReflectingModel(): Promise<{ name: string; base_url: string }> {
+export async function startScriptedModel(): Promise<{ name: string; base_url: string }> {
   const app = Fastify();
   app.post("/v1/chat/completions", ({ body }) => {
     const question = parseEmbedded(Chat.parse(body).messages.at(-1)?.content);

@@ -44,7 +44,7 @@ function settle(judged: Ending, stated: Ending | undefined, threw: boolean): End
 }
 
 /** Runs an application's functions inside spans. A fault in recording is a warning and never reaches the caller. */
-export class Scopes {
+export class StepRecorder {
   readonly config: Config;
   readonly #tracer: Tracer;
   readonly #identity: Attributes;

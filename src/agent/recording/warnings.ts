@@ -4,7 +4,7 @@ import { HealthLog } from "../../model/spool/health.ts";
 const REPEAT_WARNING_MS = 10 * 60_000;
 
 /** Tells the agent's log and the health file of faults and losses, without flooding the log. */
-export class Notices {
+export class Warnings {
   readonly health: HealthLog;
   /** By this process, since it started. */
   droppedSpans = 0;
