@@ -92,6 +92,25 @@ describe.each([
     expect(await exited).toEqual([0, null]);
   });
 
+  test("the demo's agents play, and end with the command even when it is killed", async () => {
+    const child = spawn(command, ["demo", "--json", "--port", "0", "--grpc-port", "0", ...data], {
+      cwd: app,
+      env: environment(),
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    // The agents share its output, which closes only when they are gone too.
+    const closed = once(child, "close");
+    try {
+      const [line] = await Promise.race([once(createInterface(child.stdout), "line"), closed]);
+      const { url, key } = JSON.parse(line);
+      const { items } = await clientOf(url, key).get("/v1/agents");
+      expect(items.map(({ agent }) => agent).sort()).toEqual(["build-watch", "support"]);
+    } finally {
+      child.kill("SIGKILL");
+    }
+    expect(await closed).toEqual([null, "SIGKILL"]);
+  });
+
   test.each(PLUGINS)("connect installs $id, which loads with nothing beside it", async ({ id, flag }) => {
     const home = join(folder, `${id} from ${name}`);
     mkdirSync(home);

@@ -15,9 +15,14 @@ const QUIET_AND_OFFLINE = {
   OPENCLAW_DISABLE_BONJOUR: "1",
   OPENCLAW_NO_RESPAWN: "1",
   OPENCLAW_SKIP_CHANNELS: "1",
+  OPENCLAW_SKIP_CANVAS_HOST: "1",
+  OPENCLAW_SKIP_GMAIL_WATCHER: "1",
   OPENCLAW_EXEC_SHELL_SNAPSHOT: "0",
   DO_NOT_TRACK: "1",
 };
+
+/** The host loads thousands of modules, and with more room for young objects it collects them less often. */
+const NODE_OPTIONS = "--max-semi-space-size=64";
 
 export interface Home {
   /** OpenClaw's state folder, which holds openclaw.json. */
@@ -63,8 +68,8 @@ const baseConfig = (modelUrl: string, workspace: string) => ({
   },
   tools: { exec: { notifyOnExit: false } },
   skills: { workshop: { autonomous: { mode: "off" } } },
-  // Without a list the host loads dozens of bundled plugins, which triples its start-up.
-  plugins: { allow: ["openai"], slots: { memory: "none" } },
+  // Without a list the host loads dozens of bundled plugins, which triples its start-up. The one named has no slot.
+  plugins: { allow: ["memory-core"], slots: { memory: "none" } },
 });
 
 /** A fresh OpenClaw home whose model is `scripted/base` at `modelUrl`. `adjust` may add agents, providers and so on. */
@@ -76,7 +81,7 @@ export function createHome(modelUrl: string, adjust = (config: ReturnType<typeof
   const config = JSON.stringify(adjust(baseConfig(modelUrl, workspace)), null, 2);
   writeFileSync(join(folder, "openclaw.json"), `// The owner's own note.\n${config}\n`);
   const PATH = [dirname(command), dirname(process.execPath), process.env.PATH].join(delimiter);
-  const env = { ...QUIET_AND_OFFLINE, PATH, HOME: user, OPENCLAW_STATE_DIR: folder };
+  const env = { ...QUIET_AND_OFFLINE, NODE_OPTIONS, PATH, HOME: user, OPENCLAW_STATE_DIR: folder };
   return {
     folder,
     workspace,
