@@ -1,17 +1,11 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { Command } from "commander";
 import type { Client } from "../../../api/client.ts";
 import { oneLine, print, table } from "../../../lib/terminal/output.ts";
 import { ProgressBar } from "../../../lib/terminal/progress.ts";
-import { SPANWHEEL } from "../../../model/attributes.ts";
-import { resolveSettings } from "../../../model/recording/settings.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { type ApiOptions, agentName, withApiOptions } from "../../command-options.ts";
-import { defaultAgentName, HostConfig, homeAt, RECORDER, recorderSettings } from "../../connect/index.ts";
 import type { Cli } from "../../feature.ts";
 import { awaitRebuild } from "../../rules/index.ts";
-import type { DescribeHome } from "../import/discover.ts";
 import { importPaths } from "../import/import.ts";
 import type { Format } from "../import/source.ts";
 import type { Summary } from "../import/summary.ts";
@@ -28,16 +22,6 @@ const TITLES: Record<Format, string> = {
   spool: "Spool files",
   openclaw: "OpenClaw sessions",
   flywheel: "Agent Flywheel turns",
-};
-
-/** History goes under the name that `connect` gave the install or will give it, so that both meet in one agent. */
-const describeHome: DescribeHome = (path) => {
-  const home = homeAt(resolve(path));
-  const { resource, spoolDir } =
-    existsSync(home.configPath) && HostConfig.mentions(home, RECORDER.id)
-      ? recorderSettings(home, new HostConfig(home))
-      : resolveSettings({}, {}, { name: "openclaw", stateDir: home.folder }).settings;
-  return { agent: resource[SPANWHEEL.agent] ?? defaultAgentName(home), spoolDir };
 };
 
 function describe({ read, skipped, problems, problem_count }: Summary, isDryRun: boolean): string {
@@ -70,7 +54,7 @@ async function read(paths: string[], { agent, content }: Options, api?: Client):
     shown = percent;
   };
   try {
-    return await importPaths(paths, { agent, content, describeHome, onProgress }, api);
+    return await importPaths(paths, { agent, content, onProgress }, api);
   } finally {
     bar.clear();
   }

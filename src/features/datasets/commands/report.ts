@@ -7,7 +7,7 @@ import { truncate } from "../../../lib/text.ts";
 import { GEN_AI, OPERATION, SPANWHEEL } from "../../../model/attributes.ts";
 import { isOutcome, type Outcome } from "../../../model/outcome.ts";
 import { readHealth } from "../../../model/spool/health.ts";
-import { readSpool } from "../../../model/spool/reader.ts";
+import { Spool } from "../../../model/spool/spool.ts";
 import { withDataOptions } from "../../command-options.ts";
 import { connectedHome, HostConfig, homeOption, recorderSettings } from "../../connect/index.ts";
 import { describeCounts } from "../../outcome-text.ts";
@@ -62,21 +62,19 @@ function summarise(spool: string, withRollouts: boolean): Report {
   const rows = new Map<string, Row>();
   const rolloutTraces = new Set<string>();
   const damaged: string[] = [];
-  for (const { spans } of readSpool(spool, (file) => damaged.push(file))) {
-    for (const { traceId, spanId, parentSpanId, end, attributes, status } of spans) {
+  const files = new Spool(spool);
+  for (const segment of files.segments()) {
+    const batch = files.read(segment);
+    if (batch === "damaged") damaged.push(segment.name);
+    if (typeof batch === "string") continue;
+    for (const { traceId, spanId, parentSpanId, end, attributes, status } of batch.spans) {
       const [operation, outcome] = [attributes[GEN_AI.operation], attributes[SPANWHEEL.outcome]];
       if (attributes[SPANWHEEL.kind] === "rollout" && !withRollouts) rolloutTraces.add(traceId);
       const isCounted = operation === OPERATION.tool || (operation === OPERATION.agent && !parentSpanId);
       // As in the service, the later of two copies of a span stands.
       if (!isCounted || !isOutcome(outcome) || end < (rows.get(spanId)?.end ?? 0)) continue;
-      rows.set(spanId, {
-        traceId,
-        end,
-        operation,
-        outcome,
-        tool: String(attributes[GEN_AI.toolName]),
-        error: status.message,
-      });
+      const tool = String(attributes[GEN_AI.toolName]);
+      rows.set(spanId, { traceId, end, operation, outcome, tool, error: status.message });
     }
   }
   const kept = [...rows.values()].filter(({ traceId }) => !rolloutTraces.has(traceId));

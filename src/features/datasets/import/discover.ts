@@ -1,6 +1,9 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
+import { SPANWHEEL } from "../../../model/attributes.ts";
+import { resolveSettings } from "../../../model/recording/settings.ts";
 import { readHealth } from "../../../model/spool/health.ts";
+import { defaultAgentName, HostConfig, homeAt, RECORDER, recorderSettings } from "../../connect/index.ts";
 import { contentOf, fileInput, headOf } from "./bytes.ts";
 import { flywheelSource, isCaptureFile } from "./flywheel/index.ts";
 import { DATABASE_FILE, databaseTranscripts } from "./openclaw/database.ts";
@@ -11,9 +14,6 @@ import type { ReadOptions, Source } from "./source.ts";
 import { spoolSources } from "./spool.ts";
 import type { Summary } from "./summary.ts";
 
-/** What an OpenClaw home's recorder is set to, or would be if it were connected. */
-export type DescribeHome = (folder: string) => { agent: string; spoolDir: string };
-
 const HEAD_BYTES = 64 * 1024;
 const HOME_CONFIG = "openclaw.json";
 const KNOWN = "OTLP in protobuf or JSON, a recorder's spool, an OpenClaw home or an Agent Flywheel capture";
@@ -22,16 +22,14 @@ const KNOWN = "OTLP in protobuf or JSON, a recorder's spool, an OpenClaw home or
 export class Discovery {
   readonly #options: ReadOptions;
   readonly #summary: Summary;
-  readonly #describeHome: DescribeHome;
   readonly #history = new History();
   readonly #sources: Source[] = [];
   /** Whether each place held anything known. By real path, so that neither links nor repeated arguments repeat it. */
   readonly #visited = new Map<string, boolean>();
 
-  constructor(options: ReadOptions, summary: Summary, describeHome: DescribeHome) {
+  constructor(options: ReadOptions, summary: Summary) {
     this.#options = options;
     this.#summary = summary;
-    this.#describeHome = describeHome;
   }
 
   sources(): Source[] {
@@ -90,9 +88,15 @@ export class Discovery {
 
   /** What waits in the recorder's spool is taken too, or its turns would be counted twice once it is delivered. */
   async #home(folder: string): Promise<void> {
-    const { agent, spoolDir } = this.#describeHome(folder);
+    const home = homeAt(resolve(folder));
+    const { resource, spoolDir } =
+      existsSync(home.configPath) && HostConfig.mentions(home, RECORDER.id)
+        ? recorderSettings(home, new HostConfig(home))
+        : resolveSettings({}, {}, { name: "openclaw", stateDir: home.folder }).settings;
     for (const source of spoolSources(spoolDir, this.#options)) this.#sources.push(source);
-    const options = { ...this.#options, agent: this.#options.agent ?? agent };
+    // History goes under the name that `connect` gave the install or will give it, so that both meet in one agent.
+    const agent = this.#options.agent ?? resource[SPANWHEEL.agent] ?? defaultAgentName(home);
+    const options = { ...this.#options, agent };
     for (const agentFolder of agentFoldersOf(folder)) {
       await this.#attempt(agentFolder, () => this.#history.add(agentTranscripts(agentFolder), options));
     }

@@ -2,7 +2,7 @@
 import type { Client } from "../../../api/client.ts";
 import { encodeProtobuf } from "../../../otlp/protobuf.ts";
 import { MAX_RECORD_BYTES, TOO_LARGE } from "./bytes.ts";
-import { type DescribeHome, Discovery } from "./discover.ts";
+import { Discovery } from "./discover.ts";
 import { FORMATS, type Item, type ReadOptions, type Source, type Spans } from "./source.ts";
 import { type FormatTally, Summary } from "./summary.ts";
 
@@ -10,7 +10,6 @@ const BATCH_BYTES = 4 * 2 ** 20;
 const BATCH_SPANS = 4000;
 
 export interface ImportOptions extends ReadOptions {
-  describeHome: DescribeHome;
   onProgress?(share: number): void;
 }
 
@@ -43,7 +42,7 @@ async function send(batch: Part[], more: boolean, tally: FormatTally, summary: S
 /** Without `api`, sources are only read and checked. */
 export async function importPaths(paths: string[], options: ImportOptions, api?: Client): Promise<Summary> {
   const summary = new Summary();
-  const discovery = new Discovery(options, summary, options.describeHome);
+  const discovery = new Discovery(options, summary);
   for (const path of paths) await discovery.add(path);
   const sources = discovery.sources();
   const total = sources.reduce((sum, { bytes }) => sum + bytes, 0);

@@ -3,9 +3,9 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { createKey } from "../../../../src/features/access/index.ts";
 import { testFolder } from "../../../agent/plugins/recorder/support/host.ts";
 import { spanwheel, spanwheelJson } from "../../../support/cli.ts";
-import { createKey } from "../../../../src/features/access/index.ts";
 import { clientOf, startTestService, type TestService } from "../../../support/service.ts";
 import { recorderFor } from "./support.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { spanwheel, spanwheelJson } from "../../../support/cli.ts";
 import { createKey } from "../../../../src/features/access/index.ts";
+import { spanwheel, spanwheelJson } from "../../../support/cli.ts";
 import { startTestService } from "../../../support/service.ts";
 import { fixture, folderWith, openClawHome } from "./support.ts";
 

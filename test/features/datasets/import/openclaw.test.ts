@@ -136,7 +136,7 @@ test("a conversation that has grown adds only its new turns, and a running one w
 test.each(["delivered", "still in the spool"])("turns that the recorder has, %s, count once", async (state) => {
   const { run, turns } = await importer();
   const { home } = openClawHome();
-  const spool = writeRecordedSpool(state === "delivered" ? folderWith() : join(home, "spool"));
+  const spool = writeRecordedSpool(state === "delivered" ? folderWith() : join(home, "spanwheel", "spool"));
   if (state === "delivered") await run(spool);
   expect((await run(home)).read.at(-1)).toMatchObject({ format: "openclaw", new_spans: 0 });
   expect(await turns()).toHaveLength(TURNS);
@@ -146,7 +146,7 @@ test.each(["delivered", "still in the spool"])("turns that the recorder has, %s,
 test("damage in one place costs only what was there", async () => {
   const { home, database } = openClawHome();
   rmSync(join(home, "agents/main/sessions/cold"), { recursive: true });
-  const spool = new Spool(writeRecordedSpool(join(home, "spool")));
+  const spool = new Spool(writeRecordedSpool(join(home, "spanwheel", "spool")));
   writeFileSync(join(spool.folder, spool.segments()[0].name), "x");
   const { run, turns } = await importer();
   expect((await run(home)).problems.map(({ message }) => message)).toEqual([

@@ -1,4 +1,3 @@
-import "../../../../src/app/index.ts"; // TEMP
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -28,8 +27,7 @@ export function folderWith(files: Record<string, string | Uint8Array> = {}) {
   return folder;
 }
 
-const describeHome = (folder: string) => ({ agent: "main", spoolDir: join(folder, "spool") });
-export const dryRun = (path: string) => importPaths([path], { content: true, describeHome });
+export const dryRun = (path: string) => importPaths([path], { content: true });
 
 /** An empty service to import into. */
 export async function importer() {
@@ -39,7 +37,7 @@ export async function importer() {
   return {
     store: service.store,
     async run(path: string | string[], options = {}) {
-      const summary = await importPaths([path].flat(), { content: true, describeHome, ...options }, api);
+      const summary = await importPaths([path].flat(), { content: true, ...options }, api);
       await service.settled();
       return summary;
     },

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import recorder from "../../../../../src/agent/plugins/recorder/index.ts";
-import { readSpool } from "../../../../../src/model/spool/reader.ts";
+import { Spool } from "../../../../../src/model/spool/spool.ts";
 import { removeFolder, temporaryFolder } from "../../../../support/service.ts";
 
 type PluginApi = Parameters<typeof recorder.register>[0];
@@ -46,7 +46,8 @@ export function loadRecorder(config = {}, { stateDir = testFolder(), granted = t
   const spoolDir = join(stateDir, "spanwheel", "spool");
   const fire = (hook: string, event = {}, ctx = {}) => hooks.get(hook)?.(event, ctx);
   const stop = () => registered.services[0].stop();
-  const spooled = () => [...readSpool(spoolDir, () => {})].flatMap(({ spans }) => spans);
+  const spool = new Spool(spoolDir);
+  const spooled = () => spool.segments().flatMap((segment) => spool.read(segment).spans ?? []);
   return {
     hooks,
     registered,
