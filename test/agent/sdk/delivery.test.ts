@@ -1,3 +1,4 @@
+import "../../../src/app/index.ts"; // TEMP
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";

@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { OTEL, SPANWHEEL } from "../../../model/attributes.ts";
 import { CONTENT_ATTRIBUTES } from "../../../model/recording/describe.ts";
-import type { Batch } from "../../../model/recording/spans.ts";
+import type { Batch, SpanRecord } from "../../../model/recording/spans.ts";
 import { type Segment, Spool } from "../../../model/spool/spool.ts";
 import { spansOfBatch } from "./build-spans.ts";
 import type { ReadOptions, Source } from "./source.ts";
+
+const hasTimes = ({ start, end }: SpanRecord): boolean => start > 0 && end > 0;
 
 function removeContent({ spans }: Batch): void {
   for (const { attributes, status } of spans) {
@@ -23,7 +25,7 @@ function segmentSource(spool: Spool, segment: Segment, { agent, content }: ReadO
       const batch = spool.read(segment);
       // A running recorder has delivered it meanwhile.
       if (batch === "gone") return;
-      if (batch === "damaged") throw new Error("this spool file is damaged");
+      if (batch === "damaged" || !batch.spans.every(hasTimes)) throw new Error("this spool file is damaged");
       if (!content) removeContent(batch);
       const resource = { ...(agent && { [SPANWHEEL.agent]: agent }), ...batch.resource };
       yield { type: "spans", spans: spansOfBatch({ resource, spans: batch.spans }) };

@@ -143,6 +143,19 @@ test.each(["delivered", "still in the spool"])("turns that the recorder has, %s,
   expect(new Spool(spool).segments()).toHaveLength(1);
 });
 
+test.each([null, "n/a"])(
+  "a spool file whose span starts at %s is damaged, and gives no turn from 1970",
+  async (start) => {
+    const [span] = readJsonLines(fixture("openclaw/recorded.jsonl"));
+    const spool = new Spool(folderWith());
+    spool.write({ resource: {}, spans: [{ ...span, start }] });
+    expect(await dryRun(spool.folder)).toMatchObject({
+      read: [{ spans: 0 }],
+      problems: [{ message: "this spool file is damaged" }],
+    });
+  },
+);
+
 test("damage in one place costs only what was there", async () => {
   const { home, database } = openClawHome();
   rmSync(join(home, "agents/main/sessions/cold"), { recursive: true });
