@@ -63,6 +63,7 @@ export const TurnHeadline = z.object({
   id: z.string(),
   trace_id: z.string(),
   agent: z.string(),
+  harness_agent: text.describe("The harness's own name for the agent, where a host runs several"),
   conversation_id: text,
   run_id: text,
   user_id: text,
@@ -89,7 +90,6 @@ export type TurnHeadline = z.infer<typeof TurnHeadline>;
 
 /** A turn as its spans tell it, before any feedback. */
 export const Trajectory = TurnHeadline.extend({
-  harness_agent: text.describe("The harness's own name for the agent, where a host runs several"),
   task_id: text,
   reward: z.number().nullable(),
   evidence,

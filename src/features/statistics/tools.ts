@@ -5,9 +5,6 @@ import type { TurnFilter } from "../../api/turns.ts";
 import type { StatsStore, TurnIndex } from "../../storage/span-store.ts";
 import { countedTurns } from "../../storage/traces/stats.ts";
 
-export type { ToolStatistics } from "../../api/statistics.ts"; // TEMP
-export type { OutcomeCounts } from "../../api/turns.ts"; // TEMP
-
 const EXAMPLES_PER_KIND = 3;
 const SCANNED_TURNS = 300;
 /** Each takes a query. A kind past these is still counted, and the list's `error_kind` filter finds its turns. */

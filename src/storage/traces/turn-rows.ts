@@ -41,12 +41,13 @@ function rowOf(traceKey: number, turn: IndexedTurn): Insertable<TurnRow> {
   };
 }
 
-/** Rows that 0.1.0 wrote lack these until they are derived again. */
 const NEWER_USAGE = { cache_read_tokens: null, cache_write_tokens: null, reasoning_tokens: null };
 
 export function summaryOf({ key, trace_key, id, started_at, detail, ...columns }: Selectable<TurnRow>): TurnSummary {
   const turn = { id, trace_id: id.slice(0, 32), started_at: isoOf(started_at), ...columns, ...JSON.parse(detail) };
+  // Rows that 0.1.0 wrote lack some fields until they are derived again.
   if (turn.usage && !("reasoning_tokens" in turn.usage)) Object.assign(turn.usage, NEWER_USAGE);
+  turn.harness_agent ??= null;
   return turn;
 }
 
