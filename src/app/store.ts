@@ -1,5 +1,4 @@
 import type { AccessStores } from "../features/access/index.ts";
-import type { JaegerStores } from "../features/jaeger/index.ts";
 import type { CycleStores } from "../features/loop/index.ts";
 import type { MemoryStores } from "../features/memory/index.ts";
 import type { PrivacyStores } from "../features/privacy/index.ts";
@@ -9,6 +8,7 @@ import type { Engine } from "../storage/engine.ts";
 import { openEngine, type StoreLocation } from "../storage/open.ts";
 import { ruleStore } from "../storage/rules.ts";
 import { settingsStore } from "../storage/settings.ts";
+import type { TrajectoryStores } from "../storage/span-store.ts";
 import { touch } from "../storage/state.ts";
 import { outlineStore } from "../storage/traces/outlines.ts";
 import { statsStore } from "../storage/traces/stats.ts";
@@ -16,7 +16,7 @@ import { traceStore } from "../storage/traces/traces.ts";
 import { turnStore } from "../storage/traces/turns.ts";
 import { features } from "./features.ts";
 
-export interface Store extends AccessStores, JaegerStores, CycleStores, MemoryStores, PrivacyStores {
+export interface Store extends AccessStores, TrajectoryStores, CycleStores, MemoryStores, PrivacyStores {
   /** Rejects unless the database would take a write now. */
   checkWritable(): Promise<void>;
   close(): Promise<void>;

@@ -1,6 +1,5 @@
 // Walks the service's own list of routes, so that a new route is covered without being named here.
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../src/features/access/index.ts";
 import { SCOPES } from "../../src/model/caller.ts";
 import { signedInOperator } from "../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
@@ -89,7 +88,7 @@ async function walk(client: ReturnType<typeof clientOf>) {
 }
 
 const keyed = async (scopes, agent?: string) =>
-  clientOf(service.url, (await createKey(service.store.keys, { scopes, agent })).key);
+  clientOf(service.url, (await service.store.keys.create({ scopes, agent })).key);
 const pointer = () =>
   service.store.releases.pointer(THEIRS).then(({ release_id, generation }) => ({ release_id, generation }));
 

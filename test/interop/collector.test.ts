@@ -2,7 +2,6 @@
 // because it gives back every byte that it was sent.
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-grpc";
 import { afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { createKey } from "../../src/features/access/index.ts";
 import { capturesIn, loadCapture } from "../analysis/dialects/captures.ts";
 import { EXPORTED_TURN, exportOnce, finishedTurn } from "../support/exporters.ts";
 import { freePort } from "../support/ports.ts";
@@ -129,7 +128,7 @@ test("gRPC and a span of 30 MiB get through while Jaeger is down", async () => {
 test.each(["SIGTERM", "SIGKILL"] as const)(
   "spans sent while Spanwheel is down arrive later, across a Collector stopped by %s",
   async (signal) => {
-    const { key } = await createKey(whole.store.keys, { scopes: ["ingest", "read"] });
+    const { key } = await whole.store.keys.create({ scopes: ["ingest", "read"] });
     const port = await freePort();
     const env = { SPANWHEEL_URL: `http://127.0.0.1:${port}`, SPANWHEEL_INGEST_KEY: key };
     const first = await collectorWith(env);

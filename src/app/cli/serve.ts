@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
-import { issueSetupToken, trustsLoopback } from "../../features/access/index.ts";
+import { trustsLoopback } from "../../features/access/index.ts";
 import { placeOf } from "../../features/command-options.ts";
 import { printable } from "../../lib/terminal/output.ts";
 import { ownCommand } from "../../lib/terminal/own-command.ts";
@@ -38,7 +38,7 @@ async function greeting(
 const HEAP_FLAGS = ["--heap-growing-percent=60", "--no-allocation-site-pretenuring"];
 
 async function announce(store: Store, options: ServeOptions, service: Service): Promise<void> {
-  const token = await issueSetupToken(store.operators);
+  const token = await store.operators.issueSetupToken();
   // In the fragment, the token reaches no proxy's log.
   const setupUrl = token ? `${options.publicUrl ?? service.url}/setup#${token}` : null;
   console.log(

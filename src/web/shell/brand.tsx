@@ -1,2 +1,0 @@
-// TEMP
-export { Brand } from "../components/brand.tsx";
