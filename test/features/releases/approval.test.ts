@@ -26,9 +26,20 @@ const answerOf = async (response: Response) => ({ status: response.status, messa
 const tryApprove = async ({ id, digest }, body = {}) =>
   answerOf(await op.post(`/v1/releases/${id}/approve`, { digest, ...body }));
 const ACKNOWLEDGED = { acknowledge: ["unevaluated"], reason: "urgent" };
+const EVIDENCE = {
+  cycle_id: "cyc_1",
+  holdout: { units: 30, attempt: 1, alpha: 0.025, detectable_gain: 0.3 },
+  gates: [],
+};
 const judge = ({ digest }, verdict: string, against = null) =>
   service.store.releases.change(agent, (releases) =>
-    releases.addVerdict({ digest, verdict, against, evidence: {}, created_at: new Date().toISOString() } as never),
+    releases.addVerdict({
+      digest,
+      verdict,
+      against,
+      evidence: EVIDENCE,
+      created_at: new Date().toISOString(),
+    } as never),
   );
 const turnWith = (hash: string, start: number) =>
   service.send([

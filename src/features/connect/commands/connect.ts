@@ -5,17 +5,18 @@ import { baseUrl } from "../../../lib/terminal/arguments.ts";
 import { ask } from "../../../lib/terminal/ask.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
-import { agentName, type DataOptions, withDataOptions } from "../../command-options.ts";
+import { type ApiOptions, agentName, withDataOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
 import { type ChangeReport, describeChanges, makeChanges } from "../openclaw/changes.ts";
 import { HostConfig } from "../openclaw/config.ts";
 import { connectionNotes } from "../openclaw/connect-notes.ts";
 import { type Connection, type Plan, planPlugin } from "../openclaw/connection.ts";
 import { defaultAgentName, findHomes, type Home, homeOption, theOnlyHome } from "../openclaw/home.ts";
-import { type Choices, MEMORY, PLUGINS, RECORDER } from "../openclaw/plugins.ts";
-import { refuseMixedInstall } from "../openclaw/rollout.ts";
+import { type Keys, withKeys } from "../openclaw/plugin-keys.ts";
+import { APPLY, type Choices, MEMORY, PLUGINS, type Plugin, RECORDER, ROLLOUT } from "../openclaw/plugins.ts";
 import { EXPORTER, exporterSettings, planExporter } from "../openclaw/zero-code.ts";
 
-interface Options extends DataOptions, Partial<Choices>, Pick<Connection, "url" | "key" | "newKey" | "zeroCode"> {
+interface Options extends ApiOptions, Partial<Choices>, Pick<Connection, "newKey" | "zeroCode"> {
   home?: string;
   offline?: boolean;
   rollout?: boolean;
@@ -39,7 +40,7 @@ const askAboutContent = async (): Promise<boolean> =>
   process.stdin.isTTY === true && /^\s*y/i.test(await ask(CONTENT_QUESTION, "--content or --no-content"));
 
 /** A flag wins, then what an earlier `connect` set, then the default. */
-async function choose(options: Options, home: Home, config: HostConfig): Promise<Connection> {
+async function choose(options: Options, home: Home, config: HostConfig): Promise<Omit<Connection, "keys">> {
   const before = options.zeroCode ? exporterSettings(home, config) : config.settings(RECORDER.id);
   const choices = {
     agent: options.agent ?? asText(before.agent) ?? defaultAgentName(home),
@@ -52,10 +53,22 @@ async function choose(options: Options, home: Home, config: HostConfig): Promise
   return { ...options, home, config, choices: { ...choices, singleUser: options.singleUser }, url };
 }
 
-async function connect(options: Options, isFlagged: (flag: string) => boolean): Promise<Connected> {
+/** An install either takes releases or runs tasks. */
+function refuseMixedInstall(config: HostConfig, asked: Plugin[]): void {
+  const pair = [APPLY, ROLLOUT];
+  if (!pair.some((one) => asked.includes(one)) || !pair.every((one) => asked.includes(one) || config.isOn(one.id)))
+    return;
+  throw new Refusal(
+    "conflict",
+    `${APPLY.id} is for production and ${ROLLOUT.id} for training, so ${config.path} cannot have both. ` +
+      "Give each an OpenClaw home of its own, with --home.",
+  );
+}
+
+async function connect(options: Options, keys: Keys, isFlagged: (flag: string) => boolean): Promise<Connected> {
   const home = theOnlyHome(findHomes(options.home));
   const config = new HostConfig(home);
-  const connection = await choose(options, home, config);
+  const connection = { ...(await choose(options, home, config)), keys };
   const asked = PLUGINS.filter(({ flag }) => !flag || isFlagged(flag.name));
   refuseMixedInstall(config, asked);
   // Those connected earlier follow a new name, address or version.
@@ -105,7 +118,7 @@ function describe(result: Connected): string {
   ].join("\n\n");
 }
 
-export function connectCommand(): Command {
+export function connectCommand(cli: Cli): Command {
   const command = new Command("connect").description("start recording an agent");
   const openclaw = withDataOptions(command.command("openclaw"))
     .description("install and configure the recorder in an OpenClaw home")
@@ -116,7 +129,9 @@ export function connectCommand(): Command {
     .option("--no-content", "record outcomes only (the default when there is no terminal to ask on)")
     .option("--url <url>", "the service, or any OTLP/HTTP endpoint (default: http://127.0.0.1:4318)", serviceUrl)
     .option("--key <key>", "a key of that service (default: on loopback, a new one from the data folder)")
-    .addOption(new Option("--new-key", "replace the keys with new ones from the data folder").conflicts("key"))
+    .addOption(new Option("--operator <name>", "sign in to --url, and make the keys there").conflicts("key"))
+    .option("--password-stdin", "with --operator: read the password from standard input")
+    .addOption(new Option("--new-key", "replace the keys with new ones").conflicts("key"))
     .addOption(new Option("--offline", "send nothing; `report` reads the spool").conflicts(["url", "key", "newKey"]))
     .addOption(
       new Option("--zero-code", "install nothing; configure OpenClaw's own diagnostics-otel exporter").conflicts([
@@ -131,6 +146,11 @@ export function connectCommand(): Command {
     .option("--single-user", "with --memory: one person uses this install, so every turn shares their memories")
     .option("--no-single-user", "keep memories by channel and sender (the default)");
   const isFlagged = (flag: string): boolean => openclaw.getOptionValue(flag) === true;
-  openclaw.action(async (options: Options) => print(options, await connect(options, isFlagged), describe));
+  openclaw.action(async (options: Options) => {
+    if (options.operator && !options.url) throw new Error("--operator needs --url");
+    // Alone, --url only says where the plugins send to, which may be any collector.
+    const keysFrom = { ...options, url: options.operator && options.url };
+    print(options, await withKeys(cli, keysFrom, (keys) => connect(options, keys, isFlagged)), describe);
+  });
   return command;
 }

@@ -3,38 +3,39 @@ import { Argument, Command } from "commander";
 import { print } from "../../../lib/terminal/output.ts";
 import { readHealth } from "../../../model/spool/health.ts";
 import { purgeSpool } from "../../../model/spool/purge.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import { type ApiOptions, withOperatorOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
 import { type Change, type ChangeReport, describeChanges, makeChanges } from "../openclaw/changes.ts";
 import { HostConfig } from "../openclaw/config.ts";
 import { type Home, homeOption } from "../openclaw/home.ts";
-import { findKey, revocation } from "../openclaw/plugin-keys.ts";
+import { type Keys, withKeys } from "../openclaw/plugin-keys.ts";
 import { installedFolder, PLUGINS, type Plugin, uninstall } from "../openclaw/plugins.ts";
 import { connectedHome, recorderSettings } from "../openclaw/recorder.ts";
 import { planExporterRemoval } from "../openclaw/zero-code.ts";
 
-interface Options extends DataOptions {
+interface Options extends ApiOptions {
   home?: string;
   purgeData?: boolean;
   dryRun?: boolean;
 }
 
 /** Takes the plugin out of `config`, in memory, and lists what else must happen. */
-async function planRemoval(options: Options, home: Home, config: HostConfig, plugin: Plugin): Promise<Change[]> {
-  const key = await findKey(options, config.settings(plugin.id).key);
+async function planRemoval(keys: Keys, home: Home, config: HostConfig, plugin: Plugin): Promise<Change[]> {
+  const key = await keys.find(config.settings(plugin.id).key);
   config.removeEntry(plugin.id);
   const folder = installedFolder(home, plugin);
   const removal = existsSync(folder) ? [{ what: `remove ${folder}`, make: () => uninstall(home, plugin) }] : [];
-  return [...removal, ...revocation(options, key, plugin)];
+  return [...removal, ...keys.revocation(key, plugin)];
 }
 
-async function disconnect(options: Options): Promise<ChangeReport> {
+async function disconnect(options: Options, keys: Keys): Promise<ChangeReport> {
   const home = connectedHome(options.home);
   const config = new HostConfig(home);
   const { spoolDir } = recorderSettings(home, config);
   const waiting = readHealth(spoolDir).spool.spans;
 
-  const removals = await planExporterRemoval(options, home, config);
-  for (const plugin of PLUGINS) removals.push(...(await planRemoval(options, home, config, plugin)));
+  const removals = await planExporterRemoval(keys, home, config);
+  for (const plugin of PLUGINS) removals.push(...(await planRemoval(keys, home, config, plugin)));
   // The config goes first, so that it never names a plugin that is gone.
   const changes = [...config.pendingSave(), ...removals];
   const notes = changes.length > 0 ? ["If OpenClaw's gateway is running: openclaw gateway restart"] : [];
@@ -47,12 +48,14 @@ async function disconnect(options: Options): Promise<ChangeReport> {
   return { home: home.folder, dry_run, changes: await makeChanges(changes, dry_run), notes };
 }
 
-export function disconnectCommand(): Command {
-  return withDataOptions(new Command("disconnect"))
+export function disconnectCommand(cli: Cli): Command {
+  return withOperatorOptions(new Command("disconnect"))
     .description("remove Spanwheel's plugins from an OpenClaw home, and revoke their keys")
     .addArgument(new Argument("[host]").choices(["openclaw"]))
     .addOption(homeOption())
     .option("--purge-data", "also delete the spans that the recorder holds in that home")
     .option("--dry-run", "list the changes without making them")
-    .action(async (_host: string, options: Options) => print(options, await disconnect(options), describeChanges));
+    .action(async (_host: string, options: Options) =>
+      print(options, await withKeys(cli, options, (keys) => disconnect(options, keys)), describeChanges),
+    );
 }

@@ -1,10 +1,8 @@
 import { accessSync, chownSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
 import { Refusal } from "../../../lib/errors.ts";
 import { writeAtomically } from "../../../lib/files.ts";
-import { asArray, asObject, asText, isObject, type JsonObject } from "../../../lib/json.ts";
+import { asArray, asObject, isObject, type JsonObject } from "../../../lib/json.ts";
 import { messageOf } from "../../../lib/text.ts";
-import type { Declined } from "../../../model/declined.ts";
-import { targetAgent } from "../../../model/openclaw/target-agent.ts";
 import type { Change } from "./changes.ts";
 import type { Home } from "./home.ts";
 import { countComments, editJson5, parseJson5 } from "./json5-edit.ts";
@@ -32,16 +30,12 @@ export class HostConfig {
     return readFileSync(configPath, "utf8").includes(id);
   }
 
+  section(name: string): JsonObject {
+    return asObject(this.#root[name]) ?? {};
+  }
+
   get #plugins(): JsonObject {
-    return asObject(this.#root.plugins) ?? {};
-  }
-
-  get session(): JsonObject {
-    return asObject(this.#root.session) ?? {};
-  }
-
-  get tools(): JsonObject {
-    return asObject(this.#root.tools) ?? {};
+    return this.section("plugins");
   }
 
   entry(id: string): JsonObject | undefined {
@@ -51,14 +45,6 @@ export class HostConfig {
   isOn(id: string): boolean {
     const entry = this.entry(id);
     return entry !== undefined && entry.enabled !== false;
-  }
-
-  /** Which of OpenClaw's agents a plugin acts for, when the install is connected as `agent`. */
-  targetOf(id: string, agent: string): string | Declined {
-    return targetAgent(
-      { agents: asObject(this.#root.agents) },
-      { agent, hostAgent: asText(this.settings(id).hostAgent) },
-    );
   }
 
   settings(id: string): JsonObject {
@@ -74,7 +60,7 @@ export class HostConfig {
   }
 
   get hasInstallPolicy(): boolean {
-    return asObject(asObject(this.#root.security)?.installPolicy)?.enabled === true;
+    return asObject(this.section("security").installPolicy)?.enabled === true;
   }
 
   /** Whether an allow list could stand in another file, where we do not see it. */
@@ -105,7 +91,7 @@ export class HostConfig {
   }
 
   get diagnostics(): JsonObject {
-    return asObject(this.#root.diagnostics) ?? {};
+    return this.section("diagnostics");
   }
 
   set diagnostics(section: JsonObject) {

@@ -1,13 +1,9 @@
-import { fetch } from "undici";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { SCOPES } from "../../../model/caller.ts";
 import { tracesUrl } from "../../../model/recording/settings.ts";
-import { applyNotes } from "./apply-notes.ts";
 import type { Connection } from "./connection.ts";
-import { memoryNotes } from "./memory-notes.ts";
-import { findKey } from "./plugin-keys.ts";
+import { pluginNotes } from "./plugin-notes.ts";
 import { PLUGINS, RECORDER } from "./plugins.ts";
-import { rolloutNotes } from "./rollout.ts";
 import { EXPORTER, exporterSettings } from "./zero-code.ts";
 
 const PROBE_MS = 3000;
@@ -41,21 +37,19 @@ function sharedKeyNote({ config, url, key }: Connection): string | false {
 
 /** What the owner should know about a connection, besides what changed. */
 export async function connectionNotes(connection: Connection, isDryRun: boolean): Promise<string[]> {
-  const { home, config, choices, url, data, zeroCode } = connection;
+  const { home, config, choices, url, keys, zeroCode } = connection;
   const { id } = zeroCode ? EXPORTER : RECORDER;
   const { key } = zeroCode ? exporterSettings(home, config) : config.settings(id);
   const isLive = !isDryRun && url !== undefined;
-  const isForeign = isLive && key !== undefined && connection.key === undefined && !(await findKey(connection, key));
+  const isForeign = isLive && key !== undefined && connection.key === undefined && !(await keys.find(key));
   return [
     !choices.content && "Content is off: outcomes are recorded, but tasks and exports need --content.",
     url === undefined && `Spans stay on this machine. Read them with: ${ownCommand("report")}`,
-    isForeign && `${id} keeps its key, which is not from ${data}. Replace it with --key or --new-key.`,
+    isForeign && `${id} keeps its key, which is not from ${keys.place}. Replace it with --key or --new-key.`,
     isLive && (await probe(url, key, !zeroCode)),
     config.includesPlugins && `If a file that ${config.path} includes has plugins.allow, add ${id} to it.`,
     zeroCode && `Unless OpenClaw has its exporter already, run: openclaw plugins install clawhub:@openclaw/${id}`,
     sharedKeyNote(connection),
-    ...applyNotes(connection),
-    ...rolloutNotes(connection),
-    ...memoryNotes(connection),
+    ...pluginNotes(connection),
   ].filter((note) => typeof note === "string");
 }

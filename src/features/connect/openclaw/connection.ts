@@ -1,21 +1,23 @@
+import type { ApiKey } from "../../../api/access.ts";
 import { Refusal } from "../../../lib/errors.ts";
 import { asObject, type JsonObject } from "../../../lib/json.ts";
-import type { ApiKey } from "../../access/index.ts";
 import { isLoopbackName } from "../../access/index.ts";
-import { type DataOptions, placeOf } from "../../command-options.ts";
 import type { Change } from "./changes.ts";
 import type { HostConfig } from "./config.ts";
 import type { Home } from "./home.ts";
-import { findKey, type KeyHolder, makeKey, revocation } from "./plugin-keys.ts";
+import type { KeyHolder, Keys } from "./plugin-keys.ts";
 import { builtFolder, type Choices, install, installedFolder, isUpToDate, type Plugin } from "./plugins.ts";
 
-export interface Connection extends DataOptions {
+export interface Connection {
+  keys: Keys;
   home: Home;
   config: HostConfig;
   choices: Choices;
   /** The service's address. Without one, nothing leaves the machine. */
   url?: string;
   key?: string;
+  /** Signed in to that service, so `keys` are its own wherever it runs. */
+  operator?: string;
   newKey?: boolean;
   zeroCode?: boolean;
 }
@@ -28,14 +30,19 @@ export interface Plan {
 
 const NEW_KEY = Symbol("a key that is yet to be made");
 
-function chooseKey({ url, key, newKey, choices }: Connection, present: JsonObject, known: ApiKey | undefined): unknown {
+function chooseKey(connection: Connection, present: JsonObject, known: ApiKey | undefined): unknown {
+  const { url, key, newKey, operator, choices } = connection;
   if (url === undefined || key !== undefined) return key;
-  const isLocal = isLoopbackName(new URL(url).hostname);
-  if (newKey && !isLocal) throw new Refusal("invalid", `${url} is on another host. Make the key there and pass --key.`);
+  const canMake = operator !== undefined || isLoopbackName(new URL(url).hostname);
+  if (newKey && !canMake)
+    throw new Refusal(
+      "invalid",
+      `${url} is on another host. Make the key there and pass --key, or sign in with --operator.`,
+    );
   const isStale = known && (known.revoked_at !== null || (known.agent ?? choices.agent) !== choices.agent);
   // A key is never sent to an address other than the one that it was given for.
   if (present.endpoint === url && present.key !== undefined && !isStale && !newKey) return present.key;
-  return isLocal ? NEW_KEY : undefined;
+  return canMake ? NEW_KEY : undefined;
 }
 
 /** Keeps, makes or replaces the key in the `present` settings. `setKey` writes it into the config. */
@@ -45,19 +52,19 @@ export async function planKey(
   present: JsonObject,
   setKey: (secret: unknown) => void,
 ): Promise<Plan> {
-  const { agent } = connection.choices;
-  const known = await findKey(connection, present.key);
+  const [{ keys }, { agent }] = [connection, connection.choices];
+  const known = await keys.find(present.key);
   const key = chooseKey(connection, present, known);
   setKey(key === NEW_KEY ? NEW_KEY.description : key);
 
   const plan: Plan = { beforeSaving: [], afterSaving: [] };
   if (key === NEW_KEY) {
     plan.beforeSaving.push({
-      what: `make a key for ${plugin.id} in ${placeOf(connection)} (scope ${plugin.scope}, agent ${agent})`,
-      make: async () => setKey(await makeKey(connection, plugin, agent)),
+      what: `make a key for ${plugin.id} in ${keys.place} (scope ${plugin.scope}, agent ${agent})`,
+      make: async () => setKey(await keys.make(plugin, agent)),
     });
   }
-  if (key !== present.key) plan.afterSaving.push(...revocation(connection, known, plugin));
+  if (key !== present.key) plan.afterSaving.push(...keys.revocation(known, plugin));
   return plan;
 }
 

@@ -1,23 +1,40 @@
-import { withStore } from "../../../app/cli/data.ts";
+import type { ApiKey } from "../../../api/access.ts";
+import type { Client } from "../../../api/client.ts";
 import { hashSecret } from "../../../lib/random-secret.ts";
-import { type ApiKey, createKey } from "../../access/index.ts";
-import { type DataOptions, hasStore } from "../../command-options.ts";
+import { type ApiOptions, hasStore, placeOf } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
 import type { Change } from "./changes.ts";
 import type { Plugin } from "./plugins.ts";
 
 export type KeyHolder = Pick<Plugin, "id" | "scope">;
 
-/** The data folder's record of a key in a plugin's config, if the key is from there. */
-export async function findKey(options: DataOptions, secret: unknown): Promise<ApiKey | undefined> {
-  if (typeof secret !== "string" || !hasStore(options)) return undefined;
-  return withStore(options, ({ keys }) => keys.find(hashSecret(secret)));
+/** Where the plugins' keys are made and revoked. */
+export interface Keys {
+  place: string;
+  /** The record of a key in a plugin's config, if the key is from here. */
+  find(secret: unknown): Promise<ApiKey | undefined>;
+  make(holder: KeyHolder, agent: string): Promise<string>;
+  /** Revokes the key if `connect` made it and it still works. One that the owner made may be in use elsewhere. */
+  revocation(key: ApiKey | undefined, holder: KeyHolder): Change[];
 }
 
-export const makeKey = async (options: DataOptions, { id, scope }: KeyHolder, agent: string): Promise<string> =>
-  (await withStore(options, ({ keys }) => createKey(keys, { scopes: [scope], agent, name: id }))).key;
+const keysAt = (options: ApiOptions, reach: <T>(use: (api: Client) => Promise<T>) => Promise<T>): Keys => ({
+  place: options.url ?? placeOf(options),
+  async find(secret) {
+    if (typeof secret !== "string" || !(options.url || hasStore(options))) return undefined;
+    return (await reach((api) => api.call("GET /v1/keys", { query: { hash: hashSecret(secret) } }))).items[0];
+  },
+  make: async ({ id, scope }, agent) =>
+    (await reach((api) => api.call("POST /v1/keys", { body: { scopes: [scope], agent, name: id } }))).key,
+  revocation(key, { id }) {
+    if (key?.name !== id || key.revoked_at !== null) return [];
+    const make = (): Promise<void> => reach((api) => api.call("DELETE /v1/keys/:id", { params: { id: key.id } }));
+    return [{ what: `revoke the key ${key.id}`, make }];
+  },
+});
 
-/** Revokes the key if `connect` made it and it still works. One that the owner made may be in use elsewhere. */
-export function revocation(options: DataOptions, key: ApiKey | undefined, { id }: KeyHolder): Change[] {
-  if (key?.name !== id || key.revoked_at !== null) return [];
-  return [{ what: `revoke the key ${key.id}`, make: () => withStore(options, ({ keys }) => keys.revoke(key.id)) }];
+/** A service is signed in to once. The data folder is opened only when needed, since many runs must not make one. */
+export function withKeys<T>(cli: Cli, options: ApiOptions, use: (keys: Keys) => Promise<T>): Promise<T> {
+  if (options.url) return cli.asOperator(options, (api) => use(keysAt(options, (call) => call(api))));
+  return use(keysAt(options, (call) => cli.api(options, call, { creates: true })));
 }

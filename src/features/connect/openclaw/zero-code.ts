@@ -4,12 +4,11 @@ import { join } from "node:path";
 import { Refusal } from "../../../lib/errors.ts";
 import { writeAtomically } from "../../../lib/files.ts";
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
-import type { DataOptions } from "../../command-options.ts";
 import type { Change } from "./changes.ts";
 import type { HostConfig } from "./config.ts";
 import { type Connection, type Plan, planKey } from "./connection.ts";
 import type { Home } from "./home.ts";
-import { findKey, revocation } from "./plugin-keys.ts";
+import type { Keys } from "./plugin-keys.ts";
 
 export const EXPORTER = { id: "diagnostics-otel", scope: "ingest" } as const;
 
@@ -82,17 +81,14 @@ export async function planExporter(connection: Connection): Promise<Plan> {
 }
 
 /** Puts back what `config` held, in memory. The plugin is OpenClaw's own, and stays installed. */
-export async function planExporterRemoval(options: DataOptions, home: Home, config: HostConfig): Promise<Change[]> {
+export async function planExporterRemoval(keys: Keys, home: Home, config: HostConfig): Promise<Change[]> {
   if (!isZeroCode(home)) return [];
   const { enabled, otel, entry }: Undo = JSON.parse(readFileSync(undoFile(home), "utf8"));
-  const key = await findKey(options, exporterSettings(home, config).key);
+  const key = await keys.find(exporterSettings(home, config).key);
   if (entry) config.setEntry(EXPORTER.id, entry);
   else config.removeEntry(EXPORTER.id);
   const restored = Object.entries({ ...config.diagnostics, enabled, otel });
   config.diagnostics = Object.fromEntries(restored.filter(([, value]) => value !== undefined));
 
-  return [
-    { what: `remove ${undoFile(home)}`, make: () => rmSync(undoFile(home)) },
-    ...revocation(options, key, EXPORTER),
-  ];
+  return [{ what: `remove ${undoFile(home)}`, make: () => rmSync(undoFile(home)) }, ...keys.revocation(key, EXPORTER)];
 }

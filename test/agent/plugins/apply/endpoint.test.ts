@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { shared } from "../../../../src/agent/plugins/apply/shared.ts";
 import { answering, hanging, nextPoll } from "../../../support/relay.ts";
-import { agentsOfService, loadApply, PROMPT, startEndpoint } from "./support.ts";
+import { agentsOfService, loadApply, PROMPT, shared, startEndpoint } from "./support.ts";
 
 const newAgent = agentsOfService();
 const APPLIED = { providerOverride: "spanwheel", modelOverride: "tuned", appendSystemContext: expect.any(String) };

@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import apply from "../../../../src/agent/plugins/apply/index.ts";
-import { shared } from "../../../../src/agent/plugins/apply/shared.ts";
 import { createKey } from "../../../../src/features/access/index.ts";
 import { signedInOperator } from "../../../support/operator.ts";
 import { answering, startRelay } from "../../../support/relay.ts";
 import { startTestService, type TestService } from "../../../support/service.ts";
 import { captured, testFolder } from "../recorder/support/host.ts";
 
+/** Where the copies of the plugin that a host loads meet. */
+export const shared = globalThis[Symbol.for("spanwheel.apply.v1")];
 export const PROMPT = { text: "Check exit codes.", mode: "append" };
 export const HOST_MODEL = { name: "tuned", provider: "mock" };
 const USER_TURN = captured("plain").find(({ hook }) => hook === "before_model_resolve").ctx;

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { connectCommand, disconnectCommand, HostConfig, memoryNotes } from "../../../../src/features/connect/index.ts";
+import { buildProgram } from "../../../../src/app/index.ts";
 import { testFolder } from "../recorder/support/host.ts";
 import { agentsOfService, loadMemory } from "./support.ts";
 
@@ -21,14 +21,16 @@ test("--memory installs a package that works on its own, and disconnect takes it
   const { folder, configPath } = homeWith({});
   const output = vi.spyOn(console, "log").mockReturnValue();
   onTestFinished(() => output.mockRestore());
-  const run = (command, ...flags: string[]) =>
-    command().parseAsync(["openclaw", ...flags, "--home", folder, "--data", service.data], { from: "user" });
+  const run = (command: string, ...flags: string[]) =>
+    buildProgram().parseAsync([command, "openclaw", ...flags, "--home", folder, "--data", service.data], {
+      from: "user",
+    });
   const settings = () => JSON.parse(readFileSync(configPath, "utf8")).plugins.entries[ID].config;
   const installed = join(folder, "extensions", ID);
 
-  await expect(run(connectCommand, "--single-user")).rejects.toThrow("Add --memory");
-  await run(connectCommand, "--memory", "--single-user", "--url", service.url, "--agent", agent);
-  await run(connectCommand);
+  await expect(run("connect", "--single-user")).rejects.toThrow("Add --memory");
+  await run("connect", "--memory", "--single-user", "--url", service.url, "--agent", agent);
+  await run("connect");
   expect(output).toHaveBeenLastCalledWith(expect.stringMatching(/Nothing to change.*Single user/s));
 
   const code = join(installed, "index.js");
@@ -39,9 +41,9 @@ test("--memory installs a package that works on its own, and disconnect takes it
   expect([contracts.tools, Object.keys(toolMetadata)]).toEqual([turn.tools, turn.tools]);
   expect(await turn.call("remember", { content: "Likes tea." })).toMatchObject({ status: "ok" });
 
-  await run(connectCommand, "--no-single-user");
+  await run("connect", "--no-single-user");
   expect(settings().singleUser).toBe(false);
-  await run(disconnectCommand);
+  await run("disconnect");
   expect([existsSync(installed), JSON.parse(readFileSync(configPath, "utf8"))]).toEqual([false, {}]);
   expect((await turn.call("list_memories")).text).toContain("service_unauthorized");
 });
@@ -54,8 +56,11 @@ test.each([
   [{ agents: { entries: { one: {}, two: {} } } }, /Nothing is recalled until .*hostAgent/],
   [{ tools: { allow: ["exec"] } }, /once tools\.allow lists spanwheel-memory/],
   [{ tools: { profile: "minimal" } }, /once tools\.alsoAllow lists spanwheel-memory/],
-])("a host with %j gets a note on what will be remembered", (host, note) => {
-  const config = new HostConfig(homeWith({ ...host, plugins: { entries: { [ID]: { config: { key: "swk_1" } } } } }));
-  const notes = memoryNotes({ config, choices: { agent: "support", content: true }, url: "http://127.0.0.1:4318" });
-  expect(notes.join("\n")).toMatch(note);
+])("a host with %j gets a note on what will be remembered", async (host, note) => {
+  const { folder } = homeWith({ ...host, plugins: { entries: { [ID]: { config: { key: "swk_1" } } } } });
+  const output = vi.spyOn(console, "log").mockReturnValue();
+  onTestFinished(() => output.mockRestore());
+  const flags = ["--agent", "support", "--content", "--dry-run", "--json", "--home", folder, "--data", testFolder()];
+  await buildProgram().parseAsync(["connect", "openclaw", ...flags], { from: "user" });
+  expect(JSON.parse(output.mock.lastCall[0]).notes.join("\n")).toMatch(note);
 });

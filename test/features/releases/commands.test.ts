@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { serveProcess, spanwheel, spanwheelJson } from "../../support/cli.ts";
@@ -86,4 +86,27 @@ test("the commands show all that a release ends and retires, and refuse a lesson
   await approve(await run("release", "propose", "shop", "--prompt", "Be brief."));
   const { stdout } = await spanwheel(["release", "show", earlier.id, ...data]);
   expect(stdout).toMatch(/Warning +the active release has changed since.*Ends the prompt:\n {2}│ Be brief\./s);
+});
+
+test("with --url and a key, the commands work on a running service, as far as the key may", async () => {
+  const makeKey = async (...flags: string[]) => (await spanwheelJson(["key", "create", ...flags, ...data])).key;
+  const [bound, reader] = [await makeKey("--scope", "read,manage", "--agent", "far"), await makeKey("--scope", "read")];
+  const unused = join(folder, "unused");
+  const remote = (key: string, ...words: string[]) => [...words, "--url", service.url, "--key", key, "--data", unused];
+  const propose = ["release", "propose", "far", "--prompt", "Be kind."];
+
+  expect(await spanwheel(remote(reader, ...propose))).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/manage/),
+  });
+  const { id, created_by } = await spanwheelJson(remote(bound, ...propose));
+  expect(created_by).toMatch(/^key:/);
+  await spanwheelJson(["release", "propose", "near", "--prompt", "Be brief.", ...data]);
+  expect((await spanwheelJson(remote(bound, "release", "list"))).items).toMatchObject([{ id }]);
+  expect((await spanwheel(remote(reader, "release", "show", id))).stdout).toContain("Be kind.");
+
+  const status = (key: string) => spanwheelJson(remote(key, "status"), { env: { HOME: folder } });
+  expect(await status(bound)).toMatchObject({ data: service.url, agents: [{ candidates: [{ id }] }], warnings: [] });
+  expect((await status(reader)).agents.map(({ agent }) => agent)).toEqual(expect.arrayContaining(["far", "near"]));
+  expect(existsSync(unused)).toBe(false);
 });

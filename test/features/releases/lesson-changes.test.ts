@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { agentOn } from "../features/memory/support.ts";
-import { startTestService } from "../support/service.ts";
+import { startTestService } from "../../support/service.ts";
+import { agentOn } from "../memory/support.ts";
 
 test("lesson changes are between any two of an agent's releases, and never another agent's", async () => {
   const service = await startTestService({ background: false });

@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { parseJson5 } from "../../../src/features/connect/index.ts";
 import { loadRecorder, testFolder } from "../../agent/plugins/recorder/support/host.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
+import { PASSWORD, signedInOperator } from "../../support/operator.ts";
 import { freePort } from "../../support/ports.ts";
 import { startTestService } from "../../support/service.ts";
 
@@ -33,7 +34,7 @@ function user(config = CONFIG) {
     plugins: () => parseJson5(text()).plugins,
     settings: () => parseJson5(text()).plugins.entries[ID].config,
     run: (...args: string[]) => spanwheel(args, { env }),
-    json: (...args: string[]) => spanwheelJson(args, { env }),
+    json: (...args: string[]) => spanwheelJson(args, { env, input: PASSWORD }),
   };
 }
 
@@ -112,6 +113,20 @@ describe("connect openclaw", () => {
     expect(existsSync(me.data)).toBe(false);
   });
 
+  test("with --operator, keys are made and revoked on the service, and no data folder is made", async () => {
+    const [me, service] = [user(), await serviceOn()];
+    const { name } = await signedInOperator(service.url, service.store);
+    const signIn = ["--url", service.url, "--operator", name, "--password-stdin"];
+    expect((await me.run("connect", "openclaw", "--operator", name, "--dry-run")).stderr).toContain("needs --url");
+    expect((await me.json("connect", "openclaw", "--content", ...signIn)).notes).toEqual([]);
+    expect((await me.json("connect", "openclaw", ...signIn)).changes).toEqual([]);
+    expect(await service.store.keys.list()).toMatchObject([{ name: ID, scopes: ["ingest"], revoked_at: null }]);
+
+    await me.json("disconnect", ...signIn);
+    expect(await service.store.keys.list()).toMatchObject([{ revoked_at: expect.any(String) }]);
+    expect([me.text(), existsSync(me.data)]).toEqual([CONFIG, false]);
+  });
+
   test("a given key is asked for once, with the scopes of every plugin", async () => {
     const flags = ["--rollout", "--memory", "--key", "swk_given", "--dry-run"];
     const { notes } = await user().json("connect", "openclaw", ...flags);
@@ -122,7 +137,7 @@ describe("connect openclaw", () => {
 
   test("the rollout plugin carries no OpenTelemetry of its own", async () => {
     const me = user();
-    await me.json("connect", "openclaw", "--rollout", "--key", "swk_given");
+    await me.json("connect", "openclaw", "--rollout", "--offline");
     expect(readFileSync(join(me.home, "extensions/spanwheel-rollout/index.js"), "utf8")).not.toContain(
       "@opentelemetry",
     );
