@@ -1,7 +1,7 @@
 import type { Job } from "../../lib/jobs.ts";
 import { type Alert, type AlertStores, readWebhook } from "../alerts/index.ts";
 import { agentStatus } from "./status.ts";
-import type { ReleaseStores } from "./stores.ts";
+import type { ReleaseStores } from "./store.ts";
 
 const CHECK_INTERVAL_MS = 30_000;
 

@@ -1,6 +1,6 @@
 import type { TurnSummary } from "../../analysis/summary.ts";
 import type { ReleaseView } from "../../api/releases.ts";
-import type { ReleaseStores, StoredRelease } from "./stores.ts";
+import type { ReleaseStores, StoredRelease } from "./store.ts";
 
 const RECENT_TURNS = 200;
 

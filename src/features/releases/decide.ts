@@ -3,11 +3,16 @@ import { describeConcern, describeWithdrawn } from "../../api/release-text.ts";
 import type { Approval, Concern, ReleaseDetail, ReleaseView, Rollback, RollbackResult } from "../../api/releases.ts";
 import { Refusal } from "../../lib/errors.ts";
 import type { OperatorCaller } from "../../model/caller.ts";
+import type { Pointer } from "../../storage/activations.ts";
 import { hostPrompts } from "./baseline.ts";
-import type { Decision, Pointer, ReleaseStores, ReleaseWriter, StoredRelease } from "./stores.ts";
-import { activeOf, detailOf, requireRelease, viewRelease } from "./view.ts";
+import { activeOf, type ReleaseStores, type ReleaseWriter, requireRelease, type StoredRelease } from "./store.ts";
+import { detailOf, viewRelease } from "./view.ts";
 
-const decisionBy = (operator: OperatorCaller, why: string | undefined, acknowledged: Concern[]): Decision => ({
+const decisionBy = (
+  operator: OperatorCaller,
+  why: string | undefined,
+  acknowledged: Concern[],
+): ReleaseView["decision"] => ({
   by: operator.name,
   at: new Date().toISOString(),
   reason: why ?? null,
@@ -53,18 +58,15 @@ export async function approve(
       throw new Refusal("conflict", "that is not this release's digest; look at it again");
     const pointer = await releases.pointer(agent);
     requireGeneration(pointer, approval.expected_generation ?? release.base_generation);
-    const view = await detailOf(releases, release, prompts);
+    const view = await detailOf(releases, stores.lessonSets, release, prompts);
     if (view.lessons.withdrawn.length > 0) throw new Refusal("conflict", describeWithdrawn(view.lessons.withdrawn));
     requireAcknowledged(view, approval);
 
-    await releases.decide(id, "approved", decisionBy(operator, approval.reason, view.concerns), pointer.release_id);
-    await releases.activate(release);
-    const details = {
-      digest: release.digest,
-      from: pointer.release_id,
-      acknowledged: view.concerns,
-      reason: approval.reason,
-    };
+    const [{ digest }, { reason }, from] = [release, approval, pointer.release_id];
+    const decision = decisionBy(operator, reason, view.concerns);
+    await releases.decide({ ...release, state: "approved", decision, replaced_id: from });
+    await releases.activate(agent, release, stores.lessonSets);
+    const details = { digest, from, acknowledged: view.concerns, reason };
     await releases.audit({ actor: operator.name, action: "release.approve", agent, subject: id, details });
   });
   return viewRelease(stores, id);
@@ -73,27 +75,21 @@ export async function approve(
 export async function reject(
   stores: ReleaseStores,
   id: string,
-  why: string | undefined,
+  reason: string | undefined,
   operator: OperatorCaller,
 ): Promise<ReleaseDetail> {
   const { agent } = await requireRelease(stores.releases, id);
   await stores.releases.change(agent, async (releases) => {
-    await requireCandidate(releases, id);
-    await releases.decide(id, "rejected", decisionBy(operator, why, []), null);
-    await releases.audit({
-      actor: operator.name,
-      action: "release.reject",
-      agent,
-      subject: id,
-      details: { reason: why },
-    });
+    const release = await requireCandidate(releases, id);
+    await releases.decide({ ...release, state: "rejected", decision: decisionBy(operator, reason, []) });
+    await releases.audit({ actor: operator.name, action: "release.reject", agent, subject: id, details: { reason } });
   });
   return viewRelease(stores, id);
 }
 
 /** Neither verdicts nor baselines stand in the way of going back. */
 export function rollBack(
-  { releases: store }: ReleaseStores,
+  { releases: store, lessonSets }: ReleaseStores,
   agent: string,
   request: Rollback,
   operator: OperatorCaller,
@@ -109,14 +105,9 @@ export function rollBack(
     if (dry_run || to === from) return { from, to, changed: to !== from, dry_run, generation: pointer.generation };
 
     requireGeneration(pointer, request.expected_generation);
-    await releases.activate(target);
-    await releases.audit({
-      actor: operator.name,
-      action: "release.rollback",
-      agent,
-      subject: to,
-      details: { from, reason: request.reason },
-    });
+    await releases.activate(agent, target, lessonSets);
+    const details = { from, reason: request.reason };
+    await releases.audit({ actor: operator.name, action: "release.rollback", agent, subject: to, details });
     return { from, to, changed: true, dry_run, generation: pointer.generation + 1 };
   });
 }

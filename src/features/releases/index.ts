@@ -1,15 +1,17 @@
+import type { AlertStores } from "../alerts/index.ts";
 import type { Feature } from "../feature.ts";
+import { releaseAlerts } from "./alerts.ts";
 import { releaseCommand } from "./commands/release.ts";
 import { statusCommand } from "./commands/status.ts";
 import { releaseRoutes } from "./routes.ts";
-import { releaseStore } from "./store.ts";
-import type { ReleaseStores } from "./stores.ts";
+import { ReleaseStore, type ReleaseStores } from "./store.ts";
 
 export const releases = {
-  stores: (engine) => ({ releases: releaseStore(engine) }),
+  stores: (engine) => ({ releases: new ReleaseStore(engine) }),
   routes: releaseRoutes,
   commands: [statusCommand, releaseCommand],
-} satisfies Feature<ReleaseStores, Pick<ReleaseStores, "releases">>;
+  jobs: ({ store }) => [releaseAlerts(store)],
+} satisfies Feature<ReleaseStores & AlertStores, Pick<ReleaseStores, "releases">>;
 
 export { prose } from "../../api/lessons.ts"; // TEMP
 export { type LessonChange, Proposal } from "../../api/proposal.ts"; // TEMP
@@ -19,6 +21,12 @@ export { describeCandidate } from "./commands/release-text.ts";
 export { approve, rollBack } from "./decide.ts";
 export { propose } from "./propose.ts";
 export { agentStatus, knownAgents } from "./status.ts";
-export { releaseLock } from "./store.ts";
-export type { LessonSets, ReleaseStores, StoredRelease } from "./stores.ts";
-export { activeOf, requireRelease, viewRelease } from "./view.ts";
+export {
+  activeOf,
+  type LessonSets,
+  type ReleaseStores,
+  releaseLock,
+  requireRelease,
+  type StoredRelease,
+} from "./store.ts";
+export { viewRelease } from "./view.ts";

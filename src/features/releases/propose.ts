@@ -6,10 +6,10 @@ import { policyOf } from "../../model/content-policy.ts";
 import { maskerOf, secretMask } from "../../model/masks.ts";
 import { canonicalJson, type ReleaseContent, releaseDigest } from "../../model/release.ts";
 import type { Mask } from "../../model/secrets.ts";
-import { changedSet } from "../memory/sets.ts";
+import type { Db } from "../../storage/engine.ts";
 import { type Baselines, hostPrompts } from "./baseline.ts";
-import type { ReleaseStores, ReleaseWriter, StoredRelease } from "./stores.ts";
-import { activeOf, detailOf } from "./view.ts";
+import { activeOf, type ReleaseStores, type StoredRelease } from "./store.ts";
+import { detailOf } from "./view.ts";
 
 const MAX_OPEN_CANDIDATES = 100;
 
@@ -17,14 +17,15 @@ const sorted = (baselines: Baselines): Baselines =>
   Object.fromEntries(Object.entries(baselines).map(([path, hashes]) => [path, hashes.toSorted()]));
 
 async function contentOf(
-  releases: ReleaseWriter,
+  { lessonSets }: ReleaseStores,
+  tx: Db,
   agent: string,
   { prompt, model, lessons }: Proposal,
   active: ReleaseContent | null,
 ): Promise<ReleaseContent> {
   const served = active?.lessons_digest ?? null;
   const lessons_digest =
-    lessons === undefined ? served : lessons && (await changedSet(releases.lessons, agent, served, lessons));
+    lessons === undefined ? served : lessons && (await lessonSets.change(tx, agent, served, lessons));
   if (prompt !== undefined || model !== undefined)
     return { agent, prompt: prompt ?? null, model: model ?? null, lessons_digest };
   if (lessons_digest === served) throw new Refusal("conflict", "that would change none of the lessons being served");
@@ -60,7 +61,7 @@ export async function propose(
   return stores.releases.change(agent, async (releases) => {
     const pointer = await releases.pointer(agent);
     const { generation } = pointer;
-    const content = await contentOf(releases, agent, proposal, await activeOf(releases, pointer));
+    const content = await contentOf(stores, releases.db, agent, proposal, await activeOf(releases, pointer));
     const digest = releaseDigest(content);
     const open = (await releases.list(agent)).filter(({ state }) => state === "candidate");
     const same = open.find(
@@ -69,7 +70,7 @@ export async function propose(
         other.base_generation === generation &&
         canonicalJson(other.baselines) === canonicalJson(baselines),
     );
-    if (same) return detailOf(releases, same, prompts);
+    if (same) return detailOf(releases, stores.lessonSets, same, prompts);
     if (open.length >= MAX_OPEN_CANDIDATES) {
       throw new Refusal("conflict", `${MAX_OPEN_CANDIDATES} candidates already wait for this agent; reject some first`);
     }
@@ -88,6 +89,6 @@ export async function propose(
     };
     await releases.add(release);
     await releases.audit({ actor, action: "release.propose", agent, subject: release.id, details: { digest } });
-    return detailOf(releases, release, prompts);
+    return detailOf(releases, stores.lessonSets, release, prompts);
   });
 }

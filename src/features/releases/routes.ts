@@ -6,7 +6,7 @@ import type { Context } from "../feature.ts";
 import { approve, reject, rollBack } from "./decide.ts";
 import { propose } from "./propose.ts";
 import { agentStatus, serviceStatus } from "./status.ts";
-import type { ReleaseStores } from "./stores.ts";
+import type { ReleaseStores } from "./store.ts";
 import { answerFor, listReleases, viewRelease } from "./view.ts";
 
 /** Each note is a synced commit, and `status` needs no finer a time. */

@@ -6,7 +6,7 @@ import { RECOVERY_ACTION, recoveryWarnings } from "../../model/audit.ts";
 import { type Caller, maySee } from "../../model/caller.ts";
 import { ofMetric, outcomeCounts } from "../statistics/index.ts";
 import { rollbackAdvice } from "./advice.ts";
-import type { ReleaseStores } from "./stores.ts";
+import type { ReleaseStores } from "./store.ts";
 import { listReleases } from "./view.ts";
 
 const COMPARED_TURNS = 500;
@@ -24,7 +24,7 @@ function outcomesOf(turns: TurnSummary[]): Outcomes {
 }
 
 async function activationOf(
-  { turns, recalls }: ReleaseStores,
+  { turns, lessonSets }: ReleaseStores,
   { id, agent, prompt, model, lessons_digest }: ReleaseView,
   at: string,
 ): Promise<AgentStatus["activation"]> {
@@ -32,7 +32,8 @@ async function activationOf(
     (await turns.list({ agent, kind: "user", ...range }, { limit: COMPARED_TURNS })).items;
   const [before, since] = await Promise.all([newest({ to: new Date(at) }), newest({ from: new Date(at) })]);
   // Lessons alone leave no mark in a turn's spans, so its recall is the proof.
-  const recalled = prompt || model || !lessons_digest ? undefined : await recalls.madeIn(since.map((turn) => turn.id));
+  const recalled =
+    prompt || model || !lessons_digest ? undefined : await lessonSets.recalledIn(since.map((turn) => turn.id));
   const ranActive = (turn: TurnSummary): boolean => recalled?.has(turn.id) ?? turn.release_id === id;
   const [earlier, later] = [before.filter((turn) => !ranActive(turn)), since.filter(ranActive)];
   const recent = since.slice(0, RECENT_TURNS);

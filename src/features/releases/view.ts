@@ -1,10 +1,15 @@
 import type { Concern, ReleaseDetail, ReleaseView } from "../../api/releases.ts";
 import type { ReleaseVerdict } from "../../api/verdicts.ts";
-import { requireVisible } from "../../model/caller.ts";
 import type { ReleaseAnswer } from "../../model/release.ts";
-import { differenceOf } from "../memory/sets.ts";
 import { freshnessOf, type HostPrompts, hostPrompts } from "./baseline.ts";
-import type { Pointer, ReleaseReader, ReleaseStores, StoredRelease } from "./stores.ts";
+import {
+  activeOf,
+  type LessonSets,
+  type ReleaseReader,
+  type ReleaseStores,
+  requireRelease,
+  type StoredRelease,
+} from "./store.ts";
 
 export type { ReleaseView }; // TEMP
 
@@ -26,10 +31,7 @@ function concernsOf(
   return concerns.filter((concern) => concern !== false);
 }
 
-export const activeOf = async (releases: ReleaseReader, { release_id }: Pointer): Promise<StoredRelease | null> =>
-  (release_id !== null && (await releases.get(release_id))) || null;
-
-export async function viewOf(
+async function viewOf(
   releases: ReleaseReader,
   { state, ...release }: StoredRelease,
   prompts: HostPrompts,
@@ -52,23 +54,16 @@ export async function viewOf(
 
 export async function detailOf(
   releases: ReleaseReader,
+  lessonSets: LessonSets,
   release: StoredRelease,
   prompts: HostPrompts,
 ): Promise<ReleaseDetail> {
   const baseId =
     release.state === "approved" ? release.replaced_id : (await releases.pointer(release.agent)).release_id;
-  const base = baseId === null ? undefined : await releases.get(baseId);
-  const lessons = await differenceOf(releases.lessons, base?.lessons_digest ?? null, release.lessons_digest);
-  const replaces = base ? { prompt: base.prompt, model: base.model } : null;
+  const base = await releases.get(baseId);
+  const lessons = await lessonSets.difference(base?.lessons_digest ?? null, release.lessons_digest, releases.db);
+  const replaces = base && { prompt: base.prompt, model: base.model };
   return { ...(await viewOf(releases, release, prompts)), lessons, replaces };
-}
-
-export async function requireRelease(
-  releases: ReleaseReader,
-  id: string,
-  agent: string | null = null,
-): Promise<StoredRelease> {
-  return requireVisible(await releases.get(id), agent, "release");
 }
 
 export async function viewRelease(
@@ -77,7 +72,7 @@ export async function viewRelease(
   agent: string | null = null,
 ): Promise<ReleaseDetail> {
   const release = await requireRelease(stores.releases, id, agent);
-  return detailOf(stores.releases, release, await hostPrompts(stores, release.agent));
+  return detailOf(stores.releases, stores.lessonSets, release, await hostPrompts(stores, release.agent));
 }
 
 export async function listReleases(stores: ReleaseStores, agent: string): Promise<ReleaseView[]> {

@@ -1,2 +1,0 @@
-// TEMP
-export type { Pointer, StoredRelease } from "./stores.ts";
