@@ -17,7 +17,7 @@ export interface TaggedAnswer extends ReleaseAnswer {
   etag?: string;
 }
 
-export interface ReleaseSource extends ClientOptions {
+interface ReleaseSource extends ClientOptions {
   agent: string;
 }
 

@@ -6,8 +6,6 @@ import { AgentParams, IdParams } from "./parameters.ts";
 import { Proposal } from "./proposal.ts";
 import { ReleaseVerdict } from "./verdicts.ts";
 
-export { ReleaseModel, ReleasePrompt } from "../model/release-content.ts"; // TEMP
-
 const Concern = z.enum(["unevaluated", "inconclusive", "outdated_verdict", "stale_baseline"]);
 export type Concern = z.infer<typeof Concern>;
 

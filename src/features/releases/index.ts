@@ -13,12 +13,9 @@ export const releases = {
   jobs: ({ store }) => [releaseAlerts(store)],
 } satisfies Feature<ReleaseStores & AlertStores, Pick<ReleaseStores, "releases">>;
 
-export { prose } from "../../api/lessons.ts"; // TEMP
 export { type LessonChange, Proposal } from "../../api/proposal.ts"; // TEMP
-export { Approval, type ReleaseView } from "../../api/releases.ts"; // TEMP
 export { describeDifference, describeGates } from "./commands/evidence-text.ts";
 export { describeCandidate } from "./commands/release-text.ts";
-export { approve, rollBack } from "./decide.ts";
 export { propose } from "./propose.ts";
 export { agentStatus, knownAgents } from "./status.ts";
 export {

@@ -12,8 +12,6 @@ import { listReleases } from "./view.ts";
 const COMPARED_TURNS = 500;
 const RECENT_TURNS = 50;
 
-export type { AgentStatus }; // TEMP
-
 function outcomesOf(turns: TurnSummary[]): Outcomes {
   const outcomes = { turns: { ok: 0, failed: 0, unknown: 0 }, tool_calls: { ok: 0, failed: 0, unknown: 0 } };
   for (const turn of turns) {

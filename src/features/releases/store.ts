@@ -105,7 +105,8 @@ export class ReleaseWriter extends ReleaseReader {
   }
 
   /** For the service's own campaigns; no route leads here. */
-  async addVerdict({ digest, ...finding }: ReleaseVerdict): Promise<void> {
+  // TEMP
+  async addVerdict({ digest, ...finding }: Omit<ReleaseVerdict, "evidence"> & { evidence: unknown }): Promise<void> {
     const row = { digest, finding: JSON.stringify(finding) };
     await this.db.insertInto("verdicts").values(row).execute();
   }

@@ -11,8 +11,6 @@ import {
   type StoredRelease,
 } from "./store.ts";
 
-export type { ReleaseView }; // TEMP
-
 /** A regression stands for good: otherwise a campaign could be repeated until it was lucky. */
 const standingVerdict = (verdicts: ReleaseVerdict[]): ReleaseVerdict | null =>
   verdicts.find(({ verdict }) => verdict === "regressed") ?? verdicts.at(-1) ?? null;

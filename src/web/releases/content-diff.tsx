@@ -20,36 +20,23 @@ function partsOf(content: Content): Record<string, string> {
   };
 }
 
-function Lines({ before, after }: { before: string; after: string }): ReactNode {
-  const lines = useMemo(() => {
-    const [old, wanted] = [before && `${before}\n`, after && `${after}\n`];
-    const changes = diffLines(old, wanted, { timeout: DIFF_TIMEOUT_MS }) ?? [
-      { value: old, added: false, removed: true },
-      { value: wanted, added: true, removed: false },
-    ];
-    return changes
-      .flatMap(({ value, added, removed }) =>
-        value
-          .split("\n")
-          .slice(0, -1)
-          .map((text) => ({ text, added, removed })),
-      )
-      .map((line, number) => ({ ...line, number }));
-  }, [before, after]);
-  return (
-    <div className="diff">
-      {lines.map(({ text, added, removed, number }) => {
-        const Line = added ? "ins" : removed ? "del" : "span";
-        return <Line key={number}>{revealed(text)}</Line>;
-      })}
-    </div>
-  );
+function linesOf(before: string, after: string): ReactNode[] {
+  const [old, wanted] = [before && `${before}\n`, after && `${after}\n`];
+  const changes = diffLines(old, wanted, { timeout: DIFF_TIMEOUT_MS }) ?? [
+    { value: old, added: false, removed: true },
+    { value: wanted, added: true, removed: false },
+  ];
+  let number = 0;
+  return changes.flatMap(({ value, added, removed }) => {
+    const [Line, lines] = [added ? "ins" : removed ? "del" : "span", value.split("\n").slice(0, -1)] as const;
+    return lines.map((text) => <Line key={number++}>{revealed(text)}</Line>);
+  });
 }
 
-export const TextDiff = ({ name, ...texts }: { name: string; before: string; after: string }): ReactNode => (
+export const TextDiff = ({ name, before, after }: { name: string; before: string; after: string }): ReactNode => (
   <div className="captured">
     <span className="label">{name}</span>
-    <Lines {...texts} />
+    <div className="diff">{useMemo(() => linesOf(before, after), [before, after])}</div>
   </div>
 );
 

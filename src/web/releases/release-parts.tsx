@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import type { PropsWithChildren, ReactNode } from "react";
 import type { ReleaseView } from "../../api/releases.ts";
 import type { ReleaseVerdict } from "../../api/verdicts.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
@@ -16,21 +16,13 @@ const VERDICT_TONES: Record<ReleaseVerdict["verdict"], Tone> = {
   inconclusive: "unknown",
 };
 
-export function ReleaseLink({
-  id,
-  className = "mono",
-  children = id,
-}: {
-  id: string;
-  className?: string;
-  children?: ReactNode;
-}): ReactNode {
-  return (
-    <PageLink className={className} to={`/releases/${encodeURIComponent(id)}`}>
-      {children}
-    </PageLink>
-  );
-}
+type LinkProps = PropsWithChildren<{ id: string; className?: string }>;
+
+export const ReleaseLink = ({ id, className = "mono", children = id }: LinkProps): ReactNode => (
+  <PageLink className={className} to={`/releases/${encodeURIComponent(id)}`}>
+    {children}
+  </PageLink>
+);
 
 export const StatusBadge = ({ status }: Pick<ReleaseView, "status">): ReactNode => (
   <Badge tone={STATUS_TONES[status]}>{status}</Badge>

@@ -95,7 +95,8 @@ export async function planPlugin(connection: Connection, plugin: Plugin, switchO
       ...present,
       endpoint: url,
       key: secret,
-      ...plugin.settings(choices),
+      agent: choices.agent,
+      ...plugin.settings?.(choices),
       ...(switchOn && plugin.consent),
     };
     config.setEntry(plugin.id, {

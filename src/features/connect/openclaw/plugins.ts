@@ -17,55 +17,47 @@ export interface Choices {
 /** All that `connect` and `disconnect` need to know about one of our OpenClaw plugins. */
 export interface Plugin {
   id: string;
-  /** Its folder below dist/plugins. */
-  build: string;
   /** The one-word flag of `connect` that asks for it. Without one, it is always installed. */
   flag?: { name: string; description: string };
   /** The scope of the key it gets. */
   scope: Scope;
-  /** Its settings, besides `endpoint` and `key`. */
-  settings(choices: Choices): JsonObject;
+  /** Its settings, besides `endpoint`, `key` and `agent`. */
+  settings?(choices: Choices): JsonObject;
   /** Settings that only its flag sets, so that connecting again does not undo the owner's change. */
   consent?: JsonObject;
 }
 
 export const RECORDER: Plugin = {
   id: "spanwheel-recorder",
-  build: "recorder",
   scope: "ingest",
-  settings: ({ agent, environment, content }) => ({ agent, environment, content }),
+  settings: ({ environment, content }) => ({ environment, content }),
 };
 
 export const APPLY: Plugin = {
   id: "spanwheel-apply",
-  build: "apply",
   flag: { name: "apply", description: "also install the plugin that applies approved releases" },
   scope: "agent",
-  settings: ({ agent }) => ({ agent }),
 };
 
 export const ROLLOUT: Plugin = {
   id: "spanwheel-rollout",
-  build: "rollout",
   flag: { name: "rollout", description: "make this a training install, which runs tasks with its real tools" },
   scope: "worker",
-  settings: ({ agent }) => ({ agent }),
   consent: { training: true },
 };
 
 export const MEMORY: Plugin = {
   id: "spanwheel-memory",
-  build: "memory",
   flag: { name: "memory", description: "also install the plugin that recalls approved lessons and users' memories" },
   scope: "agent",
-  settings: ({ agent, singleUser }) => ({ agent, ...(singleUser !== undefined && { singleUser }) }),
+  settings: ({ singleUser }) => (singleUser === undefined ? {} : { singleUser }),
 };
 
 export const PLUGINS: Plugin[] = [RECORDER, APPLY, ROLLOUT, MEMORY];
 
-/** This file lies three folders below the package's root, in src and in dist alike. */
-export function builtFolder({ build }: Plugin): string {
-  const folder = join(import.meta.dirname, "../../../../dist/plugins", build);
+/** This file lies four folders below the package's root, in src and in dist alike. */
+export function builtFolder({ id }: Plugin): string {
+  const folder = join(import.meta.dirname, "../../../../dist/plugins", id.replace("spanwheel-", ""));
   if (!existsSync(join(folder, "index.js"))) throw new Refusal("not_found", `${folder} is missing. Run: npm run build`);
   return folder;
 }

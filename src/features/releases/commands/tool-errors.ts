@@ -1,16 +1,11 @@
-import type { ErrorExample } from "../../../api/statistics.ts";
+import type { ToolStatistics } from "../../../api/statistics.ts";
 import { dim, oneLine } from "../../../lib/terminal/output.ts";
 import { truncate } from "../../../lib/text.ts";
 
 const MAX_SHOWN = 20;
 const MAX_MESSAGE_LENGTH = 160;
 
-export interface ToolError {
-  tool: string;
-  kind: string;
-  count: number;
-  examples?: ErrorExample[];
-}
+export type ToolError = ToolStatistics["errors"][number] & { tool: string };
 
 const callsIn = (errors: ToolError[]): number => errors.reduce((sum, { count }) => sum + count, 0);
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
