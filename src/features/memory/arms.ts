@@ -2,13 +2,13 @@
 
 import type { Lesson } from "../../api/lessons.ts";
 import type { Recalled } from "../../api/memory.ts";
+import type { StoredTask, Task } from "../../api/tasks.ts";
 import { messageOf } from "../../lib/text.ts";
 import { learnedContext } from "../../model/learned-context.ts";
-import type { Dispatch, Task } from "../loop/index.ts";
-import type { StoredTask } from "../tasks/index.ts";
+import type { Dispatch } from "../loop/index.ts";
 import { idsOf } from "./lesson.ts";
+import { MAX_SET_SIZE } from "./release-lessons.ts";
 import { type LessonSource, type Question, SHORTLIST, select, servedLessons } from "./select.ts";
-import { MAX_SET_SIZE } from "./sets.ts";
 import type { OwnStores } from "./stores.ts";
 
 type Recaller = (question: Omit<Question, "agent">) => Promise<Recalled>;

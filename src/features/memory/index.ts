@@ -1,5 +1,5 @@
+import type { Task } from "../../api/tasks.ts";
 import type { Feature } from "../feature.ts";
-import type { Task } from "../loop/index.ts";
 import type { LessonSets } from "../releases/index.ts";
 import { withLessons, withoutSourcesOf } from "./arms.ts";
 import { lessonCommand } from "./commands/lesson.ts";
@@ -8,9 +8,9 @@ import { replayCommand } from "./commands/replay.ts";
 import { memoryJobs } from "./jobs.ts";
 import { lessonRoutes } from "./lesson-routes.ts";
 import { recallRoutes } from "./recall-routes.ts";
+import { changedSet, differenceOf } from "./release-lessons.ts";
 import { replayRoutes } from "./replay-routes.ts";
 import { memoryRoutes } from "./routes.ts";
-import { changedSet, differenceOf } from "./sets.ts";
 import { LessonReader } from "./store/lesson-reader.ts";
 import { LessonWriter } from "./store/lesson-writer.ts";
 import { type MemoryStores, type OwnStores, ownStores } from "./stores.ts";

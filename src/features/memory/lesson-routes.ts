@@ -2,8 +2,8 @@ import { lessonApi } from "../../api/lessons.ts";
 import { type App, serve } from "../../api/server.ts";
 import { agentFor } from "../../model/caller.ts";
 import { requireRelease } from "../releases/index.ts";
+import { differenceOf } from "./release-lessons.ts";
 import { addLesson, changeLesson, lessonsToRetire, viewLesson, viewsOf } from "./review.ts";
-import { differenceOf } from "./sets.ts";
 import type { MemoryStores } from "./stores.ts";
 
 export function lessonRoutes(app: App, store: MemoryStores): void {

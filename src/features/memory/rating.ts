@@ -1,7 +1,8 @@
 import type { AnswerOf } from "../../api/client.ts";
+import { FeedbackInput } from "../../api/feedback.ts";
 import { maskerFor } from "../../model/masks.ts";
-import { FeedbackInput, giveFeedback } from "../feedback/index.ts";
-import { findTurn } from "../turns/index.ts";
+import { findTurn } from "../../storage/traces/turns.ts";
+import { giveFeedback } from "../feedback/index.ts";
 import { learnCorrection } from "./learn.ts";
 import { originOf } from "./lesson.ts";
 import type { AgentRequest } from "./recall.ts";

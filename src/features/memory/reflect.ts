@@ -1,7 +1,8 @@
 // Asks a model what a turn that went wrong should teach.
 import { z } from "zod";
-import type { Trajectory } from "../../analysis/trajectory.ts";
+import type { Feedback } from "../../api/feedback.ts";
 import type { Lesson } from "../../api/lessons.ts";
+import type { Trajectory } from "../../api/turns.ts";
 import { truncate } from "../../lib/text.ts";
 import { seedOf } from "../../model/hash.ts";
 import { withoutLearnedContext } from "../../model/learned-context.ts";
@@ -13,7 +14,6 @@ import {
   skillNameOf,
 } from "../../model/memory.ts";
 import { maskSecrets } from "../../model/secrets.ts";
-import type { Feedback } from "../feedback/index.ts";
 import { type ChatModel, jsonIn, transcriptOf } from "../loop/index.ts";
 import { learn, shareable, support } from "./learn.ts";
 import type { Evidence, LessonText } from "./lesson.ts";

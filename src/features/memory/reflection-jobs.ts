@@ -1,13 +1,13 @@
 // Finds the feedback and the failures that may hold a lesson, and works through them from a queue in the store.
 
 import type { TurnSummary } from "../../analysis/summary.ts";
+import type { Feedback } from "../../api/feedback.ts";
 import type { Log } from "../../lib/log.ts";
 import { messageOf } from "../../lib/text.ts";
 import { DAY } from "../../lib/time.ts";
 import type { QueuedJob } from "../../storage/jobs.ts";
-import type { Feedback } from "../feedback/index.ts";
+import { findTurn } from "../../storage/traces/turns.ts";
 import { type ChatModel, modelAt, readLoopSettings } from "../loop/index.ts";
-import { findTurn } from "../turns/index.ts";
 import { SOLVED } from "./counts.ts";
 import { learnCorrection } from "./learn.ts";
 import { type Evidence, idsOf, originOf } from "./lesson.ts";

@@ -1,14 +1,15 @@
 // Puts recorded turns' requests to no release, the active one and a candidate.
-import type { Trajectory } from "../../analysis/trajectory.ts";
+
 import type { Replay, ReplayedTurn, ReplayRequest } from "../../api/replay.ts";
+import type { Trajectory } from "../../api/turns.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
 import { hashOf, seedOf } from "../../model/hash.ts";
 import { userIdOf } from "../../model/users.ts";
+import { findTurn } from "../../storage/traces/turns.ts";
 import { withRewards } from "../feedback/index.ts";
 import { armOf, rolloutDispatch } from "../loop/index.ts";
 import { activeOf, requireRelease } from "../releases/index.ts";
-import { findTurn } from "../turns/index.ts";
 import { recallerFor, withLessons } from "./arms.ts";
 import { idsOf } from "./lesson.ts";
 import type { MemoryStores } from "./stores.ts";

@@ -28,7 +28,3 @@ export const ownStores = (engine: Engine): OwnStores => ({
   recalls: new RecallStore(engine),
   reflections: new ReflectionStore(engine),
 });
-
-export type { LessonReader } from "./store/lesson-reader.ts"; // TEMP
-export type { LessonWriter } from "./store/lesson-writer.ts"; // TEMP
-export type { RecallStore }; // TEMP

@@ -1,6 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../../src/features/access/index.ts";
-import { signedInOperator } from "../../support/operator.ts";
+import { makeKey, signedInOperator } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
 import { agentOn } from "./support.ts";
 
@@ -13,7 +12,7 @@ beforeAll(async () => {
 afterAll(() => service.close());
 
 const keyed = async (scopes, agent?: string) =>
-  clientOf(service.url, (await createKey(service.store.keys, { scopes, agent })).key);
+  clientOf(service.url, (await makeKey(service.store, { scopes, agent })).key);
 const setSettings = (client, agent: string, settings: object) =>
   client.request(`/v1/agents/${agent}/memory-settings`, {
     method: "PUT",

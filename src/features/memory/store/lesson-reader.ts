@@ -145,5 +145,3 @@ export class LessonReader {
     return JSON.parse(row?.lesson_ids ?? "[]");
   }
 }
-
-export const lessonReader = (engine: Engine, db: Db): LessonReader => new LessonReader(engine, db); // TEMP

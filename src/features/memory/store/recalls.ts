@@ -1,8 +1,8 @@
 import { type RawBuilder, type Selectable, sql } from "kysely";
 import type { TurnSummary } from "../../../analysis/summary.ts";
-import { traceIdOf } from "../../../analysis/trajectory.ts";
 import type { Lift, Recall } from "../../../api/memory.ts";
 import { DAY, isoOf } from "../../../lib/time.ts";
+import { traceIdOf } from "../../../model/turn-id.ts";
 import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
 import type { MemoryTables } from "../../../storage/memory-tables.ts";
 import { type Page, type PageRequest, pageOf } from "../../../storage/pages.ts";

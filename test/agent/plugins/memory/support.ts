@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import memory from "../../../../src/agent/plugins/memory/index.ts";
-import { createKey } from "../../../../src/features/access/index.ts";
 import { agentOn } from "../../../features/memory/support.ts";
-import { signedInOperator } from "../../../support/operator.ts";
+import { makeKey, signedInOperator } from "../../../support/operator.ts";
 import { startRelay } from "../../../support/relay.ts";
 import { clientOf, startTestService, type TestService } from "../../../support/service.ts";
 import { captured } from "../recorder/support/host.ts";
@@ -29,7 +28,7 @@ export function agentsOfService() {
 
   return async (memorySettings = {}) => {
     const agent = randomUUID();
-    const { key } = await createKey(service.store.keys, { scopes: ["agent", "ingest"], agent });
+    const { key } = await makeKey(service.store, { scopes: ["agent", "ingest"], agent });
     const relay = await startRelay(service.url);
     onTestFinished(relay.close);
     const configure = (changes: object) => agentOn(service.store, agent).configure(changes);
