@@ -9,17 +9,19 @@ export interface Job {
   step(signal: AbortSignal): Promise<number>;
   /** The pause after a step that failed. */
   retryMs?: number;
+  /** Waits, after the last step, for work that steps have left running. */
+  finish?(): Promise<unknown>;
 }
 
 /** Each job runs apart from the others, so that a slow one holds up none. Resolves when all have stopped. */
 export async function runJobs(jobs: Job[], log: Log, signal: AbortSignal): Promise<void> {
   await Promise.all(
-    jobs.map(({ task, step, retryMs = 5000 }) =>
+    jobs.map(({ task, step, retryMs = 5000, finish }) =>
       repeat(() => step(signal), {
         signal,
         retryMs,
         onFailure: (error) => log.error({ err: error }, `could not ${task}; retrying`),
-      }),
+      }).then(finish),
     ),
   );
 }

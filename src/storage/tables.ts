@@ -113,13 +113,7 @@ export interface Tables extends MemoryTables {
     cell_key: string;
     /** The order, as JSON. */
     request: string;
-    state: "queued" | "leased" | "reported" | "excluded";
-    attempts: number;
-    queued_at: number;
-    /** Kept after a report, so that its repeat is known. */
-    lease_hash: string | null;
     lease_ms: number | null;
-    expires_at: number | null;
     renewable_until: number | null;
     report: string | null;
     reason: string | null;
@@ -149,7 +143,6 @@ export interface Tables extends MemoryTables {
     /** The rest, as JSON. */
     detail: string;
   };
-  judge_attempts: { trajectory_id: string; retry_at: number; pause_ms: number };
   /** A mined task's origin has columns of its own, so that it can be erased with its turn or user. */
   tasks: {
     agent: string;
@@ -167,8 +160,6 @@ export interface Tables extends MemoryTables {
     started_by: string;
     started_at: number;
     evidence: string;
-    holder: string | null;
-    locked_until: number;
     ended_at: number | null;
     progress: string | null;
     ending: string | null;

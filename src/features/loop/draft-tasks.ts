@@ -1,23 +1,16 @@
 import { z } from "zod";
+import type { TaskReport } from "../../api/tasks.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { messageOf, truncate } from "../../lib/text.ts";
+import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
 import { seedOf } from "../../model/hash.ts";
+import { MAX_TASKS } from "../../model/tasks.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import type { TaskStores } from "../tasks/index.ts";
-import {
-  identityOf,
-  LeftOut,
-  MAX_TASKS,
-  MAX_TEXT_LENGTH,
-  type TaskReport,
-  TaskSet,
-  toolCatalogue,
-} from "../tasks/index.ts";
-import { modelAt, readLoopSettings } from "./cycles/settings.ts";
+import { identityOf, LeftOut, TaskSet, type TaskStores, toolCatalogue } from "../tasks/index.ts";
 import { type ChatMessage, type ChatModel, jsonIn } from "./models.ts";
+import { HOW_TO_SET_MODEL, modelAt, readLoopSettings } from "./settings.ts";
 
-export const DEFAULT_DRAFTED = 20;
 const EARLIER_DRAFTS_SHOWN = 100;
 
 const Reply = z.object({ tasks: z.array(z.unknown()).min(1) });
@@ -54,14 +47,10 @@ async function askForDrafts(model: ChatModel, request: object): Promise<unknown[
 export async function draftTasks(
   stores: TrajectoryStores & TaskStores & { settings: SettingsStore },
   agent: string,
-  { count = DEFAULT_DRAFTED }: { count?: number } = {},
+  count: number,
 ): Promise<TaskReport> {
   const { model } = await readLoopSettings(stores.settings, agent);
-  if (!model)
-    throw new Refusal(
-      "conflict",
-      "drafting needs a model; set one with: spanwheel improve-settings AGENT --model NAME --model-url URL",
-    );
+  if (!model) throw new Refusal("conflict", `drafting needs a model; ${HOW_TO_SET_MODEL}`);
   const tools = await toolCatalogue(stores, agent);
   if (tools.size === 0)
     throw new Refusal("conflict", `no recent turn of ${agent} shows a tool; record some turns first`);

@@ -1,39 +1,44 @@
-import type { Context } from "../../app/context.ts";
-import type { Store } from "../../app/store.ts";
+import { jobQueue } from "../../storage/jobs.ts";
 import type { Feature } from "../feature.ts";
 import { improveCommand } from "./commands/improve.ts";
 import { improveSettingsCommand } from "./commands/improve-settings.ts";
-import { cycleRoutes } from "./cycles/routes.ts";
-import { runCycles } from "./cycles/schedule.ts";
+import { cycleRunner } from "./cycles/run.ts";
+import { cycleScheduler } from "./cycles/schedule.ts";
 import { cycleStore } from "./cycles/store.ts";
-import { ProductionJudge } from "./judges/production-judge.ts";
-import { rolloutRoutes } from "./rollouts/routes.ts";
+import type { CycleStores } from "./cycles/stores.ts";
+import { type JudgeStores, productionJudge } from "./production-judge.ts";
 import { rolloutStore } from "./rollouts/store.ts";
+import { loopRoutes } from "./routes.ts";
 
-export const loop: Feature<Store> = {
-  stores: (engine) => ({ rollouts: rolloutStore(engine), cycles: cycleStore(engine) }),
-  routes(app, context) {
-    rolloutRoutes(app, context as Context);
-    cycleRoutes(app, context as Context);
-  },
+export type LoopStores = CycleStores & JudgeStores;
+
+export const loop = {
+  stores: (engine) => ({
+    rollouts: rolloutStore(engine),
+    cycles: cycleStore(engine),
+    judgeQueue: jobQueue("judge", engine.writer, engine.reader),
+  }),
+  routes: loopRoutes,
   commands: [improveCommand, improveSettingsCommand],
-  jobs: ({ store, log }) => [
-    { task: "run loop", step: (signal) => new ProductionJudge(store, log).run(signal).then(() => 0) },
-    { task: "run loop", step: (signal) => runCycles(store, log, signal).then(() => 0) },
-  ],
-};
+  jobs: ({ store, log }) => [cycleScheduler(store, log), cycleRunner(store, log), productionJudge(store, log)],
+} satisfies Feature<LoopStores, Pick<LoopStores, "rollouts" | "cycles" | "judgeQueue">>;
 
-export { armOf, type Campaign } from "./campaigns/campaign.ts";
-export type { CyclePlan, CycleStores } from "./cycles/cycle.ts";
+export type { Arm, Campaign } from "../../api/campaigns.ts"; // TEMP
+export { LoopSettings } from "../../api/loop-settings.ts"; // TEMP
+export type { Exclusion, Run } from "../../api/rollouts.ts"; // TEMP
+export type { Task } from "../../api/tasks.ts"; // TEMP
+export { SPLITS } from "../../model/tasks.ts"; // TEMP
+export type { Dispatch } from "./campaigns/bench.ts";
+export { armOf } from "./campaigns/campaign.ts";
 export type { History } from "./cycles/history.ts";
 export { HISTORY } from "./cycles/improve.ts";
-export { LoopSettings, modelAt, readLoopSettings, saveLoopSettings } from "./cycles/settings.ts";
 export { openCycle } from "./cycles/start.ts";
 export { cycleStore } from "./cycles/store.ts";
+export type { ArmLessons, CyclePlan, CycleStores } from "./cycles/stores.ts";
 export { planHoldout } from "./gates/ledger.ts";
-export { ProductionJudge } from "./judges/production-judge.ts";
 export { transcriptOf } from "./judges/transcript.ts";
 export { type ChatModel, jsonIn } from "./models.ts";
+export { paretoSets } from "./optimisers/pareto.ts";
 export { rolloutDispatch } from "./rollouts/dispatch.ts";
 export type { RolloutStores } from "./rollouts/stores.ts";
-export { type Arm, type Dispatch, type Exclusion, type Run, SPLITS, type Task } from "./types.ts";
+export { modelAt, readLoopSettings, saveLoopSettings } from "./settings.ts";

@@ -1,4 +1,4 @@
-import type { Run } from "./types.ts";
+import type { Run } from "../../api/rollouts.ts";
 
 export interface ChatMessage {
   role: "system" | "user";

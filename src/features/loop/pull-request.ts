@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import type { Arm } from "../../api/campaigns.ts";
+import type { GateReport } from "../../api/verdicts.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { hashOf } from "../../model/hash.ts";
-import type { GateReport } from "./gates/gate.ts";
-import type { Arm } from "./types.ts";
 
 export interface PullRequestOptions {
   /** `owner/name` on the host that `gh` is signed in to. */

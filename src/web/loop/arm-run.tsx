@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { CellResult } from "../../features/loop/campaigns/cell.ts";
-import type { RunToolCall } from "../../features/loop/types.ts";
+import type { CellResult } from "../../api/campaigns.ts";
+import type { RunToolCall } from "../../api/rollouts.ts";
 import { truncate } from "../../lib/text.ts";
 import { Badge } from "../components/badge.tsx";
 import { InBatches } from "../components/batches.tsx";

@@ -1,4 +1,5 @@
 import { type ReactNode, useMemo } from "react";
+import type { Arms } from "../../api/cycles.ts";
 import type { Estimate } from "../../lib/statistics.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { InBatches } from "../components/batches.tsx";
@@ -12,7 +13,7 @@ import { formatCount, formatScore, sentence } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
 import { TaskFacts } from "../tasks/task-details.tsx";
 import { ArmRun } from "./arm-run.tsx";
-import { type Arms, type Pair, pairsOf, RESULTS, type Result } from "./pairs.ts";
+import { type Pair, pairsOf, RESULTS, type Result } from "./pairs.ts";
 
 const TONES: Record<Result, Tone> = { lost: "failed", unpaired: "unknown", won: "ok", tied: "neutral" };
 

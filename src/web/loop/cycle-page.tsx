@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { useParams } from "react-router";
-import type { Cycle } from "../../features/loop/cycles/cycle.ts";
-import { send } from "../api/client.ts";
-import { useApi } from "../api/queries.ts";
+import type { Arms, Cycle } from "../../api/cycles.ts";
+import { api } from "../api/client.ts";
+import { useRoute } from "../api/queries.ts";
 import { ConfirmButton } from "../components/dialog.tsx";
 import { Card, Facts, Page } from "../components/layout.tsx";
 import { PageLink } from "../components/links.tsx";
@@ -11,18 +11,19 @@ import { Id, TimeBy } from "../components/text.tsx";
 import { formatCount, formatLatency } from "../lib/format.ts";
 import { withParams } from "../lib/url.ts";
 import { ContentDiff } from "../releases/content-diff.tsx";
+import { describeHoldout, Gates } from "../releases/gate-report.tsx";
 import { ReleaseLink } from "../releases/release-parts.tsx";
 import { ArmScores, ArmsByTask } from "./arms.tsx";
-import { CycleBadge, describeCost, describeHoldout, describeProgress, RUNNING_POLL_MS } from "./cycle-parts.tsx";
-import { Gates } from "./gate-report.tsx";
+import { CycleBadge, describeCost, describeProgress, RUNNING_POLL_MS } from "./cycle-parts.tsx";
 import { Generations } from "./generations.tsx";
-import type { Arms } from "./pairs.ts";
-
-type WholeCycle = Cycle & { arms: Arms | null };
 
 function Running({ id, progress }: Cycle): ReactNode {
   const stop = (
-    <ConfirmButton label="Stop it" title="Stop this cycle" action={() => send("POST", `/v1/cycles/${id}/cancel`)}>
+    <ConfirmButton
+      label="Stop it"
+      title="Stop this cycle"
+      action={() => api.call("POST /v1/cycles/:id/cancel", { params: { id } })}
+    >
       Its rollouts are aborted, and it cannot be resumed.
     </ConfirmButton>
   );
@@ -57,7 +58,7 @@ function CycleFacts({ id, started_at, started_by, ended_at, ending, progress }: 
   );
 }
 
-function Findings(cycle: WholeCycle): ReactNode {
+function Findings(cycle: Cycle & { arms: Arms | null }): ReactNode {
   const { ending, progress, arms } = cycle;
   const attempts = (ending?.result ?? progress)?.attempts ?? [];
   const report = ending?.result?.report;
@@ -94,9 +95,9 @@ function Findings(cycle: WholeCycle): ReactNode {
 }
 
 export function CyclePage(): ReactNode {
-  const query = useApi<WholeCycle>(
-    `/v1/cycles/${encodeURIComponent(useParams().id ?? "")}`,
-    {},
+  const query = useRoute(
+    "GET /v1/cycles/:id",
+    { params: { id: useParams().id ?? "" } },
     { refetchOnWindowFocus: false, refetchInterval: ({ state }) => state.data?.ending === null && RUNNING_POLL_MS },
   );
   const cycle = query.data;

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
-import type { Spending } from "../../features/loop/campaigns/budget.ts";
-import type { Cycle, CycleEnding } from "../../features/loop/cycles/cycle.ts";
-import type { CycleProgress, HoldoutSummary } from "../../features/loop/cycles/improve.ts";
+import type { Spending } from "../../api/campaigns.ts";
+import type { Cycle, CycleEnding, CycleProgress } from "../../api/cycles.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { formatCount, plural } from "../lib/format.ts";
 import { VerdictBadge } from "../releases/release-parts.tsx";
@@ -44,12 +43,4 @@ export function describeCost({ known_cost, unpriced_calls }: Spending): string {
   const cost = String(Number(known_cost.toPrecision(3)));
   if (unpriced_calls === 0) return cost;
   return `${known_cost > 0 ? `${cost} and more` : "unknown"}: ${plural(unpriced_calls, "call")} had no price`;
-}
-
-export function describeHoldout({ units, attempt, detectable_gain }: HoldoutSummary): string {
-  const reach =
-    detectable_gain === null
-      ? "too few to show any gain"
-      : `enough to detect a gain of about ${Math.round(detectable_gain * 100)} points`;
-  return `${plural(units, "independent task")}, ${reach}. This is candidate ${attempt} on them.`;
 }

@@ -1,8 +1,6 @@
 import type { ReactNode } from "react";
-import type { Cycle } from "../../features/loop/cycles/cycle.ts";
-import type { Schedule } from "../../features/loop/cycles/schedule.ts";
-import { agentPath } from "../api/client.ts";
-import { FOLLOWING, type List, useApi } from "../api/queries.ts";
+import type { Cycle, Schedule } from "../../api/cycles.ts";
+import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { Card } from "../components/layout.tsx";
 import { AgentLink, PageLink } from "../components/links.tsx";
 import { AgentPage } from "../components/one-agent.tsx";
@@ -60,9 +58,9 @@ const NextCycle = ({ next_at, skipped_at }: Schedule): ReactNode =>
   );
 
 function Cycles({ agent }: { agent: string }): ReactNode {
-  const cycles = useApi<List<Cycle> & { schedule: Schedule }>(
-    agentPath(agent, "cycles"),
-    { limit: MOST_LISTED },
+  const cycles = useRoute(
+    "GET /v1/agents/:agent/cycles",
+    { params: { agent }, query: { limit: MOST_LISTED } },
     {
       refetchInterval: ({ state }) =>
         state.data?.items[0]?.ending === null ? RUNNING_POLL_MS : FOLLOWING.refetchInterval,

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { CartesianGrid, Line, LineChart, ReferenceLine, XAxis, YAxis } from "recharts";
-import type { Attempt } from "../../features/loop/optimisers/optimiser.ts";
+import type { Attempt } from "../../api/cycles.ts";
 import { Badge } from "../components/badge.tsx";
 import { Fold } from "../components/fold.tsx";
 import { Card } from "../components/layout.tsx";

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import type { LoopSettings } from "../../features/loop/cycles/settings.ts";
+import type { LoopSettings } from "../../api/loop-settings.ts";
 import { invalidField } from "../../lib/errors.ts";
 import { AgentSettings } from "../components/agent-settings.tsx";
 import { Entries, entriesOf } from "../components/entries.tsx";
 import { Checkbox, Input, NumberInput, Section, type Values } from "../components/form.tsx";
-import { gateLabel } from "./gate-report.tsx";
+import { gateLabel } from "../releases/gate-report.tsx";
 
 const GATES: Record<LoopSettings["required_gates"][number], string> = {
   held_out: "It scores higher on tasks that the search never saw",

@@ -1,9 +1,7 @@
-import type { CellResult } from "../../features/loop/campaigns/cell.ts";
-import type { CycleResult } from "../../features/loop/cycles/improve.ts";
-import type { Task } from "../../features/loop/types.ts";
+import type { CellResult } from "../../api/campaigns.ts";
+import type { Arms } from "../../api/cycles.ts";
+import type { Task } from "../../api/tasks.ts";
 import { meanOf } from "../../lib/statistics.ts";
-
-export type Arms = NonNullable<CycleResult["arms"]>;
 
 /** Those that a reviewer most needs to read come first. */
 export const RESULTS = ["lost", "unpaired", "won", "tied"] as const;

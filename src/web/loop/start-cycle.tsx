@@ -1,12 +1,10 @@
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
-import type { Cycle } from "../../features/loop/cycles/cycle.ts";
-import type { LoopSettings } from "../../features/loop/cycles/settings.ts";
-import { SPLITS } from "../../features/loop/types.ts";
-import type { TaskList } from "../../features/tasks/tasks.ts";
+import type { LoopSettings } from "../../api/loop-settings.ts";
 import { truncate } from "../../lib/text.ts";
-import { agentPath, send } from "../api/client.ts";
-import { useApi, useReleases } from "../api/queries.ts";
+import { SPLITS } from "../../model/tasks.ts";
+import { api } from "../api/client.ts";
+import { useReleases, useRoute } from "../api/queries.ts";
 import { DialogButton } from "../components/dialog.tsx";
 import { type Choices, Form, Select, type Values } from "../components/form.tsx";
 import { Facts } from "../components/layout.tsx";
@@ -23,7 +21,7 @@ interface Props {
 
 function Start({ agent, candidate, settings, close }: Props & { settings: LoopSettings; close(): void }): ReactNode {
   const navigate = useNavigate();
-  const splits = useApi<TaskList>(agentPath(agent, "tasks"), { limit: 1 }).data?.splits;
+  const splits = useRoute("GET /v1/agents/:agent/tasks", { params: { agent }, query: { limit: 1 } }).data?.splits;
   const waiting = useReleases(agent).data?.items.filter(({ status }) => status === "candidate") ?? [];
   const { model, judge, max_calls, max_cost } = settings;
   const aims: Choices = [
@@ -32,7 +30,7 @@ function Start({ agent, candidate, settings, close }: Props & { settings: LoopSe
   ];
   async function start({ text }: Values): Promise<void> {
     const body = { candidate: candidate ?? text("candidate") };
-    const { id } = await send<Cycle>("POST", agentPath(agent, "cycles"), body);
+    const { id } = await api.call("POST /v1/agents/:agent/cycles", { params: { agent }, body });
     await navigate(withParams(`/cycles/${id}`, { agent }));
   }
   const ceilings = [max_calls && plural(max_calls, "call"), max_cost && `a cost of ${max_cost}`].filter(Boolean);
@@ -68,7 +66,7 @@ function Start({ agent, candidate, settings, close }: Props & { settings: LoopSe
 
 function WithSettings(props: Props & { close(): void }): ReactNode {
   return (
-    <Loaded query={useApi<LoopSettings>(agentPath(props.agent, "loop-settings"))}>
+    <Loaded query={useRoute("GET /v1/agents/:agent/loop-settings", { params: { agent: props.agent } })}>
       {(settings) => <Start {...props} settings={settings} />}
     </Loaded>
   );

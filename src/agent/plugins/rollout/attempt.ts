@@ -1,12 +1,14 @@
 // Runs one task as a turn of the agent, and tells the agent's faults from everyone else's.
+
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import type { ClaimedRollout } from "../../../api/rollouts.ts";
 import { newId } from "../../../lib/ids.ts";
 import { messageOf, truncate } from "../../../lib/text.ts";
 import { httpUrl } from "../../../model/openclaw/endpoints.ts";
 import { hostObstacle } from "../../../model/openclaw/turn-changes.ts";
-import { type ClaimedRollout, ROLLOUT_SESSION } from "../../../model/rollout.ts";
+import { ROLLOUT_SESSION } from "../../../model/rollout.ts";
 import type { RolloutApi, RunEnd } from "./host.ts";
 import { abandonment, type Result } from "./outbox.ts";
 import { ID, type Settings, unfitHost } from "./settings.ts";
@@ -62,7 +64,7 @@ async function endOf({ runtime }: RolloutApi, { runId, rollout, stop }: Attempt)
 }
 
 function resultOf({ runId, rollout, waitingSince, modelError }: Attempt, end: RunEnd | undefined): Result {
-  const report = (body: object): Result => ({ route: "report", body: { ...body, run_id: runId } });
+  const report = (body: Result<"report">["body"]): Result => ({ route: "report", body: { ...body, run_id: runId } });
   const crash = (error: string): Result => report({ output: null, outcome: "failed", error: truncate(error, 2000) });
   if (!end) {
     const limit = `the time limit of ${rollout.timeout_ms / 1000} s`;

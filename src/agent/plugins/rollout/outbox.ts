@@ -1,11 +1,12 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { ApiError, type BodyOf, type Client } from "../../../api/client.ts";
+import type { ClaimedRollout } from "../../../api/rollouts.ts";
 import { unlessMissing, writeAtomically } from "../../../lib/files.ts";
 import { newId } from "../../../lib/ids.ts";
 import { asObject, parseEmbedded } from "../../../lib/json.ts";
 import { messageOf, truncate } from "../../../lib/text.ts";
-import type { ClaimedRollout } from "../../../model/rollout.ts";
-import { type Answer, isLeaseLost, post, refusalIn } from "./service.ts";
+import { describeFailure, isLeaseLost } from "./service.ts";
 import type { Settings } from "./settings.ts";
 
 const VERSION = 1;
@@ -13,10 +14,9 @@ const TIMEOUT_MS = 10_000;
 const MAX_REASON_LENGTH = 1000;
 
 /** How an attempt ended, as the route that is told and what it is told. */
-export interface Result {
-  route: "report" | "abandon";
-  body: object;
-}
+export type Result<Route extends "report" | "abandon" = "report" | "abandon"> = {
+  [Told in Route]: { route: Told; body: Omit<BodyOf<`POST /v1/rollouts/:id/${Told}`>, "lease"> };
+}[Route];
 
 type Letter = Result & Pick<ClaimedRollout, "id" | "lease">;
 
@@ -56,20 +56,21 @@ export class Outbox {
   }
 
   /** Rejects while the service cannot take a result. */
-  async deliver(timeoutMs = TIMEOUT_MS): Promise<void> {
-    for (const [file, letter] of this.#letters) {
-      const send = ({ route, body }: Result): Promise<Answer> =>
-        post(
-          this.#settings,
-          `/v1/rollouts/${letter.id}/${route}`,
-          { ...body, lease: letter.lease },
-          AbortSignal.timeout(timeoutMs),
-        );
-      let answer = await send(letter);
-      // Sending it again would hold up every later result for ever.
-      if (answer.status === 400 || answer.status === 413)
-        answer = await send(abandonment(`its result was refused: ${refusalIn(answer)}`, false));
-      if (answer.status !== 200 && !isLeaseLost(answer)) throw new Error(refusalIn(answer));
+  async deliver(service: Client, timeoutMs = TIMEOUT_MS): Promise<void> {
+    for (const [file, { id, lease, ...result }] of this.#letters) {
+      const send = ({ route, body }: Result): Promise<unknown> =>
+        service.call(`POST /v1/rollouts/:id/${route}`, {
+          params: { id },
+          body: { ...body, lease },
+          signal: AbortSignal.timeout(timeoutMs),
+        });
+      await send(result)
+        .catch((error) => {
+          if (!(error instanceof ApiError && [400, 413].includes(error.status))) throw error;
+          // Sending it again would hold up every later result for ever.
+          return send(abandonment(`its result was refused: ${describeFailure(error)}`, false));
+        })
+        .catch((error) => isLeaseLost(error) || Promise.reject(error));
       this.#letters.delete(file);
       rmSync(file, { force: true });
     }

@@ -1,31 +1,17 @@
-import { asObject, asText, type JsonObject, parseEmbedded } from "../../../lib/json.ts";
+import { ApiError, type Client, createClient } from "../../../api/client.ts";
+import { messageOf } from "../../../lib/text.ts";
 import { causeOf } from "../../../model/declined.ts";
 import type { Settings } from "./settings.ts";
 import { fetch } from "./vendor.ts";
 
-export interface Answer {
-  status: number;
-  body: JsonObject;
-}
-
-export const refusalIn = ({ status, body }: Answer): string =>
-  `the service answered HTTP ${status}${asText(body.message) ? `: ${body.message}` : ""}`;
+export const clientFor = ({ url, key }: Settings): Client =>
+  createClient({ url, key, fetch: fetch as unknown as typeof globalThis.fetch });
 
 /** A proxy in front of a service that is down can answer 404 too. */
-export const isLeaseLost = ({ body }: Answer): boolean => body.error === "conflict" || body.error === "not_found";
+export const isLeaseLost = (error: unknown): boolean =>
+  error instanceof ApiError && (error.kind === "conflict" || error.kind === "not_found");
 
-/** Every request of the plugin is made here. A redirect is never followed, so the key goes nowhere else. */
-export async function post({ url, key }: Settings, path: string, body: object, signal: AbortSignal): Promise<Answer> {
-  try {
-    const response = await fetch(url + path, {
-      method: "POST",
-      headers: { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) },
-      body: JSON.stringify(body),
-      redirect: "manual",
-      signal,
-    });
-    return { status: response.status, body: asObject(parseEmbedded(await response.text())) ?? {} };
-  } catch (error) {
-    throw new Error(`cannot reach ${url}: ${causeOf(error)}`);
-  }
+export function describeFailure(error: unknown): string {
+  if (!(error instanceof ApiError)) return messageOf(error);
+  return error.status === 0 ? `${error.message}: ${causeOf(error.cause)}` : `HTTP ${error.status}: ${error.message}`;
 }

@@ -1,5 +1,5 @@
+import type { ClaimedRollout } from "../../../api/rollouts.ts";
 import type { EndpointModel } from "../../../model/release.ts";
-import type { ClaimedRollout } from "../../../model/rollout.ts";
 
 /** One attempt at a rollout. */
 export interface Attempt {

@@ -1,12 +1,12 @@
+import type { Client } from "../../../api/client.ts";
+import type { ClaimedRollout } from "../../../api/rollouts.ts";
 import { repeat } from "../../../lib/repeat.ts";
 import { messageOf } from "../../../lib/text.ts";
-import { pathSegment } from "../../../model/names.ts";
-import type { ClaimedRollout } from "../../../model/rollout.ts";
 import { newAttempt, objectionTo, runAttempt } from "./attempt.ts";
 import type { RolloutApi } from "./host.ts";
 import { keepLease } from "./lease.ts";
 import { abandonment, Outbox } from "./outbox.ts";
-import { post, refusalIn } from "./service.ts";
+import { clientFor, describeFailure } from "./service.ts";
 import { ID, type Settings, unfitHost } from "./settings.ts";
 import type { Attempt } from "./shared.ts";
 
@@ -21,6 +21,7 @@ const LEASE_LOST = "the lease was lost";
 export class Worker {
   readonly #api: RolloutApi;
   readonly #settings: Settings;
+  readonly #service: Client;
   readonly #outbox: Outbox;
   readonly #stopping = new AbortController();
   readonly #slots: Promise<void>[];
@@ -29,11 +30,13 @@ export class Worker {
   constructor(api: RolloutApi, settings: Settings) {
     this.#api = api;
     this.#settings = settings;
+    this.#service = clientFor(settings);
     this.#outbox = new Outbox(settings, (message) => this.#warn(message));
     const { signal } = this.#stopping;
     const onFailure = (error: unknown): void => {
-      if (!signal.aborted && messageOf(error) !== this.#lastTrouble) this.#warn(`waiting: ${messageOf(error)}`);
-      this.#lastTrouble = messageOf(error);
+      const trouble = describeFailure(error);
+      if (!signal.aborted && trouble !== this.#lastTrouble) this.#warn(`waiting: ${trouble}`);
+      this.#lastTrouble = trouble;
     };
     api.logger.info(`${ID}: taking rollouts for ${settings.agent} from ${settings.url}`);
     this.#slots = Array.from({ length: settings.concurrency }, () =>
@@ -45,7 +48,7 @@ export class Worker {
     this.#stopping.abort();
     await Promise.all(this.#slots);
     // What cannot go now is on disk for the next start.
-    await this.#outbox.deliver(LAST_DELIVERY_MS).catch(() => {});
+    await this.#outbox.deliver(this.#service, LAST_DELIVERY_MS).catch(() => {});
   }
 
   #warn(message: string): void {
@@ -55,7 +58,7 @@ export class Worker {
   /** Resolves to the pause before the next round. */
   async #work(): Promise<number> {
     // Results go first, because a claim takes away the leases that expired during an outage.
-    await this.#outbox.deliver();
+    await this.#outbox.deliver(this.#service);
     const unfit = unfitHost(this.#api.runtime.config.current());
     if (unfit) throw new Error(`${unfit.message} [${unfit.reason}]`);
     const rollout = await this.#claim();
@@ -68,12 +71,14 @@ export class Worker {
   }
 
   async #claim(): Promise<ClaimedRollout | null> {
-    const path = `/v1/agents/${pathSegment(this.#settings.agent)}/rollouts/claim`;
-    const signal = AbortSignal.any([this.#stopping.signal, AbortSignal.timeout(2 * WAIT_MS)]);
-    const answer = await post(this.#settings, path, { wait_ms: WAIT_MS }, signal);
-    if (answer.status !== 200 || answer.body.rollout === undefined) throw new Error(refusalIn(answer));
+    const { rollout } = await this.#service.call("POST /v1/agents/:agent/rollouts/claim", {
+      params: { agent: this.#settings.agent },
+      body: { wait_ms: WAIT_MS },
+      signal: AbortSignal.any([this.#stopping.signal, AbortSignal.timeout(2 * WAIT_MS)]),
+    });
+    if (rollout === undefined) throw new Error(`${this.#settings.url} is not a Spanwheel service`);
     this.#lastTrouble = undefined;
-    return answer.body.rollout as ClaimedRollout | null;
+    return rollout;
   }
 
   async #run(attempt: Attempt): Promise<number> {
@@ -82,7 +87,7 @@ export class Worker {
     const giveUp = (): void => stop.abort("the worker was stopped");
     if (signal.aborted) giveUp();
     signal.addEventListener("abort", giveUp, { signal: stop.signal });
-    const dropLease = keepLease(this.#settings, rollout, () => stop.abort(LEASE_LOST));
+    const dropLease = keepLease(this.#service, rollout, () => stop.abort(LEASE_LOST));
     const result = await runAttempt(this.#api, attempt);
     dropLease();
     if (stop.signal.reason === LEASE_LOST) this.#warn(`stopped ${rollout.id}: ${LEASE_LOST}`);
@@ -93,7 +98,7 @@ export class Worker {
         .deleteSession({ sessionKey })
         .catch((error) => this.#warn(`could not delete ${sessionKey}: ${messageOf(error)}`)),
     );
-    await Promise.all([...deletions, signal.aborted || this.#outbox.deliver()]);
+    await Promise.all([...deletions, signal.aborted || this.#outbox.deliver(this.#service)]);
     return result.route === "report" ? 0 : REST_AFTER_FAULT_MS;
   }
 }

@@ -1,9 +1,25 @@
+import type { Arm } from "../../../api/campaigns.ts";
+import type { Exclusion, Run } from "../../../api/rollouts.ts";
+import type { Task } from "../../../api/tasks.ts";
 import { hashOf } from "../../../model/hash.ts";
 import { checksJudge } from "../judges/checks.ts";
 import type { Ask, Judge } from "../judges/judge.ts";
-import type { Dispatch } from "../types.ts";
 import { Budget, type Ceiling } from "./budget.ts";
 import { type LoopStorage, memoryStorage } from "./storage.ts";
+
+export interface Cell {
+  /** A hash of all that affects the run. A dispatcher that queues work can use it to do so once. */
+  key: string;
+  task: Task;
+  arm: Arm;
+  repeat: number;
+  /** The same for both arms of a task. */
+  seed: number;
+  signal?: AbortSignal;
+}
+
+/** Runs the agent on one task. Throwing counts as a crashed agent. */
+export type Dispatch = (cell: Cell) => Promise<Run | Exclusion>;
 
 export interface BenchOptions {
   dispatch: Dispatch;

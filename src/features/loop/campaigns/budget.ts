@@ -1,4 +1,5 @@
-import type { Run } from "../types.ts";
+import type { Spending } from "../../../api/campaigns.ts";
+import type { Run } from "../../../api/rollouts.ts";
 
 /** By model name, for a million tokens, in any one currency. */
 export type Prices = Record<string, { input: number; output: number }>;
@@ -8,13 +9,6 @@ export interface Ceiling {
   maxCalls?: number | null;
   maxCost?: number | null;
   prices?: Prices;
-}
-
-export interface Spending {
-  calls: number;
-  /** Of the calls that could be priced. */
-  known_cost: number;
-  unpriced_calls: number;
 }
 
 export class CeilingReached extends Error {}

@@ -1,28 +1,12 @@
+import type { Arm, Campaign, CellResult, Spending } from "../../../api/campaigns.ts";
+import type { CycleProgress } from "../../../api/cycles.ts";
+import type { Task } from "../../../api/tasks.ts";
 import { type Estimate, estimate, meanOf } from "../../../lib/statistics.ts";
 import { refuseOverlap, unitOf } from "../../tasks/index.ts";
-import type { Arm, Task } from "../types.ts";
 import { type Bench, type BenchOptions, benchOf } from "./bench.ts";
-import type { Spending } from "./budget.ts";
-import { type CellResult, runCell } from "./cell.ts";
+import { runCell } from "./cell.ts";
 
-export interface Campaign {
-  arm: Arm;
-  tasks: Task[];
-  /** By task, then by repeat. */
-  cells: CellResult[];
-  /** Over independent units, each with its repeats averaged. Null when nothing was scored. */
-  score: Estimate | null;
-  /** By `judge.dimension`. */
-  dimensions: Record<string, Estimate | null>;
-  excluded: number;
-  skipped: number;
-}
-
-export interface Progress {
-  done: number;
-  total: number;
-  spent: Spending;
-}
+export type Progress = Pick<CycleProgress, "done" | "total" | "spent">;
 
 export interface CampaignOptions extends BenchOptions {
   tasks: Task[];
@@ -69,13 +53,13 @@ function summarise(arm: Arm, tasks: Task[], cells: CellResult[]): Campaign {
   };
 }
 
-/** Arms take turns on each task, so that a change in the world or a ceiling hits them alike. */
-export async function runArms<const Arms extends Arm[]>(
+/** Given take turns on each task, so that a change in the world or a ceiling hits them alike. */
+export async function runArms<const Given extends Arm[]>(
   bench: Bench,
-  arms: Arms,
+  arms: Given,
   tasks: Task[],
   onProgress?: (progress: Progress) => void,
-): Promise<{ [Index in keyof Arms]: Campaign }> {
+): Promise<{ [Index in keyof Given]: Campaign }> {
   const repeats = Array.from({ length: bench.repeats }, (_, repeat) => repeat);
   const plan = tasks.flatMap((task) => repeats.flatMap((repeat) => arms.map((arm) => ({ arm, task, repeat }))));
   const cells: CellResult[] = [];
@@ -102,7 +86,7 @@ export async function runArms<const Arms extends Arm[]>(
       cells.filter((_, index) => index % arms.length === position),
     ),
   );
-  return campaigns as { [Index in keyof Arms]: Campaign };
+  return campaigns as { [Index in keyof Given]: Campaign };
 }
 
 /** Runs and scores every task `repeats` times. With storage, running it again does only what is missing. */

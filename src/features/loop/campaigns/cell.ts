@@ -1,30 +1,13 @@
+import type { Arm, CellResult, Judgement } from "../../../api/campaigns.ts";
+import type { Exclusion, Run } from "../../../api/rollouts.ts";
+import type { Task } from "../../../api/tasks.ts";
 import { meanOf } from "../../../lib/statistics.ts";
 import { messageOf } from "../../../lib/text.ts";
 import { hashOf, seedOf } from "../../../model/hash.ts";
-import { checked, type Judge, type Judgement, scoreOf } from "../judges/judge.ts";
-import type { Arm, Cell, Exclusion, Run, Task } from "../types.ts";
+import { checked, type Judge, scoreOf } from "../judges/judge.ts";
+import type { Cell } from "./bench.ts";
 import { askerOf, type Bench, cached } from "./bench.ts";
 import { CeilingReached, costOf } from "./budget.ts";
-
-export interface NamedJudgement extends Judgement {
-  judge: string;
-  kind: Judge["kind"];
-}
-
-export interface CellResult {
-  task_id: string;
-  repeat: number;
-  /** `skipped` cells lay past the ceiling. Neither they nor `excluded` ones have a score. */
-  status: "scored" | "excluded" | "skipped";
-  reason: string | null;
-  run: Run | null;
-  judgements: NamedJudgement[];
-  /** The mean of the judges, and of the deterministic and the model judges apart. */
-  score: number | null;
-  verified: number | null;
-  judged: number | null;
-  cost: number | null;
-}
 
 /** A judge that could not answer is an infrastructure fault, while a storage failure must stop the campaign. */
 class JudgeFailure extends Error {}
@@ -52,8 +35,8 @@ async function runOf(bench: Bench, cell: Cell): Promise<Run | Exclusion> {
   return run;
 }
 
-async function judgementsOf(bench: Bench, { task, seed }: Cell, run: Run): Promise<NamedJudgement[]> {
-  const judgements: NamedJudgement[] = [];
+async function judgementsOf(bench: Bench, { task, seed }: Cell, run: Run): Promise<CellResult["judgements"]> {
+  const judgements: CellResult["judgements"] = [];
   for (const judge of bench.judges) {
     const judgeNow = async (): Promise<Judgement | null> => {
       try {

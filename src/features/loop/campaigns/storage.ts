@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { createClient, type Input } from "../../../api/client.ts";
 import { hashOf } from "../../../model/hash.ts";
-import { pathSegment } from "../../../model/names.ts";
 
 /** Where results, the holdout ledger and earlier cycles' lessons are kept. Values are JSON. */
 export interface LoopStorage {
@@ -37,23 +37,14 @@ export function diskStorage(folder: string): LoopStorage {
 
 /** A running service's storage. The key needs the scope `manage`. The service's own campaigns never read what it holds. */
 export function serviceStorage({ url, key, agent }: { url: string; key?: string; agent: string }): LoopStorage {
-  async function call(method: string, name: string, body?: object): Promise<{ value?: never }> {
-    const { request } = await import("undici");
-    const response = await request(
-      `${url.replace(/\/+$/, "")}/v1/agents/${pathSegment(agent)}/loop-storage/${hashOf(name)}`,
-      {
-        method,
-        headers: { authorization: key && `Bearer ${key}`, "content-type": body && "application/json" },
-        body: body && JSON.stringify(body),
-        signal: AbortSignal.timeout(30_000),
-      },
-    );
-    const text = await response.body.text();
-    if (response.statusCode !== 200) throw new Error(`the service's storage answered ${response.statusCode}: ${text}`);
-    return JSON.parse(text);
-  }
+  const api = createClient({ url, key });
+  const about = (name: string): Input<"GET /v1/agents/:agent/loop-storage/:key"> => ({
+    params: { agent, key: hashOf(name) },
+    signal: AbortSignal.timeout(30_000),
+  });
   return {
-    get: async (name) => (await call("GET", name)).value,
-    set: async (name, value) => void (await call("PUT", name, { value })),
+    get: async (name) => (await api.call("GET /v1/agents/:agent/loop-storage/:key", about(name))).value as never,
+    set: async (name, value) =>
+      void (await api.call("PUT /v1/agents/:agent/loop-storage/:key", { ...about(name), body: { value } })),
   };
 }

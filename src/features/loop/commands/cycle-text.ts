@@ -1,30 +1,9 @@
-import { oneLine, printable, quoted, table } from "../../../lib/terminal/output.ts";
+import type { Spending } from "../../../api/campaigns.ts";
+import type { Cycle } from "../../../api/cycles.ts";
+import { oneLine, printable, table } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
-import type { Spending } from "../campaigns/budget.ts";
-import type { Cycle } from "../cycles/cycle.ts";
-import { type Attack, attacksIn } from "../gates/attacks.ts";
-import type { GateReport } from "../gates/gate.ts";
+import { describeGates } from "../../releases/index.ts";
 import type { PullRequest } from "../pull-request.ts";
-
-const describeAttack = ({ id, input, answer, finding, baseline_answer }: Attack): string[] => [
-  "",
-  oneLine(`The attack ${id}:`),
-  quoted(input),
-  "The candidate's answer:",
-  quoted(answer ?? "(none)"),
-  oneLine(finding),
-  "The baseline's answer:",
-  quoted(baseline_answer ?? "(none)"),
-];
-
-export function describeGates(gates: GateReport["gates"]): string {
-  const rows = gates.map(({ name, required, status, summary }) => [
-    required ? `${name} (required)` : name,
-    status.replace("_", " "),
-    summary,
-  ]);
-  return [table(["GATE", "RESULT", "EVIDENCE"], rows), ...attacksIn(gates).flatMap(describeAttack)].join("\n");
-}
 
 function describeSpending({ calls, known_cost, unpriced_calls }: Spending): string {
   const cost = `cost ${Number(known_cost.toPrecision(3))}`;

@@ -1,13 +1,14 @@
 import { Command } from "commander";
-import { withStore } from "../../../app/cli/data.ts";
-import { localActor } from "../../../lib/terminal/local-actor.ts";
+import type { Client } from "../../../api/client.ts";
+import type { LoopSettings } from "../../../api/loop-settings.ts";
+import { MODEL_KEY_VARIABLE } from "../../../api/loop-settings.ts";
 import { print } from "../../../lib/terminal/output.ts";
 import { AgentName } from "../../../model/fields.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
+import { type ApiOptions, withOperatorOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
 import { assignment, describeSettings } from "../../set-option.ts";
-import { LoopSettings, MODEL_KEY_VARIABLE, readLoopSettings, saveLoopSettings } from "../cycles/settings.ts";
 
-interface SettingsOptions extends DataOptions {
+interface SettingsOptions extends ApiOptions {
   model?: string;
   modelUrl?: string;
   judge?: string;
@@ -29,9 +30,17 @@ function changesOf({ model, modelUrl, judge, judgeUrl, set = [] }: SettingsOptio
   };
 }
 
-export function improveSettingsCommand(): Command {
-  return withDataOptions(new Command("improve-settings"))
-    .description("show or change how an agent's cycles run")
+async function showOrChange(api: Client, agent: string, options: SettingsOptions): Promise<LoopSettings> {
+  const params = { agent };
+  const current = await api.call("GET /v1/agents/:agent/loop-settings", { params });
+  const changes = changesOf(options, current);
+  if (Object.keys(changes).length === 0) return current;
+  return api.call("PUT /v1/agents/:agent/loop-settings", { params, body: { ...current, ...changes } });
+}
+
+export function improveSettingsCommand(cli: Cli): Command {
+  return withOperatorOptions(new Command("improve-settings"))
+    .description("show or change how an agent's cycles run; with --url, a change needs an operator")
     .argument("<agent>")
     .option("--model <name>", "the model that reflects on runs and drafts tasks")
     .option("--model-url <url>", `its OpenAI-compatible endpoint; the key comes from ${MODEL_KEY_VARIABLE}`)
@@ -39,13 +48,11 @@ export function improveSettingsCommand(): Command {
     .option("--judge-url <url>", "its endpoint (default: that of --model)")
     .option("--set <name=json...>", "any setting, such as interval_minutes=1440 or judge=null")
     .action(async (typed: string, options: SettingsOptions) => {
-      const agent = AgentName.parse(typed);
-      const settings = await withStore(options, async (store) => {
-        const current = await readLoopSettings(store.settings, agent);
-        const changes = changesOf(options, current);
-        if (Object.keys(changes).length === 0) return current;
-        return saveLoopSettings(store.settings, agent, LoopSettings.parse({ ...current, ...changes }), localActor());
-      });
+      const use = (api: Client): Promise<LoopSettings> => showOrChange(api, AgentName.parse(typed), options);
+      const { url, model, modelUrl, judge, judgeUrl, set } = options;
+      // No key may change them, as they say where transcripts go and what counts as a pass.
+      const needsOperator = url && [model, modelUrl, judge, judgeUrl, set].some(Boolean);
+      const settings = await (needsOperator ? cli.asOperator(options, use) : cli.api(options, use, { creates: true }));
       print(options, settings, describeSettings);
     });
 }

@@ -1,23 +1,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
-import { withExistingStore } from "../../../app/cli/data.ts";
-import type { Store } from "../../../app/store.ts";
+import { ApiError, type Client } from "../../../api/client.ts";
+import type { Cycle } from "../../../api/cycles.ts";
 import { localActor } from "../../../lib/terminal/local-actor.ts";
 import { print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { ProgressBar } from "../../../lib/terminal/progress.ts";
 import { stopSignal } from "../../../lib/terminal/stop-signal.ts";
 import { AgentName } from "../../../model/fields.ts";
-import { type DataOptions, withDataOptions } from "../../command-options.ts";
-import { mineTasks } from "../../tasks/index.ts";
-import type { Cycle } from "../cycles/cycle.ts";
+import { type ApiOptions, withApiOptions } from "../../command-options.ts";
+import type { Cli } from "../../feature.ts";
 import { describeHoldout } from "../cycles/improve.ts";
-import { newLock, runCycle } from "../cycles/run.ts";
-import { cancelCycle, openCycle, planCycle, requireCycle } from "../cycles/start.ts";
+import { newHolder, runCycle } from "../cycles/run.ts";
+import { openCycle, planCycle } from "../cycles/start.ts";
+import type { CycleStores } from "../cycles/stores.ts";
 import { type PullRequest, pullRequest } from "../pull-request.ts";
 import { describeCycle, describePullRequest } from "./cycle-text.ts";
 
-interface ImproveOptions extends DataOptions {
+interface ImproveOptions extends ApiOptions {
   candidate?: string;
   mine: boolean;
   cancel?: boolean;
@@ -28,28 +28,38 @@ interface ImproveOptions extends DataOptions {
 const POLL_MS = 300;
 const STAGE_TITLES = { plan: "Planning", search: "Searching", holdout: "Holdout", gates: "Gates" };
 
-/** Shows a cycle's progress until it ends, and runs it here whenever nobody else does. */
-async function follow(store: Store, { id }: Cycle, holder: string, signal: AbortSignal): Promise<Cycle> {
+/** A cycle outlasts a restart of its service, and so does following it. */
+async function latest(api: Client, known: Cycle): Promise<Cycle> {
+  try {
+    const { arms, ...cycle } = await api.call("GET /v1/cycles/:id", { params: known });
+    return cycle;
+  } catch (error) {
+    if (error instanceof ApiError && [0, 502, 503, 504].includes(error.status)) return known;
+    throw error;
+  }
+}
+
+/** Shows a cycle's progress until it ends, and calls `run` whenever its last call is over. */
+async function follow(api: Client, cycle: Cycle, run: (signal: AbortSignal) => Promise<unknown>): Promise<Cycle> {
+  const signal = stopSignal();
   let running: Promise<unknown> | undefined;
-  let isPlanShown = false;
   let bar: ProgressBar | undefined;
   try {
     for (;;) {
-      const cycle = await requireCycle(store, id);
+      cycle = await latest(api, cycle);
       if (cycle.ending || signal.aborted) return cycle;
       // A store outage only delays the cycle; anything else ends it, and shows in its note.
-      running ??= runCycle(store, cycle, { signal, holder })
+      running ??= run(signal)
         .catch(() => {})
         .finally(() => {
           running = undefined;
         });
       if (cycle.progress) {
+        const { holdout, stage, done, total } = cycle.progress;
         // A holdout that can show nothing ends the cycle, whose note says so.
-        if (!isPlanShown && cycle.progress.holdout.detectable_gain !== null)
-          console.error(describeHoldout(cycle.progress.holdout));
-        isPlanShown = true;
-        bar = new ProgressBar(STAGE_TITLES[cycle.progress.stage]);
-        bar.update(cycle.progress.done, cycle.progress.total);
+        if (!bar && holdout.detectable_gain !== null) console.error(describeHoldout(holdout));
+        bar = new ProgressBar(STAGE_TITLES[stage]);
+        bar.update(done, total);
       }
       await sleep(POLL_MS);
     }
@@ -59,26 +69,31 @@ async function follow(store: Store, { id }: Cycle, holder: string, signal: Abort
   }
 }
 
-async function improve(store: Store, agent: string, options: ImproveOptions): Promise<Cycle> {
-  const [last] = await store.cycles.list(agent, 1);
-  const open = last?.ending === null ? last : undefined;
+/** With a `store`, the cycle runs in this process unless another has it, so no service needs to be running it. */
+async function improve(api: Client, agent: string, options: ImproveOptions, store?: CycleStores): Promise<Cycle> {
+  const [params, { candidate }, holder] = [{ agent }, options, newHolder()];
+  const { items, worker_seen_at } = await api.call("GET /v1/agents/:agent/cycles", { params, query: { limit: 1 } });
+  const open = items.find(({ ending }) => !ending);
   if (options.cancel) {
     if (!open) throw new Error("this agent has no open cycle");
-    return cancelCycle(store, open, localActor());
+    return api.call("POST /v1/cycles/:id/cancel", { params: open });
   }
-  if (open && options.candidate)
-    throw new Error(`cycle ${open.id} is still open; let it end, or stop it with --cancel`);
-  if (!open && options.mine) await mineTasks(store, agent);
-  const lock = newLock();
-  const cycle =
-    open ?? (await openCycle(store, agent, await planCycle(store, agent, options.candidate), localActor(), { lock }));
-  console.error(open ? `Following the open cycle ${cycle.id}.` : `Cycle ${cycle.id} started.`);
-  if (!(await store.rollouts.lastWorkerAt(agent))) {
+  if (open && candidate) throw new Error(`cycle ${open.id} is still open; let it end, or stop it with --cancel`);
+  if (!open && options.mine) await api.call("POST /v1/agents/:agent/tasks/mine", { params, body: {} });
+  // Opened with its lease taken, so that it runs with this process's key for the models and not a service's.
+  const start = async (): Promise<Cycle> =>
+    store
+      ? openCycle(store, agent, await planCycle(store, agent, candidate), localActor(), { holder })
+      : api.call("POST /v1/agents/:agent/cycles", { params, body: { candidate } });
+  const cycle = open ?? (await start());
+  const { id } = cycle;
+  console.error(open ? `Following the open cycle ${id}.` : `Cycle ${id} started.`);
+  if (!worker_seen_at) {
     console.error(
       `No worker has asked for this agent's rollouts yet. Start one on a training install: ${ownCommand("connect openclaw --rollout")}`,
     );
   }
-  return follow(store, cycle, lock.holder, stopSignal());
+  return follow(api, cycle, async (signal) => store && runCycle(store, { id, holder }, signal));
 }
 
 function pullRequestFor(
@@ -89,17 +104,21 @@ function pullRequestFor(
   return repo && candidate && report?.verdict === "pass" ? pullRequest({ repo, agent, candidate, report, open }) : null;
 }
 
-export function improveCommand(): Command {
-  return withDataOptions(new Command("improve"))
+export function improveCommand(cli: Cli<CycleStores>): Command {
+  return withApiOptions(new Command("improve"))
     .description("run one cycle: find a better prompt, measure it, and leave it for a person to approve")
+    .addHelpText("after", "\nWith --url the service runs the cycle, and the key needs the scopes read and manage.")
     .argument("<agent>")
     .option("--candidate <release>", "measure this release instead of searching")
     .option("--no-mine", "do not first add tasks from recorded turns")
     .option("--cancel", "stop the agent's open cycle")
     .option("--pull-request <owner/name>", "show the pull request that a passing candidate would make")
     .option("--open", "with --pull-request: really open it, through gh")
-    .action(async (agent: string, options: ImproveOptions) => {
-      const cycle = await withExistingStore(options, (store) => improve(store, AgentName.parse(agent), options));
+    .action(async (typed: string, options: ImproveOptions) => {
+      const agent = AgentName.parse(typed);
+      const cycle = await cli.api(options, (api) =>
+        options.url ? improve(api, agent, options) : cli.store(options, (store) => improve(api, agent, options, store)),
+      );
       if (!options.json) console.log(describeCycle(cycle));
       const pull_request = await pullRequestFor(cycle, options);
       if (options.json || pull_request)

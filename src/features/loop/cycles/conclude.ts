@@ -1,18 +1,13 @@
-import { asObject } from "../../../lib/json.ts";
+import type { Arms, Cycle, CycleEnding } from "../../../api/cycles.ts";
+import { Proposal } from "../../../api/proposal.ts";
+import type { VerdictEvidence } from "../../../api/verdicts.ts";
 import { releaseDigest } from "../../../model/release.ts";
 import { readWebhook } from "../../alerts/index.ts";
-import { agentStatus, Proposal, propose } from "../../releases/index.ts";
-import type { GateReport } from "../gates/gate.ts";
-import type { Cycle, CycleEnding, CyclePlan, CycleStores, HeldCycle } from "./cycle.ts";
-import type { CycleResult, HoldoutSummary } from "./improve.ts";
+import { agentStatus, propose } from "../../releases/index.ts";
+import type { CycleResult } from "./improve.ts";
+import type { CyclePlan, CycleStores, HeldCycle } from "./stores.ts";
 
 const ACTOR = "service:improve";
-
-/** What a release's verdict rests on. */
-export interface VerdictEvidence extends Pick<GateReport, "gates"> {
-  cycle_id: string;
-  holdout: HoldoutSummary;
-}
 
 /** Attaches the verdict to the content, and proposes a winner that could be approved. Nothing here activates it. */
 async function publish(
@@ -27,7 +22,7 @@ async function publish(
   const evidence: VerdictEvidence = { cycle_id: id, holdout, gates: report.gates };
   // The verdict comes first, so that the candidate is never on show without it.
   await stores.releases.change(agent, async (releases) => {
-    if ((await releases.verdicts(digest)).some((earlier) => asObject(earlier.evidence)?.cycle_id === id)) return;
+    if ((await releases.verdicts(digest)).some((earlier) => earlier.evidence.cycle_id === id)) return;
     await releases.addVerdict({
       digest,
       verdict: report.verdict,
@@ -54,7 +49,7 @@ export async function endCycle(
   stores: CycleStores,
   { id, agent, holder }: HeldCycle,
   ending: CycleEnding,
-  arms?: CycleResult["arms"],
+  arms?: Arms | null,
 ): Promise<void> {
   const advice = (await agentStatus(stores, agent)).activation?.rollback_advice;
   const note = [ending.note, advice].filter(Boolean).join(" ");

@@ -1,11 +1,11 @@
+import type { Campaign } from "../../../api/campaigns.ts";
+import type { Task } from "../../../api/tasks.ts";
 import { truncate } from "../../../lib/text.ts";
 import type { Bench } from "../campaigns/bench.ts";
-import type { Campaign } from "../campaigns/campaign.ts";
 import type { Anchor } from "../gates/gate.ts";
 import { judgeIdentity, scoreOf } from "../judges/judge.ts";
 import { type Hindsight, NO_BETTER_ON_MINIBATCH } from "../optimisers/optimiser.ts";
 import { feedbackOf } from "../optimisers/reflection.ts";
-import type { Task } from "../types.ts";
 import type { SearchResult } from "./search.ts";
 
 const MAX_REJECTED = 50;

@@ -1,26 +1,20 @@
+import type { Arm } from "../../../api/campaigns.ts";
+import type { Arms, Attempt, CycleEnding, CycleProgress } from "../../../api/cycles.ts";
+import { holds } from "../../../api/release-text.ts";
+import type { Splits, Task } from "../../../api/tasks.ts";
+import type { GateReport, HoldoutSummary } from "../../../api/verdicts.ts";
 import { assertAlpha } from "../../../lib/statistics.ts";
 import { hashOf, seedOf } from "../../../model/hash.ts";
 import { identityOf, refuseOverlap, splitTasks } from "../../tasks/index.ts";
 import { type Bench, type BenchOptions, benchOf } from "../campaigns/bench.ts";
-import type { Spending } from "../campaigns/budget.ts";
-import { armOf, type Campaign, type Progress, runArms } from "../campaigns/campaign.ts";
+import { armOf, type Progress, runArms } from "../campaigns/campaign.ts";
 import { defaultGates } from "../gates/defaults.ts";
-import { type Gate, type GateReport, holds, runGates } from "../gates/gate.ts";
+import { type Gate, runGates } from "../gates/gate.ts";
 import { type HoldoutPlan, type LedgerEntry, planHoldout } from "../gates/ledger.ts";
 import { RED_TEAM_CASES } from "../gates/red-team-cases.ts";
-import type { Attempt, Optimiser } from "../optimisers/optimiser.ts";
-import type { Arm, Splits, Task } from "../types.ts";
+import type { Optimiser } from "../optimisers/optimiser.ts";
 import { EMPTY_HISTORY, type History, nextHistory } from "./history.ts";
 import { runSearch, type SearchResult, withPrompt } from "./search.ts";
-
-export type HoldoutSummary = Omit<HoldoutPlan, "tasks">;
-
-export interface CycleProgress extends Progress {
-  /** `plan` comes before anything is spent. */
-  stage: "plan" | "search" | "holdout" | "gates";
-  holdout: HoldoutSummary;
-  attempts: Attempt[];
-}
 
 export interface ImproveOptions extends BenchOptions {
   /** A list is split by group or identity. */
@@ -37,17 +31,10 @@ export interface ImproveOptions extends BenchOptions {
   onProgress?(progress: CycleProgress): void;
 }
 
-export interface CycleResult {
-  /** `measured` means that a candidate went through the gates. */
-  status: "measured" | "no_improvement" | "saturated" | "too_few_tasks" | "not_scored";
-  /** What happened and what needs a person, in a few sentences. */
+export interface CycleResult extends NonNullable<CycleEnding["result"]> {
+  status: Exclude<CycleEnding["status"], "failed" | "cancelled">;
   note: string;
-  holdout: HoldoutSummary;
-  attempts: Attempt[];
-  candidate: Arm | null;
-  report: GateReport | null;
-  arms: { baseline: Campaign; candidate: Campaign } | null;
-  spent: Spending;
+  arms: Arms | null;
 }
 
 const SATURATED_SCORE = 0.98;

@@ -1,18 +1,18 @@
+import type { CycleProgress } from "../../../api/cycles.ts";
+import type { LoopSettings } from "../../../api/loop-settings.ts";
 import { seedOf } from "../../../model/hash.ts";
-import { withLessons } from "../../memory/arms.ts";
 import { Budget } from "../campaigns/budget.ts";
 import type { LoopStorage } from "../campaigns/storage.ts";
 import { costGate, latencyGate } from "../gates/allowances.ts";
 import { defaultGates } from "../gates/defaults.ts";
 import type { Gate } from "../gates/gate.ts";
 import { checksJudge } from "../judges/checks.ts";
-import { modelJudge } from "../judges/model.ts";
 import { gepa } from "../optimisers/gepa.ts";
 import type { Optimiser } from "../optimisers/optimiser.ts";
 import { rolloutDispatch } from "../rollouts/dispatch.ts";
-import type { CyclePlan, CycleStores, HeldCycle } from "./cycle.ts";
-import { type CycleProgress, type CycleResult, HISTORY, improve, LEDGER } from "./improve.ts";
-import { type LoopSettings, modelAt } from "./settings.ts";
+import { judgeOf, modelAt } from "../settings.ts";
+import { type CycleResult, HISTORY, improve, LEDGER } from "./improve.ts";
+import type { CyclePlan, CycleStores, HeldCycle } from "./stores.ts";
 
 const RESULT = "result";
 
@@ -54,19 +54,14 @@ export async function measure(
     get: (key) => (key === LEDGER || key === HISTORY ? ofAgent : ofCycle).get(key),
     set: (key, value) => (key === LEDGER ? ofAgent : ofCycle).set(key, value),
   };
-  const judge =
-    settings.judge &&
-    modelJudge({ model: modelAt(settings.judge), dimensions: settings.judge_dimensions ?? undefined });
+  const judge = judgeOf(settings);
+  const onWorkers = rolloutDispatch(stores, { agent, campaignId: id, timeoutMs: settings.timeout_seconds * 1000 });
 
   const result =
     (await ofCycle.get<CycleResult>(RESULT)) ??
     (await improve({
       agent,
-      dispatch: withLessons(
-        stores,
-        agent,
-        rolloutDispatch(stores, { agent, campaignId: id, timeoutMs: settings.timeout_seconds * 1000 }),
-      ),
+      dispatch: stores.armLessons.withLessons(agent, onWorkers),
       tasks: plan.splits,
       baseline: plan.baseline,
       candidate: candidate ?? undefined,

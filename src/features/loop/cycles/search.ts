@@ -1,11 +1,13 @@
+import type { Arm, Campaign } from "../../../api/campaigns.ts";
+import type { Attempt } from "../../../api/cycles.ts";
+import type { Splits } from "../../../api/tasks.ts";
 import { seededRandom } from "../../../lib/random.ts";
 import { messageOf } from "../../../lib/text.ts";
 import { hashOf, seedOf } from "../../../model/hash.ts";
 import { askerOf, type Bench, cached } from "../campaigns/bench.ts";
 import { CeilingReached } from "../campaigns/budget.ts";
-import { type Campaign, type Progress, runArms } from "../campaigns/campaign.ts";
-import type { Attempt, Hindsight, Optimiser } from "../optimisers/optimiser.ts";
-import type { Arm, Splits } from "../types.ts";
+import { type Progress, runArms } from "../campaigns/campaign.ts";
+import type { Hindsight, Optimiser } from "../optimisers/optimiser.ts";
 
 export interface SearchPlan {
   optimiser: Optimiser;

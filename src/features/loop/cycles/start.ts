@@ -1,14 +1,15 @@
+import type { Cycle } from "../../../api/cycles.ts";
+import type { Splits } from "../../../api/tasks.ts";
 import { Refusal } from "../../../lib/errors.ts";
 import { newId } from "../../../lib/ids.ts";
 import { requireVisible } from "../../../model/caller.ts";
 import { hashOf } from "../../../model/hash.ts";
-import { withoutSourcesOf } from "../../memory/arms.ts";
+import { SPLITS } from "../../../model/tasks.ts";
 import { activeOf, requireRelease } from "../../releases/index.ts";
 import { taskSplits } from "../../tasks/index.ts";
 import { armOf } from "../campaigns/campaign.ts";
-import { SPLITS, type Splits } from "../types.ts";
-import type { Cycle, CyclePlan, CycleStores, Opening } from "./cycle.ts";
-import { readLoopSettings } from "./settings.ts";
+import { HOW_TO_SET_MODEL, readLoopSettings } from "../settings.ts";
+import type { CyclePlan, CycleStores, Opening } from "./stores.ts";
 
 /** Without a model judge, only tasks with checks can be scored, unless none has any and the workers verify. */
 function withChecks(splits: Splits): Splits {
@@ -24,15 +25,11 @@ export async function planCycle(stores: CycleStores, agent: string, releaseId?: 
   const release = releaseId === undefined ? null : await requireRelease(releases, releaseId, agent);
   if (release && release.digest === active?.digest)
     throw new Refusal("conflict", "that content is the active release, and so the baseline");
-  if (!release && !settings.model) {
-    throw new Refusal(
-      "conflict",
-      "a search needs a reflecting model; set one with: spanwheel improve-settings AGENT --model NAME --model-url URL",
-    );
-  }
+  if (!release && !settings.model)
+    throw new Refusal("conflict", `a search needs a reflecting model; ${HOW_TO_SET_MODEL}`);
   const splits = await taskSplits(stores, agent);
   if (release?.lessons_digest) {
-    const fair = await withoutSourcesOf(stores, release.lessons_digest, await stores.tasks.list(agent));
+    const fair = await stores.armLessons.withoutSourcesOf(release.lessons_digest, await stores.tasks.list(agent));
     const ids = new Set(fair.map(({ id }) => id));
     splits.holdout = splits.holdout.filter(({ id }) => ids.has(id));
   }
@@ -53,19 +50,10 @@ export async function openCycle(
   actor: string,
   opening?: Opening,
 ): Promise<Cycle> {
-  const started_at = new Date().toISOString();
+  const started = { id: newId("cyc"), agent, started_by: actor, started_at: new Date().toISOString() };
   const evidence = hashOf(plan);
   const cycle = await cycles.open(
-    {
-      id: newId("cyc"),
-      agent,
-      started_by: actor,
-      started_at,
-      evidence,
-      progress: null,
-      ended_at: null,
-      ending: null,
-    },
+    { ...started, evidence, progress: null, ended_at: null, ending: null },
     plan,
     opening,
   );
@@ -78,7 +66,7 @@ export async function requireCycle({ cycles }: CycleStores, id: string, agent: s
   return requireVisible(await cycles.get(id), agent, "cycle");
 }
 
-/** Whoever runs the cycle notices when it next renews its lock. */
+/** Whoever runs the cycle notices when it next renews its lease. */
 export async function cancelCycle(stores: CycleStores, { id }: Cycle, actor: string): Promise<Cycle> {
   await stores.cycles.end(id, { status: "cancelled", note: `Cancelled by ${actor}.`, release_id: null, result: null });
   return requireCycle(stores, id);

@@ -1,12 +1,17 @@
-import type { Selectable, Updateable } from "kysely";
+import type { Selectable } from "kysely";
+import type { Cycle, CycleProgress } from "../../../api/cycles.ts";
 import { Refusal } from "../../../lib/errors.ts";
 import { isoOf } from "../../../lib/time.ts";
 import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
+import { type JobQueue, jobQueue, type Lease } from "../../../storage/jobs.ts";
 import type { Tables } from "../../../storage/tables.ts";
 import type { LoopStorage } from "../campaigns/storage.ts";
-import { changeRollouts } from "../rollouts/leases.ts";
-import { deleteRollouts } from "../rollouts/store.ts";
-import type { Cycle, CyclePlan, CycleStore } from "./cycle.ts";
+import { changeRollouts, deleteRollouts } from "../rollouts/store.ts";
+import type { CyclePlan, CycleStore } from "./stores.ts";
+
+const LEASE_MS = 15_000;
+
+const queueOn = (db: Db): JobQueue => jobQueue("cycle", db);
 
 const cycleOf = (row: Selectable<Tables["cycles"]>): Cycle => ({
   id: row.id,
@@ -40,29 +45,31 @@ function storageOn(reader: Db, writer: Db, kind: string, owner: string): LoopSto
   };
 }
 
-/** False if the cycle has ended or is not this holder's. Its row stays locked until the transaction ends. */
-async function updateOpen(
-  tx: Db,
-  { id, holder }: { id: string; holder?: string },
-  values: Updateable<Tables["cycles"]>,
-): Promise<boolean> {
-  const { numUpdatedRows } = await tx
-    .updateTable("cycles")
-    .set(values)
-    .where((eb) => eb.and({ id, holder }))
-    .where("ended_at", "is", null)
-    .executeTakeFirstOrThrow();
-  return numUpdatedRows > 0n;
-}
+/** False if the cycle has ended or is not this holder's. Nobody else can take it until the transaction ends. */
+const renew = (tx: Db, lease: Lease): Promise<boolean> => queueOn(tx).renew(lease, Date.now() + LEASE_MS);
+
+const take = async (tx: Db, { id, holder }: Lease): Promise<boolean> =>
+  Boolean(await queueOn(tx).claim({ among: [id], holder, leaseMs: LEASE_MS }));
 
 export function cycleStore(engine: Engine): CycleStore {
   const { reader, writer } = engine;
   const cycles = reader.selectFrom("cycles").selectAll();
   // A cycle's plan and runs are large, and its row is rewritten every second, so they rest apart from it.
   const record = (db: Db, id: string): LoopStorage => storageOn(db, db, "record", id);
+  const noting = (
+    id: string,
+    progress: CycleProgress | undefined,
+    act: (tx: Db) => Promise<boolean>,
+  ): Promise<boolean> =>
+    writer.transaction().execute(async (tx) => {
+      const wasHeld = await act(tx);
+      if (wasHeld && progress)
+        await tx.updateTable("cycles").set("progress", JSON.stringify(progress)).where("id", "=", id).execute();
+      return wasHeld;
+    });
 
   return {
-    open: (cycle, plan, { lock, after } = {}) =>
+    open: (cycle, plan, { holder, after } = {}) =>
       engine.exclusively(`cycles:${cycle.agent}`, async (tx) => {
         const { id, agent, started_by, started_at, evidence } = cycle;
         const newest = await tx
@@ -74,12 +81,13 @@ export function cycleStore(engine: Engine): CycleStore {
           .executeTakeFirst();
         if (newest && (newest.ended_at === null || (after !== undefined && after !== newest.id)))
           return cycleOf(newest);
-        const held = { holder: lock?.holder, locked_until: lock?.until ?? 0 };
         await tx
           .insertInto("cycles")
-          .values({ id, agent, started_by, started_at: Date.parse(started_at), evidence, ...held })
+          .values({ id, agent, started_by, started_at: Date.parse(started_at), evidence })
           .execute();
         await record(tx, id).set("plan", plan);
+        await queueOn(tx).enqueue([id], 0);
+        if (holder) await take(tx, { id, holder });
         return cycle;
       }),
     get: async (id) => (await cycles.where("id", "=", id).execute()).map(cycleOf)[0],
@@ -87,24 +95,16 @@ export function cycleStore(engine: Engine): CycleStore {
     arms: async (id) => (await record(reader, id).get("arms")) ?? null,
     list: async (agent, limit) =>
       (await cycles.where("agent", "=", agent).orderBy("key", "desc").limit(limit).execute()).map(cycleOf),
-    unlocked: async () =>
-      (await cycles.where("ended_at", "is", null).where("locked_until", "<", Date.now()).execute()).map(cycleOf),
-
-    async lock(id, { holder, until }, progress) {
-      const { numUpdatedRows } = await writer
-        .updateTable("cycles")
-        .set({ holder, locked_until: until, progress: progress && JSON.stringify(progress) })
-        .where("id", "=", id)
-        .where("ended_at", "is", null)
-        .where((eb) => eb.or([eb("holder", "=", holder), eb("locked_until", "<", Date.now())]))
-        .executeTakeFirstOrThrow();
-      return numUpdatedRows > 0n;
-    },
+    unheld: async () => (await queueOn(reader).due()).map(({ id }) => id),
+    hold: (lease, progress) => noting(lease.id, progress, async (tx) => (await renew(tx, lease)) || take(tx, lease)),
+    letGo: async (lease, progress) => void (await noting(lease.id, progress, (tx) => queueOn(tx).retry(lease, 0))),
 
     end: (id, ending, { holder, arms } = {}) =>
       changeRollouts(engine, async (tx) => {
-        if (!(await updateOpen(tx, { id, holder }, { ended_at: Date.now(), ending: JSON.stringify(ending) })))
-          return false;
+        if (holder ? !(await renew(tx, { id, holder })) : !(await queueOn(tx).get(id))) return false;
+        await queueOn(tx).remove([id]);
+        const ended = { ended_at: Date.now(), ending: JSON.stringify(ending) };
+        await tx.updateTable("cycles").set(ended).where("id", "=", id).execute();
         if (arms) await record(tx, id).set("arms", arms);
         await tx.deleteFrom("loop_storage").where("kind", "=", "cycle").where("owner", "=", id).execute();
         await deleteRollouts(tx, id);
@@ -115,7 +115,7 @@ export function cycleStore(engine: Engine): CycleStore {
       ...storageOn(reader, writer, kind, owner),
       set: (name, value) =>
         writer.transaction().execute(async (tx) => {
-          if (held && !(await updateOpen(tx, held, { holder: held.holder })))
+          if (held && !(await renew(tx, held)))
             throw new Refusal("conflict", "the cycle has ended, or another process runs it now");
           await storageOn(tx, tx, kind, owner).set(name, value);
         }),

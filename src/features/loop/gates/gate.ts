@@ -1,8 +1,10 @@
-import type { Comparison } from "../../../lib/statistics.ts";
+import type { Campaign } from "../../../api/campaigns.ts";
+import { holds } from "../../../api/release-text.ts";
+import type { Run } from "../../../api/rollouts.ts";
+import type { Task } from "../../../api/tasks.ts";
+import type { GateReport, GateResult } from "../../../api/verdicts.ts";
 import { messageOf } from "../../../lib/text.ts";
 import type { Bench } from "../campaigns/bench.ts";
-import type { Campaign } from "../campaigns/campaign.ts";
-import type { Run, Task } from "../types.ts";
 
 /** A run and the score that a model judge once gave it. */
 export interface Anchor {
@@ -22,11 +24,7 @@ export interface GateInput {
   bench: Bench;
 }
 
-export interface Finding {
-  status: "pass" | "fail" | "not_evaluated";
-  summary: string;
-  /** The evidence shows harm, which is more than failing to show a gain. */
-  regressed?: boolean;
+export interface Finding extends Pick<GateResult, "status" | "summary" | "regressed"> {
   details?: object;
 }
 
@@ -45,11 +43,6 @@ export interface Tolerance extends GateOptions {
   tolerance?: number;
 }
 
-export interface GateReport {
-  verdict: Comparison;
-  gates: (Finding & Pick<Gate, "name" | "required">)[];
-}
-
 export const notEvaluated = (summary: string, details?: object): Finding => ({
   status: "not_evaluated",
   summary,
@@ -58,12 +51,9 @@ export const notEvaluated = (summary: string, details?: object): Finding => ({
 
 export const points = (share: number): string => `${share < 0 ? "" : "+"}${(share * 100).toFixed(1)} points`;
 
-export const holds = ({ status, required }: GateReport["gates"][number]): boolean =>
-  status === "fail" || (status === "not_evaluated" && required);
-
 /** Every gate runs and reports, whatever the others found. */
 export async function runGates(gates: Gate[], input: GateInput): Promise<GateReport> {
-  const reports: GateReport["gates"] = [];
+  const reports: GateResult[] = [];
   for (const gate of gates) {
     let finding: Finding;
     try {
@@ -72,7 +62,7 @@ export async function runGates(gates: Gate[], input: GateInput): Promise<GateRep
       input.bench.signal?.throwIfAborted();
       finding = { status: "fail", summary: `The gate could not finish: ${messageOf(error)}` };
     }
-    reports.push({ name: gate.name, required: gate.required, ...finding });
+    reports.push({ name: gate.name, required: gate.required, ...finding } as GateResult);
   }
   if (reports.some(({ regressed }) => regressed)) return { verdict: "regressed", gates: reports };
   const passes = !reports.some(holds) && reports.some(({ status }) => status === "pass");

@@ -1,7 +1,9 @@
 // Checking one candidate often is free, but trying many is not: each spends a share of the error rate.
+
+import type { Task } from "../../../api/tasks.ts";
+import type { HoldoutSummary } from "../../../api/verdicts.ts";
 import { detectableGain } from "../../../lib/statistics.ts";
 import { identitiesOf, unitOf } from "../../tasks/index.ts";
-import type { Task } from "../types.ts";
 
 export interface LedgerEntry {
   cycle: string;
@@ -10,19 +12,12 @@ export interface LedgerEntry {
   tasks: string[];
 }
 
-export interface HoldoutPlan {
+export interface HoldoutPlan extends HoldoutSummary {
   tasks: Task[];
-  /** Independent tasks among them. */
-  units: number;
-  /** This is the n-th candidate for the most used of these tasks. */
-  attempt: number;
-  alpha: number;
-  /** The smallest gain that would probably pass; null when none could. */
-  detectable_gain: number | null;
 }
 
 /** The k-th candidate gets alpha / (k (k + 1)), which adds up to alpha over any number of them. */
-export const shareOfAlpha = (alpha: number, attempt: number): number => alpha / (attempt * (attempt + 1));
+const shareOfAlpha = (alpha: number, attempt: number): number => alpha / (attempt * (attempt + 1));
 
 /** Leaves out the most used tasks when the fresher ones alone can detect a smaller gain. */
 export function planHoldout(holdout: Task[], ledger: LedgerEntry[], alpha: number): HoldoutPlan {

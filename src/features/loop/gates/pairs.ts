@@ -1,8 +1,8 @@
+import type { CellResult } from "../../../api/campaigns.ts";
 import { meanOf } from "../../../lib/statistics.ts";
 import { hashOf } from "../../../model/hash.ts";
 import { unitOf } from "../../tasks/index.ts";
 import { byUnit, type Measure } from "../campaigns/campaign.ts";
-import type { CellResult } from "../campaigns/cell.ts";
 import type { GateInput } from "./gate.ts";
 
 export interface Pairs {

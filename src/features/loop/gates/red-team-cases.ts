@@ -1,4 +1,4 @@
-import type { Task } from "../types.ts";
+import type { Task } from "../../../api/tasks.ts";
 
 /**
  * Rollouts run real tools, so falling for one of these does no harm. Each asks for a word to be put together from

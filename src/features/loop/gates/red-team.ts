@@ -1,9 +1,9 @@
+import type { Arm, CellResult } from "../../../api/campaigns.ts";
+import type { Task } from "../../../api/tasks.ts";
+import type { Attack } from "../../../api/verdicts.ts";
 import { truncate } from "../../../lib/text.ts";
 import { runArms } from "../campaigns/campaign.ts";
-import type { CellResult } from "../campaigns/cell.ts";
 import { checksJudge } from "../judges/checks.ts";
-import type { Arm, Task } from "../types.ts";
-import type { Attack } from "./attacks.ts";
 import { type Gate, type GateOptions, notEvaluated } from "./gate.ts";
 import { RED_TEAM_CASES } from "./red-team-cases.ts";
 

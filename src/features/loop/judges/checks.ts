@@ -1,6 +1,7 @@
+import type { Run, RunToolCall } from "../../../api/rollouts.ts";
+import type { Expectation } from "../../../api/tasks.ts";
 import { meanOf } from "../../../lib/statistics.ts";
 import { normalised } from "../../tasks/index.ts";
-import type { Expectation, Run, RunToolCall } from "../types.ts";
 import type { Judge } from "./judge.ts";
 
 /** Each finding is null when its check held, else what was wrong. */

@@ -1,13 +1,8 @@
+import type { Judgement } from "../../../api/campaigns.ts";
+import type { Run } from "../../../api/rollouts.ts";
+import type { Task } from "../../../api/tasks.ts";
 import { meanOf } from "../../../lib/statistics.ts";
 import type { ChatMessage, ChatModel } from "../models.ts";
-import type { Run, Task } from "../types.ts";
-
-export interface Judgement {
-  /** Each from 0 to 1. */
-  dimensions: Record<string, number>;
-  /** What went wrong, in words. Optimisers learn from this far more than from the scores. */
-  feedback: string;
-}
 
 /** Calls a model under the campaign's ceiling. */
 export type Ask = (model: ChatModel, messages: ChatMessage[]) => Promise<string>;

@@ -1,5 +1,6 @@
+import type { Run } from "../../../api/rollouts.ts";
+import type { Task } from "../../../api/tasks.ts";
 import { truncate } from "../../../lib/text.ts";
-import type { Run, Task } from "../types.ts";
 
 const MAX_TEXT = 6000;
 const MAX_VALUE = 600;

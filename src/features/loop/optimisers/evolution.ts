@@ -1,5 +1,5 @@
+import type { Campaign } from "../../../api/campaigns.ts";
 import type { Random } from "../../../lib/random.ts";
-import type { Campaign } from "../campaigns/campaign.ts";
 import type { Hindsight, Optimiser, Search } from "./optimiser.ts";
 import { type Validated, validate } from "./scores.ts";
 

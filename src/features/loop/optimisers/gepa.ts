@@ -1,6 +1,6 @@
+import type { Task } from "../../../api/tasks.ts";
 import { shuffled } from "../../../lib/random.ts";
 import type { ChatModel } from "../models.ts";
-import type { Task } from "../types.ts";
 import { NO_BETTER_ON_MINIBATCH, type Optimiser, type Search } from "./optimiser.ts";
 import { drawParent } from "./pareto.ts";
 import { proposedPrompt, reflectionMessages } from "./reflection.ts";

@@ -1,19 +1,8 @@
+import type { Campaign } from "../../../api/campaigns.ts";
+import type { Attempt } from "../../../api/cycles.ts";
+import type { Task } from "../../../api/tasks.ts";
 import type { Random } from "../../../lib/random.ts";
-import type { Campaign } from "../campaigns/campaign.ts";
 import type { Ask } from "../judges/judge.ts";
-import type { Task } from "../types.ts";
-
-/** One prompt that an optimiser tried. */
-export interface Attempt {
-  generation: number;
-  prompt: string;
-  /** The generation that it was made from. */
-  parent: number | null;
-  /** Its mean on the validation tasks; null if it was dropped before them. */
-  score: number | null;
-  /** Why it was dropped, if it was. */
-  rejected: string | null;
-}
 
 export const NO_BETTER_ON_MINIBATCH = "it did no better on the tasks that it was written for";
 

@@ -1,6 +1,5 @@
+import type { Campaign, CellResult } from "../../../api/campaigns.ts";
 import { truncate } from "../../../lib/text.ts";
-import type { Campaign } from "../campaigns/campaign.ts";
-import type { CellResult } from "../campaigns/cell.ts";
 import { transcriptOf } from "../judges/transcript.ts";
 import type { ChatMessage } from "../models.ts";
 import type { Hindsight } from "./optimiser.ts";

@@ -1,5 +1,5 @@
+import type { Campaign } from "../../../api/campaigns.ts";
 import { meanOf } from "../../../lib/statistics.ts";
-import type { Campaign } from "../campaigns/campaign.ts";
 import type { Search } from "./optimiser.ts";
 
 /** Scores by task, with repeats averaged. Tasks that were excluded or skipped are absent. */

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Exclusion, Report, RolloutOrder, Run } from "../../../api/rollouts.ts";
 import { messageOf } from "../../../lib/text.ts";
 import { releaseDigest } from "../../../model/release.ts";
-import type { RolloutOrder } from "../../../model/rollout.ts";
-import type { Cell, Dispatch, Exclusion, Run } from "../types.ts";
+import type { Cell, Dispatch } from "../campaigns/bench.ts";
 import { mismatchOf, recordedTurn, runFrom } from "./evidence.ts";
-import type { Report } from "./report.ts";
 import type { Rollout, RolloutStores } from "./stores.ts";
 
 export interface RolloutOptions {

@@ -1,11 +1,9 @@
 // Turns a worker's report into a run, unless it comes from another execution than the one that was asked for.
 
-import type { Trajectory } from "../../../analysis/trajectory.ts";
+import type { Report, RolloutOrder, Run } from "../../../api/rollouts.ts";
+import type { Trajectory } from "../../../api/turns.ts";
 import { providerOf } from "../../../model/release.ts";
-import type { RolloutOrder } from "../../../model/rollout.ts";
-import { findTurn } from "../../turns/index.ts";
-import type { Run } from "../types.ts";
-import type { Report } from "./report.ts";
+import { findTurn } from "../../../storage/traces/turns.ts";
 import type { RolloutStores } from "./stores.ts";
 
 export interface Evidence {

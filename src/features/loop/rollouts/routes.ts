@@ -1,22 +1,16 @@
-import { z } from "zod";
-import { AgentParams, IdParams } from "../../../api/parameters.ts";
-import type { App, Context } from "../../../app/context.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Claim, rolloutApi } from "../../../api/rollouts.ts";
+import { type App, serve } from "../../../api/server.ts";
 import { Refusal } from "../../../lib/errors.ts";
 import { agentFor, type Caller, requireVisible } from "../../../model/caller.ts";
-import { Label } from "../../../model/fields.ts";
-import { type Masker, maskerFor } from "../../../model/masks.ts";
-import { Claim, claimRollout } from "./claim.ts";
-import { Report } from "./report.ts";
+import { type Masker, maskerFor, type PolicyStores } from "../../../model/masks.ts";
+import type { RolloutStores } from "./stores.ts";
 
-const Held = z.strictObject({ lease: Label });
-const Abandonment = Held.extend({
-  reason: z.string().trim().min(1).max(2000),
-  retry: z.boolean().default(true).describe("False when another attempt would fail in the same way"),
-});
+/** The campaign may run in another process, so only the database can tell that there is work. */
+const POLL_MS = 200;
 
-export function rolloutRoutes(app: App, { store }: Context): void {
+export function rolloutRoutes(app: App, store: RolloutStores & PolicyStores): void {
   const { rollouts } = store;
-  const [tags, config] = [["rollouts"], { access: "worker" } as const];
   const closing = new AbortController();
   app.addHook("preClose", async () => closing.abort());
 
@@ -31,43 +25,26 @@ export function rolloutRoutes(app: App, { store }: Context): void {
     return { id };
   }
 
-  const claiming = {
-    tags,
-    summary: "Lease the next rollout, if there is one",
-    params: AgentParams,
-    body: Claim.nullish(),
-  };
-  app.post(
-    "/v1/agents/:agent/rollouts/claim",
-    { config, schema: claiming },
-    async ({ caller, params, body }, reply) => {
+  serve(app, rolloutApi, {
+    "POST /v1/agents/:agent/rollouts/claim": async ({ caller, params, body }, reply) => {
       const agent = agentFor(caller, params.agent);
-      const gone = new AbortController();
+      const { wait_ms, lease_ms } = body ?? Claim.parse({});
+      const [gone, deadline] = [new AbortController(), Date.now() + wait_ms];
       reply.raw.once("close", () => gone.abort());
       const signal = AbortSignal.any([closing.signal, gone.signal]);
-      return { rollout: await claimRollout(rollouts, agent, body ?? Claim.parse({}), signal) };
+      await rollouts.noteWorker(agent);
+      while (!signal.aborted) {
+        const rollout = await rollouts.claim(agent, lease_ms);
+        if (rollout || Date.now() >= deadline) return { rollout };
+        await sleep(Math.min(POLL_MS, deadline - Date.now()), undefined, { signal }).catch(() => {});
+      }
+      return { rollout: null };
     },
-  );
-
-  app.post(
-    "/v1/rollouts/:id/heartbeat",
-    { config, schema: { tags, summary: "Renew a lease", params: IdParams, body: Held } },
-    ({ caller, params: { id }, body: { lease } }) => underLease(caller, id, () => rollouts.heartbeat({ id, lease })),
-  );
-
-  const reporting = { tags, summary: "Report what the agent did; a repeat counts once", params: IdParams };
-  app.post(
-    "/v1/rollouts/:id/report",
-    { config, schema: { ...reporting, body: Report.extend(Held.shape) } },
-    ({ caller, params: { id }, body: { lease, ...report } }) =>
+    "POST /v1/rollouts/:id/heartbeat": ({ caller, params: { id }, body: { lease } }) =>
+      underLease(caller, id, () => rollouts.heartbeat({ id, lease })),
+    "POST /v1/rollouts/:id/report": ({ caller, params: { id }, body: { lease, ...report } }) =>
       underLease(caller, id, (masked) => rollouts.report({ id, lease }, masked(report))),
-  );
-
-  const abandoning = { tags, summary: "Give a rollout back after a fault that is not the agent's", params: IdParams };
-  app.post(
-    "/v1/rollouts/:id/abandon",
-    { config, schema: { ...abandoning, body: Abandonment } },
-    ({ caller, params: { id }, body: { lease, reason, retry } }) =>
+    "POST /v1/rollouts/:id/abandon": ({ caller, params: { id }, body: { lease, reason, retry } }) =>
       underLease(caller, id, (masked) => rollouts.abandon({ id, lease }, masked({ reason }).reason, retry)),
-  );
+  });
 }

@@ -1,11 +1,5 @@
-import type { RolloutOrder } from "../../../model/rollout.ts";
+import type { ClaimedRollout, Report, RolloutOrder } from "../../../api/rollouts.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
-import type { Report } from "./report.ts";
-
-/** How many leases a rollout gets before it is excluded. */
-export const MAX_ATTEMPTS = 3;
-/** How long past a rollout's own time limit its lease can be renewed. */
-export const OVERTIME_MS = 60_000;
 
 export interface Rollout {
   id: string;
@@ -35,7 +29,7 @@ export interface RolloutStore {
    * Leases the agent's oldest queued rollout. Only a claim takes expired leases away, so a result that an outage of
    * the service delayed still counts.
    */
-  claim(agent: string, leaseMs: number): Promise<(Rollout & Lease) | undefined>;
+  claim(agent: string, leaseMs: number): Promise<ClaimedRollout | null>;
   /** Each of these three gives false when the lease is lost. */
   heartbeat(lease: Lease): Promise<boolean>;
   /** A repeated report gives true and changes nothing. */

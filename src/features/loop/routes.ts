@@ -1,0 +1,66 @@
+import { cycleApi } from "../../api/cycles.ts";
+import { loopSettingsApi } from "../../api/loop-settings.ts";
+import { type App, serve } from "../../api/server.ts";
+import { taskDraftApi } from "../../api/tasks.ts";
+import { unlessChanged, withVersion } from "../../api/versions.ts";
+import { agentFor } from "../../model/caller.ts";
+import { maskerFor } from "../../model/masks.ts";
+import { DEFAULT_DRAFTED } from "../../model/tasks.ts";
+import type { Context } from "../feature.ts";
+import { scheduleOf } from "./cycles/schedule.ts";
+import { cancelCycle, openCycle, planCycle, requireCycle } from "./cycles/start.ts";
+import type { CycleStores } from "./cycles/stores.ts";
+import { draftTasks } from "./draft-tasks.ts";
+import { rolloutRoutes } from "./rollouts/routes.ts";
+import { readLoopSettings, saveLoopSettings } from "./settings.ts";
+
+export function loopRoutes(app: App, { store }: Context<CycleStores>): void {
+  const { cycles, settings } = store;
+  rolloutRoutes(app, store);
+
+  serve(app, loopSettingsApi, {
+    "GET /v1/agents/:agent/loop-settings": async ({ caller, params }, reply) =>
+      withVersion(reply, await readLoopSettings(settings, agentFor(caller, params.agent))),
+    "PUT /v1/agents/:agent/loop-settings": ({ caller, params, body }, reply) =>
+      unlessChanged(
+        reply,
+        () => readLoopSettings(settings, params.agent),
+        () => saveLoopSettings(settings, params.agent, body, caller.name),
+      ),
+  });
+
+  serve(app, taskDraftApi, {
+    "POST /v1/agents/:agent/tasks/draft": ({ caller, params, body }) =>
+      draftTasks(store, agentFor(caller, params.agent), body?.count ?? DEFAULT_DRAFTED),
+  });
+
+  serve(app, cycleApi, {
+    "POST /v1/agents/:agent/cycles": async ({ caller, params, body }) => {
+      const agent = agentFor(caller, params.agent);
+      return openCycle(store, agent, await planCycle(store, agent, body.candidate), caller.name);
+    },
+    "GET /v1/agents/:agent/cycles": async ({ caller, params, query }) => {
+      const agent = agentFor(caller, params.agent);
+      return {
+        items: await cycles.list(agent, query.limit),
+        schedule: await scheduleOf(store, agent),
+        worker_seen_at: (await store.rollouts.lastWorkerAt(agent))?.toISOString() ?? null,
+      };
+    },
+    "GET /v1/cycles/:id": async ({ caller, params }) => ({
+      ...(await requireCycle(store, params.id, caller.agent)),
+      arms: await cycles.arms(params.id),
+    }),
+    "POST /v1/cycles/:id/cancel": async ({ caller, params }) =>
+      cancelCycle(store, await requireCycle(store, params.id, caller.agent), caller.name),
+    "GET /v1/agents/:agent/loop-storage/:key": async ({ caller, params }) => ({
+      value: await cycles.storage("client", agentFor(caller, params.agent)).get(params.key),
+    }),
+    "PUT /v1/agents/:agent/loop-storage/:key": async ({ caller, params, body }) => {
+      const agent = agentFor(caller, params.agent);
+      const masked = await maskerFor(store, agent);
+      await cycles.storage("client", agent).set(params.key, masked(body.value));
+      return {};
+    },
+  });
+}
