@@ -39,15 +39,18 @@ export interface Client {
 export class ApiError extends Error {
   /** 0 when the service did not answer. */
   readonly status: number;
+  /** The answer's `error`, such as `conflict`. A proxy's page has none. */
+  readonly kind?: string;
   readonly fields: FieldProblem[];
 
   constructor(
     status: number,
     message: string,
-    { fields = [], cause }: { fields?: FieldProblem[]; cause?: unknown } = {},
+    { kind, fields = [], cause }: { kind?: string; fields?: FieldProblem[]; cause?: unknown } = {},
   ) {
     super(message, { cause });
     this.status = status;
+    this.kind = kind;
     this.fields = fields;
   }
 }
@@ -81,9 +84,9 @@ export function pathOf<Of extends Name>(name: Of, ...[input]: Arguments<Of>): st
 }
 
 async function refusalIn(response: Response): Promise<ApiError> {
-  const answer = (await response.json().catch(() => undefined)) as Partial<ApiError> | undefined;
+  const answer = (await response.json().catch(() => undefined)) as (Partial<ApiError> & { error?: string }) | undefined;
   const message = typeof answer?.message === "string" ? answer.message : `the service answered ${response.status}`;
-  return new ApiError(response.status, message, { fields: answer?.fields });
+  return new ApiError(response.status, message, { kind: answer?.error, fields: answer?.fields });
 }
 
 export function createClient({ url, key, headers, fetch = globalThis.fetch }: ClientOptions): Client {
