@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { runCampaign } from "../../src/features/loop/library.ts";
-import { pairsOf } from "../../src/web/loop/pairs.ts";
+import { pairsOf } from "../../src/web/lib/arm-pairs.ts";
 
 /** A campaign in which each task's repeats score as listed; null is an exclusion. */
 const campaignOf = (scores: Record<string, (number | null)[]>) =>

@@ -13,7 +13,7 @@ import { formatCount, formatScore, sentence } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
 import { TaskFacts } from "../tasks/task-details.tsx";
 import { ArmRun } from "./arm-run.tsx";
-import { type Pair, pairsOf, RESULTS, type Result } from "./pairs.ts";
+import { type Pair, pairsOf, RESULTS, type Result } from "../lib/arm-pairs.ts";
 
 const TONES: Record<Result, Tone> = { lost: "failed", unpaired: "unknown", won: "ok", tied: "neutral" };
 

@@ -1,15 +1,12 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { createKey } from "../../../src/features/access/index.ts";
 import { saveWebhook, WebhookSettings } from "../../../src/features/alerts/index.ts";
-import { LOCK_MS, newLock, runCycle } from "../../../src/features/loop/cycles/run.ts";
-import { openIfDue, scheduleOf } from "../../../src/features/loop/cycles/schedule.ts";
-import { openCycle, planCycle } from "../../../src/features/loop/cycles/start.ts";
-import { spanwheel } from "../../support/cli.ts";
-import { signedInOperator } from "../../support/operator.ts";
+import { spanwheel, spanwheelJson } from "../../support/cli.ts";
+import { PASSWORD, signedInOperator } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
 import { ERROR, OK, START_MS, trace } from "../../support/spans.ts";
 import { configure as configureLoop, scriptedEndpoint } from "../feedback/turns.ts";
-import { skipAhead } from "./rollouts/support.ts";
+import { CYCLE_LEASE_MS, openDueCycles, runCycles, skipAhead } from "./rollouts/support.ts";
 import { splits, tasksOf } from "./support.ts";
 
 const AGENT = "main";
@@ -133,24 +130,39 @@ test("a release that regresses when the service measures it can no longer be app
   await expect(op.approve(release)).rejects.toThrow(/regressed/);
 });
 
-test("a cycle has one holder until its lock expires; the next finishes it without running anything twice", async () => {
+test("with --url a key starts and follows a cycle that the service runs, and only an operator changes settings", async () => {
+  await start({ requireKeys: true });
+  await startWorker();
+  const { key } = await createKey(service.store.keys, { scopes: ["read", "manage"] });
+  const remote = [AGENT, "--url", service.url, "--key", key];
+  const change = ["improve-settings", ...remote, "--set", "max_search_runs=99"];
+  expect(await spanwheel(change)).toMatchObject({ code: 1, stderr: expect.stringContaining("operator") });
+  expect(await spanwheelJson(["improve-settings", ...remote])).toMatchObject({ max_search_runs: 150 });
+  expect(
+    await spanwheelJson([...change, "--operator", op.name, "--password-stdin"], { input: PASSWORD }),
+  ).toMatchObject({ max_search_runs: 99, concurrency: 16 });
+  expect(await spanwheelJson(["improve", ...remote])).toMatchObject({
+    started_by: expect.stringMatching(/^key:/),
+    ending: { result: { report: { verdict: "pass" } } },
+  });
+});
+
+test("a cycle has one holder until its lease runs out; the next finishes it without running anything twice", async () => {
   await start({ background: false });
   const { store } = service;
   const ran = await startWorker();
-  const cycle = await openCycle(store, AGENT, await planCycle(store, AGENT), "cli:test");
-  expect((await openCycle(store, AGENT, await planCycle(store, AGENT), "cli:test")).id).toBe(cycle.id);
+  const cycle = await op.call(`/v1/agents/${AGENT}/cycles`, {});
+  expect((await op.call(`/v1/agents/${AGENT}/cycles`, {})).id).toBe(cycle.id);
 
-  const stop = new AbortController();
-  const first = runCycle(store, cycle, { signal: stop.signal });
+  const stop = runCycles(store);
   await expect.poll(() => ran.length).toBeGreaterThan(4);
-  stop.abort();
-  await first;
-  expect(await store.cycles.lock(cycle.id, newLock("a process that then dies"))).toBe(true);
-  await runCycle(store, cycle, { signal: new AbortController().signal });
-  expect([(await store.cycles.get(cycle.id)).ending, await store.cycles.unlocked()]).toEqual([null, []]);
+  await stop();
+  expect(await store.cycles.hold({ id: cycle.id, holder: "a process that then dies" })).toBe(true);
+  runCycles(store);
+  expect(await store.cycles.hold({ id: cycle.id, holder: "another" })).toBe(false);
+  expect([(await store.cycles.get(cycle.id)).ending, await store.cycles.unheld()]).toEqual([null, []]);
 
-  skipAhead(LOCK_MS + 1);
-  await runCycle(store, (await store.cycles.unlocked())[0], { signal: new AbortController().signal });
+  skipAhead(CYCLE_LEASE_MS + 1);
   expect((await ended(cycle)).ending.result).toMatchObject({ report: { verdict: "pass" }, holdout: { attempt: 1 } });
   // Validation twice, a minibatch twice, the holdout twice, and the attacks.
   expect([ran.length, new Set(ran).size]).toEqual(Array(2).fill(2 * 4 + 2 * 3 + 2 * 10 + 6));
@@ -167,25 +179,33 @@ test("cancelling ends a cycle and takes its rollouts off the queue", async () =>
 test("the schedule keeps its interval and cooldown, skips without new evidence, and backs off when saturated", async () => {
   await start({ background: false });
   const { store } = service;
+  await store.releases.noteFetch(AGENT);
+  const listed = () => op.get(`/v1/agents/${AGENT}/cycles`);
+  /** The cycle that a step of the schedule opens, if any. */
+  async function openIfDue() {
+    const before = (await listed()).items.length;
+    await openDueCycles(store);
+    return (await listed()).items.at(-before - 1);
+  }
   const minutesToNext = async () =>
-    Math.round((Date.parse((await scheduleOf(store, AGENT)).next_at) - Date.now()) / MINUTE);
-  expect(await openIfDue(store, AGENT)).toBeUndefined();
+    Math.round((Date.parse((await listed()).schedule.next_at) - Date.now()) / MINUTE);
+  expect(await openIfDue()).toBeUndefined();
 
   await configure({ interval_minutes: 100, cooldown_minutes: 30 });
-  const first = await openIfDue(store, AGENT);
-  expect(await openIfDue(store, AGENT)).toBeUndefined();
+  const first = await openIfDue();
+  expect(await openIfDue()).toBeUndefined();
   skipAhead(90 * MINUTE);
   await endAs(first.id, "no_improvement");
   expect(await minutesToNext()).toBe(30);
 
   skipAhead(31 * MINUTE);
-  expect(await openIfDue(store, AGENT)).toBeUndefined();
-  expect([(await scheduleOf(store, AGENT)).skipped_at, await minutesToNext()]).toEqual([expect.any(String), 100]);
+  expect(await openIfDue()).toBeUndefined();
+  expect([(await listed()).schedule.skipped_at, await minutesToNext()]).toEqual([expect.any(String), 100]);
 
   for (const backedOff of [200, 400]) {
     await addTasks({ train: tasksOf(`new${backedOff}`, 1) });
     skipAhead((backedOff / 2 + 1) * MINUTE);
-    await endAs((await openIfDue(store, AGENT)).id, "saturated");
+    await endAs((await openIfDue()).id, "saturated");
     expect(await minutesToNext()).toBe(backedOff);
   }
 });

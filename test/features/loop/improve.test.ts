@@ -11,7 +11,7 @@ import {
   modelJudge,
   redTeamGate,
 } from "../../../src/features/loop/library.ts";
-import { paretoSets } from "../../../src/features/loop/optimisers/pareto.ts";
+import { paretoSets } from "../../../src/features/loop/index.ts";
 import { carefulAgent, prompted, scriptedModel, splits } from "./support.ts";
 
 const instructions = (text: string) => `<instructions>${text}</instructions>`;

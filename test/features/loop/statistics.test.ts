@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { planHoldout, shareOfAlpha } from "../../../src/features/loop/gates/ledger.ts";
+import { planHoldout } from "../../../src/features/loop/index.ts";
 import { comparePaired, detectableGain } from "../../../src/features/loop/library.ts";
 import { identityOf } from "../../../src/features/tasks/index.ts";
 import { seededRandom } from "../../../src/lib/random.ts";
@@ -54,7 +54,7 @@ function passRate(gain: number, alpha: number, runs = 2000) {
   return passes / runs;
 }
 
-test.each([0.05, shareOfAlpha(0.05, 1)])(
+test.each([0.05, planHoldout([], [], 0.05).alpha])(
   "at alpha %d an equal candidate passes at most 5 times in 100, and a 20-point gain at least 85",
   (alpha) => {
     expect(passRate(0, alpha)).toBeLessThanOrEqual(0.05);

@@ -3,10 +3,9 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { LOCK_MS } from "../../../../src/features/loop/cycles/run.ts";
 import { serveProcess } from "../../../support/cli.ts";
 import { startTestService } from "../../../support/service.ts";
-import { measuringCycle, skipAhead } from "./support.ts";
+import { CYCLE_LEASE_MS, measuringCycle, skipAhead } from "./support.ts";
 
 /** Both arms on ten tasks, and six attacks. */
 const CELLS = 26;
@@ -25,9 +24,10 @@ function startWorker(url: string, stallAt = 0) {
 }
 
 test("killing a worker and then the service mid-campaign loses and doubles no result", async () => {
-  const { store, data, close } = await startTestService({ background: false });
+  const idle = await startTestService({ background: false });
+  const { store, data, close } = idle;
   onTestFinished(close);
-  const { id } = await measuringCycle(store, "main");
+  const { id } = await measuringCycle(idle, "main");
   let service = await serveProcess(data);
   onTestFinished(() => service.stop());
 
@@ -40,9 +40,10 @@ test("killing a worker and then the service mid-campaign loses and doubles no re
 
   await service.stop("SIGKILL");
   expect((await store.cycles.get(id)).ending).toBeNull();
-  // Spares the test the wait for the dead process's lock to expire.
-  skipAhead(LOCK_MS + 1);
-  await store.cycles.lock(id, { holder: "test", until: 0 });
+  // Spares the test the wait for the dead process's lease to expire.
+  skipAhead(CYCLE_LEASE_MS + 1);
+  await store.cycles.hold({ id, holder: "test" });
+  await store.cycles.letGo({ id, holder: "test" });
   vi.useRealTimers();
   service = await serveProcess(data, ["--port", new URL(service.url).port]);
 

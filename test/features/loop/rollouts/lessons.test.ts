@@ -1,34 +1,28 @@
 import { expect, test } from "vitest";
-import { runCycle } from "../../../../src/features/loop/cycles/run.ts";
-import { openCycle, planCycle } from "../../../../src/features/loop/cycles/start.ts";
-import { viewRelease } from "../../../../src/features/releases/index.ts";
-import { importTasks, mineTasks, splitOf } from "../../../../src/features/tasks/index.ts";
+import { splitOf } from "../../../../src/features/tasks/index.ts";
 import { configure, scriptedEndpoint } from "../../feedback/turns.ts";
 import { agentOn, work } from "../../memory/support.ts";
 import { tasksOf } from "../support.ts";
-import { agentsOfReplicas } from "./support.ts";
+import { agentsOfReplicas, runCycles } from "./support.ts";
 
 const newAgent = agentsOfReplicas();
 const LESSON = "A refund question needs the order number.";
 
 /** Runs a cycle on a scripted agent that is right when its prompt holds every one of `needs`. */
-async function cycleOf({ agent, store, claim, tell }, needs: string[], releaseId?: string) {
+async function cycleOf({ agent, store, managers: [manager], claim, tell }, needs: string[], candidate?: string) {
   const tasks = Object.entries({ train: 1, validation: 1, holdout: 8 }).flatMap(([split, count]) =>
-    tasksOf(`refund ${split}`, count).map((task) => ({ place: task.id, value: { ...task, split } })),
+    tasksOf(`refund ${split}`, count).map((task) => ({ ...task, split })),
   );
-  await importTasks(store, agent, tasks);
-  const cycle = await openCycle(store, agent, await planCycle(store, agent, releaseId), "cli:test");
-  let isOver = false;
-  const running = runCycle(store, cycle, { signal: new AbortController().signal }).finally(() => {
-    isOver = true;
-  });
-  while (!isOver) {
+  await manager.call(`/v1/agents/${agent}/tasks`, { tasks });
+  const { id } = await manager.call(`/v1/agents/${agent}/cycles`, { candidate });
+  runCycles(store);
+  for (;;) {
     const held = await claim({ wait_ms: 100 });
     const output = needs.every((text) => held?.prompt?.text.includes(text)) ? "right" : "wrong";
     if (held) await tell(held, "report", { output, tool_calls: [] });
+    const { ending } = await manager.get(`/v1/cycles/${id}`);
+    if (ending) return manager.get(`/v1/releases/${ending.release_id}`);
   }
-  await running;
-  return viewRelease(store, (await store.cycles.get(cycle.id)).ending.release_id);
 }
 
 test("a release of lessons is measured like a prompt, and gets its verdict", async () => {
@@ -54,7 +48,7 @@ test("a search runs with the active lessons, and its winner keeps them", async (
 });
 
 test("lessons are not tested on the turn that they were learned from", async () => {
-  const { agent, store } = await newAgent();
+  const { agent, store, managers } = await newAgent();
   const memory = agentOn(store, agent);
   const inputs = Array.from({ length: 20 }, (_, number) => `Refund order ${number}`);
   const [source, other] = inputs.filter((input) => splitOf({ input }) === "holdout");
@@ -62,7 +56,8 @@ test("lessons are not tested on the turn that they were learned from", async () 
   await memory.record({ input: other });
   await memory.feedback({ trajectory_id: id, correction: LESSON });
   await work(store);
-  await mineTasks(store, agent);
+  await managers[0].call(`/v1/agents/${agent}/tasks/mine`, {});
   const release = await memory.propose({ lessons: { add: "proposed" } });
-  expect((await planCycle(store, agent, release.id)).splits.holdout).toMatchObject([{ input: other }]);
+  const cycle = await managers[0].call(`/v1/agents/${agent}/cycles`, { candidate: release.id });
+  expect((await store.cycles.plan(cycle.id)).splits.holdout).toMatchObject([{ input: other }]);
 });

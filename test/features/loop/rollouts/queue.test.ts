@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
 import { createKey } from "../../../../src/features/access/index.ts";
-import { OVERTIME_MS } from "../../../../src/features/loop/rollouts/stores.ts";
 import { clientOf } from "../../../support/service.ts";
 import { agentsOfReplicas, ORDER, skipAhead } from "./support.ts";
 
 const newAgent = agentsOfReplicas();
-const LEASE_MS = 60_000;
+const [LEASE_MS, OVERTIME_MS] = [60_000, 60_000];
 
 test("rollouts are handed out oldest first, and a cell is queued once", async () => {
   const { enqueue, claim } = await newAgent();
@@ -107,6 +106,18 @@ test("three faults exclude a rollout, and so does one that would recur", async (
   const refused = run();
   await tell(await claim({ wait_ms: 5000 }), "abandon", { reason: "no such model", retry: false });
   expect([await refused, await claim()]).toEqual([{ excluded: "no such model" }, null]);
+});
+
+test("a rollout that was excluded starts afresh when it is queued again", async () => {
+  const { enqueue, claim, tell } = await newAgent();
+  const id = await enqueue();
+  const held = await claim();
+  await tell(held, "abandon", { reason: "no such model", retry: false });
+  expect([await tell(held, "report", { output: "x" }), await enqueue(), await claim()]).toMatchObject([
+    409,
+    id,
+    { id, attempt: 1 },
+  ]);
 });
 
 test("a worker is sent neither a task's checks nor its reference", async () => {

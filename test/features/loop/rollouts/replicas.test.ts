@@ -1,12 +1,8 @@
-import { expect, test } from "vitest";
-import { LOCK_MS, newLock, runCycle } from "../../../../src/features/loop/cycles/run.ts";
-import { openIfDue } from "../../../../src/features/loop/cycles/schedule.ts";
-import { cancelCycle, openCycle, planCycle } from "../../../../src/features/loop/cycles/start.ts";
-import { ProductionJudge } from "../../../../src/features/loop/judges/production-judge.ts";
-import { silentLog } from "../../../support/service.ts";
+import { expect, test, vi } from "vitest";
+import { newId } from "../../../../src/lib/ids.ts";
 import { START_MS } from "../../../support/spans.ts";
 import { configure, record, scriptedEndpoint, turn } from "../../feedback/turns.ts";
-import { agentsOfReplicas, measuringCycle, ORDER, skipAhead } from "./support.ts";
+import { agentsOfReplicas, CYCLE_LEASE_MS, judgeNext, measuringCycle, openDueCycles, ORDER, runCycles, skipAhead } from "./support.ts";
 
 const newAgent = agentsOfReplicas();
 const FAILED = { status: "failed", note: "", release_id: null, result: null } as const;
@@ -16,18 +12,19 @@ async function scheduled() {
   using model = await scriptedEndpoint(() => 500);
   const made = await newAgent();
   await configure(made.service, made.agent, { model: model.endpoint, interval_minutes: 60 });
+  await made.store.releases.noteFetch(made.agent);
   return made;
 }
 
-test("replicas that find a cycle due open one, and one of them gets its lock", async () => {
+test("replicas that find a cycle due open one, and one of them gets its lease", async () => {
   const { agent, store, stores } = await scheduled();
-  await onEach(stores, (replica) => openIfDue(replica, agent));
+  await onEach(stores, openDueCycles);
   const cycles = await store.cycles.list(agent, 10);
   expect(cycles).toHaveLength(1);
   const winners = async () =>
-    (await onEach(stores, (replica) => replica.cycles.lock(cycles[0].id, newLock()))).filter(Boolean);
+    (await onEach(stores, (replica) => replica.cycles.hold({ id: cycles[0].id, holder: newId("run") }))).filter(Boolean);
   expect([await winners(), await winners()]).toEqual([[true], []]);
-  skipAhead(LOCK_MS + 1);
+  skipAhead(CYCLE_LEASE_MS + 1);
   expect(await winners()).toEqual([true]);
 });
 
@@ -35,20 +32,21 @@ test("a slow replica opens no second cycle after another has opened and ended th
   const { agent, stores } = await scheduled();
   const [quick, slow] = stores;
   async function open(...args) {
-    await quick.cycles.end((await openIfDue(quick, agent)).id, FAILED);
+    await openDueCycles(quick);
+    await quick.cycles.end((await quick.cycles.list(agent, 1))[0].id, FAILED);
     return slow.cycles.open(...args);
   }
-  await openIfDue({ ...slow, cycles: { ...slow.cycles, open } }, agent);
+  await openDueCycles({ ...slow, cycles: { ...slow.cycles, open } });
   expect(await quick.cycles.list(agent, 10)).toHaveLength(1);
 });
 
-test("a holder that slept past its lock can neither write nor end the cycle", async () => {
-  const { agent, stores } = await newAgent();
+test("a holder that slept past its lease can neither write nor end the cycle", async () => {
+  const { agent, stores, managers } = await newAgent();
   const [{ cycles: asleep }, { cycles: awake }] = stores;
-  const { id } = await measuringCycle(stores[0], agent);
-  await asleep.lock(id, newLock("asleep"));
-  skipAhead(LOCK_MS + 1);
-  await awake.lock(id, newLock("awake"));
+  const { id } = await measuringCycle(managers[0], agent);
+  await asleep.hold({ id, holder: "asleep" });
+  skipAhead(CYCLE_LEASE_MS + 1);
+  await awake.hold({ id, holder: "awake" });
   const ledger = (cycles, holder: string) => cycles.storage("agent", agent, { id, holder });
   await ledger(awake, "awake").set("ledger", ["new"]);
   await expect(ledger(asleep, "asleep").set("ledger", ["old"])).rejects.toThrow(/another process/);
@@ -59,14 +57,13 @@ test("a holder that slept past its lock can neither write nor end the cycle", as
 });
 
 test("a cycle that is cancelled on another replica leaves no rollout behind, and its leases are lost", async () => {
-  const { agent, service, stores, claim, tell } = await newAgent();
+  const { agent, service, stores, managers, claim, tell } = await newAgent();
   await configure(service, agent, { timeout_seconds: 90 });
-  const cycle = await measuringCycle(stores[0], agent);
-  const running = runCycle(stores[0], cycle, { signal: new AbortController().signal });
+  const cycle = await measuringCycle(managers[0], agent);
+  runCycles(stores[0]);
   const held = await claim({ wait_ms: 10_000 });
   expect(held.timeout_ms).toBe(90_000);
-  await cancelCycle(stores[1], cycle, "cli:test");
-  await running;
+  await managers[1].call(`/v1/cycles/${cycle.id}/cancel`, {});
   expect([
     await stores[0].rollouts.enqueue({ agent, campaignId: cycle.id, key: "late" }, ORDER),
     await claim(),
@@ -76,9 +73,9 @@ test("a cycle that is cancelled on another replica leaves no rollout behind, and
 });
 
 test("asking to measure a release while another cycle is open is refused, not answered with that cycle", async () => {
-  const { agent, store } = await scheduled();
-  await openCycle(store, agent, await planCycle(store, agent), "cli:test");
-  await expect(measuringCycle(store, agent)).rejects.toThrow(/is still open/);
+  const { agent, managers } = await scheduled();
+  await managers[0].call(`/v1/agents/${agent}/cycles`, {});
+  await expect(measuringCycle(managers[1], agent)).rejects.toThrow(/is still open/);
 });
 
 test("replicas ask the judge about a turn once, and share the pause after it fails", async () => {
@@ -87,7 +84,8 @@ test("replicas ask the judge about a turn once, and share the pause after it fai
   await record({ ...service, ...client }, turn(agent));
   await configure(service, agent, { judge: model.endpoint, judge_production: true });
   const callsAt = async (minutes: number) => {
-    await onEach(stores, (store) => new ProductionJudge(store, silentLog).judgeNext(START_MS + minutes * 60_000));
+    vi.useFakeTimers({ toFake: ["Date"], now: START_MS + minutes * 60_000 });
+    await onEach(stores, judgeNext);
     return model.requests.length;
   };
   expect([await callsAt(5), await callsAt(14), await callsAt(15), await callsAt(54), await callsAt(55)]).toEqual([

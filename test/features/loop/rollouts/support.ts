@@ -1,13 +1,13 @@
-import { afterAll, afterEach, beforeAll, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, onTestFinished, vi } from "vitest";
 import type { Store } from "../../../../src/app/index.ts";
 import { createKey } from "../../../../src/features/access/index.ts";
-import { openCycle, planCycle } from "../../../../src/features/loop/cycles/start.ts";
-import { rolloutDispatch } from "../../../../src/features/loop/rollouts/dispatch.ts";
-import { Proposal, propose } from "../../../../src/features/releases/index.ts";
-import { importTasks } from "../../../../src/features/tasks/index.ts";
+import { loop, rolloutDispatch } from "../../../../src/features/loop/index.ts";
 import { newId } from "../../../../src/lib/ids.ts";
-import { clientOf, startTestService, type TestService } from "../../../support/service.ts";
+import { runJobs } from "../../../../src/lib/jobs.ts";
+import { clientOf, silentLog, startTestService, type TestService } from "../../../support/service.ts";
 import { tasksOf } from "../support.ts";
+
+export const CYCLE_LEASE_MS = 15_000;
 
 export const ORDER = {
   task: { id: "t", input: "ask" },
@@ -20,6 +20,29 @@ export const ORDER = {
 
 export const skipAhead = (milliseconds: number) =>
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + milliseconds, shouldAdvanceTime: true });
+
+const throwing = Object.assign(Object.create(silentLog), {
+  error({ err }) {
+    throw err;
+  },
+});
+const jobOf = (store: Store, task: RegExp) => loop.jobs({ store, log: throwing }).find((job) => task.test(job.task));
+
+/** One step of the schedule, or of the judge of production turns. */
+export const openDueCycles = (store: Store) => jobOf(store, /due/).step(new AbortController().signal);
+export const judgeNext = (store: Store) => jobOf(store, /judge/).step(new AbortController().signal);
+
+/** Runs open cycles as a service does, until the returned function is called or the test ends. */
+export function runCycles(store: Store) {
+  const stopping = new AbortController();
+  const running = runJobs([jobOf(store, /run cycles/)], silentLog, stopping.signal);
+  function stop() {
+    stopping.abort();
+    return running;
+  }
+  onTestFinished(stop);
+  return stop;
+}
 
 /** Two services on one database for a file. Each test gets an agent of its own, with a worker's key. */
 export function agentsOfReplicas() {
@@ -37,6 +60,7 @@ export function agentsOfReplicas() {
     const [agent, campaignId, [service]] = [newId("agent"), newId("campaign"), replicas];
     const { store } = service;
     const { key } = await createKey(store.keys, { scopes: ["worker", "ingest"], agent });
+    const managing = await createKey(store.keys, { scopes: ["read", "manage"], agent });
     const clients = replicas.map(({ url }) => clientOf(url, key));
     let requests = 0;
     /** As behind a load balancer. */
@@ -49,6 +73,7 @@ export function agentsOfReplicas() {
       store,
       stores: replicas.map((replica) => replica.store),
       client: clients[0],
+      managers: replicas.map(({ url }) => clientOf(url, managing.key)),
       enqueue: (cell = "cell", order = {}) =>
         store.rollouts.enqueue({ agent, campaignId, key: cell }, { ...ORDER, ...order }),
       claim: async (body = {}) => (await next().call(`/v1/agents/${agent}/rollouts/claim`, body)).rollout,
@@ -72,9 +97,9 @@ export function agentsOfReplicas() {
 }
 
 /** Opens a cycle that measures the prompt "Be careful." on ten holdout tasks, whose answer is "right". */
-export async function measuringCycle(store: Store, agent: string) {
-  const tasks = tasksOf("holdout", 10).map((task) => ({ place: task.id, value: { ...task, split: "holdout" } }));
-  await importTasks(store, agent, tasks);
-  const release = await propose(store, agent, Proposal.parse({ prompt: { text: "Be careful." } }), "cli:test");
-  return openCycle(store, agent, await planCycle(store, agent, release.id), "cli:test");
+export async function measuringCycle(client: ReturnType<typeof clientOf>, agent: string) {
+  const path = `/v1/agents/${agent}`;
+  await client.call(`${path}/tasks`, { tasks: tasksOf("holdout", 10).map((task) => ({ ...task, split: "holdout" })) });
+  const release = await client.call(`${path}/releases`, { prompt: { text: "Be careful." } });
+  return client.call(`${path}/cycles`, { candidate: release.id });
 }

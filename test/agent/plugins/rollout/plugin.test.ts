@@ -3,11 +3,9 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import plugin from "../../../../src/agent/plugins/rollout/index.ts";
-import { keepLease } from "../../../../src/agent/plugins/rollout/lease.ts";
-import { shared } from "../../../../src/agent/plugins/rollout/shared.ts";
-import { testFolder } from "../../../agent/plugins/recorder/support/host.ts";
+import { testFolder } from "../recorder/support/host.ts";
 import { answering, hanging, startRelay } from "../../../support/relay.ts";
-import { agentsOfReplicas } from "./support.ts";
+import { agentsOfReplicas, ORDER } from "../../../features/loop/rollouts/support.ts";
 
 const newAgent = agentsOfReplicas();
 const GRANTED = { hooks: { allowConversationAccess: true } };
@@ -18,7 +16,6 @@ const endpointAt = (base_url: string) => ({ name: "tuned", base_url });
 function load(settings: object, { entries = {}, stateDir = testFolder(), turn = async (_context) => ANSWERED } = {}) {
   const [hooks, ends, warnings, deleted, services] = [new Map(), new Map(), [], [], []];
   const config = { plugins: { entries: { "spanwheel-rollout": GRANTED, "spanwheel-recorder": GRANTED, ...entries } } };
-  shared.lastRefusal = undefined;
   plugin.register({
     config,
     pluginConfig: { training: true, endpoint: "http://127.0.0.1", agent: "main", concurrency: 1, ...settings },
@@ -74,6 +71,8 @@ test.each([
   ["not_configured", { endpoint: undefined }, {}],
   ["not_configured", { modelOrigins: ["127.0.0.1:8000"] }, {}],
 ])("it registers nothing, and says %s", (reason, settings, entries) => {
+  // A refusal is not logged twice in a row.
+  load({});
   const { hooks, service, warnings } = load(settings, { entries });
   expect([hooks.size, service, warnings]).toEqual([0, undefined, [expect.stringContaining(`[${reason}]`)]]);
 });
@@ -174,11 +173,27 @@ test("a rollout's session that the host revives after a crash may do nothing", (
 });
 
 test("a lease that cannot be renewed in time counts as lost", async () => {
-  const relay = Object.assign(await startRelay(""), { fault: hanging });
+  const relay = await startRelay("");
   onTestFinished(relay.close);
-  const onLost = vi.fn();
-  onTestFinished(keepLease({ url: relay.url }, { id: "rol_1", lease: "l", lease_ms: 200 }, onLost));
-  await expect.poll(() => onLost).toHaveBeenCalledOnce();
+  relay.fault = (response) => {
+    relay.fault = hanging;
+    answering(200, { rollout: { ...ORDER, id: "rol_1", lease: "l", lease_ms: 200 } })(response);
+  };
+  const host = load({ endpoint: relay.url }, { turn: () => new Promise(() => {}) });
+  host.service.start();
+  await expect.poll(() => host.warnings).toEqual([expect.stringContaining("stopped rol_1: the lease was lost")]);
+});
+
+test("a result that the service refuses is given back, and holds up no other", async () => {
+  async function turn() {
+    relay.fault = (response) => {
+      relay.fault = undefined;
+      answering(413, { error: "too_large", message: "too long" })(response);
+    };
+    return ANSWERED;
+  }
+  const { relay, dispatcher } = await working({}, { turn });
+  expect(await dispatcher()()).toEqual({ excluded: "its result was refused: HTTP 413: too long" });
 });
 
 test("a result outlasts an outage of the service and a restart of the host", async () => {

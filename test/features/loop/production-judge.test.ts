@@ -1,9 +1,9 @@
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { startService } from "../../../src/app/index.ts";
-import { ProductionJudge } from "../../../src/features/loop/index.ts";
+import { judgeNext } from "./rollouts/support.ts";
 import { silentLog, startTestService, type TestService } from "../../support/service.ts";
 import { START_MS } from "../../support/spans.ts";
-import { configure, record, scriptedEndpoint, turn } from "./turns.ts";
+import { configure, record, scriptedEndpoint, turn } from "../feedback/turns.ts";
 
 const MINUTE = 60_000;
 const NOW = START_MS + 5 * MINUTE;
@@ -14,6 +14,12 @@ beforeEach(async () => {
   service = await startTestService({ background: false });
 });
 afterEach(() => service.close());
+
+/** Says whether a turn got a score, after which the job pauses for two seconds and not for thirty. */
+async function judgeAt(now: number) {
+  vi.useFakeTimers({ toFake: ["Date"], now });
+  return (await judgeNext(service.store).finally(vi.useRealTimers)) === 2000;
+}
 
 test("only finished production turns with content and no score are judged, once, and a user overrules", async () => {
   using model = await scriptedEndpoint(() => verdict(0.5));
@@ -33,8 +39,8 @@ test("only finished production turns with content and no score are judged, once,
   for (const agent of ["a", "test"]) await configure(service, agent, { judge: model.endpoint, judge_production: true });
   await configure(service, "off", { judge: model.endpoint });
 
-  expect(await new ProductionJudge(service.store, silentLog).judgeNext(NOW)).toBe(true);
-  expect(await new ProductionJudge(service.store, silentLog).judgeNext(NOW)).toBe(false);
+  expect(await judgeAt(NOW)).toBe(true);
+  expect(await judgeAt(NOW)).toBe(false);
   expect(model.requests.map(({ messages }) => JSON.parse(messages[1].content).request)).toEqual(["judge me"]);
   expect(await service.get(`/v1/trajectories/${plain.id}`)).toMatchObject({
     reward: 0.75,
@@ -51,7 +57,7 @@ test("a turn that a user scored is judged last, once, and keeps its reward", asy
   await service.call("/v1/feedback", { trajectory_id: rated.id, score: 1 });
   await configure(service, "a", { judge: model.endpoint, judge_production: true });
   for (const hours of [0, 1, 2])
-    await new ProductionJudge(service.store, silentLog).judgeNext(NOW + hours * 60 * MINUTE);
+    await judgeAt(NOW + hours * 60 * MINUTE);
   expect(model.requests.map(({ messages }) => JSON.parse(messages[1].content).request)).toEqual(["plain", "rated"]);
   expect(await service.get(`/v1/trajectories/${rated.id}`)).toMatchObject({ reward: 1, reward_source: "user" });
 });
@@ -61,12 +67,11 @@ test("a turn that the model cannot score gets no reward, blocks no other, and is
   using model = await scriptedEndpoint(({ request }) => verdict(request === "hard" ? solved : 1));
   await record(service, turn("a", { input: "easy" }), turn("a", { input: "hard", start: 100 }));
   await configure(service, "a", { judge: model.endpoint, judge_production: true });
-  const judge = new ProductionJudge(service.store, silentLog);
   const rewards = async () => (await service.trajectories()).map(({ reward }) => reward);
-  for (let round = 0; round < 4; round++) await judge.judgeNext(NOW);
+  for (let round = 0; round < 4; round++) await judgeAt(NOW);
   expect([await rewards(), model.requests.length]).toEqual([[1, null], 2]);
   solved = 0;
-  await judge.judgeNext(NOW + 10 * MINUTE);
+  await judgeAt(NOW + 10 * MINUTE);
   expect(await rewards()).toEqual([1, 0.5]);
 });
 
