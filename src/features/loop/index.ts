@@ -6,11 +6,9 @@ import { cycleRunner } from "./cycles/run.ts";
 import { cycleScheduler } from "./cycles/schedule.ts";
 import { cycleStore } from "./cycles/store.ts";
 import type { CycleStores } from "./cycles/stores.ts";
-import { type JudgeStores, productionJudge } from "./production-judge.ts";
+import { productionJudge } from "./production-judge.ts";
 import { rolloutStore } from "./rollouts/store.ts";
 import { loopRoutes } from "./routes.ts";
-
-export type LoopStores = CycleStores & JudgeStores;
 
 export const loop = {
   stores: (engine) => ({
@@ -21,7 +19,7 @@ export const loop = {
   routes: loopRoutes,
   commands: [improveCommand, improveSettingsCommand],
   jobs: ({ store, log }) => [cycleScheduler(store, log), cycleRunner(store, log), productionJudge(store, log)],
-} satisfies Feature<LoopStores, Pick<LoopStores, "rollouts" | "cycles" | "judgeQueue">>;
+} satisfies Feature<CycleStores, Pick<CycleStores, "rollouts" | "cycles" | "judgeQueue">>;
 
 export type { Arm, Campaign } from "../../api/campaigns.ts"; // TEMP
 export { LoopSettings } from "../../api/loop-settings.ts"; // TEMP

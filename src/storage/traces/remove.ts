@@ -30,10 +30,7 @@ export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): 
   }
   await inBatches(
     turns.map(({ id }) => id),
-    async (ids) => [
-      await tx.deleteFrom("jobs").where("id", "in", ids).execute(),
-      await tx.deleteFrom("judge_attempts").where("trajectory_id", "in", ids).execute(),
-    ],
+    (ids) => tx.deleteFrom("jobs").where("id", "in", ids).execute(),
   );
   const removed = await tx.deleteFrom("traces").where("trace_id", "in", traceIds).returning("key").execute();
   const keys = removed.map(({ key }) => key);

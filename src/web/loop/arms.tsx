@@ -9,11 +9,11 @@ import { Estimated } from "../components/interval.tsx";
 import { Card } from "../components/layout.tsx";
 import { Empty } from "../components/states.tsx";
 import { type Column, Table } from "../components/table.tsx";
+import { type Pair, pairsOf, RESULTS, type Result } from "../lib/arm-pairs.ts";
 import { formatCount, formatScore, sentence } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
 import { TaskFacts } from "../tasks/task-details.tsx";
 import { ArmRun } from "./arm-run.tsx";
-import { type Pair, pairsOf, RESULTS, type Result } from "../lib/arm-pairs.ts";
 
 const TONES: Record<Result, Tone> = { lost: "failed", unpaired: "unknown", won: "ok", tied: "neutral" };
 

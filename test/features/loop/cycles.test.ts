@@ -187,8 +187,7 @@ test("the schedule keeps its interval and cooldown, skips without new evidence, 
     await openDueCycles(store);
     return (await listed()).items.at(-before - 1);
   }
-  const minutesToNext = async () =>
-    Math.round((Date.parse((await listed()).schedule.next_at) - Date.now()) / MINUTE);
+  const minutesToNext = async () => Math.round((Date.parse((await listed()).schedule.next_at) - Date.now()) / MINUTE);
   expect(await openIfDue()).toBeUndefined();
 
   await configure({ interval_minutes: 100, cooldown_minutes: 30 });

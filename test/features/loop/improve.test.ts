@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
+import { paretoSets } from "../../../src/features/loop/index.ts";
 import {
   checksJudge,
   costGate,
@@ -11,7 +12,6 @@ import {
   modelJudge,
   redTeamGate,
 } from "../../../src/features/loop/library.ts";
-import { paretoSets } from "../../../src/features/loop/index.ts";
 import { carefulAgent, prompted, scriptedModel, splits } from "./support.ts";
 
 const instructions = (text: string) => `<instructions>${text}</instructions>`;

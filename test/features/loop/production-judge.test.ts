@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { startService } from "../../../src/app/index.ts";
-import { judgeNext } from "./rollouts/support.ts";
 import { silentLog, startTestService, type TestService } from "../../support/service.ts";
 import { START_MS } from "../../support/spans.ts";
 import { configure, record, scriptedEndpoint, turn } from "../feedback/turns.ts";
+import { judgeNext } from "./rollouts/support.ts";
 
 const MINUTE = 60_000;
 const NOW = START_MS + 5 * MINUTE;
@@ -56,8 +56,7 @@ test("a turn that a user scored is judged last, once, and keeps its reward", asy
   const [rated] = await record(service, turn("a", { input: "rated", start: 100 }), turn("a", { input: "plain" }));
   await service.call("/v1/feedback", { trajectory_id: rated.id, score: 1 });
   await configure(service, "a", { judge: model.endpoint, judge_production: true });
-  for (const hours of [0, 1, 2])
-    await judgeAt(NOW + hours * 60 * MINUTE);
+  for (const hours of [0, 1, 2]) await judgeAt(NOW + hours * 60 * MINUTE);
   expect(model.requests.map(({ messages }) => JSON.parse(messages[1].content).request)).toEqual(["plain", "rated"]);
   expect(await service.get(`/v1/trajectories/${rated.id}`)).toMatchObject({ reward: 1, reward_source: "user" });
 });

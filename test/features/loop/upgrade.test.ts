@@ -44,7 +44,8 @@ test("open cycles, rollouts, leases and the judge's pauses of a 0.1.0 store carr
   onTestFinished(() => close().then(() => removeFolder(data)));
   const worker = clientOf(url, (await createKey(store.keys, { scopes: ["worker"] })).key);
   const claim = async () => (await worker.call("/v1/agents/a/rollouts/claim", {})).rollout;
-  const report = async (id: string) => (await worker.post(`/v1/rollouts/${id}/report`, { lease: id, output: "new" })).status;
+  const report = async (id: string) =>
+    (await worker.post(`/v1/rollouts/${id}/report`, { lease: id, output: "new" })).status;
 
   expect([await claim(), await claim(), await claim()]).toMatchObject([
     { id: "expired", attempt: 2 },

@@ -3,13 +3,12 @@ import type { Arms, Cycle, CycleEnding, CycleProgress } from "../../../api/cycle
 import type { LoopSettings } from "../../../api/loop-settings.ts";
 import type { Splits, Task } from "../../../api/tasks.ts";
 import type { Lease } from "../../../storage/jobs.ts";
-import type { SettingsStore } from "../../../storage/settings.ts";
 import type { AlertStores } from "../../alerts/index.ts";
-import type { FeedbackStores } from "../../feedback/index.ts";
 import type { ReleaseStores } from "../../releases/index.ts";
 import type { TaskStores } from "../../tasks/index.ts";
 import type { Dispatch } from "../campaigns/bench.ts";
 import type { LoopStorage } from "../campaigns/storage.ts";
+import type { JudgeStores } from "../production-judge.ts";
 import type { RolloutStores } from "../rollouts/stores.ts";
 
 /** All that a cycle depends on, frozen when it starts, so that a resumed cycle is the same cycle. */
@@ -67,8 +66,7 @@ export interface ArmLessons {
   withoutSourcesOf<T extends Task>(digest: string, tasks: T[]): Promise<T[]>;
 }
 
-export interface CycleStores extends AlertStores, FeedbackStores, TaskStores, ReleaseStores, RolloutStores {
+export interface CycleStores extends AlertStores, JudgeStores, TaskStores, ReleaseStores, RolloutStores {
   cycles: CycleStore;
-  settings: SettingsStore;
   armLessons: ArmLessons;
 }

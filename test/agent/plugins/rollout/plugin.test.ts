@@ -3,9 +3,9 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import plugin from "../../../../src/agent/plugins/rollout/index.ts";
-import { testFolder } from "../recorder/support/host.ts";
-import { answering, hanging, startRelay } from "../../../support/relay.ts";
 import { agentsOfReplicas, ORDER } from "../../../features/loop/rollouts/support.ts";
+import { answering, hanging, startRelay } from "../../../support/relay.ts";
+import { testFolder } from "../recorder/support/host.ts";
 
 const newAgent = agentsOfReplicas();
 const GRANTED = { hooks: { allowConversationAccess: true } };

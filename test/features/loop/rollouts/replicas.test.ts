@@ -2,7 +2,16 @@ import { expect, test, vi } from "vitest";
 import { newId } from "../../../../src/lib/ids.ts";
 import { START_MS } from "../../../support/spans.ts";
 import { configure, record, scriptedEndpoint, turn } from "../../feedback/turns.ts";
-import { agentsOfReplicas, CYCLE_LEASE_MS, judgeNext, measuringCycle, openDueCycles, ORDER, runCycles, skipAhead } from "./support.ts";
+import {
+  agentsOfReplicas,
+  CYCLE_LEASE_MS,
+  judgeNext,
+  measuringCycle,
+  ORDER,
+  openDueCycles,
+  runCycles,
+  skipAhead,
+} from "./support.ts";
 
 const newAgent = agentsOfReplicas();
 const FAILED = { status: "failed", note: "", release_id: null, result: null } as const;
@@ -22,7 +31,9 @@ test("replicas that find a cycle due open one, and one of them gets its lease", 
   const cycles = await store.cycles.list(agent, 10);
   expect(cycles).toHaveLength(1);
   const winners = async () =>
-    (await onEach(stores, (replica) => replica.cycles.hold({ id: cycles[0].id, holder: newId("run") }))).filter(Boolean);
+    (await onEach(stores, (replica) => replica.cycles.hold({ id: cycles[0].id, holder: newId("run") }))).filter(
+      Boolean,
+    );
   expect([await winners(), await winners()]).toEqual([[true], []]);
   skipAhead(CYCLE_LEASE_MS + 1);
   expect(await winners()).toEqual([true]);
