@@ -35,25 +35,28 @@ export const LoopSettings = z.strictObject({
   model: optional(Endpoint).describe("Reflects on runs and drafts tasks"),
   judge: optional(Endpoint).describe("Scores runs, beside each task's own checks"),
   judge_dimensions: optional(z.record(z.string().max(64), z.string().max(1000))).describe(
-    "Names, and what full marks mean",
+    "Names, and what full marks mean; null for solved and honest",
   ),
   judge_production: z
     .boolean()
     .default(false)
     .describe("Also score production turns that nothing else has, or only a user"),
-  repeats: z.int().min(1).max(20).default(1),
-  concurrency: z.int().min(1).max(64).default(4),
-  timeout_seconds: z.int().min(1).max(86_400).default(600).describe("How long the agent may take over one task"),
-  max_search_runs: z.int().min(1).max(100_000).default(150),
-  max_calls: optional(z.int().min(1)),
-  max_cost: optional(z.number().positive()),
+  repeats: z.int().min(1).max(20).default(1).describe("Runs of each task"),
+  concurrency: z.int().min(1).max(64).default(4).describe("Runs queued at once"),
+  timeout_seconds: z.int().min(1).max(86_400).default(600).describe("For one run, which past it scores 0"),
+  max_search_runs: z.int().min(1).max(100_000).default(150).describe("Runs of the agent before the holdout"),
+  max_calls: optional(z.int().min(1)).describe("Runs plus model calls, for the whole cycle"),
+  max_cost: optional(z.number().positive()).describe("For the whole cycle, by `prices`"),
   prices: z
     .record(z.string().max(256), z.strictObject({ input: price, output: price }))
     .default({})
     .describe("By model, for a million tokens"),
-  max_cost_ratio: optional(z.number().positive()),
-  max_latency_ratio: optional(z.number().positive()),
-  required_gates: z.array(z.enum(GATE_NAMES)).default(["held_out", "tool_outcomes"]),
+  max_cost_ratio: optional(z.number().positive()).describe("The candidate's mean for a run over the baseline's"),
+  max_latency_ratio: optional(z.number().positive()).describe("The same for time"),
+  required_gates: z
+    .array(z.enum(GATE_NAMES))
+    .default(["held_out", "tool_outcomes"])
+    .describe("Those that hold a candidate when they cannot be evaluated"),
   interval_minutes: optional(z.int().min(1).max(525_600)).describe(
     "How often a cycle starts by itself; null for never",
   ),

@@ -1,8 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { createKey } from "../../../src/features/access/index.ts";
 import { saveWebhook, WebhookSettings } from "../../../src/features/alerts/index.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
-import { PASSWORD, signedInOperator } from "../../support/operator.ts";
+import { makeKey, PASSWORD, signedInOperator } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
 import { ERROR, OK, START_MS, trace } from "../../support/spans.ts";
 import { configure as configureLoop, scriptedEndpoint } from "../feedback/turns.ts";
@@ -37,7 +36,7 @@ const addTasks = (bySplit: object) =>
 
 /** A scripted agent behind the real worker protocol. Returns the ids of the rollouts that it has run. */
 async function startWorker(isRight: (prompt: string) => boolean = (prompt) => prompt.includes("careful")) {
-  const client = clientOf(service.url, (await createKey(service.store.keys, { scopes: ["worker"] })).key);
+  const client = clientOf(service.url, (await makeKey(service.store, { scopes: ["worker"] })).key);
   const ran: string[] = [];
   let isStopped = false;
   const working = (async () => {
@@ -117,7 +116,7 @@ test("spanwheel improve leaves a passed candidate waiting, never active, and que
     event: "cycle_finished",
     text: expect.stringContaining("The candidate passed"),
   });
-  const { key } = await createKey(service.store.keys, { scopes: ["read"], agent: "other" });
+  const { key } = await makeKey(service.store, { scopes: ["read"], agent: "other" });
   expect((await clientOf(service.url, key).request(`/v1/cycles/${cycle.id}`)).status).toBe(404);
 });
 
@@ -133,7 +132,7 @@ test("a release that regresses when the service measures it can no longer be app
 test("with --url a key starts and follows a cycle that the service runs, and only an operator changes settings", async () => {
   await start({ requireKeys: true });
   await startWorker();
-  const { key } = await createKey(service.store.keys, { scopes: ["read", "manage"] });
+  const { key } = await makeKey(service.store, { scopes: ["read", "manage"] });
   const remote = [AGENT, "--url", service.url, "--key", key];
   const change = ["improve-settings", ...remote, "--set", "max_search_runs=99"];
   expect(await spanwheel(change)).toMatchObject({ code: 1, stderr: expect.stringContaining("operator") });

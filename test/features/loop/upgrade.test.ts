@@ -1,11 +1,11 @@
 import { DatabaseSync } from "node:sqlite";
 import { expect, onTestFinished, test } from "vitest";
-import { createKey } from "../../../src/features/access/index.ts";
 import { hashSecret } from "../../../src/lib/random-secret.ts";
 import { databaseFile } from "../../../src/storage/index.ts";
 import { unpackStore } from "../../storage/kept-stores.ts";
 import { spanwheelJson } from "../../support/cli.ts";
 import { locationOf } from "../../support/location.ts";
+import { makeKey } from "../../support/operator.ts";
 import { clientOf, removeFolder, startTestService, temporaryFolder } from "../../support/service.ts";
 import { ORDER } from "./rollouts/support.ts";
 
@@ -42,7 +42,7 @@ test("open cycles, rollouts, leases and the judge's pauses of a 0.1.0 store carr
   if (databaseUrl) await spanwheelJson(["migrate", "--data", data, "--database-url", databaseUrl]);
   const { url, store, close } = await startTestService({ data, background: false });
   onTestFinished(() => close().then(() => removeFolder(data)));
-  const worker = clientOf(url, (await createKey(store.keys, { scopes: ["worker"] })).key);
+  const worker = clientOf(url, (await makeKey(store, { scopes: ["worker"] })).key);
   const claim = async () => (await worker.call("/v1/agents/a/rollouts/claim", {})).rollout;
   const report = async (id: string) =>
     (await worker.post(`/v1/rollouts/${id}/report`, { lease: id, output: "new" })).status;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createKey } from "../../../../src/features/access/index.ts";
+import { makeKey } from "../../../support/operator.ts";
 import { clientOf } from "../../../support/service.ts";
 import { agentsOfReplicas, ORDER, skipAhead } from "./support.ts";
 
@@ -131,7 +131,7 @@ test("a worker is sent neither a task's checks nor its reference", async () => {
 
 test("only a worker's key for the agent reaches its rollouts", async () => {
   const [own, other] = [await newAgent(), await newAgent()];
-  const { key } = await createKey(own.store.keys, { scopes: ["ingest", "read", "agent", "manage"] });
+  const { key } = await makeKey(own.store, { scopes: ["ingest", "read", "agent", "manage"] });
   const path = `/v1/agents/${own.agent}/rollouts/claim`;
   await own.enqueue();
   expect([

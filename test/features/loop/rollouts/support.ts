@@ -1,9 +1,9 @@
 import { afterAll, afterEach, beforeAll, onTestFinished, vi } from "vitest";
 import type { Store } from "../../../../src/app/index.ts";
-import { createKey } from "../../../../src/features/access/index.ts";
 import { loop, rolloutDispatch } from "../../../../src/features/loop/index.ts";
 import { newId } from "../../../../src/lib/ids.ts";
 import { runJobs } from "../../../../src/lib/jobs.ts";
+import { makeKey } from "../../../support/operator.ts";
 import { clientOf, silentLog, startTestService, type TestService } from "../../../support/service.ts";
 import { tasksOf } from "../support.ts";
 
@@ -59,8 +59,8 @@ export function agentsOfReplicas() {
   return async () => {
     const [agent, campaignId, [service]] = [newId("agent"), newId("campaign"), replicas];
     const { store } = service;
-    const { key } = await createKey(store.keys, { scopes: ["worker", "ingest"], agent });
-    const managing = await createKey(store.keys, { scopes: ["read", "manage"], agent });
+    const { key } = await makeKey(store, { scopes: ["worker", "ingest"], agent });
+    const managing = await makeKey(store, { scopes: ["read", "manage"], agent });
     const clients = replicas.map(({ url }) => clientOf(url, key));
     let requests = 0;
     /** As behind a load balancer. */
