@@ -165,7 +165,6 @@ export interface Tables extends MemoryTables {
     ending: string | null;
   };
   loop_storage: { kind: string; owner: string; name: string; value: string };
-  judge_attempts: { trajectory_id: string; retry_at: number; pause_ms: number }; // TEMP
   rollout_scores: { agent: string; trajectory_id: string; score: number };
   api_keys: {
     id: string;

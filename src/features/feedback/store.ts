@@ -22,11 +22,6 @@ interface FeedbackStore {
   /** The last received first. With `agent`, what was given for that agent or reached one of its turns. */
   list(filter: { agent?: string; source?: Source }, page: PageRequest): Promise<Page<Feedback>>;
   remove(ids: string[]): Promise<void>;
-  /**
-   * Gives the caller alone the first of these turns that may be judged now. The turn is then closed for `pauseMs`, and
-   * for four times as long after each further attempt. Turns are forgotten `forgetMs` after their pause.
-   */
-  takeForJudging(ids: string[], times: { now: number; pauseMs: number; forgetMs: number }): Promise<string | undefined>;
 }
 
 export interface FeedbackStores {
@@ -68,27 +63,5 @@ export function feedbackStore(engine: Engine): FeedbackStore {
         }),
       );
     },
-    takeForJudging: (ids, { now, pauseMs, forgetMs }) =>
-      engine.exclusively("judging", async (tx) => {
-        await tx
-          .deleteFrom("judge_attempts")
-          .where("retry_at", "<", now - forgetMs)
-          .execute();
-        const found = await inBatches(ids, (batch) =>
-          tx.selectFrom("judge_attempts").selectAll().where("trajectory_id", "in", batch).execute(),
-        );
-        const attempts = new Map(found.map((attempt) => [attempt.trajectory_id, attempt]));
-        const id = ids.find((one) => (attempts.get(one)?.retry_at ?? 0) <= now);
-        if (id === undefined) return undefined;
-        const last = attempts.get(id);
-        const pause_ms = last ? 4 * last.pause_ms : pauseMs;
-        const next = { retry_at: now + pause_ms, pause_ms };
-        await tx
-          .insertInto("judge_attempts")
-          .values({ trajectory_id: id, ...next })
-          .onConflict((conflict) => conflict.column("trajectory_id").doUpdateSet(next))
-          .execute();
-        return id;
-      }),
   };
 }

@@ -68,7 +68,7 @@ export async function draftTasks(
     for (const { data: draft } of drafts.map((value) => Draft.safeParse(value))) {
       if (!draft) leftOut.count("malformed");
       else if (!draft.tools.every((tool) => tools.has(tool))) leftOut.count("unknown_tool");
-      else if (set.twinOf(draft)) leftOut.count("repeated");
+      else if (set.duplicateOf(draft)) leftOut.count("repeated");
       else if (removed.has(identityOf(draft))) leftOut.count("removed");
       else if (set.size >= room) leftOut.count("over_limit");
       else if (set.size >= MAX_TASKS) leftOut.count("no_room");

@@ -1,5 +1,5 @@
 import { type App, serve } from "../../api/server.ts";
-import { taskApi, taskDraftApi, taskFileApi } from "../../api/tasks.ts";
+import { taskApi, taskFileApi } from "../../api/tasks.ts";
 import { decodeText } from "../../lib/decode-text.ts";
 import { agentFor } from "../../model/caller.ts";
 import type { Context } from "../feature.ts";
@@ -27,12 +27,6 @@ export async function taskRoutes(app: App, { store }: Context<MiningStores>): Pr
       editTask(store, agentFor(caller, params.agent), params.id, body, caller.name),
     "DELETE /v1/agents/:agent/tasks/:id": ({ caller, params }) =>
       removeTasks(store, agentFor(caller, params.agent), [params.id], caller.name),
-  });
-
-  // TEMP
-  serve(app, taskDraftApi, {
-    "POST /v1/agents/:agent/tasks/draft": async ({ caller, params, body }) =>
-      (await import("../loop/draft-tasks.ts")).draftTasks(store as never, agentFor(caller, params.agent), body ?? {}),
   });
 
   // In a scope of its own, since only this route takes a body that is not JSON.
