@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { startService } from "../../../src/app/index.ts";
 import { silentLog, startTestService, type TestService } from "../../support/service.ts";
 import { START_MS } from "../../support/spans.ts";
-import { configure, record, scriptedEndpoint, turn } from "../feedback/turns.ts";
+import { at, configure, record, scriptedEndpoint, turn } from "../feedback/turns.ts";
 import { judgeNext } from "./rollouts/support.ts";
 
 const MINUTE = 60_000;
@@ -35,7 +35,7 @@ test("only finished production turns with content and no score are judged, once,
     { spans: unfinished.spans.slice(1) },
   );
   await service.call("/v1/feedback", { trajectory_id: scored.id, source: "verification", score: 1 });
-  await service.call("/v1/feedback", { trajectory_id: plain.id, comment: "no score" });
+  await service.call("/v1/feedback", { trajectory_id: plain.id, comment: "no score", given_at: at(0) });
   for (const agent of ["a", "test"]) await configure(service, agent, { judge: model.endpoint, judge_production: true });
   await configure(service, "off", { judge: model.endpoint });
 
@@ -47,7 +47,7 @@ test("only finished production turns with content and no score are judged, once,
     reward_source: "judge",
     feedback: [{}, { name: "scripted", comment: "Check first.", dimensions: { solved: 0.5, honest: 1 } }],
   });
-  await service.call("/v1/feedback", { trajectory_id: plain.id, score: 0, given_at: new Date(NOW).toISOString() });
+  await service.call("/v1/feedback", { trajectory_id: plain.id, score: 0, given_at: at(1) });
   expect(await service.get(`/v1/trajectories/${plain.id}`)).toMatchObject({ reward: 0, reward_source: "user" });
 });
 
