@@ -2,10 +2,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { type Arm, rolloutDispatch, SPLITS } from "../../src/features/loop/index.ts";
+import type { Arm } from "../../src/api/campaigns.ts";
+import { rolloutDispatch } from "../../src/features/loop/index.ts";
 import { splitOf } from "../../src/features/tasks/index.ts";
 import { newId } from "../../src/lib/ids.ts";
 import { releaseBlock, releaseDigest } from "../../src/model/release.ts";
+import { SPLITS } from "../../src/model/tasks.ts";
 import { ORDER } from "../features/loop/rollouts/support.ts";
 import { spanwheelJson } from "../support/cli.ts";
 import { signedInOperator } from "../support/operator.ts";

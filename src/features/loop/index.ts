@@ -21,11 +21,9 @@ export const loop = {
   jobs: ({ store, log }) => [cycleScheduler(store, log), cycleRunner(store, log), productionJudge(store, log)],
 } satisfies Feature<CycleStores, Pick<CycleStores, "rollouts" | "cycles" | "judgeQueue">>;
 
-export type { Arm, Campaign } from "../../api/campaigns.ts"; // TEMP
+export type { Campaign } from "../../api/campaigns.ts"; // TEMP
 export { LoopSettings } from "../../api/loop-settings.ts"; // TEMP
-export type { Exclusion, Run } from "../../api/rollouts.ts"; // TEMP
 export type { Task } from "../../api/tasks.ts"; // TEMP
-export { SPLITS } from "../../model/tasks.ts"; // TEMP
 export type { Dispatch } from "./campaigns/bench.ts";
 export { armOf } from "./campaigns/campaign.ts";
 export type { History } from "./cycles/history.ts";
