@@ -4,8 +4,8 @@ import { connect } from "node:http2";
 import { Client, credentials, Metadata, type ServiceError, status } from "@grpc/grpc-js";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-grpc";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { createKey } from "../../src/features/access/index.ts";
 import { exportOnce, finishedTurn, withInvalidId } from "../support/exporters.ts";
+import { makeKey } from "../support/operator.ts";
 import { freePort } from "../support/ports.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 
@@ -95,7 +95,7 @@ describe("a service that requires keys", () => {
     service = await startTestService({ grpcPort: await freePort(), requireKeys: true });
   });
   afterAll(() => service.close());
-  const newKey = (scope, agent?: string) => createKey(service.store.keys, { scopes: [scope], agent });
+  const newKey = (scope, agent?: string) => makeKey(service.store, { scopes: [scope], agent });
   async function agentsOf(traceId: string) {
     await service.settled();
     const turns = await clientOf(service.url, (await newKey("read")).key).trajectories(`trace_id=${traceId}`);

@@ -4,12 +4,12 @@ import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { deriveTurns, indexTurn } from "../../src/analysis/index.ts";
 import { RuleDefinition } from "../../src/api/rules.ts";
 import type { Store } from "../../src/app/index.ts";
-import { createKey } from "../../src/features/access/index.ts";
 import { toolStatistics } from "../../src/features/statistics/index.ts";
 import { hashSecret } from "../../src/lib/random-secret.ts";
 import { DAY, HOUR } from "../../src/lib/time.ts";
 import { encodeProtobuf } from "../../src/otlp/index.ts";
 import { arrivalOf as packArrival } from "../../src/storage/index.ts";
+import { makeKey } from "../support/operator.ts";
 import { decoded, messages, OK, result, START_MS, trace } from "../support/spans.ts";
 
 export type OpenEmptyStore = () => Promise<{ store: Store; dispose(): Promise<void> }>;
@@ -229,7 +229,7 @@ export function storeContract(openEmpty: OpenEmptyStore) {
 
   test("keys are found by their hash, and stay on record once revoked", async () => {
     expect(await store.keys.any()).toBe(false);
-    const { key, ...record } = await createKey(store.keys, { scopes: ["read", "ingest"], agent: "a" });
+    const { key, ...record } = await makeKey(store, { scopes: ["read", "ingest"], agent: "a" });
     expect([await store.keys.find(hashSecret(key)), await store.keys.find(key)]).toEqual([record, undefined]);
     expect([await store.keys.revoke(record.id), await store.keys.revoke("none"), await store.keys.any()]).toEqual([
       true,

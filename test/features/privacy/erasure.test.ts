@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { createKey } from "../../../src/features/access/index.ts";
 import { DAY } from "../../../src/lib/time.ts";
 import { MEMORY_ROUTES } from "../../../src/model/memory.ts";
 import { spanwheel } from "../../support/cli.ts";
+import { makeKey } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
 import { otlpJson, START_MS, trace } from "../../support/spans.ts";
 import { record, turn } from "../feedback/turns.ts";
@@ -153,7 +153,7 @@ describe("what was erased stays erased", () => {
   test("without letting an agent's key remove another agent's trace", async () => {
     await erase("ann");
     const [kept] = await record(service, turn("a", { input: "kept" }));
-    const { key } = await createKey(service.store.keys, { scopes: ["ingest"], agent: "b" });
+    const { key } = await makeKey(service.store, { scopes: ["ingest"], agent: "b" });
     await clientOf(service.url, key).send(turn("b", { traceId: kept.traceId, span: 7, user: "ann" }).spans);
     await service.settled();
     expect((await service.store.turns.list({}, { limit: 9 })).items).toMatchObject([{ input: "kept" }]);

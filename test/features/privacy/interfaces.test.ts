@@ -1,8 +1,8 @@
 // The routes and the commands, against a running service.
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { createKey } from "../../../src/features/access/index.ts";
 import { DAY } from "../../../src/lib/time.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
+import { makeKey } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
 import { record, turn } from "../feedback/turns.ts";
 
@@ -55,7 +55,7 @@ test("a request that does not say exactly what to remove is refused, and so is a
     expect((await put(service, "/v1/retention", body)).status).toBe(400);
   expect(await service.call("/v1/erasures", { ...ann, dry_run: true })).toMatchObject({ traces: 1 });
 
-  const keyed = async (request) => clientOf(service.url, (await createKey(service.store.keys, request)).key);
+  const keyed = async (request) => clientOf(service.url, (await makeKey(service.store, request)).key);
   for (const client of [await keyed({ scopes: ["manage"], agent: "a" }), await keyed({ scopes: ["read"] })]) {
     const answers = [
       await client.post("/v1/erasures", ann),
@@ -107,7 +107,7 @@ test("the commands reach a running service, and remove nothing unless told to", 
 test("the commands work on a remote service with a key, and only within its scopes", async () => {
   await recordOld("old");
   await record(service, turn("a", { input: "ann's", user: "ann" }));
-  const keyFor = async (...scopes: string[]) => (await createKey(service.store.keys, { scopes })).key;
+  const keyFor = async (...scopes: string[]) => (await makeKey(service.store, { scopes })).key;
   const [manager, reader] = [await keyFor("manage", "read"), await keyFor("read")];
   const remote = (words: string, key = manager) => [...words.split(" "), "--url", service.url, "--key", key];
   expect(await spanwheel(remote("erase user ann --yes", reader))).toMatchObject({ code: 1 });
