@@ -1,4 +1,3 @@
-import "../../features/feedback/index.ts"; // TEMP: keeps the order of loading while features import in circles
 import { changeTraces, type Db, type Engine, together } from "../engine.ts";
 import { type Arrival, type ArrivalResult, type Derived, MAX_TRACE_BYTES } from "../span-store.ts";
 import { blankExtents, type Extent, type PackedBlock, packBlocks, writeBlocks } from "./blocks.ts";

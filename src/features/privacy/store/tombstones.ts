@@ -1,1 +1,0 @@
-export { erasedAmong as buriedAmong, tombstonesOfFeedback as gravesOfFeedback } from "../../../storage/tombstones.ts"; // TEMP
