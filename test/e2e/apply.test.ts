@@ -60,9 +60,10 @@ async function trajectoryOf(runId?: string) {
   return find();
 }
 
-async function activate(release: typeof pair) {
+/** Each poll also probes the release's endpoint, so for a release with one, its relay tells of both. */
+async function activate(release: typeof pair, polled = toService) {
   await operator.approve(release);
-  await nextPoll(toService);
+  await nextPoll(polled);
   return release;
 }
 
@@ -107,8 +108,7 @@ test("a candidate changes nothing; its approval changes the next turn, and the t
   const before = await turn("candidate");
   expect([before.calls, toSecond.requests]).toEqual([[untouched], []]);
 
-  await activate(pair);
-  await nextPoll(toSecond);
+  await activate(pair, toSecond);
   const after = await turn("approved");
   expect(after.calls).toEqual([onPair()]);
   expect(JSON.stringify(second.requests)).toContain("scenario:candidate");
@@ -224,10 +224,8 @@ test("a model of the host's own provider is known by its name, and is not handed
 test("the same model name at another address goes there, without the key", async () => {
   const moved = await startRelay(first.url);
   try {
-    const { id } = await activate(
-      await operator.propose("main", { model: { name: "tuned", base_url: `${moved.url}/v1` } }),
-    );
-    await nextPoll(moved);
+    const model = { name: "tuned", base_url: `${moved.url}/v1` };
+    const { id } = await activate(await operator.propose("main", { model }), moved);
     const { calls, runId } = await turn("moved");
     expect([calls, (await trajectoryOf(runId)).release_id]).toEqual([[{ ...untouched, model: "tuned" }], id]);
     expect(JSON.stringify(moved.requests)).not.toContain(MODEL_KEY);

@@ -1,10 +1,10 @@
 import { DERIVATION_VERSION } from "../../analysis/derive.ts";
+import { ofMetric, outcomeCounts } from "../../analysis/statistics.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
 import type { ReleaseView } from "../../api/releases.ts";
 import type { AgentStatus, Outcomes, ServiceStatus } from "../../api/status.ts";
 import { RECOVERY_ACTION, recoveryWarnings } from "../../model/audit.ts";
 import { type Caller, maySee } from "../../model/caller.ts";
-import { ofMetric, outcomeCounts } from "../statistics/index.ts";
 import { rollbackAdvice } from "./advice.ts";
 import type { ReleaseStores } from "./store.ts";
 import { listReleases } from "./view.ts";
@@ -33,8 +33,12 @@ async function activationOf(
   const recalled =
     prompt || model || !lessons_digest ? undefined : await lessonSets.recalledIn(since.map((turn) => turn.id));
   const ranActive = (turn: TurnSummary): boolean => recalled?.has(turn.id) ?? turn.release_id === id;
-  const [earlier, later] = [before.filter((turn) => !ranActive(turn)), since.filter(ranActive)];
-  const recent = since.slice(0, RECENT_TURNS);
+  const later = since.filter(ranActive);
+  // A host with several agents applies the release to one, and the others' traffic is no comparison.
+  const released = new Set(later.map((turn) => turn.harness_agent));
+  const isComparable = (turn: TurnSummary): boolean => released.size === 0 || released.has(turn.harness_agent);
+  const earlier = before.filter((turn) => isComparable(turn) && !ranActive(turn));
+  const recent = since.filter(isComparable).slice(0, RECENT_TURNS);
   return {
     at,
     recent_turns: recent.length,

@@ -1,7 +1,6 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { createKey } from "../../../src/features/access/index.ts";
 import { releaseDigest } from "../../../src/model/release.ts";
-import { signedInOperator } from "../../support/operator.ts";
+import { makeKey, signedInOperator } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
 import { trace } from "../../support/spans.ts";
 
@@ -13,7 +12,7 @@ let agents = 0;
 beforeAll(async () => {
   service = await startTestService();
   op = await signedInOperator(service.url, service.store);
-  plugin = clientOf(service.url, (await createKey(service.store.keys, { scopes: ["agent"] })).key);
+  plugin = clientOf(service.url, (await makeKey(service.store, { scopes: ["agent"] })).key);
 });
 afterAll(() => service.close());
 beforeEach(() => {

@@ -52,6 +52,21 @@ test("a pair counts only when both halves ran, and status compares before and af
   expect((await op.get(`/v1/trajectories?release_id=${id}`)).items).toHaveLength(2);
 });
 
+test("on a host with several agents, status compares the turns of the one that runs the release", async () => {
+  const of = (name: string) => ({ "gen_ai.agent.name": name });
+  await releaseOfTurn("several", of("front"), { later: -1000, status: ERROR });
+  await releaseOfTurn("several", of("back"), { later: -1000 });
+  const { digest } = await op.approve(await op.propose("several", { prompt: { text: "p" } }));
+  await releaseOfTurn("several", { ...of("front"), "spanwheel.release.digest": digest });
+  await releaseOfTurn("several", of("front"));
+  await releaseOfTurn("several", of("back"));
+  expect((await op.get("/v1/agents/several/status")).activation).toMatchObject({
+    recent_turns: 2,
+    on_active: 1,
+    before: { tool_calls: { ok: 0, failed: 1 } },
+  });
+});
+
 test("a model alone is known by provider and name, for a host's own provider only while it was active", async () => {
   const { id } = await op.approve(await op.propose("model", { model: { name: "big", provider: "host" } }));
   expect(await releaseOfTurn("model", on("host", "big"))).toBe(id);

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import apply from "../../../../src/agent/plugins/apply/index.ts";
-import { createKey } from "../../../../src/features/access/index.ts";
-import { signedInOperator } from "../../../support/operator.ts";
+import { makeKey, signedInOperator } from "../../../support/operator.ts";
 import { answering, startRelay } from "../../../support/relay.ts";
 import { startTestService, type TestService } from "../../../support/service.ts";
 import { captured, testFolder } from "../recorder/support/host.ts";
@@ -30,7 +29,7 @@ export function agentsOfService() {
   afterAll(() => service.close());
 
   return async (agent = `support/${randomUUID()} ü`) => {
-    const { key } = await createKey(service.store.keys, { scopes: ["agent", "ingest"], agent });
+    const { key } = await makeKey(service.store, { scopes: ["agent", "ingest"], agent });
     const relay = await relayForTest(service.url);
     const path = encodeURIComponent(agent);
     return {
