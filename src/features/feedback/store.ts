@@ -13,7 +13,7 @@ import {
 import { type Page, type PageRequest, pageOf } from "../../storage/pages.ts";
 import { isErased } from "../../storage/tombstones.ts";
 
-interface FeedbackStore {
+export interface FeedbackStore {
   /** False, and nothing changes, when the id is taken. */
   add(feedback: StoredFeedback): Promise<boolean>;
   get(id: string): Promise<Feedback | undefined>;

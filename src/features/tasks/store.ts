@@ -8,7 +8,7 @@ import type { Tables } from "../../storage/tables.ts";
 import { identitiesOf } from "./splits.ts";
 
 /** One agent's tasks, inside a transaction. */
-interface TaskWriter {
+export interface TaskWriter {
   list(): Promise<StoredTask[]>;
   /** Adds each task, or replaces the one with its id. */
   put(tasks: StoredTask[]): Promise<void>;
@@ -17,7 +17,7 @@ interface TaskWriter {
   audit(entry: AuditEntry): Promise<void>;
 }
 
-interface TaskStore {
+export interface TaskStore {
   /** Ordered by id. */
   list(agent: string): Promise<StoredTask[]>;
   /** The identities of removed tasks, which mining and drafting must not bring back. */

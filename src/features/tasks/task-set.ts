@@ -88,8 +88,6 @@ export class TaskSet {
     return this.#byIdentity.get(identityOf(offer)) ?? this.#byIdentity.get(identityOf(this.#masked(offer)));
   }
 
-  readonly twinOf = this.duplicateOf; // TEMP
-
   /** For an offer without a duplicate. */
   add(offer: Offer): StoredTask {
     const { id, split, ...content } = this.#masked(offer);
