@@ -10,7 +10,8 @@ import { Types } from "./reference-types.ts";
 async function exportsOfApi(): Promise<[name: string, value: unknown][]> {
   const files = globSync(join(import.meta.dirname, "../src/api/*.ts")).sort();
   const modules: object[] = await Promise.all(files.map((file) => import(pathToFileURL(file).href)));
-  return modules.flatMap((module) => Object.entries(module));
+  // Node lists a module's exports by name, and the test runner as they are written.
+  return modules.flatMap((module) => Object.entries(module).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 const isContract = (value: unknown): value is Contract =>

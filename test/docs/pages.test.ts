@@ -62,5 +62,7 @@ test("the commands that the pages show exist, with their flags", () => {
   const shown = PAGES.flatMap((page) => read(page).match(/(?<=^|`|\(|\| |=\S+ )spanwheel [a-z][^`#|)\n]*/gm) ?? []);
   const program = buildProgram();
   expect(shown.length).toBeGreaterThan(100);
-  expect(shown.filter((line) => !isKnown(program, line.trim().split(/ +/).slice(1)))).toEqual([]);
+  const unknown = shown.filter((line) => !isKnown(program, line.trim().split(/ +/).slice(1)));
+  // That is no command, but the text that a digest starts from.
+  expect(unknown).toEqual(["spanwheel release v1"]);
 });
