@@ -1,31 +1,28 @@
 import cookie from "@fastify/cookie";
 import swagger from "@fastify/swagger";
 import { type FastifyBaseLogger, fastify, LogController } from "fastify";
-import {
-  jsonSchemaTransform,
-  jsonSchemaTransformObject,
-  validatorCompiler,
-  type ZodTypeProvider,
-} from "fastify-type-provider-zod";
+import { jsonSchemaTransform, jsonSchemaTransformObject, validatorCompiler } from "fastify-type-provider-zod";
 import { pino } from "pino";
 import { sendApiError } from "../api/errors.ts";
+import type { App } from "../api/server.ts";
 import { Gate } from "../features/access/index.ts";
+import type { Context } from "../features/feature.ts";
 import { Refusal } from "../lib/errors.ts";
 import { packageVersion } from "../lib/version.ts";
 import type { Caller } from "../model/caller.ts";
 import type { Pipeline } from "../pipeline/index.ts";
 import { guardRoutes } from "./auth.ts";
-import type { App, Context } from "./context.ts";
-import { features } from "./features.ts";
 import { refuseUnknownParameters } from "./query-parameters.ts";
-import { serviceRoutes } from "./service-routes.ts";
-import type { Store } from "./store.ts";
+import { serviceRoutes, type TraceLinks } from "./service-routes.ts";
+import { features, type Store } from "./store.ts";
 import { webRoutes } from "./web-routes.ts";
+
+type AppContext = Context<Store> & { log: FastifyBaseLogger };
 
 const MAX_API_BODY_BYTES = 2 * 1024 * 1024;
 const REQUEST_TIMEOUT_MS = 60_000;
 
-async function newApp(context: Context, log: FastifyBaseLogger, caller?: Caller): Promise<App> {
+async function newApp({ store, log, trustsLoopback }: AppContext, caller?: Caller): Promise<App> {
   const app: App = fastify({
     loggerInstance: log,
     logController: new LogController({ disableRequestLogging: true }),
@@ -34,7 +31,7 @@ async function newApp(context: Context, log: FastifyBaseLogger, caller?: Caller)
     routerOptions: { maxParamLength: 2000, ignoreTrailingSlash: true, ignoreDuplicateSlashes: true },
     // Requests on open connections are served to the end; Fastify's own 503 would not be an OTLP status.
     return503OnClosing: false,
-  }).withTypeProvider<ZodTypeProvider>();
+  });
   app.setValidatorCompiler(validatorCompiler);
   // Answers are typed by their contracts, so checking each again would only cost time.
   app.setSerializerCompiler(() => JSON.stringify);
@@ -43,17 +40,17 @@ async function newApp(context: Context, log: FastifyBaseLogger, caller?: Caller)
     sendApiError(new Refusal("not_found", "there is no such route; /openapi.json lists them"), reply),
   );
   await app.register(cookie);
-  guardRoutes(app, context.gate, caller);
+  guardRoutes(app, new Gate(store, trustsLoopback), caller);
   refuseUnknownParameters(app);
   return app;
 }
 
-async function addFeatures(app: App, context: Context): Promise<void> {
+async function addFeatures(app: App, context: AppContext): Promise<void> {
   for (const feature of features) await feature.routes?.(app, context);
 }
 
-export async function buildApp(context: Context, pipeline: Pipeline, log: FastifyBaseLogger): Promise<App> {
-  const app = await newApp(context, log);
+export async function buildApp(context: AppContext, pipeline: Pipeline, links: TraceLinks): Promise<App> {
+  const app = await newApp(context);
   await app.register(swagger, {
     openapi: {
       openapi: "3.1.0",
@@ -70,7 +67,7 @@ export async function buildApp(context: Context, pipeline: Pipeline, log: Fastif
   });
 
   await app.register(pipeline.routes);
-  serviceRoutes(app, context, pipeline.metrics);
+  serviceRoutes(app, context, pipeline.metrics, links);
   await addFeatures(app, context);
   await webRoutes(app);
   return app;
@@ -79,8 +76,8 @@ export async function buildApp(context: Context, pipeline: Pipeline, log: Fastif
 /** The features' routes for a command in this process. With a `caller`, every request is theirs. */
 export async function buildLocalApp(store: Store, caller?: Caller): Promise<App> {
   const log = pino({ level: "error" }, process.stderr);
-  const context = { store, log, gate: new Gate(store, false), trustsLoopback: false, ui: {} };
-  const app = await newApp(context, log, caller);
+  const context = { store, log, trustsLoopback: false };
+  const app = await newApp(context, caller);
   await addFeatures(app, context);
   return app;
 }

@@ -1,36 +1,16 @@
-import { access } from "../features/access/index.ts";
-import { alerts } from "../features/alerts/index.ts";
-import { backup } from "../features/backup/index.ts";
-import { connect } from "../features/connect/index.ts";
-import { datasets } from "../features/datasets/index.ts";
-import type { Feature } from "../features/feature.ts";
-import { feedback } from "../features/feedback/index.ts";
-import { jaeger } from "../features/jaeger/index.ts";
-import { loop } from "../features/loop/index.ts";
-import { memory } from "../features/memory/index.ts";
-import { privacy } from "../features/privacy/index.ts";
-import { releases } from "../features/releases/index.ts";
-import { rules } from "../features/rules/index.ts";
-import { statistics } from "../features/statistics/index.ts";
-import { tasks } from "../features/tasks/index.ts";
-import { turns } from "../features/turns/index.ts";
-import type { Store } from "./store.ts";
-
-/** In the order of the command line's help. */
-export const features: readonly Feature<Store>[] = [
-  connect,
-  turns,
-  statistics,
-  jaeger,
-  rules,
-  feedback,
-  tasks,
-  releases,
-  loop,
-  memory,
-  datasets,
-  privacy,
-  backup,
-  alerts,
-  access,
-];
+// A new feature is one line here.
+export { access } from "../features/access/index.ts";
+export { alerts } from "../features/alerts/index.ts";
+export { backup } from "../features/backup/index.ts";
+export { connect } from "../features/connect/index.ts";
+export { datasets } from "../features/datasets/index.ts";
+export { feedback } from "../features/feedback/index.ts";
+export { jaeger } from "../features/jaeger/index.ts";
+export { loop } from "../features/loop/index.ts";
+export { memory } from "../features/memory/index.ts";
+export { privacy } from "../features/privacy/index.ts";
+export { releases } from "../features/releases/index.ts";
+export { rules } from "../features/rules/index.ts";
+export { statistics } from "../features/statistics/index.ts";
+export { tasks } from "../features/tasks/index.ts";
+export { turns } from "../features/turns/index.ts";

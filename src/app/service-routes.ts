@@ -1,12 +1,24 @@
 import { Registry } from "prom-client";
 import { type App, serve } from "../api/server.ts";
 import { serviceApi } from "../api/service.ts";
+import type { Context } from "../features/feature.ts";
 import { agentMetrics } from "../features/statistics/index.ts";
 import { packageVersion } from "../lib/version.ts";
 import { refuseBound } from "../model/caller.ts";
-import type { Context } from "./context.ts";
+import type { Store } from "./store.ts";
 
-export function serviceRoutes(app: App, { store, ui }: Context, metrics: Registry): void {
+/** Where each turn links to its trace. Neither ends in a slash. */
+export interface TraceLinks {
+  jaegerUrl?: string;
+  grafanaUrl?: string;
+}
+
+export function serviceRoutes(
+  app: App,
+  { store, demo = false }: Context<Store>,
+  metrics: Registry,
+  links: TraceLinks,
+): void {
   serve(app, serviceApi, {
     "GET /healthz": () => ({ status: "ok" as const }),
     "GET /readyz": () => store.checkWritable().then(() => ({ status: "ready" as const })),
@@ -18,9 +30,9 @@ export function serviceRoutes(app: App, { store, ui }: Context, metrics: Registr
     "GET /openapi.json": (_request, reply) => reply.send(app.swagger()),
     "GET /v1/settings": () => ({
       version: packageVersion(),
-      demo: ui.demo ?? false,
-      jaeger_url: ui.jaegerUrl ?? null,
-      grafana_url: ui.grafanaUrl ?? null,
+      demo,
+      jaeger_url: links.jaegerUrl ?? null,
+      grafana_url: links.grafanaUrl ?? null,
     }),
   });
 }

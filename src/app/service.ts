@@ -5,11 +5,10 @@ import { runJobs } from "../lib/jobs.ts";
 import { messageOf } from "../lib/text.ts";
 import { openPipeline } from "../pipeline/index.ts";
 import { buildApp } from "./app.ts";
-import type { Context, UiOptions } from "./context.ts";
-import { features } from "./features.ts";
-import type { Store } from "./store.ts";
+import type { TraceLinks } from "./service-routes.ts";
+import { features, type Store } from "./store.ts";
 
-export interface ServiceOptions extends UiOptions {
+export interface ServiceOptions extends TraceLinks {
   host: string;
   port: number;
   /** No gRPC when 0 or left out. */
@@ -17,6 +16,7 @@ export interface ServiceOptions extends UiOptions {
   requireKeys?: boolean;
   maxRequestBytes?: number;
   publicUrl?: string;
+  demo?: boolean;
   /** False serves requests only, leaving background work to another process. */
   background?: boolean;
 }
@@ -32,18 +32,10 @@ export interface Service {
 const SHUTDOWN_GRACE_MS = 8000;
 
 export async function startService(store: Store, options: ServiceOptions, log: FastifyBaseLogger): Promise<Service> {
-  const { host, port, grpcPort } = options;
+  const { host, port, grpcPort, publicUrl, demo } = options;
   const pipeline = await openPipeline(store, log, options.maxRequestBytes);
-  const context: Context = {
-    store,
-    log,
-    gate: new Gate(store, trustsLoopback(options)),
-    trustsLoopback: trustsLoopback(options),
-    demo: options.demo,
-    publicUrl: options.publicUrl,
-    ui: options,
-  };
-  const app = await buildApp(context, pipeline, log);
+  const context = { store, log, publicUrl, demo, trustsLoopback: trustsLoopback(options) };
+  const app = await buildApp(context, pipeline, options);
   await app.listen({ host, port });
 
   const addressOn = (number: number | undefined): string => `${host.includes(":") ? `[${host}]` : host}:${number}`;
@@ -51,7 +43,7 @@ export async function startService(store: Store, options: ServiceOptions, log: F
   // A Collector or Jaeger beside us often holds 4317, which is no reason to refuse HTTP.
   const stopGrpc = grpcPort
     ? await pipeline
-        .listenGrpc(hosts, grpcPort, context.gate)
+        .listenGrpc(hosts, grpcPort, new Gate(store, context.trustsLoopback))
         .catch((error) => log.warn({ reason: messageOf(error) }, "OTLP/gRPC is off"))
     : undefined;
 

@@ -1,12 +1,11 @@
-import type { AccessStores } from "../features/access/index.ts";
-import type { CycleStores } from "../features/loop/index.ts";
-import type { MemoryStores } from "../features/memory/index.ts";
-import type { PrivacyStores } from "../features/privacy/index.ts";
+import type { Feature } from "../features/feature.ts";
+import type { AuditStore } from "../model/audit.ts";
 import { auditStore } from "../storage/audit.ts";
 import { policyStore } from "../storage/content-policies.ts";
 import type { Engine } from "../storage/engine.ts";
 import { openEngine, type StoreLocation } from "../storage/open.ts";
 import { ruleStore } from "../storage/rules.ts";
+import type { SettingsStore } from "../storage/settings.ts";
 import { settingsStore } from "../storage/settings.ts";
 import type { TrajectoryStores } from "../storage/span-store.ts";
 import { touch } from "../storage/state.ts";
@@ -14,16 +13,26 @@ import { outlineStore } from "../storage/traces/outlines.ts";
 import { statsStore } from "../storage/traces/stats.ts";
 import { traceStore } from "../storage/traces/traces.ts";
 import { turnStore } from "../storage/traces/turns.ts";
-import { features } from "./features.ts";
+import * as listed from "./features.ts";
 
-export interface Store extends AccessStores, TrajectoryStores, CycleStores, MemoryStores, PrivacyStores {
+interface SharedStores extends TrajectoryStores {
+  audit: AuditStore;
+  settings: SettingsStore;
   /** Rejects unless the database would take a write now. */
   checkWritable(): Promise<void>;
   close(): Promise<void>;
 }
 
+type Offered<Of> = Of extends { stores(engine: Engine): infer Own } ? (own: Own) => void : never;
+/** What `storage/` keeps, and the stores of every feature. */
+export type Store = SharedStores &
+  (Offered<(typeof listed)[keyof typeof listed]> extends (all: infer All) => void ? All : never);
+
+/** Does not compile if a feature needs a store that nothing offers. */
+export const features: readonly Feature<Store>[] = Object.values(listed);
+
 export function storeOn(engine: Engine): Store {
-  const shared = {
+  const shared: SharedStores = {
     traces: traceStore(engine),
     turns: turnStore(engine),
     outlines: outlineStore(engine),

@@ -13,13 +13,8 @@ import type { ReleaseView } from "../../api/releases.ts";
 import type { UiSettings } from "../../api/service.ts";
 import type { SessionView } from "../../api/session.ts";
 import type { AgentStatus } from "../../api/status.ts";
-import { type Params, useUrlState } from "../lib/url.ts";
-import { api, get } from "./client.ts";
-
-export interface List<Item> {
-  items: Item[];
-  next_cursor?: string | null;
-}
+import { useUrlState } from "../lib/url.ts";
+import { api } from "./client.ts";
 
 const SESSION = "GET /v1/session";
 
@@ -63,12 +58,6 @@ export const useRoute = <Of extends Name>(
   input: Input<Of>,
   options?: Options<AnswerOf<Of>>,
 ): UseQueryResult<AnswerOf<Of>> => useQuery(routeQuery(name, input, options));
-
-export const useApi = <T>(
-  path: string,
-  params: Params = {},
-  options: Omit<UseQueryOptions<T>, "queryKey" | "queryFn"> = {},
-): UseQueryResult<T> => useQuery({ queryKey: [path, params], queryFn: () => get<T>(path, params), ...options });
 
 export const useSession = (): UseQueryResult<SessionView> => useRoute(SESSION, {}, { staleTime: 10_000 });
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { placeOf } from "../../../src/features/command-options.ts";
+import { placeOf } from "../../../src/app/index.ts";
 import { CLI, spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
 import { messages, result, trace } from "../../support/spans.ts";
