@@ -1,6 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { settleRecalls } from "../../../src/features/memory/index.ts";
-import { MEMORY_ROUTES } from "../../../src/model/memory.ts";
+import { work } from "../memory/support.ts";
 import { spanwheelJson } from "../../support/cli.ts";
 import { signedInOperator } from "../../support/operator.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
@@ -83,11 +82,11 @@ test("a former id holds after a rebuild, for the command line and for recalls, a
 test("a recall that was tied to a running turn follows it", async () => {
   const { agent, span, model, traceId } = trace();
   const [running] = await arrive([model(3, 2)], traceId);
-  await op.call(MEMORY_ROUTES.recall, { agent: "test", query: "refund", trace_id: traceId });
+  await op.call("/v1/recall", { agent: "test", query: "refund", trace_id: traceId });
   await expect.poll(() => op.get("/v1/agents/test/recalls")).toMatchObject({ items: [{ trace_id: traceId }] });
-  await settleRecalls(service.store, Date.now() + 60_000);
+  await work(service.store, 60_000);
   await arrive([agent(1, null), span(2, 1, "step")], traceId);
-  await settleRecalls(service.store, Date.now());
+  await work(service.store, 0);
   for (const turnId of [running.id, `${traceId}-${spanId(1)}`]) {
     const { items } = await op.get(`/v1/agents/test/recalls?trajectory_id=${turnId}`);
     expect(items).toMatchObject([{ turn: { trajectory_id: `${traceId}-${spanId(1)}` } }]);

@@ -2,7 +2,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { LoopSettings, saveLoopSettings } from "../../../src/features/loop/index.ts";
+import { LoopSettings } from "../../../src/api/loop-settings.ts";
+import { saveLoopSettings } from "../../../src/features/loop/index.ts";
 import { ERROR, messages, OK, result, START_MS, spanId, trace } from "../../support/spans.ts";
 
 export const at = (milliseconds: number) => new Date(START_MS + milliseconds).toISOString();
