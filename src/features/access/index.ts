@@ -23,11 +23,8 @@ export const access = {
   commands: [auditCommand, operatorCommand, keyCommand],
 } satisfies Feature<AccessStores, Omit<AccessStores, "audit">>;
 
-export type { ApiKey } from "../../api/access.ts"; // TEMP
-export { RECOVERY_ACTION, recoveryWarnings } from "../../model/audit.ts"; // TEMP
 export { type AccessStores, Gate } from "./gate.ts";
 export { isLoopbackName, trustsLoopback } from "./loopback.ts";
 export { sessionClaim } from "./session-cookie.ts";
 export const createKey = (keys: KeyStore, request: KeyRequest, actor?: string) => keys.create(request, actor); // TEMP
 export const createOperator = (to: OperatorStore, ...given: Parameters<OperatorStore["add"]>) => to.add(...given); // TEMP
-export const issueSetupToken = (operators: OperatorStore) => operators.issueSetupToken(); // TEMP

@@ -10,8 +10,7 @@ export const feedback = {
   commands: [feedbackCommand],
 } satisfies Feature<FeedbackStores & TrajectoryStores, FeedbackStores>;
 
-export { type Feedback, FeedbackInput, type Reward, type Rewarded, type StoredFeedback } from "../../api/feedback.ts"; // TEMP
-export { describeEvaluation } from "../../model/feedback.ts"; // TEMP
+export type { Reward, Rewarded } from "../../api/feedback.ts"; // TEMP
 export { giveFeedback } from "./give.ts";
 export { correctionOf, rewardOf, withRewards } from "./reward.ts";
 export type { FeedbackStores } from "./store.ts";

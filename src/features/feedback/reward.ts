@@ -2,8 +2,6 @@ import { type Feedback, type Reward, type Rewarded, SOURCES } from "../../api/fe
 import type { TurnIdentity } from "../../storage/feedback.ts";
 import type { FeedbackStores } from "./store.ts";
 
-export type { Reward, Rewarded }; // TEMP
-
 /** An answer that had to be corrected was wrong, unless its giver says how wrong. */
 const scoreIn = ({ score, correction }: Feedback): number | null => score ?? (correction === null ? null : 0);
 

@@ -10,9 +10,6 @@ export const tasks = {
   commands: [taskCommand],
 } satisfies Feature<MiningStores, Pick<TaskStores, "tasks">>;
 
-export type { StoredTask, TaskList, TaskReport } from "../../api/tasks.ts"; // TEMP
-export { MAX_TEXT_LENGTH } from "../../model/feedback.ts"; // TEMP
-export { MAX_TASKS } from "../../model/tasks.ts"; // TEMP
 export { toolCatalogue } from "./catalogue.ts";
 export { importTasks } from "./import.ts";
 export { mineTasks } from "./mine.ts";

@@ -52,5 +52,3 @@ export function removeTasks(stores: TaskStores, agent: string, ids: string[], ac
       await writer.audit({ actor, action: "task.remove", agent, subject: id, details: { split } });
   });
 }
-
-export type { TaskList }; // TEMP

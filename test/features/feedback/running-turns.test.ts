@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { work } from "../memory/support.ts";
 import { spanwheelJson } from "../../support/cli.ts";
 import { signedInOperator } from "../../support/operator.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
 import { spanId, trace } from "../../support/spans.ts";
+import { work } from "../memory/support.ts";
 
 let service: TestService;
 let op: Awaited<ReturnType<typeof signedInOperator>>;

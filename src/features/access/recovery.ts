@@ -1,1 +1,0 @@
-export { describeRecovery, RECOVERY_ACTION, recoveryWarnings } from "../../model/audit.ts"; // TEMP

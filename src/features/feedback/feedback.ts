@@ -1,1 +1,0 @@
-export type { Feedback, StoredFeedback, TargetType } from "../../api/feedback.ts"; // TEMP

@@ -1,1 +1,0 @@
-export { MAX_TEXT_LENGTH } from "../../model/feedback.ts"; // TEMP
