@@ -1,5 +1,5 @@
 import { NoopSpanProcessor, type SpanProcessor } from "@opentelemetry/sdk-trace";
-import { sendFeedback } from "./feedback.ts";
+import { FeedbackSender } from "./feedback.ts";
 import { recordModel } from "./model.ts";
 import { SpoolProcessor } from "./processor.ts";
 import { resolveOptions } from "./settings.ts";
@@ -28,15 +28,18 @@ export function startSpanwheel(options: SpanwheelOptions = {}): Spanwheel {
   const config = resolveOptions(options, process.env);
   const tracing = startTracing(config, options.tracerProvider);
   const steps = new StepRecorder(config, tracing.tracer);
+  const feedback = new FeedbackSender(config);
+  const withFeedback = async (spans: Promise<boolean>): Promise<boolean> =>
+    (await Promise.all([spans, feedback.resend()])).every(Boolean);
   return {
     turn: (details, run) => recordTurn(steps, details, run),
     model: (details, run) => recordModel(steps, details, run),
     tool: (details, run) => recordTool(steps, details, run),
     outcome: (outcome, details) => steps.stateOnActiveSpan(outcome, details),
-    feedback: (details) => sendFeedback(config, details),
+    feedback: (details) => feedback.send(details),
     spans: tracing.spans,
-    flush: tracing.flush,
-    shutdown: tracing.shutdown,
+    flush: () => withFeedback(tracing.flush()),
+    shutdown: () => withFeedback(tracing.shutdown()),
   };
 }
 

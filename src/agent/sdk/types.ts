@@ -142,7 +142,10 @@ export interface Spanwheel {
   tool<T>(details: ToolDetails, run: (call: Step) => T): Returned<T>;
   /** States the outcome of the active span, which may be a framework's own tool span. */
   outcome(outcome: Outcome, details?: OutcomeDetails): void;
-  /** Says how well a turn went, before or after its spans are sent. False when it was not stored. Never rejects. */
+  /**
+   * Says how well a turn went, before or after its spans are sent. False when the service does not have it: after an
+   * outage it is sent again from the spool, and after a refusal it is not. Never rejects.
+   */
   feedback(details: FeedbackDetails): Promise<boolean>;
   /** How delivery stands. Both counts are 0 under a provider of the application's. */
   spans(): SpanCounts;

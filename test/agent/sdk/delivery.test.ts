@@ -1,8 +1,7 @@
-import "../../../src/app/index.ts"; // TEMP
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { createKey } from "../../../src/features/access/index.ts";
+import { makeKey } from "../../support/operator.ts";
 import { freePort } from "../../support/ports.ts";
 import { startTestService } from "../../support/service.ts";
 import { spansIn } from "../../support/spans.ts";
@@ -81,7 +80,7 @@ describe("through an outage", () => {
   test("what a wrong key could not deliver, the right one does", async () => {
     const guarded = await startTestService({ requireKeys: true });
     onTestFinished(() => guarded.close());
-    const { key } = await createKey(guarded.store.keys, { scopes: ["ingest"] });
+    const { key } = await makeKey(guarded.store, { scopes: ["ingest"] });
     const wrong = harness.start({ endpoint: guarded.url, agent: "keyed", key: "swk_wrong" });
     wrong.turn({}, () => "done");
     expect([await wrong.flush(), await wrong.shutdown()]).toEqual([false, false]);
@@ -118,6 +117,23 @@ test("scripts of one agent that run at once each deliver before they exit, and n
   const runs = await Promise.all([1, 2, 3, 4].map(() => script(turns(300), { SPANWHEEL_ENDPOINT: endpoint.url })));
   expect(runs).toMatchObject(Array(4).fill({ code: 0, stderr: "" }));
   expect([endpoint.accepted.length, new Set(endpoint.accepted.map(({ spanId }) => spanId)).size]).toEqual([2400, 2400]);
+});
+
+test("feedback that is given during an outage is sent by a later run, once", async () => {
+  const port = await freePort();
+  const env = { SPANWHEEL_ENDPOINT: `http://127.0.0.1:${port}`, SPANWHEEL_SPOOL_DIR: testFolder() };
+  const rating = 'console.log(await startSpanwheel({ agent: "a" }).feedback({ runId: "r", score: 1 }))';
+  expect(await script(rating, env)).toMatchObject({
+    stdout: "false\n",
+    stderr: expect.stringContaining("it waits in"),
+  });
+
+  const service = await startTestService({ port });
+  onTestFinished(() => service.close());
+  const later = await script('console.log(await startSpanwheel({ agent: "a" }).flush())', env);
+  expect(later).toEqual({ code: 0, stdout: "true\n", stderr: "" });
+  expect((await service.get("/v1/feedback")).items).toMatchObject([{ target: { id: "r" }, score: 1 }]);
+  expect(readdirSync(join(env.SPANWHEEL_SPOOL_DIR, "feedback"))).toEqual([]);
 });
 
 test("a burst arrives whole", async () => {
@@ -201,7 +217,7 @@ test("secrets in a framework's content are masked before they reach the disk", a
 test("OpenTelemetry's variables for headers and compression are obeyed", async () => {
   const guarded = await startTestService({ requireKeys: true });
   onTestFinished(() => guarded.close());
-  const { key } = await createKey(guarded.store.keys, { scopes: ["ingest"] });
+  const { key } = await makeKey(guarded.store, { scopes: ["ingest"] });
   const run = await script(`${turns(1)} console.log(await spanwheel.flush())`, {
     SPANWHEEL_ENDPOINT: guarded.url,
     OTEL_EXPORTER_OTLP_HEADERS: `Authorization=Bearer%20${key}`,
