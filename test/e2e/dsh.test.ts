@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../src/features/access/index.ts";
 import { spanwheelJson } from "../support/cli.ts";
+import { makeKey } from "../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 import { spansIn } from "../support/spans.ts";
 import { createDshHome } from "./dsh/home.ts";
@@ -54,7 +54,7 @@ afterAll(async () => {
 
 /** Points the recorder at the service, and returns how to read this agent's turns. */
 async function connect(agent: string, content = true) {
-  const { key } = await createKey(service.store.keys, { scopes: ["ingest", "read"] });
+  const { key } = await makeKey(service.store, { scopes: ["ingest", "read"] });
   home.configure({ endpoint: service.url, key, agent, content });
   return () => service.settled().then(() => clientOf(service.url, key).trajectories(`agent=${agent}`));
 }
@@ -92,7 +92,7 @@ test("parallel sub-agents are in their parent's turn, each below its own call", 
     { name: "subagent", outcome: "ok", sub_agent: null },
     { name: "bash", outcome: "failed", exit_code: 3, sub_agent: expect.any(String) },
   ]);
-  const { key } = await createKey(service.store.keys, { scopes: ["read"] });
+  const { key } = await makeKey(service.store, { scopes: ["read"] });
   const spans = spansIn(await clientOf(service.url, key).get(`/v1/traces/${turn.trace_id}`));
   for (const { span_id, input } of turn.sub_agents) {
     const { parentSpanId } = spans.find(({ spanId }) => spanId === span_id);

@@ -3,8 +3,8 @@ import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { createKey } from "../../src/features/access/index.ts";
 import { EXPORTED_TURN } from "../support/exporters.ts";
+import { makeKey } from "../support/operator.ts";
 import { freePort } from "../support/ports.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
 import { cache } from "./support/hosts.ts";
@@ -26,7 +26,7 @@ let key: string;
 beforeAll(async () => {
   await installExporters();
   service = await startTestService({ grpcPort: await freePort(), requireKeys: true });
-  ({ key } = await createKey(service.store.keys, { scopes: ["ingest", "read"] }));
+  ({ key } = await makeKey(service.store, { scopes: ["ingest", "read"] }));
 });
 afterAll(() => service?.close());
 

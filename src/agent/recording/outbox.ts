@@ -113,7 +113,7 @@ export class Outbox {
       this.warnings.warn(`delivery ${refusal.status}`, message);
     } else {
       this.#endpointIsSlow = false;
-      this.warnings.health.exported();
+      this.warnings.news.last_export_at = new Date().toISOString();
     }
     this.warnings.save();
   }

@@ -34,7 +34,7 @@ export class Recorder {
   }
 
   sawHook(name: string): void {
-    this.#outbox.warnings.health.sawHook(name);
+    this.#outbox.warnings.news.last_hook = { name, at: new Date().toISOString() };
     this.#writeSoon();
   }
 

@@ -1,11 +1,12 @@
 import { messageOf } from "../../lib/text.ts";
-import { HealthLog } from "../../model/spool/health.ts";
+import { type HealthFile, updateHealth } from "../../model/spool/health.ts";
 
 const REPEAT_WARNING_MS = 10 * 60_000;
 
 /** Tells the agent's log and the health file of faults and losses, without flooding the log. */
 export class Warnings {
-  readonly health: HealthLog;
+  /** What the health file has not been told yet. */
+  news: Partial<HealthFile> = {};
   /** By this process, since it started. */
   droppedSpans = 0;
   readonly #spoolDir: string;
@@ -17,14 +18,13 @@ export class Warnings {
   #hasNewDrops = false;
 
   constructor(spoolDir: string, log: (message: string) => void) {
-    this.health = new HealthLog(spoolDir);
     this.#spoolDir = spoolDir;
     this.#log = log;
   }
 
   /** Notes a fault, and logs it unless one on the same topic was logged lately. Says whether it did. */
   warn(topic: string, message: string): boolean {
-    this.health.failed(message);
+    this.news.last_error = { message, at: new Date().toISOString() };
     if (Date.now() - (this.#warnedAt.get(topic) ?? 0) < REPEAT_WARNING_MS) return false;
     this.#warnedAt.set(topic, Date.now());
     this.#log(message);
@@ -33,7 +33,7 @@ export class Warnings {
 
   dropped(spans: number, reason: string): void {
     this.droppedSpans += spans;
-    this.health.dropped(spans);
+    this.news.dropped_spans = (this.news.dropped_spans ?? 0) + spans;
     // After a colon come the endpoint's own words, which may differ each time.
     const topic = reason.replace(/:.*/, "");
     this.#untold.set(topic, { spans: spans + (this.#untold.get(topic)?.spans ?? 0), reason });
@@ -59,7 +59,8 @@ export class Warnings {
     }
     this.#hasNewDrops = false;
     try {
-      this.health.save();
+      if (Object.keys(this.news).length > 0) updateHealth(this.#spoolDir, this.news);
+      this.news = {};
     } catch (error) {
       this.unwritable(error);
     }

@@ -2,7 +2,7 @@ import { fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { extname, join } from "node:path";
-import { type AccessStores, createKey, createOperator } from "../access/index.ts";
+import type { AccessStores } from "../access/index.ts";
 
 const ACTOR = "service:demo";
 /** The agents are users of the SDK like any other, so they have a process of their own. */
@@ -19,9 +19,8 @@ interface DemoOptions {
 export async function playDemo(store: AccessStores, options: DemoOptions, signal: AbortSignal): Promise<void> {
   const { url, data, publicUrl = url } = options;
   const operator = { name: "demo", password: randomBytes(12).toString("base64url") };
-  await createOperator(store.operators, operator, { actor: ACTOR });
-  const { key } = await createKey(
-    store.keys,
+  await store.operators.add(operator, { actor: ACTOR });
+  const { key } = await store.keys.create(
     { name: "demo agents", scopes: ["ingest", "read", "agent", "worker"] },
     ACTOR,
   );

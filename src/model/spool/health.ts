@@ -4,7 +4,7 @@ import { writeAtomically } from "../../lib/files.ts";
 import { Spool, totalOf } from "./spool.ts";
 
 /** What `health.json` in the spool holds. Times are ISO 8601. */
-interface HealthFile {
+export interface HealthFile {
   version: 1;
   last_hook: { name: string; at: string } | null;
   last_export_at: string | null;
@@ -34,39 +34,9 @@ export function readHealth(spoolDir: string): Health {
   return { last_hook, last_export_at, last_error, dropped_spans, spool };
 }
 
-/** Collects one process's news and merges it into the file that all processes share. */
-export class HealthLog {
-  readonly #spoolDir: string;
-  #news: Partial<HealthFile> = {};
-  #hook?: { name: string; time: number };
-
-  constructor(spoolDir: string) {
-    this.#spoolDir = spoolDir;
-  }
-
-  sawHook(name: string): void {
-    this.#hook = { name, time: Date.now() };
-  }
-
-  exported(): void {
-    this.#news.last_export_at = new Date().toISOString();
-  }
-
-  failed(message: string): void {
-    this.#news.last_error = { message, at: new Date().toISOString() };
-  }
-
-  dropped(spans: number): void {
-    this.#news.dropped_spans = (this.#news.dropped_spans ?? 0) + spans;
-  }
-
-  save(): void {
-    if (this.#hook) this.#news.last_hook = { name: this.#hook.name, at: new Date(this.#hook.time).toISOString() };
-    if (Object.keys(this.#news).length === 0) return;
-    const before = readHealthFile(this.#spoolDir);
-    const dropped_spans = before.dropped_spans + (this.#news.dropped_spans ?? 0);
-    writeAtomically(healthPath(this.#spoolDir), JSON.stringify({ ...before, ...this.#news, dropped_spans }));
-    this.#news = {};
-    this.#hook = undefined;
-  }
+/** Merges one process's news into the file that all processes share. Its dropped spans are added. */
+export function updateHealth(spoolDir: string, news: Partial<HealthFile>): void {
+  const before = readHealthFile(spoolDir);
+  const dropped_spans = before.dropped_spans + (news.dropped_spans ?? 0);
+  writeAtomically(healthPath(spoolDir), JSON.stringify({ ...before, ...news, dropped_spans }));
 }

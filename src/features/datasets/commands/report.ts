@@ -6,6 +6,8 @@ import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { truncate } from "../../../lib/text.ts";
 import { GEN_AI, OPERATION, SPANWHEEL } from "../../../model/attributes.ts";
 import { isOutcome, type Outcome } from "../../../model/outcome.ts";
+import { CONTENT_ATTRIBUTES } from "../../../model/recording/describe.ts";
+import type { SpanRecord } from "../../../model/recording/spans.ts";
 import { readHealth } from "../../../model/spool/health.ts";
 import { Spool } from "../../../model/spool/spool.ts";
 import { withDataOptions } from "../../command-options.ts";
@@ -34,32 +36,21 @@ interface Report {
   last_export_at: string | null;
 }
 
-interface Row {
-  traceId: string;
-  end: number;
-  operation: unknown;
-  outcome: Outcome;
-  tool: string;
-  error?: string;
-}
-
-function tally(rows: Row[]): Tally {
+function tally(spans: SpanRecord[]): Tally {
   const counts = { ok: 0, failed: 0, unknown: 0 };
-  for (const { outcome } of rows) counts[outcome]++;
+  for (const { attributes } of spans) counts[attributes[SPANWHEEL.outcome] as Outcome]++;
   const known = counts.ok + counts.failed;
   return { ...counts, failure_rate: known === 0 ? null : counts.failed / known };
 }
 
-function commonestError(rows: Row[]): string | null {
-  const groups = Map.groupBy(
-    rows.flatMap(({ error }) => error ?? []),
-    (error) => error,
-  );
+function commonestError(spans: SpanRecord[]): string | null {
+  const errors = spans.flatMap(({ status }) => status.message ?? []);
+  const groups = Map.groupBy(errors, (error) => error);
   return [...groups].sort(([, a], [, b]) => b.length - a.length)[0]?.[0] ?? null;
 }
 
 function summarise(spool: string, withRollouts: boolean): Report {
-  const rows = new Map<string, Row>();
+  const latest = new Map<string, SpanRecord>();
   const rolloutTraces = new Set<string>();
   const damaged: string[] = [];
   const files = new Spool(spool);
@@ -67,24 +58,24 @@ function summarise(spool: string, withRollouts: boolean): Report {
     const batch = files.read(segment);
     if (batch === "damaged") damaged.push(segment.name);
     if (typeof batch === "string") continue;
-    for (const { traceId, spanId, parentSpanId, end, attributes, status } of batch.spans) {
-      const [operation, outcome] = [attributes[GEN_AI.operation], attributes[SPANWHEEL.outcome]];
+    for (const span of batch.spans) {
+      const { traceId, spanId, end, attributes } = span;
       if (attributes[SPANWHEEL.kind] === "rollout" && !withRollouts) rolloutTraces.add(traceId);
-      const isCounted = operation === OPERATION.tool || (operation === OPERATION.agent && !parentSpanId);
-      // As in the service, the later of two copies of a span stands.
-      if (!isCounted || !isOutcome(outcome) || end < (rows.get(spanId)?.end ?? 0)) continue;
-      const tool = String(attributes[GEN_AI.toolName]);
-      rows.set(spanId, { traceId, end, operation, outcome, tool, error: status.message });
+      // As in the service, the later of two copies of a span stands. Its content is not needed here.
+      if (!isOutcome(attributes[SPANWHEEL.outcome]) || end < (latest.get(spanId)?.end ?? 0)) continue;
+      for (const name of CONTENT_ATTRIBUTES) delete attributes[name];
+      latest.set(spanId, span);
     }
   }
-  const kept = [...rows.values()].filter(({ traceId }) => !rolloutTraces.has(traceId));
-  const calls = kept.filter(({ operation }) => operation === OPERATION.tool);
+  const kept = [...latest.values()].filter(({ traceId }) => !rolloutTraces.has(traceId));
+  const calls = kept.filter(({ attributes }) => attributes[GEN_AI.operation] === OPERATION.tool);
+  const turns = kept.filter((span) => span.attributes[GEN_AI.operation] === OPERATION.agent && !span.parentSpanId);
   const { dropped_spans, last_export_at } = readHealth(spool);
   return {
     spool,
-    turns: tally(kept.filter(({ operation }) => operation === OPERATION.agent)),
+    turns: tally(turns),
     tool_calls: tally(calls),
-    tools: [...Map.groupBy(calls, ({ tool }) => tool)]
+    tools: [...Map.groupBy(calls, ({ attributes }) => String(attributes[GEN_AI.toolName]))]
       .map(([name, own]) => ({ name, ...tally(own), commonest_error: commonestError(own) }))
       .sort((a, b) => b.failed - a.failed || a.name.localeCompare(b.name)),
     dropped_spans,

@@ -1,6 +1,6 @@
 // The messages and tools that TRL's formats are made of, and that the others adapt.
 
-import type { Trajectory } from "../../../analysis/trajectory.ts";
+import type { Trajectory } from "../../../api/turns.ts";
 import { asObject, asText, type JsonObject, parseEmbedded } from "../../../lib/json.ts";
 import type { Sample } from "./format.ts";
 import type { Round } from "./rounds.ts";

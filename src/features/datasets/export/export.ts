@@ -5,7 +5,6 @@ import { atif } from "./formats/atif.ts";
 import { openAiChat } from "./formats/openai.ts";
 import { trlPreference, trlSft, trlUnpaired } from "./formats/trl.ts";
 import { holdoutOf } from "./holdout.ts";
-import { leaveOut } from "./manifest.ts";
 import { type ExportStores, readSamples } from "./samples.ts";
 
 const FORMATS: Record<ExportFormat, Format> = {
@@ -37,7 +36,6 @@ export async function startExport(
   const { agent, from, to, ...others } = filter;
   if (from && to && from >= to) throw new Refusal("invalid", "`from` must be earlier than `to`");
   const format = FORMATS[name];
-  const minReward = min_reward ?? format.defaultMinReward;
   const holdout = await holdoutOf(stores, agent === undefined ? await stores.stats.agents() : [agent]);
   const manifest: Manifest = {
     manifest_version: 1,
@@ -47,7 +45,7 @@ export async function startExport(
       agent: agent ?? null,
       from: from?.toISOString() ?? null,
       to: to?.toISOString() ?? null,
-      min_reward: minReward,
+      min_reward: min_reward ?? (format === atif ? null : GOOD_REWARD),
       rollouts,
       history,
       ...others,
@@ -60,19 +58,8 @@ export async function startExport(
   };
 
   async function* lines(): AsyncGenerator<string> {
-    const samples = readSamples({
-      stores,
-      filter,
-      holdout,
-      manifest,
-      signal,
-      screen: (turn) => format.screen(turn, minReward),
-    });
-    const rows = format.rows(samples, {
-      minReward: minReward ?? GOOD_REWARD,
-      leaveOut: (id, reason) => leaveOut(manifest, id, reason),
-    });
-    for await (const row of rows) {
+    const samples = readSamples({ stores, filter, holdout, manifest, signal, format });
+    for await (const row of format.rows(samples, manifest)) {
       manifest.examples++;
       yield `${wellFormed(JSON.stringify(row))}\n`;
     }

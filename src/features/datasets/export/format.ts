@@ -1,5 +1,6 @@
-import type { Trajectory } from "../../../analysis/trajectory.ts";
-import type { Reward } from "../../feedback/index.ts";
+import type { Manifest } from "../../../api/datasets.ts";
+import type { Reward } from "../../../api/feedback.ts";
+import type { Trajectory } from "../../../api/turns.ts";
 import type { Exchange } from "./history.ts";
 import type { Reason } from "./manifest.ts";
 import type { Round } from "./rounds.ts";
@@ -21,16 +22,10 @@ export interface Sample extends Score {
 /** What a format decides on before the turn's spans are read. */
 export type Standing = Score & Pick<Trajectory, "outcome" | "output">;
 
-export interface Selection {
-  minReward: number;
-  leaveOut(id: string, reason: Reason): void;
-}
-
+/** `minReward` is the reward from which a turn is a positive example, or null for no limit. */
 export interface Format {
-  /** The reward from which a turn is a positive example, unless the user gives one. Null for no limit. */
-  defaultMinReward: number | null;
   screen(turn: Standing, minReward: number | null): Reason | undefined;
-  rows(samples: AsyncIterable<Sample>, selection: Selection): AsyncIterable<object>;
+  rows(samples: AsyncIterable<Sample>, manifest: Manifest): AsyncIterable<object>;
 }
 
 export const GOOD_REWARD = 0.8;
@@ -46,8 +41,8 @@ export function notPositive(turn: Standing, minReward: number | null): Reason | 
   return turn.reward < (minReward ?? GOOD_REWARD) ? "low_reward" : undefined;
 }
 
-export const isPositive = (sample: Sample, minReward: number): boolean =>
-  !notPositive({ ...sample, outcome: sample.turn.outcome, output: sample.turn.output }, minReward);
+export const isPositive = (sample: Sample, { filters }: Manifest): boolean =>
+  !notPositive({ ...sample.turn, ...sample }, filters.min_reward);
 
 /** For a format that makes one row of each turn. */
 export const rowEach = (rowOf: (sample: Sample) => object): Format["rows"] =>

@@ -1,7 +1,7 @@
 import { PREVIEW_LENGTH, type TurnSummary } from "../../../analysis/summary.ts";
-import type { TurnHeadline } from "../../../analysis/trajectory.ts";
+import type { TurnHeadline } from "../../../api/turns.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
-import { findTurn } from "../../turns/index.ts";
+import { findTurn } from "../../../storage/traces/turns.ts";
 
 /** An earlier turn, without its tool calls. */
 export interface Exchange extends TurnHeadline {

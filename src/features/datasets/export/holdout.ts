@@ -1,6 +1,5 @@
-import type { TurnHeadline } from "../../../analysis/trajectory.ts";
-import type { TaskStores } from "../../tasks/index.ts";
-import { dayGroup, identitiesOf, identityOf } from "../../tasks/index.ts";
+import type { TurnHeadline } from "../../../api/turns.ts";
+import { dayGroup, identitiesOf, identityOf, type TaskStores } from "../../tasks/index.ts";
 
 export interface Holdout {
   size: number;

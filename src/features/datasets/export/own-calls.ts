@@ -4,7 +4,7 @@ import { type Message, requestsIn, userText } from "../../../analysis/content/me
 import type { DerivedTurn } from "../../../analysis/derive.ts";
 import { buildSpanTree } from "../../../analysis/span-tree.ts";
 import { hasRole, type Node, subtree } from "../../../analysis/steps.ts";
-import type { ModelCall, ToolCall } from "../../../analysis/trajectory.ts";
+import type { ModelCall, ToolCall } from "../../../api/turns.ts";
 import { byStart } from "../../../otlp/span.ts";
 
 const isTool = hasRole("tool");

@@ -65,7 +65,7 @@ export class PreferencePairs {
     for (const { id } of left.iterate()) yield String(id);
   }
 
-  close(): void {
+  [Symbol.dispose](): void {
     this.#scratch.close();
   }
 }

@@ -1,7 +1,7 @@
 // Rebuilds the steps between a turn's input and its answer.
 
 import type { DerivedTurn } from "../../../analysis/derive.ts";
-import type { ModelCall, ToolCall } from "../../../analysis/trajectory.ts";
+import type { ModelCall, ToolCall } from "../../../api/turns.ts";
 import { asObject, isObject, type JsonObject } from "../../../lib/json.ts";
 import { isEnvelope } from "../../../model/result.ts";
 import type { Reason } from "./manifest.ts";

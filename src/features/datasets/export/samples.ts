@@ -2,12 +2,13 @@
 import { setImmediate } from "node:timers/promises";
 import type { TurnSummary } from "../../../analysis/summary.ts";
 import type { Manifest } from "../../../api/datasets.ts";
-import type { TrajectoryStores, TurnFilter } from "../../../storage/span-store.ts";
-import type { FeedbackStores } from "../../feedback/index.ts";
-import { correctionOf, type Rewarded, withRewards } from "../../feedback/index.ts";
+import type { Rewarded } from "../../../api/feedback.ts";
+import type { TurnFilter } from "../../../api/turns.ts";
+import type { TrajectoryStores } from "../../../storage/span-store.ts";
+import { findTurn } from "../../../storage/traces/turns.ts";
+import { correctionOf, type FeedbackStores, withRewards } from "../../feedback/index.ts";
 import type { CycleStores } from "../../loop/index.ts";
-import { findTurn } from "../../turns/index.ts";
-import type { Sample, Score, Standing } from "./format.ts";
+import type { Format, Sample, Score, Standing } from "./format.ts";
 import { historyOf } from "./history.ts";
 import type { Holdout } from "./holdout.ts";
 import { leaveOut, type Reason } from "./manifest.ts";
@@ -22,7 +23,7 @@ export interface Reading {
   filter: TurnFilter;
   holdout: Holdout;
   manifest: Manifest;
-  screen(turn: Standing): Reason | undefined;
+  format: Format;
   signal: AbortSignal;
 }
 
@@ -56,7 +57,8 @@ async function sampleOf(
 }
 
 export async function* readSamples(reading: Reading): AsyncGenerator<Sample> {
-  const { stores, filter, manifest, screen, signal } = reading;
+  const { stores, filter, manifest, format, signal } = reading;
+  const screen = (turn: Standing): Reason | undefined => format.screen(turn, manifest.filters.min_reward);
   const campaignScores = new Map<string, Map<string, number>>();
 
   async function scoreOf({ id, agent, kind, reward, reward_source, feedback }: Turn): Promise<Score> {

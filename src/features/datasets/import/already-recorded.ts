@@ -1,6 +1,6 @@
 import type { TurnSummary } from "../../../analysis/summary.ts";
-import { trajectoryId } from "../../../analysis/trajectory.ts";
 import type { RunMarks } from "../../../api/datasets.ts";
+import { trajectoryId } from "../../../model/turn-id.ts";
 import type { TurnIndex } from "../../../storage/span-store.ts";
 import { rootIdOf } from "./build-spans.ts";
 

@@ -15,31 +15,21 @@ import { isRecorded } from "./already-recorded.ts";
 const idOf = ({ traceId, spanId }: Span): string => traceId + spanId;
 const isSame = (a: Span, b: Span): boolean => Buffer.compare(a.bytes, b.bytes) === 0;
 
-/** Gives a function that picks the spans which are neither stored nor picked before. */
-async function newSpanFilter(
-  { traces }: TrajectoryStores,
-  all: Span[],
-): Promise<(spans: Span[], isBuilt: boolean) => Span[]> {
-  const deliveries = [...(await traces.read([...new Set(all.map(({ traceId }) => traceId))])).values()].flat();
-  const stored = deliveries.flatMap(({ spans }) => spans);
-  const held = Map.groupBy(stored, idOf);
+/** `held` has each span's known copies, and gains those that are picked. */
+function pickNew(spans: Span[], isBuilt: boolean, held: Map<string, Span[]>): Span[] {
   const masked = rewriter([masking(BY_DEFAULT)]);
-  const isNew = (span: Span): boolean =>
-    !held.get(idOf(span))?.some((copy) => isSame(copy, span) || isSame(copy, masked(span)));
   // Built spans also differ with a file's time or a fork's name, so a turn is new only if it has more to tell.
-  const tellsMore = (span: Span): boolean =>
-    !held.get(idOf(span))?.some((copy) => copy.attributes.size >= span.attributes.size);
-  return (spans, isBuilt) => {
-    const fresh = isBuilt ? (spans.some(tellsMore) ? spans : []) : spans.filter(isNew);
-    for (const span of fresh) held.set(idOf(span), [span, ...(held.get(idOf(span)) ?? []).slice(0, 16)]);
-    return fresh;
-  };
+  const covers = (copy: Span, span: Span): boolean =>
+    isBuilt ? copy.attributes.size >= span.attributes.size : isSame(copy, span) || isSame(copy, masked(span));
+  const unknown = spans.filter((span) => !held.get(idOf(span))?.some((copy) => covers(copy, span)));
+  const fresh = isBuilt && unknown.length > 0 ? spans : unknown;
+  for (const span of fresh) held.set(idOf(span), [span, ...(held.get(idOf(span)) ?? []).slice(0, 16)]);
+  return fresh;
 }
 
-export function importer(
-  stores: TrajectoryStores,
-  log: Log,
-): (parts: ImportPart[], more: boolean) => Promise<ImportResult[]> {
+type Importer = (parts: ImportPart[], more: boolean) => Promise<ImportResult[]>;
+
+export function importer(stores: TrajectoryStores, log: Log): Importer {
   let indexer: Indexer | undefined;
   /** It outlasts a request, as it holds the content that waits for its agent. */
   let ingest: Ingest | undefined;
@@ -49,30 +39,23 @@ export function importer(
     // Whether a turn is recorded already is asked of derived turns.
     if (parts.some(({ lineage }) => lineage)) await indexer.catchUp();
     const decoded = parts.map(({ spans, lineage }) => ({ ...decodeProtobuf(Buffer.from(spans, "base64")), lineage }));
-    const newOf = await newSpanFilter(
-      stores,
-      decoded.flatMap(({ spans }) => spans),
-    );
+    const traceIds = new Set(decoded.flatMap(({ spans }) => spans.map(({ traceId }) => traceId)));
+    const stored = [...(await stores.traces.read([...traceIds])).values()].flat().flatMap(({ spans }) => spans);
+    const held = Map.groupBy(stored, idOf);
     const news = [];
     for (const { spans, rejected, lineage } of decoded) {
       const already_recorded = await isRecorded(stores.turns, spans[0]?.traceId, lineage ?? []);
-      news.push({ already_recorded, rejected, fresh: already_recorded ? [] : newOf(spans, lineage !== undefined) });
+      news.push({ already_recorded, rejected, fresh: already_recorded ? [] : pickNew(spans, Boolean(lineage), held) });
     }
-    const traces = Map.groupBy(
-      news.flatMap(({ fresh }) => fresh),
-      ({ traceId }) => traceId,
-    ).values();
+    const added = news.flatMap(({ fresh }) => fresh);
+    const traces = Map.groupBy(added, ({ traceId }) => traceId).values();
     const { refused } = await ingest.accept(() => ({ traces, rejected: [] }), null);
     if (!more) await ingest.finish();
     return news.map(({ already_recorded, rejected, fresh }) => {
-      const {
-        stored = [],
-        trace_too_large = [],
-        erased,
-      } = Object.groupBy(fresh, ({ traceId }) => refused.get(traceId) ?? "stored");
-      const rejection =
-        explainRejections([...rejected, ...trace_too_large.map(() => REFUSALS.trace_too_large)]) || null;
-      return { already_recorded, new_spans: stored.length, erased: erased !== undefined, rejection };
+      const fates = Object.groupBy(fresh, ({ traceId }) => refused.get(traceId) ?? "stored");
+      const tooLarge = fates.trace_too_large?.map(() => REFUSALS.trace_too_large) ?? [];
+      const rejection = explainRejections([...rejected, ...tooLarge]) || null;
+      return { already_recorded, new_spans: fates.stored?.length ?? 0, erased: "erased" in fates, rejection };
     });
   };
 }

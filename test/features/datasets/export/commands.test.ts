@@ -3,9 +3,9 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { createKey } from "../../../../src/features/access/index.ts";
 import { testFolder } from "../../../agent/plugins/recorder/support/host.ts";
 import { spanwheel, spanwheelJson } from "../../../support/cli.ts";
+import { makeKey } from "../../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../../support/service.ts";
 import { recorderFor } from "./support.ts";
 
@@ -20,7 +20,7 @@ beforeAll(async () => {
   await recorderFor(service, "two")("q", "theirs", { score: 1 });
   await recorderFor(service, "two")("q", "a line\u2028separator", { score: 1 }, { values: { "user.id": "sms:1" } });
   await service.settled();
-  ({ key } = await createKey(service.store.keys, { scopes: ["read"], agent: "one" }));
+  ({ key } = await makeKey(service.store, { scopes: ["read"], agent: "one" }));
 });
 afterAll(() => service.close());
 

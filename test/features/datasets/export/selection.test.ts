@@ -1,4 +1,3 @@
-import "../../../../src/app/index.ts"; // TEMP
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { EXPORT_FORMATS } from "../../../../src/api/datasets.ts";
 import { importTasks } from "../../../../src/features/tasks/index.ts";

@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { createKey } from "../../../../src/features/access/index.ts";
 import { spanwheel, spanwheelJson } from "../../../support/cli.ts";
+import { makeKey } from "../../../support/operator.ts";
 import { startTestService } from "../../../support/service.ts";
 import { fixture, folderWith, openClawHome } from "./support.ts";
 
@@ -31,7 +31,7 @@ test("with --url it needs a key that manages every agent, and stores nothing twi
   const service = await startTestService();
   onTestFinished(() => service.close());
   const importWith = async (request: object) => {
-    const { key } = await createKey(service.store.keys, request);
+    const { key } = await makeKey(service.store, request);
     return spanwheelJson(["import", fixture("flywheel"), "--url", service.url, "--key", key]);
   };
   await expect(importWith({ scopes: ["ingest", "read"] })).rejects.toThrow('lacks the scope "manage"');

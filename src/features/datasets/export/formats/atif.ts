@@ -75,7 +75,6 @@ function trajectoryOf(sample: Sample): object {
 
 /** A record and not a lesson: failed and unscored turns are in it, and say so, unless a minimum reward is given. */
 export const atif: Format = {
-  defaultMinReward: null,
   screen: (turn, minReward) => (minReward === null ? undefined : notPositive(turn, minReward)),
   rows: rowEach(trajectoryOf),
 };

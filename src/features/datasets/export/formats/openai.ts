@@ -1,5 +1,5 @@
 import { type ChatMessage, completionOf, promptOf, toolsOf } from "../chat.ts";
-import { type Format, GOOD_REWARD, notPositive, rowEach } from "../format.ts";
+import { type Format, notPositive, rowEach } from "../format.ts";
 
 /** Unlike TRL, OpenAI takes arguments as JSON text and no name on a tool's reply. */
 function openAiMessage({ role, content, tool_calls, tool_call_id }: ChatMessage): object {
@@ -16,7 +16,6 @@ const untrained = (message: ChatMessage): object =>
   message.role === "assistant" ? { ...message, weight: 0 } : message;
 
 export const openAiChat: Format = {
-  defaultMinReward: GOOD_REWARD,
   screen: notPositive,
   rows: rowEach((sample) => ({
     messages: [...promptOf(sample).map(untrained), ...completionOf(sample).map(openAiMessage)],
