@@ -21,11 +21,14 @@ function take(path: string): boolean {
 export function lockSpool(folder: string): Lock | undefined {
   const path = join(folder, "delivery.lock");
   const release = (): void => ifPossible(() => rmSync(path));
+  const holder = (): string | undefined => ifPossible(() => readFileSync(path, "utf8"));
+  const isHeld = (pid: string | undefined): boolean => isInUse(path, Number(pid) || process.pid);
   if (!take(path)) {
-    const holder = ifPossible(() => readFileSync(path, "utf8"));
-    if (isInUse(path, Number(holder) || process.pid)) return undefined;
-    release();
-    take(path);
+    const first = holder();
+    if (isHeld(first)) return undefined;
+    // A lock that was let go meanwhile may be another's by now.
+    if (first !== undefined && holder() === first) release();
+    if (!take(path) && isHeld(holder())) return undefined;
   }
   return { renew: () => ifPossible(() => utimesSync(path, new Date(), new Date())), release };
 }
