@@ -1,4 +1,3 @@
-import "../../../../src/app/index.ts"; // TEMP
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
