@@ -86,7 +86,7 @@ beforeAll(async () => {
   const homeWith = (entries: object) =>
     createHome(model.url, (config) => ({ ...config, plugins: { ...config.plugins, entries } }));
   productionHome = homeWith({ "spanwheel-apply": { config: { pollSeconds: 1 } } });
-  trainingHome = homeWith({ "spanwheel-rollout": { config: { modelOrigins: [tuned.url] } } });
+  trainingHome = homeWith({ "spanwheel-rollout": { config: { modelOrigins: [tuned.url], concurrency: 4 } } });
   const start = async (home: Home, flag: string) => {
     const flags = [flag, "--content", "--url", service.url, "--data", service.data];
     await spanwheelJson(["connect", "openclaw", ...flags], { env: home.env });

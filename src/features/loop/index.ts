@@ -23,7 +23,6 @@ export const loop = {
 
 export type { Campaign } from "../../api/campaigns.ts"; // TEMP
 export { LoopSettings } from "../../api/loop-settings.ts"; // TEMP
-export type { Task } from "../../api/tasks.ts"; // TEMP
 export type { Dispatch } from "./campaigns/bench.ts";
 export { armOf } from "./campaigns/campaign.ts";
 export type { History } from "./cycles/history.ts";

@@ -4,7 +4,7 @@ import { hooksOf } from "./hooks.ts";
 import type { RolloutApi } from "./host.ts";
 import { ID, readSettings } from "./settings.ts";
 import { shared } from "./shared.ts";
-import { Worker } from "./worker.ts";
+import { startWorker } from "./worker.ts";
 
 function register(api: RolloutApi): void {
   if (onlyDescribes(api)) return;
@@ -18,13 +18,13 @@ function register(api: RolloutApi): void {
   // The host asks a provider for its key only once this variable is set. The agent's shell can read it.
   process.env.SPANWHEEL_ROLLOUT_PLACEHOLDER_KEY = NO_KEY;
   api.registerProvider(endpointProvider(shared.endpoints, (baseUrl) => settings.modelKeys[new URL(baseUrl).origin]));
-  let worker: Worker | undefined;
+  let stopWorker: (() => Promise<void>) | undefined;
   api.registerService({
     id: ID,
     start() {
-      worker = new Worker(api, settings);
+      stopWorker = startWorker(api, settings);
     },
-    stop: () => worker?.stop(),
+    stop: () => stopWorker?.(),
   });
 }
 

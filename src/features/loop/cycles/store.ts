@@ -13,16 +13,18 @@ const LEASE_MS = 15_000;
 
 const queueOn = (db: Db): JobQueue => jobQueue("cycle", db);
 
-const cycleOf = (row: Selectable<Tables["cycles"]>): Cycle => ({
-  id: row.id,
-  agent: row.agent,
-  started_by: row.started_by,
+const cycleOf = ({ key, ...row }: Selectable<Tables["cycles"]>): Cycle => ({
+  ...row,
   started_at: isoOf(row.started_at),
-  evidence: row.evidence,
   progress: row.progress && JSON.parse(row.progress),
   ended_at: row.ended_at === null ? null : isoOf(row.ended_at),
   ending: row.ending && JSON.parse(row.ending),
 });
+
+async function list(db: Db, where: { id: string } | { agent: string }, limit: number): Promise<Cycle[]> {
+  const cycles = db.selectFrom("cycles").where((eb) => eb.and(where));
+  return (await cycles.selectAll().orderBy("key", "desc").limit(limit).execute()).map(cycleOf);
+}
 
 function storageOn(reader: Db, writer: Db, kind: string, owner: string): LoopStorage {
   return {
@@ -53,7 +55,6 @@ const take = async (tx: Db, { id, holder }: Lease): Promise<boolean> =>
 
 export function cycleStore(engine: Engine): CycleStore {
   const { reader, writer } = engine;
-  const cycles = reader.selectFrom("cycles").selectAll();
   // A cycle's plan and runs are large, and its row is rewritten every second, so they rest apart from it.
   const record = (db: Db, id: string): LoopStorage => storageOn(db, db, "record", id);
   const noting = (
@@ -72,15 +73,8 @@ export function cycleStore(engine: Engine): CycleStore {
     open: (cycle, plan, { holder, after } = {}) =>
       engine.exclusively(`cycles:${cycle.agent}`, async (tx) => {
         const { id, agent, started_by, started_at, evidence } = cycle;
-        const newest = await tx
-          .selectFrom("cycles")
-          .selectAll()
-          .where("agent", "=", agent)
-          .orderBy("key", "desc")
-          .limit(1)
-          .executeTakeFirst();
-        if (newest && (newest.ended_at === null || (after !== undefined && after !== newest.id)))
-          return cycleOf(newest);
+        const [newest] = await list(tx, { agent }, 1);
+        if (newest && (newest.ended_at === null || (after !== undefined && after !== newest.id))) return newest;
         await tx
           .insertInto("cycles")
           .values({ id, agent, started_by, started_at: Date.parse(started_at), evidence })
@@ -90,11 +84,10 @@ export function cycleStore(engine: Engine): CycleStore {
         if (holder) await take(tx, { id, holder });
         return cycle;
       }),
-    get: async (id) => (await cycles.where("id", "=", id).execute()).map(cycleOf)[0],
+    get: async (id) => (await list(reader, { id }, 1))[0],
     plan: async (id) => (await record(reader, id).get("plan")) as CyclePlan,
     arms: async (id) => (await record(reader, id).get("arms")) ?? null,
-    list: async (agent, limit) =>
-      (await cycles.where("agent", "=", agent).orderBy("key", "desc").limit(limit).execute()).map(cycleOf),
+    list: (agent, limit) => list(reader, { agent }, limit),
     unheld: async () => (await queueOn(reader).due()).map(({ id }) => id),
     hold: (lease, progress) => noting(lease.id, progress, async (tx) => (await renew(tx, lease)) || take(tx, lease)),
     letGo: async (lease, progress) => void (await noting(lease.id, progress, (tx) => queueOn(tx).retry(lease, 0))),
