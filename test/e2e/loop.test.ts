@@ -1,7 +1,7 @@
 // Both models are scripted, so this shows that the loop is connected, and nothing about gains on a real model.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Arm } from "../../src/api/campaigns.ts";
 import { rolloutDispatch } from "../../src/features/loop/index.ts";
 import { splitOf } from "../../src/features/tasks/index.ts";
@@ -48,7 +48,7 @@ const reflectingScript: Script = ({ messages }) => {
 
 let service: TestService;
 let operator: Awaited<ReturnType<typeof signedInOperator>>;
-let [model, tuned, reflecting]: ModelServer[] = [];
+let [model, tuned, unlisted, reflecting]: ModelServer[] = [];
 let [productionHome, trainingHome]: Home[] = [];
 let [production, training]: Gateway[] = [];
 let queuedEarly: ReturnType<typeof rollout>;
@@ -82,7 +82,9 @@ const endpointAt = (base_url: string) => ({
 beforeAll(async () => {
   service = await startTestService();
   operator = await signedInOperator(service.url, service.store);
-  [model, tuned, reflecting] = await Promise.all([agentScript, agentScript, reflectingScript].map(startModelServer));
+  [model, tuned, unlisted, reflecting] = await Promise.all(
+    [agentScript, agentScript, agentScript, reflectingScript].map(startModelServer),
+  );
   const homeWith = (entries: object) =>
     createHome(model.url, (config) => ({ ...config, plugins: { ...config.plugins, entries } }));
   productionHome = homeWith({ "spanwheel-apply": { config: { pollSeconds: 1 } } });
@@ -100,65 +102,68 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await Promise.all([production?.stop(), training?.stop()]);
-  await Promise.all([service, model, tuned, reflecting].map((server) => server?.close()));
+  await Promise.all([service, model, tuned, unlisted, reflecting].map((server) => server?.close()));
   for (const home of [productionHome, trainingHome]) home?.remove();
 });
 
-describe("the training gateway", () => {
-  test("runs what was queued before it started, and the run is joined to its trajectory", async () => {
-    const run = await queuedEarly;
-    expect(run, training.log()).toMatchObject({
-      output: "I could not find it.",
-      outcome: "ok",
-      model: "base",
-      usage: { input_tokens: 200, output_tokens: 20 },
-      tool_calls: [{ name: "exec", outcome: "failed", arguments: { command: "ls drafts/report" } }],
-    });
-    expect(await operator.get(`/v1/trajectories/${run.trajectory_id}`)).toMatchObject({
-      agent: "main",
-      kind: "rollout",
-      environment: "training",
-      conversation_id: expect.stringMatching(/^agent:main:rollout-/),
-    });
+test("the worker runs what was queued before it started, and the run is joined to its trajectory", async () => {
+  const run = await queuedEarly;
+  expect(run, training.log()).toMatchObject({
+    output: "I could not find it.",
+    outcome: "ok",
+    model: "base",
+    usage: { input_tokens: 200, output_tokens: 20 },
+    tool_calls: [{ name: "exec", outcome: "failed", arguments: { command: "ls drafts/report" } }],
   });
-
-  test("gives a turn the arm's prompt and model, and calls no origin that it does not list", async () => {
-    const arm = { prompt: { text: LESSON, mode: "replace" as const }, model: endpointAt(tuned.url) };
-    expect(await rollout("Fetch report 0.", arm), training.log()).toMatchObject({
-      output: "Here it is.",
-      model: "tuned",
-    });
-    const digest = releaseDigest({ agent: "main", ...arm, lessons_digest: null });
-    expect(textOf(tuned.requests[0].messages[0]).startsWith(releaseBlock(digest, LESSON))).toBe(true);
-
-    const unlisted = await rollout("Fetch report 0.", { model: endpointAt(reflecting.url) });
-    expect([unlisted, reflecting.requests]).toEqual([{ excluded: expect.stringContaining("modelOrigins") }, []]);
-  });
-
-  test("excludes a run whose model fails, instead of scoring it", async () => {
-    expect(await rollout("scenario:outage")).toEqual({
-      excluded: expect.stringMatching(/3 attempts.*scripted failure/),
-    });
-  });
-
-  test("aborts a run whose lease is lost", async () => {
-    const cell = { agent: "main", campaignId: newId("campaign"), key: "slow" };
-    const id = await service.store.rollouts.enqueue(cell, { ...ORDER, task: { id: "t", input: "scenario:slow" } });
-    await expect.poll(() => existsSync(join(trainingHome.workspace, "began"))).toBe(true);
-    await service.store.rollouts.exclude({ id, state: "leased" }, "taken away");
-    const recorded = async () =>
-      (await operator.trajectories("kind=rollout")).find(({ input }) => input === "scenario:slow");
-    await expect.poll(recorded).toMatchObject({ complete: true, evidence: "aborted" });
-    expect(existsSync(join(trainingHome.workspace, "went-on"))).toBe(false);
+  expect(await operator.get(`/v1/trajectories/${run.trajectory_id}`)).toMatchObject({
+    agent: "main",
+    kind: "rollout",
+    environment: "training",
+    conversation_id: expect.stringMatching(/^agent:main:rollout-/),
   });
 });
 
-test("failing turns become tasks, rollouts and a gated candidate, whose approval changes the next turn", async () => {
+// Each of these spends much of its time waiting for a lease, a rest or a recorder's batch.
+test.concurrent("a rollout gets the arm's prompt and model, and calls no origin that is not listed", async ({
+  expect,
+}) => {
+  const arm = { prompt: { text: LESSON, mode: "replace" as const }, model: endpointAt(tuned.url) };
+  expect(await rollout("Fetch report 0.", arm), training.log()).toMatchObject({
+    output: "Here it is.",
+    model: "tuned",
+  });
+  const digest = releaseDigest({ agent: "main", ...arm, lessons_digest: null });
+  expect(textOf(tuned.requests[0].messages[0]).startsWith(releaseBlock(digest, LESSON))).toBe(true);
+
+  const refused = await rollout("Fetch report 0.", { model: endpointAt(unlisted.url) });
+  expect([refused, unlisted.requests]).toEqual([{ excluded: expect.stringContaining("modelOrigins") }, []]);
+});
+
+test.concurrent("a run whose model fails is excluded, instead of scored", async ({ expect }) => {
+  expect(await rollout("scenario:outage")).toEqual({
+    excluded: expect.stringMatching(/3 attempts.*scripted failure/),
+  });
+});
+
+test.concurrent("a run whose lease is lost is aborted", async ({ expect }) => {
+  const cell = { agent: "main", campaignId: newId("campaign"), key: "slow" };
+  const id = await service.store.rollouts.enqueue(cell, { ...ORDER, task: { id: "t", input: "scenario:slow" } });
+  await expect.poll(() => existsSync(join(trainingHome.workspace, "began"))).toBe(true);
+  await service.store.rollouts.exclude({ id, state: "leased" }, "taken away");
+  const recorded = async () =>
+    (await operator.trajectories("kind=rollout")).find(({ input }) => input === "scenario:slow");
+  await expect.poll(recorded).toMatchObject({ complete: true, evidence: "aborted" });
+  expect(existsSync(join(trainingHome.workspace, "went-on"))).toBe(false);
+});
+
+test.concurrent("failing turns become tasks, rollouts and a gated candidate, whose approval changes the next turn", async ({
+  expect,
+}) => {
   expect((await firstReplies).map(({ answer }) => answer)).toEqual(sessions.map(() => "I could not find it."));
   const wholeTurns = async () => (await operator.trajectories("kind=user")).filter(({ complete }) => complete);
   await expect.poll(wholeTurns).toHaveLength(sessions.length);
 
-  await cli("task", "mine", "main");
+  await operator.call("/v1/agents/main/tasks/mine", {});
   const { items: tasks } = await operator.get("/v1/agents/main/tasks");
   expect(tasks.map(({ group }) => group).sort()).toEqual(sessions.toSorted());
 
