@@ -1,7 +1,7 @@
-import type { Task } from "../../api/tasks.ts";
 import type { Feature } from "../feature.ts";
+import type { ArmLessons } from "../loop/index.ts";
 import type { LessonSets } from "../releases/index.ts";
-import { withLessons, withoutSourcesOf } from "./arms.ts";
+import { withLessons, withoutSourcesOf } from "./candidate-recall.ts";
 import { lessonCommand } from "./commands/lesson.ts";
 import { memoryCommand } from "./commands/memory.ts";
 import { replayCommand } from "./commands/replay.ts";
@@ -24,10 +24,10 @@ export const memory = {
       serve: (tx, agent, digest) => new LessonWriter(engine, tx).serve(agent, digest),
       recalledIn: (turnIds) => own.recalls.madeIn(turnIds),
     };
-    const armLessons = {
-      withLessons: withLessons.bind(null, own),
-      withoutSourcesOf: <T extends Task>(digest: string, tasks: T[]) => withoutSourcesOf(own, digest, tasks),
-    }; // TEMP
+    const armLessons: ArmLessons = {
+      withLessons: (agent, dispatch) => withLessons(own, agent, dispatch),
+      withoutSourcesOf: (digest, tasks) => withoutSourcesOf(own, digest, tasks),
+    };
     return { ...own, lessonSets, armLessons };
   },
   routes(app, { store }) {
@@ -42,7 +42,6 @@ export { shouldRetire } from "./counts.ts";
 export { drawFor } from "./holdout.ts";
 export { predictionOf } from "./judge-report.ts";
 export { liftOf } from "./lift.ts";
-export { updateRecallOutcomes as settleRecalls } from "./recall-outcomes.ts"; // TEMP
 export { covers, queryWordsOf, relevanceTo, saysTheSame } from "./similarity.ts";
 export { eraseMemory, expireRecalls, type MemorySubject } from "./store/erase.ts";
 export { fingerprintOf } from "./store/memories.ts";

@@ -10,7 +10,7 @@ import { findTurn } from "../../storage/traces/turns.ts";
 import { withRewards } from "../feedback/index.ts";
 import { armOf, rolloutDispatch } from "../loop/index.ts";
 import { activeOf, requireRelease } from "../releases/index.ts";
-import { recallerFor, withLessons } from "./arms.ts";
+import { recallerFor, withLessons } from "./candidate-recall.ts";
 import { idsOf } from "./lesson.ts";
 import type { MemoryStores } from "./stores.ts";
 
