@@ -14,8 +14,6 @@ import type { ContentPolicy, PolicyStore } from "../model/content-policy.ts";
 import type { Page } from "./pages.ts";
 import type { OutlineStore } from "./traces/outlines.ts";
 
-export type { TurnFilter }; // TEMP
-
 /** Rebuilding a turn needs its whole trace in memory. */
 export const MAX_TRACE_BYTES = 256 * 1024 * 1024;
 
