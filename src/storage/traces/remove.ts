@@ -28,10 +28,8 @@ export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): 
       (ids) => tx.deleteFrom("rollout_scores").where("agent", "=", agent).where("trajectory_id", "in", ids),
     );
   }
-  await inBatches(
-    turns.map(({ id }) => id),
-    (ids) => tx.deleteFrom("jobs").where("id", "in", ids).execute(),
-  );
+  const turnIds = turns.map(({ id }) => id);
+  await deleteIn(tx, "jobs", "id", turnIds);
   const removed = await tx.deleteFrom("traces").where("trace_id", "in", traceIds).returning("key").execute();
   const keys = removed.map(({ key }) => key);
   await writeDerived(engine, tx, new Map(), keys);

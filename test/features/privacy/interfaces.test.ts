@@ -14,7 +14,7 @@ afterEach(() => service.close());
 
 const put = (client, path: string, body: object) =>
   client.request(path, { method: "PUT", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
-const inputs = async () => (await service.trajectories()).map(({ input }) => input);
+const inputs = async (client = service) => (await client.trajectories()).map(({ input }) => input);
 const here = (words: string) => [...words.split(" "), "--data", service.data];
 
 async function recordOld(input: string) {
@@ -111,7 +111,7 @@ test("the commands work on a remote service with a key, and only within its scop
   const [manager, reader] = [await keyFor("manage", "read"), await keyFor("read")];
   const remote = (words: string, key = manager) => [...words.split(" "), "--url", service.url, "--key", key];
   expect(await spanwheel(remote("erase user ann --yes", reader))).toMatchObject({ code: 1 });
-  expect(await inputs()).toHaveLength(2);
+  expect(await inputs(clientOf(service.url, reader))).toHaveLength(2);
 
   const commands = ["erase user ann --yes", "retention 30 --yes", "content set a --drop"];
   expect(await Promise.all(commands.map((words) => spanwheelJson(remote(words))))).toMatchObject([
@@ -120,5 +120,5 @@ test("the commands work on a remote service with a key, and only within its scop
     { content: "drop" },
   ]);
   expect(await spanwheelJson(remote("content apply a --yes"))).toMatchObject({ traces: 1 });
-  expect(await inputs()).toEqual([null]);
+  expect(await inputs(clientOf(service.url, reader))).toEqual([null]);
 });
