@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { OUTCOMES } from "../model/outcome.ts";
 import { contract, type RoutesOf } from "./contract.ts";
 import { AgentParams } from "./parameters.ts";
 import { ReleaseView } from "./releases.ts";
+import { OutcomeCounts } from "./turns.ts";
 
-const OutcomeCounts = z.record(z.enum(OUTCOMES), z.int());
 const Outcomes = z.object({ turns: OutcomeCounts, tool_calls: OutcomeCounts });
 export type Outcomes = z.infer<typeof Outcomes>;
 

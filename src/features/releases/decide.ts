@@ -111,5 +111,3 @@ export function rollBack(
     return { from, to, changed: true, dry_run, generation: pointer.generation + 1 };
   });
 }
-
-export { Approval } from "../../api/releases.ts"; // TEMP

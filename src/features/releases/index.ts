@@ -13,8 +13,8 @@ export const releases = {
   jobs: ({ store }) => [releaseAlerts(store)],
 } satisfies Feature<ReleaseStores & AlertStores, Pick<ReleaseStores, "releases">>;
 
-export { type LessonChange, Proposal } from "../../api/proposal.ts"; // TEMP
-export { describeDifference, describeGates } from "./commands/evidence-text.ts";
+export type { LessonChange } from "../../api/proposal.ts"; // TEMP
+export { describeGates } from "./commands/evidence-text.ts";
 export { describeCandidate } from "./commands/release-text.ts";
 export { propose } from "./propose.ts";
 export { agentStatus, knownAgents } from "./status.ts";
@@ -26,4 +26,3 @@ export {
   requireRelease,
   type StoredRelease,
 } from "./store.ts";
-export { viewRelease } from "./view.ts";

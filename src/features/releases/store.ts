@@ -8,7 +8,7 @@ import { requireVisible } from "../../model/caller.ts";
 import { maskSecrets } from "../../model/secrets.ts";
 import { addActivation, type Pointer, readPointer } from "../../storage/activations.ts";
 import { writeAudit } from "../../storage/audit.ts";
-import type { Db, Engine } from "../../storage/engine.ts";
+import { type Db, type Engine, upsert } from "../../storage/engine.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { Tables } from "../../storage/tables.ts";
 
@@ -105,8 +105,7 @@ export class ReleaseWriter extends ReleaseReader {
   }
 
   /** For the service's own campaigns; no route leads here. */
-  // TEMP
-  async addVerdict({ digest, ...finding }: Omit<ReleaseVerdict, "evidence"> & { evidence: unknown }): Promise<void> {
+  async addVerdict({ digest, ...finding }: ReleaseVerdict): Promise<void> {
     const row = { digest, finding: JSON.stringify(finding) };
     await this.db.insertInto("verdicts").values(row).execute();
   }
@@ -129,13 +128,8 @@ export class ReleaseStore extends ReleaseReader {
     return this.#engine.exclusively(releaseLock(agent), (tx) => change(new ReleaseWriter(tx)));
   }
 
-  async noteFetch(agent: string): Promise<void> {
-    const at = Date.now();
-    await this.#engine.writer
-      .insertInto("release_fetches")
-      .values({ agent, at })
-      .onConflict((conflict) => conflict.column("agent").doUpdateSet({ at }))
-      .execute();
+  noteFetch(agent: string): Promise<void> {
+    return upsert(this.#engine.writer, "release_fetches", ["agent"], [{ agent, at: Date.now() }]);
   }
 
   /** Agents that have a release or have asked for one. */
