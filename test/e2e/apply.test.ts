@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseJson5 } from "../../src/features/connect/index.ts";
@@ -141,7 +141,7 @@ test("a message from another session is untouched", async () => {
 });
 
 test("a cron turn, a second agent and a rollout are untouched", async () => {
-  await rpc("cron.add", {
+  const added = rpc("cron.add", {
     name: "once",
     agentId: "main",
     schedule: { kind: "at", at: new Date(Date.now() + 1000).toISOString() },
@@ -151,6 +151,7 @@ test("a cron turn, a second agent and a rollout are untouched", async () => {
   });
   expect((await turn("other", "agent:second:main")).calls).toEqual([untouched]);
   expect((await turn("rollout", "agent:main:rollout-1")).calls).toEqual([untouched]);
+  await added;
   await expect.poll(() => callsOf("cron")).toEqual([untouched]);
   expect(["turn_cron", "turn_other_agent", "turn_rollout"].map(timesLogged)).toEqual([1, 1, 1]);
 });
@@ -234,19 +235,24 @@ test("the same model name at another address goes there, without the key", async
   }
 });
 
-describe("from the command line, without a gateway", () => {
+describe.concurrent("from the command line, without a gateway", () => {
   beforeAll(async () => {
     await gateway.stop();
     await operator.rollback("main", pair.id);
   });
 
+  /** Each turn has a copy of the home, so that the hosts start side by side. */
   async function localTurnWithout(plugin: string, scenario: string) {
-    const path = join(home.folder, "openclaw.json");
+    const copy = createHome(first.url);
+    cpSync(home.folder, copy.folder, { recursive: true });
+    const path = join(copy.folder, "openclaw.json");
     const config = parseJson5(readFileSync(path, "utf8"));
-    for (const id of [APPLY, RECORDER]) config.plugins.entries[id].enabled = id !== plugin;
+    config.plugins.entries[plugin].enabled = false;
     writeFileSync(path, JSON.stringify(config));
     const session = `agent:main:${scenario}`;
-    await home.openclaw("agent", "--local", "--session-key", session, "-m", `scenario:${scenario}`);
+    await copy
+      .openclaw("agent", "--local", "--session-key", session, "-m", `scenario:${scenario}`)
+      .finally(copy.remove);
     await service.settled();
     return [callsOf(scenario), await operator.trajectories(`conversation_id=${session}`)];
   }

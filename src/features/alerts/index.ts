@@ -29,6 +29,5 @@ export const alerts = {
   ],
 } satisfies Feature<Needs, Pick<AlertStores, "alerts">>;
 
-export { WebhookSettings } from "../../api/alerts.ts"; // TEMP
 export { type Alert, type AlertStores, enqueueAlerts } from "./store.ts";
 export { checkAlerts, readWebhook, saveWebhook };

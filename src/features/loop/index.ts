@@ -22,7 +22,6 @@ export const loop = {
 } satisfies Feature<CycleStores, Pick<CycleStores, "rollouts" | "cycles" | "judgeQueue">>;
 
 export type { Campaign } from "../../api/campaigns.ts"; // TEMP
-export { LoopSettings } from "../../api/loop-settings.ts"; // TEMP
 export type { Dispatch } from "./campaigns/bench.ts";
 export { armOf } from "./campaigns/campaign.ts";
 export type { History } from "./cycles/history.ts";

@@ -1,5 +1,4 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { saveWebhook, WebhookSettings } from "../../../src/features/alerts/index.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { makeKey, PASSWORD, signedInOperator } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
@@ -82,7 +81,8 @@ afterEach(async () => {
 test("spanwheel improve leaves a passed candidate waiting, never active, and queues its note for the webhook", async () => {
   await start({ background: false });
   await addTasks({ holdout: tasksOf("unchecked", 5, { expect: null }) });
-  await saveWebhook(service.store.settings, WebhookSettings.parse({ url: reflector.endpoint.base_url }), "cli:test");
+  const webhook = JSON.stringify({ url: reflector.endpoint.base_url });
+  await op.request("/v1/webhook", { method: "PUT", headers: { "content-type": "application/json" }, body: webhook });
   await startWorker();
   const { code, stdout, stderr } = await spanwheel([
     "improve",
