@@ -1,15 +1,6 @@
 // The kinds and limits of lessons and memories. They are apart from the contracts so that plugins and pages need no zod.
 import { wordsOf } from "../lib/words.ts";
 
-export const MEMORY_ROUTES = {
-  recall: "/v1/recall",
-  remember: "/v1/memories",
-  list: "/v1/memories/list",
-  forget: "/v1/memories/forget",
-  viewSkill: "/v1/skills/view",
-  rate: "/v1/ratings",
-} as const; // TEMP
-
 export const MEMORY_KINDS = ["fact", "preference", "lesson"] as const;
 export type MemoryKind = (typeof MEMORY_KINDS)[number];
 

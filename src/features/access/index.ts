@@ -1,4 +1,3 @@
-import type { KeyRequest } from "../../api/access.ts"; // TEMP
 import type { Feature } from "../feature.ts";
 import { accountRoutes } from "./account-routes.ts";
 import { auditCommand } from "./commands/audit.ts";
@@ -26,5 +25,3 @@ export const access = {
 export { type AccessStores, Gate } from "./gate.ts";
 export { isLoopbackName, trustsLoopback } from "./loopback.ts";
 export { sessionClaim } from "./session-cookie.ts";
-export const createKey = (keys: KeyStore, request: KeyRequest, actor?: string) => keys.create(request, actor); // TEMP
-export const createOperator = (to: OperatorStore, ...given: Parameters<OperatorStore["add"]>) => to.add(...given); // TEMP

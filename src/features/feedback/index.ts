@@ -10,7 +10,6 @@ export const feedback = {
   commands: [feedbackCommand],
 } satisfies Feature<FeedbackStores & TrajectoryStores, FeedbackStores>;
 
-export type { Reward, Rewarded } from "../../api/feedback.ts"; // TEMP
 export { giveFeedback } from "./give.ts";
 export { correctionOf, rewardOf, withRewards } from "./reward.ts";
 export type { FeedbackStores } from "./store.ts";

@@ -9,4 +9,3 @@ export const jaeger = {
 } satisfies Feature<TrajectoryStores>;
 
 export { SEARCH_LIMITS } from "./traces.ts";
-export type { TrajectoryStores as JaegerStores }; // TEMP

@@ -21,7 +21,6 @@ export const loop = {
   jobs: ({ store, log }) => [cycleScheduler(store, log), cycleRunner(store, log), productionJudge(store, log)],
 } satisfies Feature<CycleStores, Pick<CycleStores, "rollouts" | "cycles" | "judgeQueue">>;
 
-export type { Campaign } from "../../api/campaigns.ts"; // TEMP
 export type { Dispatch } from "./campaigns/bench.ts";
 export { armOf } from "./campaigns/campaign.ts";
 export type { History } from "./cycles/history.ts";

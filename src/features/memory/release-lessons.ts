@@ -1,9 +1,9 @@
 // The set of lessons that a release holds, which it names by digest.
 import { hash } from "node:crypto";
 import type { Lesson, LessonDifference, Withdrawal } from "../../api/lessons.ts";
+import type { LessonChange } from "../../api/proposal.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { canonicalJson } from "../../model/release.ts";
-import type { LessonChange } from "../releases/index.ts";
 import { idsOf, servedForm } from "./lesson.ts";
 import { lessonsToRetire } from "./review.ts";
 import type { LessonReader } from "./store/lesson-reader.ts";

@@ -13,7 +13,6 @@ export const releases = {
   jobs: ({ store }) => [releaseAlerts(store)],
 } satisfies Feature<ReleaseStores & AlertStores, Pick<ReleaseStores, "releases">>;
 
-export type { LessonChange } from "../../api/proposal.ts"; // TEMP
 export { describeGates } from "./commands/evidence-text.ts";
 export { describeCandidate } from "./commands/release-text.ts";
 export { propose } from "./propose.ts";

@@ -4,5 +4,4 @@ import { type TurnNeeds, turnRoutes } from "./routes.ts";
 
 export const turns = { routes: turnRoutes, commands: [trajectoriesCommand] } satisfies Feature<TurnNeeds>;
 
-export { findTurn } from "../../storage/traces/turns.ts"; // TEMP
 export { turnFilterOf, withTurnFilters } from "./commands/filter-options.ts";

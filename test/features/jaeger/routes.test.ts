@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../../src/features/access/index.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
 import { attributes, ERROR, OK, result, START_MS, spanId, trace } from "../../support/spans.ts";
 
@@ -11,7 +10,7 @@ const names = new Map(Object.entries({ good, bad, vague, plain }).map(([name, { 
 let service: TestService;
 let client: ReturnType<typeof clientOf>;
 const keyed = async (agent?: string, scopes = ["read", "manage"]) =>
-  clientOf(service.url, (await createKey(service.store.keys, { scopes, agent })).key);
+  clientOf(service.url, (await service.store.keys.create({ scopes, agent })).key);
 const data = async (path: string, who = client) => (await who.get(path)).data;
 const search = async (parameters: object, who = client) =>
   (await data(`/api/traces?${new URLSearchParams({ service: "shop", ...parameters })}`, who)).map(({ traceID }) =>

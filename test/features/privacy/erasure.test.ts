@@ -2,7 +2,6 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { DAY } from "../../../src/lib/time.ts";
-import { MEMORY_ROUTES } from "../../../src/model/memory.ts";
 import { spanwheel } from "../../support/cli.ts";
 import { makeKey } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
@@ -46,13 +45,13 @@ describe("erasing a user", () => {
     await liveThrough(service, "u-ann", "plum");
     await erase("u-ann", { agent: "shop" });
     expect((await service.trajectories()).map(({ agent }) => agent)).toEqual(["bank", "bank"]);
-    expect(await service.call(MEMORY_ROUTES.list, { agent: "shop", user_id: "u-ann" })).toEqual({ items: [] });
+    expect(await service.call("/v1/memories/list", { agent: "shop", user_id: "u-ann" })).toEqual({ items: [] });
   });
 
   test("takes their comment on someone else's turn, and leaves that turn", async () => {
     await record(service, turn("a", { user: "bob", conversation: "group", input: "bob's" }));
     for (const user_id of ["ann", "cy"])
-      await service.call(MEMORY_ROUTES.rate, { agent: "a", conversation_id: "group", user_id, comment: user_id });
+      await service.call("/v1/ratings", { agent: "a", conversation_id: "group", user_id, comment: user_id });
     await erase("ann");
     expect([await inputs(), (await service.get("/v1/feedback")).items]).toMatchObject([["bob's"], [{ comment: "cy" }]]);
   });

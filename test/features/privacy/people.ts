@@ -1,5 +1,4 @@
 // One person's data, sent in every way that it can come.
-import { MEMORY_ROUTES } from "../../../src/model/memory.ts";
 import { messages, result, trace } from "../../support/spans.ts";
 import { turn } from "../feedback/turns.ts";
 import { agentOn } from "../memory/support.ts";
@@ -52,13 +51,13 @@ export async function liveThrough(service, user: string, word: string): Promise<
   await service.settled();
 
   const theirs = { agent: "shop", user_id: user };
-  await service.call(MEMORY_ROUTES.recall, { ...theirs, run_id: `run-${word}`, query: word });
-  await service.call(MEMORY_ROUTES.recall, { agent: "shop", conversation_id: `talk-${word}`, query: word });
+  await service.call("/v1/recall", { ...theirs, run_id: `run-${word}`, query: word });
+  await service.call("/v1/recall", { agent: "shop", conversation_id: `talk-${word}`, query: word });
   for (const agent of ["shop", "bank"])
-    await service.call(MEMORY_ROUTES.remember, { agent, user_id: user, kind: "fact", content: `${agent} ${word}` });
+    await service.call("/v1/memories", { agent, user_id: user, kind: "fact", content: `${agent} ${word}` });
   for (const conversation_id of [`talk-${word}`, "never-recorded"])
-    await service.call(MEMORY_ROUTES.rate, { ...theirs, conversation_id, score: 0, comment: word });
-  await service.call(MEMORY_ROUTES.rate, { ...theirs, conversation_id: "elsewhere", correction: `Say ${word}` });
+    await service.call("/v1/ratings", { ...theirs, conversation_id, score: 0, comment: word });
+  await service.call("/v1/ratings", { ...theirs, conversation_id: "elsewhere", correction: `Say ${word}` });
   for (const { traceId } of traces) await service.call("/v1/feedback", { trace_id: traceId, comment: word });
   await service.call("/v1/agents/shop/tasks/mine", {});
   return [...traces, known].map(({ traceId }) => traceId);

@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey } from "../../../src/features/access/index.ts";
 import { HOUR } from "../../../src/lib/time.ts";
 import { signedInOperator } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
@@ -73,6 +72,6 @@ test("changes of release are listed, and a bound key sees only its agent's", asy
     { agent: "test", release_id: id },
     { agent: "test", release_id: null },
   ]);
-  const bound = clientOf(service.url, (await createKey(service.store.keys, { scopes: ["read"], agent: "other" })).key);
+  const bound = clientOf(service.url, (await service.store.keys.create({ scopes: ["read"], agent: "other" })).key);
   expect(await bound.get("/v1/stats/overview")).toMatchObject({ release_changes: [], turns: { ok: 0, unknown: 1 } });
 });

@@ -1,11 +1,12 @@
 // The improvement loop copies a task into each cycle's plan and runs, and its rollouts are recorded as turns.
 
 import { preview } from "../../../analysis/summary.ts";
+import type { Campaign } from "../../../api/campaigns.ts";
 import type { Task } from "../../../api/tasks.ts";
 import { SPLITS } from "../../../model/tasks.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
 import { summaryOf } from "../../../storage/traces/turn-rows.ts";
-import type { Campaign, CyclePlan, History } from "../../loop/index.ts";
+import type { CyclePlan, History } from "../../loop/index.ts";
 import { cycleStore, HISTORY } from "../../loop/index.ts";
 import { taskStore } from "../../tasks/index.ts";
 import type { Holdings } from "./holdings.ts";
