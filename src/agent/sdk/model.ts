@@ -23,7 +23,7 @@ function factsOf({ model, provider }: ModelDetails, reply: ModelReply, ending: E
     responseId: reply.responseId,
     responseModel: reply.responseModel,
     finishReason: reply.finishReason,
-    usage: { input, output, cacheRead },
+    usage: { input, output, cacheRead, cacheWrite: reply.cacheWriteTokens, reasoning: reply.reasoningTokens },
     output: text ? { value: [{ type: "text", content: text }], cut: false } : undefined,
   };
 }

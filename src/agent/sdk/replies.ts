@@ -17,8 +17,9 @@ export function readReply(value: unknown): ModelReply {
   const usage = asObject(reply.usage) ?? {};
   const input = asInteger(usage.prompt_tokens ?? usage.input_tokens);
   const cacheRead = asInteger(usage.cache_read_input_tokens);
-  // Anthropic counts cached input apart.
-  const cachedApart = (cacheRead ?? 0) + (asInteger(usage.cache_creation_input_tokens) ?? 0);
+  const cacheWrite = asInteger(usage.cache_creation_input_tokens);
+  // Anthropic counts cached input apart. A gateway that adds its fields to OpenAI's has counted it in already.
+  const cachedApart = "prompt_tokens" in usage ? 0 : (cacheRead ?? 0) + (cacheWrite ?? 0);
   return {
     text:
       asText(asObject(choice?.message)?.content) ??
@@ -28,7 +29,11 @@ export function readReply(value: unknown): ModelReply {
     outputTokens: asInteger(usage.completion_tokens ?? usage.output_tokens),
     cacheReadTokens:
       cacheRead ?? asInteger(asObject(usage.prompt_tokens_details ?? usage.input_tokens_details)?.cached_tokens),
-    finishReason: asText(choice?.finish_reason ?? reply.stop_reason),
+    cacheWriteTokens: cacheWrite,
+    reasoningTokens: asInteger(
+      asObject(usage.completion_tokens_details ?? usage.output_tokens_details)?.reasoning_tokens,
+    ),
+    finishReason: asText(choice?.finish_reason ?? reply.stop_reason ?? asObject(reply.incomplete_details)?.reason),
     responseId: asText(reply.id),
     responseModel: asText(reply.model),
   };

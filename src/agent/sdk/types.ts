@@ -80,8 +80,11 @@ export interface ModelReply {
   text?: string;
   /** Includes cached tokens. */
   inputTokens?: number;
+  /** Includes reasoning tokens. */
   outputTokens?: number;
   cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+  reasoningTokens?: number;
   finishReason?: string;
   responseId?: string;
   responseModel?: string;

@@ -54,11 +54,13 @@ export const textOf = (message: JsonObject): string | undefined =>
 export const lastMessage = (messages: unknown, ...roles: string[]): JsonObject | undefined =>
   asObject(asArray(messages).findLast((message) => roles.includes(asText(asObject(message)?.role) ?? "")));
 
-/** The host counts cached input apart, and writes zeros where the provider reported nothing. */
-export function usageOf(reported: unknown): Usage | undefined {
-  const count = (name: string): number => asInteger(asObject(reported)?.[name]) ?? 0;
+/** The sum of these reports. The host counts cached input apart, and writes zeros where the provider reported nothing. */
+export function usageOf(...reports: unknown[]): Usage | undefined {
+  const count = (name: string): number =>
+    reports.reduce<number>((sum, report) => sum + (asInteger(asObject(report)?.[name]) ?? 0), 0);
   const [input, output] = [count("input") + count("cacheRead") + count("cacheWrite"), count("output")];
-  return input + output > 0 ? { input, output, cacheRead: count("cacheRead") || undefined } : undefined;
+  const cache = { cacheRead: count("cacheRead") || undefined, cacheWrite: count("cacheWrite") || undefined };
+  return input + output > 0 ? { input, output, ...cache } : undefined;
 }
 
 /** What an assistant message says about the model call that produced it. */

@@ -46,6 +46,8 @@ const usageAttributes = (usage: Partial<Usage> | undefined): Attributes => ({
   [GEN_AI.inputTokens]: usage?.input,
   [GEN_AI.outputTokens]: usage?.output,
   [GEN_AI.cacheReadTokens]: usage?.cacheRead,
+  [GEN_AI.cacheWriteTokens]: usage?.cacheWrite,
+  [GEN_AI.reasoningTokens]: usage?.reasoning,
 });
 
 const draftTurn = (turn: TurnFacts): Draft => ({

@@ -19,6 +19,8 @@ export interface Usage {
   input: number;
   output: number;
   cacheRead?: number;
+  cacheWrite?: number;
+  reasoning?: number;
 }
 
 export type MessagePart =

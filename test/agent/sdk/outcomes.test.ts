@@ -148,6 +148,39 @@ test.each([
   ]);
 });
 
+test.each([
+  [
+    { prompt_tokens: 30, completion_tokens: 4, completion_tokens_details: { reasoning_tokens: 3 } },
+    { reasoning_tokens: 3 },
+  ],
+  [{ input_tokens: 30, output_tokens: 4, output_tokens_details: { reasoning_tokens: 3 } }, { reasoning_tokens: 3 }],
+  [
+    { input_tokens: 4, cache_read_input_tokens: 20, cache_creation_input_tokens: 6, output_tokens: 4 },
+    { cache_read_tokens: 20, cache_write_tokens: 6 },
+  ],
+  [
+    { prompt_tokens: 30, cache_read_input_tokens: 20, cache_creation_input_tokens: 6, completion_tokens: 4 },
+    { cache_read_tokens: 20, cache_write_tokens: 6 },
+  ],
+])("the cached and reasoning parts of %j are counted once", async (usage, parts) => {
+  const { turn, model, turns } = harness.start();
+  turn({}, () => void model({ model: "m" }, () => ({ usage })));
+  expect((await turns())[0].usage).toMatchObject({ input_tokens: 30, output_tokens: 4, ...parts });
+});
+
+test.each([
+  [{ choices: [{ message: { content: "Half an" }, finish_reason: "length" }] }, "token_limit"],
+  [{ content: [{ type: "text", text: "Half an" }], stop_reason: "max_tokens" }, "token_limit"],
+  [{ output: [], status: "incomplete", incomplete_details: { reason: "max_output_tokens" } }, "token_limit"],
+  [{ output: [], status: "incomplete", incomplete_details: { reason: "content_filter" } }, "content_filter"],
+])("the unfinished reply %j fails its call and its turn", async (reply, evidence) => {
+  const { turn, model, turns } = harness.start();
+  turn({}, () => model({ model: "m" }, () => reply) && "Half an");
+  expect(await turns()).toMatchObject([
+    { outcome: "failed", evidence, model_calls: [{ outcome: "failed", evidence }] },
+  ]);
+});
+
 test("a model call that returns an error body failed, and one that returns something else is unknown", async () => {
   const { turn, model, turns } = harness.start();
   turn({}, () =>

@@ -17,9 +17,9 @@ export function textOf(content: unknown): string | undefined {
 
 /** dsh leaves cached tokens out of the input count, and reports zeros for a call that failed. */
 export function usageOf(reported: unknown): Usage | undefined {
-  const [fresh = 0, cacheRead, cacheWrite = 0, output = 0] = ["input", "cacheRead", "cacheWrite", "output"].map(
-    (name) => asInteger(asObject(reported)?.[`${name}Tokens`]),
+  const [fresh = 0, cacheRead, cacheWrite, output = 0] = ["input", "cacheRead", "cacheWrite", "output"].map((name) =>
+    asInteger(asObject(reported)?.[`${name}Tokens`]),
   );
-  const input = fresh + (cacheRead ?? 0) + cacheWrite;
-  return input + output > 0 ? { input, output, cacheRead } : undefined;
+  const input = fresh + (cacheRead ?? 0) + (cacheWrite ?? 0);
+  return input + output > 0 ? { input, output, cacheRead, cacheWrite } : undefined;
 }

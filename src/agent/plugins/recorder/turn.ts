@@ -37,6 +37,7 @@ export class Turn implements CallSink {
   readonly #recorder: Recorder;
   readonly #start = now();
   readonly #facts: Partial<TurnFacts> = {};
+  readonly #attemptTotals: unknown[] = [];
   #attempts = 0;
   #hostTraceId?: string;
   #ids?: { traceId: string; turnId: string };
@@ -107,9 +108,7 @@ export class Turn implements CallSink {
 
   /** An attempt's total, which stands in where the runner shows no model calls. */
   addUsage(reported: unknown): void {
-    const [added, before] = [usageOf(reported), this.#facts.usage];
-    if (!added) return;
-    this.#facts.usage = { input: added.input + (before?.input ?? 0), output: added.output + (before?.output ?? 0) };
+    this.#attemptTotals.push(reported);
   }
 
   emit(call: Call, facts: ModelFacts | ToolFacts, end = now()): void {
@@ -131,7 +130,7 @@ export class Turn implements CallSink {
       type: "turn",
       ending,
       attempts: this.#attempts || undefined,
-      usage: this.models.reportedUsage ? undefined : this.#facts.usage,
+      usage: this.models.reportedUsage ? undefined : usageOf(...this.#attemptTotals),
       input: this.spawn?.task ?? this.#facts.input,
       traceId,
       spanId: turnId,

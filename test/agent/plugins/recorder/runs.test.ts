@@ -112,6 +112,21 @@ describe("the end of a turn", () => {
     host.replay(captured("exec-exit-3").filter(({ hook }) => !hook.startsWith("model_call")));
     expect(await host.spans("invoke_agent")).toMatchObject([{ attributes: { "gen_ai.usage.input_tokens": 201 } }]);
   });
+
+  test("an attempt's cached tokens are kept as parts of its input", async () => {
+    const host = loadRecorder();
+    host.start();
+    const calls = captured("exec-exit-3").filter(({ hook }) => !hook.startsWith("model_call"));
+    const usage = { input: 5, cacheRead: 20, cacheWrite: 7, output: 3 };
+    host.replay(
+      calls.map((call) => (call.hook === "llm_output" ? { ...call, event: { ...call.event, usage } } : call)),
+    );
+    expect((await host.spans("invoke_agent"))[0].attributes).toMatchObject({
+      "gen_ai.usage.input_tokens": 32,
+      "gen_ai.usage.cache_read.input_tokens": 20,
+      "gen_ai.usage.cache_creation.input_tokens": 7,
+    });
+  });
 });
 
 describe("who asked", () => {
