@@ -8,7 +8,7 @@ import type { Derived } from "../span-store.ts";
 
 /** An evaluator's spans came under its own policy. Its words come under that of the turn, or of all if none is known. */
 async function screened(tx: Db, given: StoredFeedback[]): Promise<StoredFeedback[]> {
-  const policies = given.length > 0 ? await readPolicies(tx) : [];
+  const policies = await readPolicies(tx);
   const targetsOf = (type: TargetType): string[] => [
     ...new Set(given.flatMap(({ target }) => (target.type === type ? target.id : []))),
   ];
@@ -66,9 +66,10 @@ export async function writeEvaluations(engine: Engine, tx: Db, byTrace: Map<numb
       .returning("feedback_id"),
   );
   const newIds = new Set(noted.map(({ feedback_id }) => feedback_id));
-  const given = [...byTrace.values()].flatMap(({ feedback = [] }) => feedback);
+  const said = [...byTrace.values()].flatMap(({ feedback = [] }) => feedback);
+  const given = await screened(tx, said);
   const { fresh = [], known = [] } = Object.groupBy(given, ({ id }) => (newIds.has(id) ? "fresh" : "known"));
-  await engine.insertAll(tx, (await screened(tx, fresh)).map(feedbackRow), (batch) =>
+  await engine.insertAll(tx, fresh.map(feedbackRow), (batch) =>
     tx
       .insertInto("feedback")
       .values(batch)
