@@ -24,7 +24,12 @@ const REMEMBERED = 1000;
 const latin1 = (bytes: Uint8Array): string =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
 
-function maskText<Key extends string>(holder: Record<Key, string>, key: Key, mask: Mask, name?: string): boolean {
+function maskText<Key extends string>(
+  holder: Record<Key, string>,
+  key: Key,
+  mask: Mask,
+  name?: string | null,
+): boolean {
   const text = holder[key];
   const masked = mask(text, name);
   if (masked !== text) holder[key] = masked;
@@ -42,10 +47,13 @@ function maskOther(value: WireValue, mask: Mask, name: string): boolean {
   return true;
 }
 
+const maskField = (field: WireAttribute, mask: Mask): boolean =>
+  [maskValue(field.value, mask, field.key), maskText(field, "key", mask, null)].includes(true);
+
 function maskValue(value: WireValue | null, mask: Mask, name: string): boolean {
   if (!value) return false;
   if (Object.hasOwn(value, "stringValue")) return maskText(value, "stringValue", mask, name);
-  if (value.kvlistValue) return anyOf(value.kvlistValue.values, (field) => maskValue(field.value, mask, field.key));
+  if (value.kvlistValue) return anyOf(value.kvlistValue.values, (field) => maskField(field, mask));
   if (!value.arrayValue) return maskOther(value, mask, name);
   const items = value.arrayValue.values;
   return anyOf([...items.entries()], ([at, item]) => maskValue(item, mask, flagIn(items[at - 1]?.stringValue) ?? name));
@@ -54,9 +62,12 @@ function maskValue(value: WireValue | null, mask: Mask, name: string): boolean {
 /** Keys, names and system prompts repeat from span to span. */
 function rememberingMask(mask: Mask): Mask {
   const byEnding = memoize((name) => memoize((text) => mask(text, name), REMEMBERED), REMEMBERED);
-  // A message of a flattened history has another index in each span.
-  return (text, name) =>
-    byEnding(name?.includes(".message.") ? name.slice(name.lastIndexOf(".message.")) : (name ?? ""))(text);
+  const ofName = memoize((text) => mask(text, null), REMEMBERED);
+  return (text, name = "") => {
+    if (name === null) return ofName(text);
+    // A message of a flattened history has another index in each span.
+    return byEnding(name.includes(".message.") ? name.slice(name.lastIndexOf(".message.")) : name)(text);
+  };
 }
 
 export function masking(treatment: Treatment): Edit {
