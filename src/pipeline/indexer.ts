@@ -24,61 +24,51 @@ const TRACES_BETWEEN_YIELDS = 20;
 export class Indexer {
   readonly #stores: TrajectoryStores;
   readonly #log: Log;
-  #ruleSet: RuleSet;
 
-  private constructor(stores: TrajectoryStores, log: Log, ruleSet: RuleSet) {
+  private constructor(stores: TrajectoryStores, log: Log) {
     this.#stores = stores;
     this.#log = log;
-    this.#ruleSet = ruleSet;
   }
 
   static async open(stores: TrajectoryStores, log: Log): Promise<Indexer> {
     await stores.rules.adoptDerivation(DERIVATION_VERSION);
-    return new Indexer(stores, log, await stores.rules.current());
-  }
-
-  /** Picks up rules, releases and content policies, which any process may have changed. */
-  async refresh(): Promise<RuleSet> {
-    this.#ruleSet = await this.#stores.rules.current();
-    return this.#ruleSet;
+    return new Indexer(stores, log);
   }
 
   /** A fault in deriving must not cost the spans: they are kept and listed, and a later version rebuilds them. */
-  index(deliveries: Delivery[]): Derived & { generation: number } {
-    let derived: Derived & { generation: number };
+  index(deliveries: Delivery[], ruleSet: RuleSet): Derived {
+    let derived: Derived;
     try {
-      derived = this.#stored(deliveries, deriveWithReleases(this.#ruleSet, deliveries));
+      derived = this.#stored(deliveries, deriveWithReleases(ruleSet, deliveries));
     } catch (fault) {
       derived = this.#stored([], placeholderTurns(deliveries, fault));
     }
     return { ...derived, mentions: mentionsOf(deliveries, derived.turns) };
   }
 
-  #stored(deliveries: Delivery[], turns: DerivedTurn[]): Derived & { generation: number } {
+  #stored(deliveries: Delivery[], turns: DerivedTurn[]): Derived {
     const { fault, trajectory } = turns[0] ?? {};
     if (fault) this.#log.error({ err: fault, trace_id: trajectory?.trace_id }, "could not derive a trace's turns");
     return {
       turns: turns.map(({ trajectory }) => indexTurn(trajectory)),
       outline: outlineOf(deliveries, turns),
       ...evaluationsOf(deliveries, turns, aliasesOf(deliveries, turns)),
-      generation: this.#ruleSet.generation,
     };
   }
 
   /** Derives one batch of stale traces and says whether others were left waiting. */
   async step(): Promise<boolean> {
-    const { traces } = this.#stores;
-    await this.refresh();
-    const { generation } = this.#ruleSet;
-    const { batch: stale, hasMore } = await traces.stale(generation);
+    const { traces, rules } = this.#stores;
+    const ruleSet = await rules.current();
+    const { batch: stale, hasMore } = await traces.stale(ruleSet.generation);
     if (stale.length === 0) return false;
     const stored = await traces.read(stale.map(({ traceId }) => traceId));
     const derivations: Derivation[] = [];
     for (const trace of stale) {
-      derivations.push({ ...trace, ...this.index(stored.get(trace.traceId) ?? []) });
+      derivations.push({ ...trace, ...this.index(stored.get(trace.traceId) ?? [], ruleSet) });
       if (derivations.length % TRACES_BETWEEN_YIELDS === 0) await yieldToRequests();
     }
-    await traces.replaceTurns(derivations, generation);
+    await traces.replaceTurns(derivations, ruleSet.generation);
     return hasMore;
   }
 
@@ -88,8 +78,8 @@ export class Indexer {
 
   /** Derives the spans that this version has not read. Bounded, since under steady ingest some are always waiting. */
   async deriveUnread(): Promise<void> {
-    const { traces } = this.#stores;
-    let steps = await traces.countStale((await this.refresh()).generation);
+    const { traces, rules } = this.#stores;
+    let steps = await traces.countStale((await rules.current()).generation);
     while (steps-- > 0 && (await traces.hasUnread()) && (await this.step()));
   }
 

@@ -60,7 +60,7 @@ export class Ingest {
 
   /** Resolves once the spans are on disk. `owner` is the agent that the sender's key is bound to. */
   async accept(decode: () => RequestByTrace, owner: string | null): Promise<IngestResult> {
-    const ruleSet = await this.#indexer.refresh();
+    const ruleSet = await this.#stores.rules.current();
     // One export at a time, so that the first can be committed while the next is prepared.
     const prepared = this.#preparing.then(() => this.#prepare(decode(), owner, ruleSet));
     this.#preparing = prepared.then(ignore, ignore);
@@ -97,7 +97,7 @@ export class Ingest {
         throw new Refusal("forbidden", `this key is bound to the agent "${owner}", and the spans name another`);
       }
       const screened = screen.pass({ owner, spans: sent });
-      const arrival = this.#arrivalOf({ owner, spans: screened.spans });
+      const arrival = this.#arrivalOf({ owner, spans: screened.spans }, ruleSet);
       arrivals.push(arrival);
       const isUndecided = screened.undecided.length > 0;
       if (isUndecided) undecided.set(arrival.traceId, Buffer.from(encodeProtobuf(screened.undecided)));
@@ -110,8 +110,8 @@ export class Ingest {
     return { arrivals, rejected, undecided, telling };
   }
 
-  #arrivalOf(delivery: Delivery): Arrival {
-    return arrivalOf(delivery, this.#indexer.index([delivery]));
+  #arrivalOf(delivery: Delivery, ruleSet: RuleSet): Arrival {
+    return arrivalOf(delivery, { ...this.#indexer.index([delivery], ruleSet), generation: ruleSet.generation });
   }
 
   /** Stores withheld content as its agents become known. */
@@ -129,9 +129,10 @@ export class Ingest {
   #review(due: Due[]): Promise<void> {
     if (due.length === 0) return Promise.resolve();
     const reviewed = this.#reviewing.then(async () => {
-      const screen = new Screen(await this.#indexer.refresh());
-      for (const { traceId, isFinal } of due) {
-        await this.#withheld.review(traceId, (spans) => this.#release(screen, spans, { traceId, isFinal }));
+      const ruleSet = await this.#stores.rules.current();
+      const screen = new Screen(ruleSet);
+      for (const trace of due) {
+        await this.#withheld.review(trace.traceId, (spans) => this.#release(screen, ruleSet, spans, trace));
       }
       await screen.rememberServices(this.#stores.policies);
     });
@@ -140,14 +141,14 @@ export class Ingest {
   }
 
   /** Gives the spans that wait on. Those of a trace that was erased meanwhile are forgotten. */
-  async #release(screen: Screen, held: Span[], { traceId, isFinal }: Due): Promise<Span[]> {
+  async #release(screen: Screen, ruleSet: RuleSet, held: Span[], { traceId, isFinal }: Due): Promise<Span[]> {
     const stored = (await this.#stores.traces.read([traceId])).get(traceId);
     if (!stored) return [];
     const sent = { owner: null, spans: held };
     const { spans, undecided } = screen.pass(sent, [...stored, sent], isFinal);
     const waiting = new Set(undecided);
     const delivery = { owner: null, spans: spans.filter((_, index) => !waiting.has(held[index] as Span)) };
-    if (delivery.spans.length > 0) await this.#append([this.#arrivalOf(delivery)]);
+    if (delivery.spans.length > 0) await this.#append([this.#arrivalOf(delivery, ruleSet)]);
     return undecided;
   }
 }
