@@ -3,7 +3,7 @@ import { parseKeyPairsIntoRecord } from "@opentelemetry/core";
 import { asInteger, asObject, asText, type JsonObject } from "../../lib/json.ts";
 import { routeUrl } from "../../lib/route-url.ts";
 import { OTEL, SPANWHEEL } from "../attributes.ts";
-import { isAgentName } from "../names.ts";
+import { AGENT_NAME_RULE, isAgentName } from "../names.ts";
 
 export const DEFAULT_MAX_CONTENT_CHARS = 32_768;
 
@@ -40,7 +40,7 @@ const FLAG: Kind<boolean> = {
 };
 const TEXT: Kind<string> = { expected: "text", parse: asText };
 const NAME: Kind<string> = {
-  expected: "a name of up to 128 characters",
+  expected: AGENT_NAME_RULE,
   parse: (value) => (typeof value === "string" && isAgentName(value) ? value : undefined),
 };
 const HTTP_URL: Kind<string> = {
