@@ -2,8 +2,7 @@
 import { byStart } from "../otlp/span.ts";
 import { endsWithin, withOpenSpans } from "./overlap.ts";
 import { hasFailed } from "./span-outcome.ts";
-import type { ModelStep, ToolStep } from "./steps.ts";
-import { dropStep, type Node, withStepAbove } from "./steps.ts";
+import { dropStep, type ModelStep, type Node, type ToolStep, withStepAbove } from "./steps.ts";
 
 type Call = Node<ModelStep | ToolStep>;
 

@@ -1,6 +1,5 @@
 import { errorMessageOf, hasFailed } from "./span-outcome.ts";
-import type { AgentStep } from "./steps.ts";
-import { dropStep, type Node, withStepAbove } from "./steps.ts";
+import { type AgentStep, dropStep, type Node, withStepAbove } from "./steps.ts";
 
 function withCallsBelow(nodes: Node[]): Set<Node> {
   const holders = new Set<Node>();

@@ -2,8 +2,7 @@ import type { Span } from "../otlp/span.ts";
 import { readSpan } from "./dialects/index.ts";
 import { mergeDuplicateCalls } from "./duplicate-calls.ts";
 import { keepRealAgents } from "./real-agents.ts";
-import type { Dialect } from "./steps.ts";
-import { type Node, subtree, subtrees } from "./steps.ts";
+import { type Dialect, type Node, subtree, subtrees } from "./steps.ts";
 
 /** Spans that are their own ancestors have no top; the loop is cut at the first span found to be on it. */
 function cutLoop(start: Node): Node {

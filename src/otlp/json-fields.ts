@@ -1,6 +1,7 @@
 // OTLP/JSON to protobuf messages and back, driven by the schema. It differs from stock protobuf JSON in its hex ids.
 import protobuf from "protobufjs";
 import { isObject, type JsonObject } from "../lib/json.ts";
+import { memoize } from "../lib/memoize.ts";
 import { TOO_DEEP } from "./limits.ts";
 
 const ID_BYTES = new Map([
@@ -15,19 +16,11 @@ const INTEGER_RANGES: Record<string, [bigint, bigint]> = {
   fixed32: [0n, 2n ** 32n - 1n],
 };
 
+const snakeCase = memoize((name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
+
 /** The specification asks for lowerCamelCase; the snake_case spelling is read too, since ignoring it loses spans. */
 export function member(object: JsonObject, name: string): unknown {
   return object[name] ?? object[snakeCase(name)];
-}
-
-const snakeNames = new Map<string, string>();
-function snakeCase(name: string): string {
-  if (!snakeNames.has(name))
-    snakeNames.set(
-      name,
-      name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
-    );
-  return snakeNames.get(name) ?? name;
 }
 
 function idBytes(text: string, name: string, length: number): Buffer {

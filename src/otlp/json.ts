@@ -65,8 +65,7 @@ function protobufFromJson(body: Uint8Array, rejected: string[]): Buffer {
 
 export function decodeJson(body: Uint8Array): DecodedRequest {
   const rejected: string[] = [];
-  const decoded = decodeProtobuf(protobufFromJson(body, rejected));
-  return { spans: decoded.spans, rejected: rejected.concat(decoded.rejected) };
+  return decodeProtobuf(protobufFromJson(body, rejected), rejected);
 }
 
 export function decodeJsonByTrace(body: Uint8Array): RequestByTrace {

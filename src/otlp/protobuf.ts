@@ -113,9 +113,8 @@ function readSpans(reader: RequestReader, packed: PackedSpan[], rejected: string
   return spans;
 }
 
-export function decodeProtobuf(body: Uint8Array): DecodedRequest {
+export function decodeProtobuf(body: Uint8Array, rejected: string[] = []): DecodedRequest {
   const reader = new RequestReader();
-  const rejected: string[] = [];
   return { spans: readSpans(reader, readEnvelope(reader, body), rejected), rejected };
 }
 

@@ -1,7 +1,7 @@
 // Which turn a row of feedback is about. Spans add feedback through evaluation events, and take it along when they go.
 import { type Insertable, type RawBuilder, type Selectable, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import type { TurnSummary } from "../analysis/summary.ts";
-import type { Feedback, Source, StoredFeedback, TargetType } from "../api/feedback.ts";
+import type { Feedback, StoredFeedback } from "../api/feedback.ts";
 import { isoOf } from "../lib/time.ts";
 import { type Db, inBatches } from "./engine.ts";
 import type { Tables } from "./tables.ts";
@@ -48,23 +48,14 @@ export const reachedAgent = (agent: string): RawBuilder<SqlBool> =>
 
 type Row = Selectable<Tables["feedback"]> & { trajectory_id: string | null };
 
-export const feedbackOf = ({
-  id,
-  agent,
-  target_type,
-  target,
-  source,
-  given_at,
-  detail,
-  trajectory_id,
-}: Row): Feedback => ({
-  id,
-  agent,
-  target: { type: target_type as TargetType, id: target },
-  trajectory_id,
-  source: source as Source,
-  given_at: isoOf(given_at),
-  ...JSON.parse(detail),
+export const feedbackOf = (row: Row): Feedback => ({
+  id: row.id,
+  agent: row.agent,
+  target: { type: row.target_type, id: row.target },
+  trajectory_id: row.trajectory_id,
+  source: row.source,
+  given_at: isoOf(row.given_at),
+  ...JSON.parse(row.detail),
 });
 
 export function feedbackRow(feedback: StoredFeedback): Insertable<Tables["feedback"]> {

@@ -3,7 +3,6 @@ import { MAX_RULES } from "../analysis/rules.ts";
 import type { Rule } from "../api/rules.ts";
 import { Refusal } from "../lib/errors.ts";
 import { newId } from "../lib/ids.ts";
-import { localActor } from "../lib/terminal/local-actor.ts";
 import { isoOf } from "../lib/time.ts";
 import { readActivations } from "./activations.ts";
 import { writeAudit } from "./audit.ts";
@@ -40,7 +39,7 @@ export function ruleStore(engine: Engine): RuleStore {
       return ruleSet;
     },
 
-    add: (rule, actor = localActor()) =>
+    add: (rule, actor) =>
       engine.exclusively("rules", async (tx) => {
         const definition = JSON.stringify(rule);
         const rows = await tx.selectFrom("rules").selectAll().execute();
@@ -55,7 +54,7 @@ export function ruleStore(engine: Engine): RuleStore {
         return ruleOf(row);
       }),
 
-    remove: (id, actor = localActor()) =>
+    remove: (id, actor) =>
       writer.transaction().execute(async (tx) => {
         const removed = await tx.deleteFrom("rules").where("id", "=", id).returningAll().executeTakeFirst();
         if (!removed) return false;

@@ -96,8 +96,8 @@ export interface RuleSet {
 export interface RuleStore {
   current(): Promise<RuleSet>;
   /** Adding a rule that exists returns it and changes nothing. */
-  add(definition: RuleDefinition, actor?: string): Promise<Rule>;
-  remove(id: string, actor?: string): Promise<boolean>;
+  add(definition: RuleDefinition, actor: string): Promise<Rule>;
+  remove(id: string, actor: string): Promise<boolean>;
   /** Makes every trace stale. */
   invalidate(): Promise<void>;
   /** Makes every trace stale if the store has not yet seen this version of the derivation code. */

@@ -215,14 +215,11 @@ export function storeContract(openEmpty: OpenEmptyStore) {
   test("the generation grows when, and only when, rules or derivation change", async () => {
     const generation = async () => (await store.rules.current()).generation;
     const definition = RuleDefinition.parse({ type: "returned", tool: "t" });
-    const rule = await store.rules.add(definition);
-    expect(await store.rules.add(definition)).toEqual(rule);
+    const rule = await store.rules.add(definition, "ann");
+    expect(await store.rules.add(definition, "ann")).toEqual(rule);
     expect(await store.rules.current()).toMatchObject({ generation: 2, rules: [rule] });
-    expect([await store.rules.remove(rule.id), await store.rules.remove(rule.id), await generation()]).toEqual([
-      true,
-      false,
-      3,
-    ]);
+    const remove = () => store.rules.remove(rule.id, "ann");
+    expect([await remove(), await remove(), await generation()]).toEqual([true, false, 3]);
     for (const version of [2, 2, 1]) await store.rules.adoptDerivation(version);
     expect(await generation()).toBe(4);
   });

@@ -1,8 +1,7 @@
 import { asObject, parseEmbedded } from "../../lib/json.ts";
 import type { Span } from "../../otlp/span.ts";
 import { answerFrom, type Message, readMessages } from "../content/messages.ts";
-import type { Dialect, OtherSpan, Step } from "../steps.ts";
-import { hasRole, type Node } from "../steps.ts";
+import { type Dialect, hasRole, type Node, type OtherSpan, type Step } from "../steps.ts";
 import { readStep } from "./genai.ts";
 import { otherSpanOf } from "./other-spans.ts";
 

@@ -6,8 +6,7 @@ import { failed } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import type { Dialect, OtherSpan, Step } from "../steps.ts";
-import { hasRole, type Node } from "../steps.ts";
+import { type Dialect, hasRole, type Node, type OtherSpan, type Step } from "../steps.ts";
 import { TOKEN_FIELDS, type Tokens, tokensOf } from "../tokens.ts";
 import { readAgent, readDefinitions, readTool } from "./genai.ts";
 

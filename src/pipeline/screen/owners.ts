@@ -1,6 +1,7 @@
 // Whose spans these are, as far as the part of their trace that has arrived can tell.
 
 import { type Delivery, type DerivedTurn, deriveTurns, statedAgent } from "../../analysis/derive.ts";
+import { isHandler } from "../../analysis/find-turns.ts";
 import { indexedName, serviceOf } from "../../analysis/outline.ts";
 import { asText } from "../../lib/json.ts";
 import { GEN_AI } from "../../model/attributes.ts";
@@ -16,26 +17,14 @@ export interface Claim {
   rivals: ContentPolicy[];
 }
 
-const [SERVER, CONSUMER] = [2, 5];
-
 const nameOn = (span: Span): string | undefined => statedAgent(span) ?? asText(span.attributes.get(GEN_AI.agentName));
-
-/** Spans from which no turn can be derived are still stored, under the policy of their service. */
-function turnsIn(deliveries: Delivery[]): DerivedTurn[] {
-  try {
-    return deriveTurns(deliveries, []);
-  } catch {
-    return [];
-  }
-}
 
 function lacksNoParent(spans: Span[], turns: DerivedTurn[]): boolean {
   const ids = new Set(spans.map(({ spanId }) => spanId));
   // An agent that serves a request is its own, whoever called. A service of tools works for its caller.
   const isAgentsOwn = turns.some(({ trajectory }) => trajectory.harness_agent !== null);
   return spans.every(
-    ({ parentSpanId, kind }) =>
-      parentSpanId === null || ids.has(parentSpanId) || (isAgentsOwn && (kind === SERVER || kind === CONSUMER)),
+    (span) => span.parentSpanId === null || ids.has(span.parentSpanId) || (isAgentsOwn && isHandler(span)),
   );
 }
 
@@ -51,7 +40,7 @@ function innerPolicies(turns: DerivedTurn[], policies: ContentPolicy[]): Map<str
 }
 
 function claimsByTurn(deliveries: Delivery[], policies: ContentPolicy[]): (span: Span) => Claim {
-  const turns = turnsIn(deliveries);
+  const turns = deriveTurns(deliveries, []);
   const turnOf = new Map(turns.flatMap(({ trajectory, spans }) => spans.map(({ spanId }) => [spanId, trajectory])));
   const inner = innerPolicies(turns, policies);
   const rooted = new Set(turns.flatMap(({ trajectory }) => (trajectory.complete ? trajectory.agent : [])));
