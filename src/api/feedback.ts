@@ -4,8 +4,6 @@ import { AgentName, Label, TraceId } from "../model/fields.ts";
 import { contract, pageOf, type RoutesOf } from "./contract.ts";
 import { IdParams, KeyCursor, Limit, query } from "./parameters.ts";
 
-export { MAX_TEXT_LENGTH };
-
 /** Who may say whether a turn solved its task, the most trusted first. */
 export const SOURCES = ["verification", "user", "outcome", "judge"] as const;
 export type Source = (typeof SOURCES)[number];

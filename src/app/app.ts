@@ -45,8 +45,9 @@ async function newApp({ store, log, trustsLoopback }: AppContext, caller?: Calle
   return app;
 }
 
+/** Each has a scope of its own, so that its hooks and its form of errors reach no other. */
 async function addFeatures(app: App, context: AppContext): Promise<void> {
-  for (const feature of features) await feature.routes?.(app, context);
+  for (const { routes } of features) if (routes) await app.register(async (scope) => routes(scope, context));
 }
 
 export async function buildApp(context: AppContext, pipeline: Pipeline, links: TraceLinks): Promise<App> {

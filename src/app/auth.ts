@@ -1,6 +1,5 @@
 import type { App } from "../api/server.ts";
-import type { Gate } from "../features/access/index.ts";
-import { sessionClaim } from "../features/access/index.ts";
+import { type Gate, sessionClaim } from "../features/access/index.ts";
 import type { Caller } from "../model/caller.ts";
 
 /** Callers are checked before a body is read, so a stranger cannot make the service buffer one. */

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { baseUrl } from "../lib/terminal/arguments.ts";
 import { AGENT_NAME_RULE, isAgentName } from "../model/names.ts";
 import type { StoreLocation } from "../storage/open.ts";
 import { databaseFile } from "../storage/sqlite/engine.ts";
@@ -11,14 +12,19 @@ export interface DataOptions extends StoreLocation {
   json?: boolean;
 }
 
+/** A flag that the environment can set too, under its own name: `--grpc-port` is SPANWHEEL_GRPC_PORT. */
+export function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`SPANWHEEL_${option.name().replaceAll("-", "_").toUpperCase()}`);
+}
+
 export const dataOption = (): Option =>
-  new Option("--data <dir>", "the data folder")
-    .env("SPANWHEEL_DATA")
+  setting("--data <dir>", "the data folder")
     .default(join(homedir(), ".spanwheel"), "~/.spanwheel")
     .argParser((folder) => resolve(folder));
 
 export const databaseOption = (): Option =>
-  new Option("--database-url <url>", "keep the data in this PostgreSQL database").env("SPANWHEEL_DATABASE_URL");
+  setting("--database-url <url>", "keep the data in this PostgreSQL database");
 
 /** A typed `--data` wins over an address in the environment. */
 function chooseOneStore(command: Command): void {
@@ -58,16 +64,10 @@ export interface ApiOptions extends DataOptions {
   password?: string;
 }
 
-function checkedUrl(text: string): string {
-  if (!/^https?:$/.test(URL.parse(text)?.protocol ?? ""))
-    throw new InvalidArgumentError("It must be an http or https URL.");
-  return text;
-}
-
 export const withApiOptions = (command: Command): Command =>
   withDataOptions(command)
-    .option("--url <url>", "a running service, instead of the data folder", checkedUrl)
-    .addOption(new Option("--key <key>", "with --url: a key of that service").env("SPANWHEEL_KEY"));
+    .option("--url <url>", "a running service, instead of the data folder", baseUrl)
+    .addOption(setting("--key <key>", "with --url: a key of that service"));
 
 /** For a command that only an operator may run, at least against a running service. */
 export const withOperatorOptions = (command: Command): Command =>

@@ -15,8 +15,8 @@ export const access = {
     operators: new OperatorStore(engine),
     sessions: new SessionStore(engine),
   }),
-  async routes(app, context) {
-    await app.register(async (scope) => sessionRoutes(scope, context));
+  routes(app, context) {
+    sessionRoutes(app, context);
     accountRoutes(app, context);
   },
   commands: [auditCommand, operatorCommand, keyCommand],

@@ -9,12 +9,11 @@ import { type AccessStores, Gate } from "./gate.ts";
 import { clearSessionCookie, sessionClaim, setSessionCookie } from "./session-cookie.ts";
 import { checkPassword } from "./sign-in.ts";
 
-/** `scope` must hold no other routes, since it is given a hook. */
-export function sessionRoutes(scope: App, context: Context<AccessStores>): void {
+export function sessionRoutes(app: App, context: Context<AccessStores>): void {
   const { store, publicUrl, trustsLoopback, demo = false } = context;
 
   // The public routes have no CSRF token yet to show that a change comes from our own page.
-  scope.addHook("onRequest", async (request) => {
+  app.addHook("onRequest", async (request) => {
     if (request.routeOptions.config.access !== "public" || !sessionClaim(request).isChange) return;
     const { origin, host } = request.headers;
     if (origin === undefined || origin === publicUrl || URL.parse(origin)?.host === host) return;
@@ -28,7 +27,7 @@ export function sessionRoutes(scope: App, context: Context<AccessStores>): void 
     clearSessionCookie(reply, session.token);
   }
 
-  serve(scope, sessionApi, {
+  serve(app, sessionApi, {
     "GET /v1/session": async (request) => {
       const session = await store.sessions.find(sessionClaim(request).tokens);
       return {

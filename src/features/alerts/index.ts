@@ -30,4 +30,4 @@ export const alerts = {
 } satisfies Feature<Needs, Pick<AlertStores, "alerts">>;
 
 export { type Alert, type AlertStores, enqueueAlerts } from "./store.ts";
-export { checkAlerts, readWebhook, saveWebhook };
+export { checkAlerts, readWebhook };

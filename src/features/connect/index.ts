@@ -4,10 +4,9 @@ import { disconnectCommand } from "./commands/disconnect.ts";
 
 export const connect = { commands: [connectCommand, disconnectCommand] } satisfies Feature;
 
-export { HostConfig } from "./openclaw/config.ts";
 export { defaultAgentName, findHomes, homeAt, homeOption } from "./openclaw/home.ts";
 export { editJson5, parseJson5 } from "./openclaw/json5-edit.ts";
-export { PLUGINS, RECORDER } from "./openclaw/plugins.ts";
+export { PLUGINS } from "./openclaw/plugins.ts";
 export {
   connectedHome,
   describeRecorder,

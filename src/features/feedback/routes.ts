@@ -18,7 +18,7 @@ export function feedbackRoutes(app: App, { store }: Context<FeedbackStores & Tra
       store.feedback.list({ agent: agentFor(caller, query.agent), source: query.source }, query),
     "DELETE /v1/feedback/:id": async ({ caller, params }) => {
       const feedback = requireVisible(await store.feedback.get(params.id), caller.agent, "feedback");
-      await store.feedback.remove([feedback.id]);
+      await store.feedback.remove(feedback.id);
     },
   });
 }

@@ -1,6 +1,6 @@
 import type { Feedback, Source, StoredFeedback } from "../../api/feedback.ts";
 import { Refusal } from "../../lib/errors.ts";
-import { type Engine, inBatches } from "../../storage/engine.ts";
+import type { Engine } from "../../storage/engine.ts";
 import {
   feedbackOf,
   feedbackOfTurns,
@@ -21,7 +21,7 @@ export interface FeedbackStore {
   ofTurns(turns: TurnIdentity[]): Promise<Map<string, Feedback[]>>;
   /** The last received first. With `agent`, what was given for that agent or reached one of its turns. */
   list(filter: { agent?: string; source?: Source }, page: PageRequest): Promise<Page<Feedback>>;
-  remove(ids: string[]): Promise<void>;
+  remove(id: string): Promise<void>;
 }
 
 export interface FeedbackStores {
@@ -53,15 +53,12 @@ export function feedbackStore(engine: Engine): FeedbackStore {
       if (source !== undefined) query = query.where("source", "=", source);
       return pageOf(query, page, feedbackOf);
     },
-    async remove(ids) {
-      await inBatches(ids, (batch) =>
-        writer.transaction().execute(async (tx) => {
-          // Lessons were credited with these turns' rewards.
-          const turns = tx.selectFrom("feedback").select(TURN_ID.as("turn")).where("feedback.id", "in", batch);
-          await tx.updateTable("recalls").set({ due_at: 0 }).where("trajectory_id", "in", turns).execute();
-          return tx.deleteFrom("feedback").where("id", "in", batch).execute();
-        }),
-      );
-    },
+    remove: (id) =>
+      writer.transaction().execute(async (tx) => {
+        // Lessons were credited with this turn's reward.
+        const turn = tx.selectFrom("feedback").select(TURN_ID.as("turn")).where("feedback.id", "=", id);
+        await tx.updateTable("recalls").set({ due_at: 0 }).where("trajectory_id", "in", turn).execute();
+        await tx.deleteFrom("feedback").where("id", "=", id).execute();
+      }),
   };
 }

@@ -11,7 +11,6 @@ function answer<Data extends unknown[] | null>(data: Data, msg?: string, code?: 
   return { data, total: data?.length ?? 0, limit: 0, offset: 0, errors: msg ? [{ code, msg }] : null };
 }
 
-/** Register it in a scope of its own: it replaces the form of errors. */
 export function jaegerRoutes(app: App, { store }: Context<TrajectoryStores>): void {
   app.setErrorHandler((error, _request, reply) => {
     const refusal = refusalOf(error);

@@ -29,5 +29,3 @@ export const privacy = {
     },
   ],
 } satisfies Feature<PrivacyStores>;
-
-export type { PrivacyStores };

@@ -6,8 +6,8 @@ import { latencyOf, ofMetric, outcomeCounts } from "../../analysis/statistics.ts
 import { HOUR } from "../../lib/time.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 
-export const MAX_AGENTS = 50;
-export const MAX_TOOLS = 300;
+const MAX_AGENTS = 50;
+const MAX_TOOLS = 300;
 const MAX_SERVICES = 200;
 const OTHER = "(other)";
 const METRICS: Metric[] = ["turn", "turn_latency", "tokens", "tool", "tool_latency"];

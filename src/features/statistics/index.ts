@@ -3,5 +3,5 @@ import { type StatisticsNeeds, statisticsRoutes } from "./routes.ts";
 
 export const statistics = { routes: statisticsRoutes } satisfies Feature<StatisticsNeeds>;
 
-export { agentMetrics, MAX_AGENTS, MAX_TOOLS } from "./agent-metrics.ts";
+export { agentMetrics } from "./agent-metrics.ts";
 export { toolStatistics } from "./tools.ts";

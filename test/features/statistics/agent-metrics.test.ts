@@ -1,9 +1,10 @@
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { agentMetrics, MAX_AGENTS, MAX_TOOLS } from "../../../src/features/statistics/index.ts";
+import { agentMetrics } from "../../../src/features/statistics/index.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
 import { ERROR, OK, START_MS, trace, usage } from "../../support/spans.ts";
 
 const HOUR = 3_600_000;
+const [MAX_AGENTS, MAX_TOOLS] = [50, 300];
 let service: TestService;
 beforeEach(async () => {
   service = await startTestService();

@@ -19,7 +19,9 @@ import { EXPORTER, exporterSettings, planExporter } from "../openclaw/zero-code.
 interface Options extends ApiOptions, Partial<Choices>, Pick<Connection, "newKey" | "zeroCode"> {
   home?: string;
   offline?: boolean;
+  apply?: boolean;
   rollout?: boolean;
+  memory?: boolean;
   dryRun?: boolean;
 }
 
@@ -65,11 +67,11 @@ function refuseMixedInstall(config: HostConfig, asked: Plugin[]): void {
   );
 }
 
-async function connect(options: Options, keys: Keys, isFlagged: (flag: string) => boolean): Promise<Connected> {
+async function connect(options: Options, keys: Keys): Promise<Connected> {
   const home = theOnlyHome(findHomes(options.home));
   const config = new HostConfig(home);
   const connection = { ...(await choose(options, home, config)), keys };
-  const asked = PLUGINS.filter(({ flag }) => !flag || isFlagged(flag.name));
+  const asked = PLUGINS.filter(({ flag }) => !flag || options[flag.name]);
   refuseMixedInstall(config, asked);
   // Those connected earlier follow a new name, address or version.
   const plugins = options.zeroCode ? [] : PLUGINS.filter((plugin) => asked.includes(plugin) || config.entry(plugin.id));
@@ -145,12 +147,11 @@ export function connectCommand(cli: Cli): Command {
   openclaw
     .option("--single-user", "with --memory: one person uses this install, so every turn shares their memories")
     .option("--no-single-user", "keep memories by channel and sender (the default)");
-  const isFlagged = (flag: string): boolean => openclaw.getOptionValue(flag) === true;
   openclaw.action(async (options: Options) => {
     if (options.operator && !options.url) throw new Error("--operator needs --url");
     // Alone, --url only says where the plugins send to, which may be any collector.
     const keysFrom = { ...options, url: options.operator && options.url };
-    print(options, await withKeys(cli, keysFrom, (keys) => connect(options, keys, isFlagged)), describe);
+    print(options, await withKeys(cli, keysFrom, (keys) => connect(options, keys)), describe);
   });
   return command;
 }

@@ -31,7 +31,7 @@ async function planRemoval(keys: Keys, home: Home, config: HostConfig, plugin: P
 async function disconnect(options: Options, keys: Keys): Promise<ChangeReport> {
   const home = connectedHome(options.home);
   const config = new HostConfig(home);
-  const { spoolDir } = recorderSettings(home, config);
+  const { spoolDir } = recorderSettings(home);
   const waiting = readHealth(spoolDir).spool.spans;
 
   const removals = await planExporterRemoval(keys, home, config);

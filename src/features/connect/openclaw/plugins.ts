@@ -17,8 +17,8 @@ export interface Choices {
 /** All that `connect` and `disconnect` need to know about one of our OpenClaw plugins. */
 export interface Plugin {
   id: string;
-  /** The one-word flag of `connect` that asks for it. Without one, it is always installed. */
-  flag?: { name: string; description: string };
+  /** The flag of `connect` that asks for it. Without one, it is always installed. */
+  flag?: { name: "apply" | "rollout" | "memory"; description: string };
   /** The scope of the key it gets. */
   scope: Scope;
   /** Its settings, besides `endpoint`, `key` and `agent`. */

@@ -21,8 +21,11 @@ export interface RecorderStatus extends Health {
 }
 
 /** The recorder's settings as its config gives them. The gateway's environment is not ours to see, so it plays no part. */
-export const recorderSettings = (home: Home, config: HostConfig): Settings =>
-  resolveSettings(config.settings(RECORDER.id), {}, { name: "openclaw", stateDir: home.folder }).settings;
+export function recorderSettings(home: Home): Settings {
+  const isConnected = existsSync(home.configPath) && HostConfig.mentions(home, RECORDER.id);
+  const configured = isConnected ? new HostConfig(home).settings(RECORDER.id) : {};
+  return resolveSettings(configured, {}, { name: "openclaw", stateDir: home.folder }).settings;
+}
 
 /** The named home, else the only one that has our plugin or its data. */
 export function connectedHome(named?: string): Home {
@@ -40,7 +43,7 @@ export function recorderStatuses(named?: string): RecorderStatus[] {
     const config = new HostConfig(home);
     const entry = config.entry(RECORDER.id);
     if (!entry) return [];
-    const settings = recorderSettings(home, config);
+    const settings = recorderSettings(home);
     return {
       home: home.folder,
       agent: settings.resource[SPANWHEEL.agent] ?? null,

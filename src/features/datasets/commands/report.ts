@@ -11,7 +11,7 @@ import type { SpanRecord } from "../../../model/recording/spans.ts";
 import { readHealth } from "../../../model/spool/health.ts";
 import { Spool } from "../../../model/spool/spool.ts";
 import { withDataOptions } from "../../command-options.ts";
-import { connectedHome, HostConfig, homeOption, recorderSettings } from "../../connect/index.ts";
+import { connectedHome, homeOption, recorderSettings } from "../../connect/index.ts";
 import { describeCounts } from "../../outcome-text.ts";
 
 interface Options {
@@ -110,11 +110,9 @@ function describe({ spool, turns, tool_calls, tools, dropped_spans, damaged_file
     .join("\n\n");
 }
 
-function findSpool({ home: named, spool }: Options): string {
+function findSpool({ home, spool }: Options): string {
   if (spool !== undefined && !existsSync(spool)) throw new Refusal("not_found", `There is no spool at ${spool}.`);
-  if (spool !== undefined) return spool;
-  const home = connectedHome(named);
-  return recorderSettings(home, new HostConfig(home)).spoolDir;
+  return spool ?? recorderSettings(connectedHome(home)).spoolDir;
 }
 
 export function reportCommand(): Command {

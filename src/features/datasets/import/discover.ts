@@ -1,9 +1,8 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { SPANWHEEL } from "../../../model/attributes.ts";
-import { resolveSettings } from "../../../model/recording/settings.ts";
 import { readHealth } from "../../../model/spool/health.ts";
-import { defaultAgentName, HostConfig, homeAt, RECORDER, recorderSettings } from "../../connect/index.ts";
+import { defaultAgentName, homeAt, recorderSettings } from "../../connect/index.ts";
 import { contentOf, fileInput, headOf } from "./bytes.ts";
 import { flywheelSource, isCaptureFile } from "./flywheel/index.ts";
 import { DATABASE_FILE, databaseTranscripts } from "./openclaw/database.ts";
@@ -89,10 +88,7 @@ export class Discovery {
   /** What waits in the recorder's spool is taken too, or its turns would be counted twice once it is delivered. */
   async #home(folder: string): Promise<void> {
     const home = homeAt(resolve(folder));
-    const { resource, spoolDir } =
-      existsSync(home.configPath) && HostConfig.mentions(home, RECORDER.id)
-        ? recorderSettings(home, new HostConfig(home))
-        : resolveSettings({}, {}, { name: "openclaw", stateDir: home.folder }).settings;
+    const { resource, spoolDir } = recorderSettings(home);
     for (const source of spoolSources(spoolDir, this.#options)) this.#sources.push(source);
     // History goes under the name that `connect` gave the install or will give it, so that both meet in one agent.
     const agent = this.#options.agent ?? resource[SPANWHEEL.agent] ?? defaultAgentName(home);

@@ -18,21 +18,16 @@ async function givenBy(db: Db, names: string[]): Promise<Found[]> {
 }
 
 async function strays(db: Db, type: "conversation_id" | "run_id", targets: AgentsId[]): Promise<Found[]> {
-  const found = [];
-  for (const [agent, ofAgent] of Map.groupBy(targets, ({ agent }) => agent)) {
-    const rows = await inBatches(
-      ofAgent.map(({ id }) => id),
-      (ids) =>
-        db
-          .selectFrom("feedback")
-          .select(["id", "agent"])
-          .where("target", "in", ids)
-          .where("target_type", "=", type)
-          .where(TURN_ID, "is", null),
-    );
-    found.push(rows.filter((row) => (row.agent ?? agent) === agent));
-  }
-  return found.flat();
+  const byId = Map.groupBy(targets, ({ id }) => id);
+  const rows = await inBatches([...byId.keys()], (ids) =>
+    db
+      .selectFrom("feedback")
+      .select(["id", "agent", "target"])
+      .where("target", "in", ids)
+      .where("target_type", "=", type)
+      .where(TURN_ID, "is", null),
+  );
+  return rows.filter((row) => byId.get(row.target)?.some(({ agent }) => (row.agent ?? agent) === agent));
 }
 
 export async function ownFeedback(db: Db, { type, id, agent, names }: Sought, own: OwnTraces): Promise<string[]> {

@@ -2,16 +2,14 @@
 
 import { preview } from "../../../analysis/summary.ts";
 import type { Campaign } from "../../../api/campaigns.ts";
+import { allItems } from "../../../api/pages.ts";
 import type { Task } from "../../../api/tasks.ts";
 import { SPLITS } from "../../../model/tasks.ts";
-import type { Db, Engine } from "../../../storage/engine.ts";
-import { summaryOf } from "../../../storage/traces/turn-rows.ts";
-import type { CyclePlan, History } from "../../loop/index.ts";
-import { cycleStore, HISTORY } from "../../loop/index.ts";
+import type { Engine } from "../../../storage/engine.ts";
+import { turnStore } from "../../../storage/traces/turns.ts";
+import { type CyclePlan, cycleStore, HISTORY, type History } from "../../loop/index.ts";
 import { taskStore } from "../../tasks/index.ts";
 import type { Holdings } from "./holdings.ts";
-
-const PAGE = 1000;
 
 /** One agent's copies. */
 export interface TaskCopies {
@@ -21,22 +19,12 @@ export interface TaskCopies {
   rolloutTraceIds: string[];
 }
 
-async function rolloutsOf(db: Db, agent: string, inputs: Set<string | null>): Promise<string[]> {
-  const traceIds = new Set<string>();
-  for (let after = 0, isDone = false; !isDone; ) {
-    const rows = await db
-      .selectFrom("turns")
-      .selectAll()
-      .where("kind", "=", "rollout")
-      .where("agent", "=", agent)
-      .where("key", ">", after)
-      .orderBy("key")
-      .limit(PAGE)
-      .execute();
-    for (const { input, trace_id } of rows.map(summaryOf)) if (inputs.has(input)) traceIds.add(trace_id);
-    [after, isDone] = [rows.at(-1)?.key ?? 0, rows.length < PAGE];
-  }
-  return [...traceIds];
+async function rolloutsOf(engine: Engine, agent: string, inputs: Set<string | null>): Promise<string[]> {
+  const { items } = await allItems(async ({ limit, cursor }) => {
+    const page = await turnStore(engine).list({ agent, kind: "rollout" }, { limit, cursor: cursor ?? undefined });
+    return { ...page, items: page.items.filter(({ input }) => inputs.has(input)) };
+  });
+  return [...new Set(items.map(({ trace_id }) => trace_id))];
 }
 
 async function copiesOf(engine: Engine, agent: string, { tasks, turns }: Holdings): Promise<TaskCopies> {
@@ -55,7 +43,7 @@ async function copiesOf(engine: Engine, agent: string, { tasks, turns }: Holding
     const { splits } = await cycles.plan(id);
     if (SPLITS.some((split) => splits[split].some(isCopy))) cycleIds.push(id);
   }
-  return { agent, isCopy, cycleIds, rolloutTraceIds: await rolloutsOf(engine.reader, agent, inputs) };
+  return { agent, isCopy, cycleIds, rolloutTraceIds: await rolloutsOf(engine, agent, inputs) };
 }
 
 export async function findTaskCopies(engine: Engine, holdings: Holdings): Promise<TaskCopies[]> {

@@ -18,12 +18,9 @@ export interface RescreenStore {
   ): Promise<Applied>;
 }
 
+const areEqual = (a: Uint8Array, b: Uint8Array): boolean => a === b || Buffer.compare(a, b) === 0;
 const isSame = (a: Span, b: Span): boolean =>
-  [
-    [a, b],
-    [a.resource, b.resource],
-    [a.scope, b.scope],
-  ].every(([one, other]) => one === other || Buffer.compare((one as Span).bytes, (other as Span).bytes) === 0);
+  areEqual(a.bytes, b.bytes) && areEqual(a.resource.bytes, b.resource.bytes) && areEqual(a.scope.bytes, b.scope.bytes);
 
 function traceChange(ruleSet: RuleSet, agent: string | undefined): TraceChange {
   // An agent that was never seen has nothing stored, unless in a service of its name.

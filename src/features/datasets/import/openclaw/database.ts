@@ -44,15 +44,10 @@ function archiveEvents(path: string, table: string, name: string): Events {
 /** Every transcript that an agent's database knows of. An archive is named by the file that is, or would be, its copy. */
 export function databaseTranscripts(path: string): Transcript[] {
   using db = open(path);
-  const tables = new Set(
-    db
-      .prepare("select name from sqlite_schema")
-      .all()
-      .map(({ name }) => name),
-  );
+  const has = (table: string): boolean => Boolean(db.prepare("select 1 from sqlite_schema where name = ?").get(table));
   const rowsOf = (table: string, columns: string): JsonObject[] =>
-    tables.has(table) ? db.prepare(`select ${columns} from ${table}`).all() : [];
-  if (tables.has("transcript_events") && !tables.has("session_windows")) {
+    has(table) ? db.prepare(`select ${columns} from ${table}`).all() : [];
+  if (has("transcript_events") && !has("session_windows")) {
     throw new Error("this OpenClaw database has a layout that is not known here; update OpenClaw or Spanwheel");
   }
   const agentFolder = dirname(dirname(path));
