@@ -1,26 +1,38 @@
 // The service's half of an import. It leaves out what the store has, so that a second import writes nothing.
+import type { Delivery } from "../../../analysis/derive.ts";
 import type { ImportPart, ImportResult } from "../../../api/datasets.ts";
 import type { Log } from "../../../lib/log.ts";
-import { BY_DEFAULT } from "../../../model/content-policy.ts";
 import { decodeProtobuf } from "../../../otlp/protobuf.ts";
 import { explainRejections } from "../../../otlp/replies.ts";
 import type { Span } from "../../../otlp/span.ts";
 import { Indexer } from "../../../pipeline/indexer.ts";
 import { Ingest, REFUSALS } from "../../../pipeline/ingest.ts";
-import { masking } from "../../../pipeline/screen/mask-spans.ts";
-import { rewriter } from "../../../pipeline/screen/rewrite.ts";
+import { Screen } from "../../../pipeline/screen/screen.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { isRecorded } from "./already-recorded.ts";
 
 const idOf = ({ traceId, spanId }: Span): string => traceId + spanId;
+const byTrace = (spans: Span[]): Map<string, Span[]> => Map.groupBy(spans, ({ traceId }) => traceId);
 const isSame = (a: Span, b: Span): boolean => Buffer.compare(a.bytes, b.bytes) === 0;
 
+/** What the content policies make of the spans of known traces. A guess at a span's agent is no match for anything. */
+function screenedCopies(screen: Screen, sent: Map<string, Span[]>, stored: Map<string, Delivery[]>): Map<Span, Span> {
+  const copies = new Map<Span, Span>();
+  for (const [traceId, earlier] of stored) {
+    const delivery = { owner: null, spans: sent.get(traceId) ?? [] };
+    const { spans, undecided } = screen.pass(delivery, [...earlier, delivery]);
+    for (const [index, span] of delivery.spans.entries()) copies.set(span, spans[index] as Span);
+    for (const span of undecided) copies.delete(span);
+  }
+  return copies;
+}
+
 /** `held` has each span's known copies, and gains those that are picked. */
-function pickNew(spans: Span[], isBuilt: boolean, held: Map<string, Span[]>): Span[] {
-  const masked = rewriter([masking(BY_DEFAULT)]);
+function pickNew(spans: Span[], isBuilt: boolean, held: Map<string, Span[]>, screened: Map<Span, Span>): Span[] {
   // Built spans also differ with a file's time or a fork's name, so a turn is new only if it has more to tell.
   const covers = (copy: Span, span: Span): boolean =>
-    isBuilt ? copy.attributes.size >= span.attributes.size : isSame(copy, span) || isSame(copy, masked(span));
+    (isBuilt ? copy.attributes.size >= span.attributes.size : isSame(copy, span)) ||
+    isSame(copy, screened.get(span) ?? span);
   const unknown = spans.filter((span) => !held.get(idOf(span))?.some((copy) => covers(copy, span)));
   const fresh = isBuilt && unknown.length > 0 ? spans : unknown;
   for (const span of fresh) held.set(idOf(span), [span, ...(held.get(idOf(span)) ?? []).slice(0, 16)]);
@@ -39,16 +51,18 @@ export function importer(stores: TrajectoryStores, log: Log): Importer {
     // Whether a turn is recorded already is asked of derived turns.
     if (parts.some(({ lineage }) => lineage)) await indexer.catchUp();
     const decoded = parts.map(({ spans, lineage }) => ({ ...decodeProtobuf(Buffer.from(spans, "base64")), lineage }));
-    const traceIds = new Set(decoded.flatMap(({ spans }) => spans.map(({ traceId }) => traceId)));
-    const stored = [...(await stores.traces.read([...traceIds])).values()].flat().flatMap(({ spans }) => spans);
-    const held = Map.groupBy(stored, idOf);
+    const sent = byTrace(decoded.flatMap(({ spans }) => spans));
+    const stored = await stores.traces.read([...sent.keys()]);
+    const storedSpans = [...stored.values()].flat().flatMap(({ spans }) => spans);
+    const held = Map.groupBy(storedSpans, idOf);
+    const screened = screenedCopies(new Screen(await stores.rules.current()), sent, stored);
     const news = [];
     for (const { spans, rejected, lineage } of decoded) {
       const already_recorded = await isRecorded(stores.turns, spans[0]?.traceId, lineage ?? []);
-      news.push({ already_recorded, rejected, fresh: already_recorded ? [] : pickNew(spans, Boolean(lineage), held) });
+      const fresh = already_recorded ? [] : pickNew(spans, Boolean(lineage), held, screened);
+      news.push({ already_recorded, rejected, fresh });
     }
-    const added = news.flatMap(({ fresh }) => fresh);
-    const traces = Map.groupBy(added, ({ traceId }) => traceId).values();
+    const traces = byTrace(news.flatMap(({ fresh }) => fresh)).values();
     const { refused } = await ingest.accept(() => ({ traces, rejected: [] }), null);
     if (!more) await ingest.finish();
     return news.map(({ already_recorded, rejected, fresh }) => {

@@ -3,6 +3,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync, zstdCompressSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { BY_DEFAULT } from "../../../../src/model/content-policy.ts";
 import { encodeProtobuf } from "../../../../src/otlp/index.ts";
 import { decoded, otlpJson, result, trace } from "../../../support/spans.ts";
 import { dryRun, fixture, folderWith, importer, jsonLines } from "./support.ts";
@@ -107,6 +108,22 @@ test("a second import writes nothing, in another encoding too", async () => {
     { spans: 12, new_spans: 0 },
   ]);
   expect([await stored(), await store.traces.lastArrival()]).toEqual(before);
+});
+
+test.each([
+  ["masks", { mask_personal: ["email"] }],
+  ["drops", { content: "drop" }],
+  ["masks for one agent", { agent: "given", mask_personal: ["email"] }],
+])("a second import finds nothing new where a policy %s", async (_, policy) => {
+  const { run, store, turns: stored } = await importer();
+  await store.policies.set({ ...BY_DEFAULT, ...policy }, "test");
+  const paths = [fileOf(jsonLines([otlpJson(turn("ann@example.com"))])), fixture("flywheel")];
+  await run(paths, { agent: "given" });
+  expect(JSON.stringify(await stored())).not.toContain("ann@example.com");
+  expect((await run(paths, { agent: "given" })).read).toMatchObject([{ new_spans: 0 }, { new_spans: 0 }]);
+
+  await store.policies.remove(policy.agent ?? "*", "test");
+  expect((await run(paths, { agent: "given" })).read[0].new_spans).toBeGreaterThan(0);
 });
 
 test("a folder is searched once, and what else it holds is counted", async () => {
