@@ -4,10 +4,9 @@ import { Refusal } from "../../lib/errors.ts";
 import { messageOf, truncate } from "../../lib/text.ts";
 import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
 import { seedOf } from "../../model/hash.ts";
-import { MAX_TASKS } from "../../model/tasks.ts";
-import type { SettingsStore } from "../../storage/settings.ts";
-import type { TrajectoryStores } from "../../storage/span-store.ts";
-import { identityOf, LeftOut, TaskSet, type TaskStores, toolCatalogue } from "../tasks/index.ts";
+import { DEFAULT_DRAFTED, MAX_TASKS } from "../../model/tasks.ts";
+import { TaskSet, toolCatalogue } from "../tasks/index.ts";
+import type { CycleStores } from "./cycles/stores.ts";
 import { type ChatMessage, type ChatModel, jsonIn } from "./models.ts";
 import { HOW_TO_SET_MODEL, modelAt, readLoopSettings } from "./settings.ts";
 
@@ -44,17 +43,13 @@ async function askForDrafts(model: ChatModel, request: object): Promise<unknown[
 }
 
 /** Has the agent's configured model write tasks. It sees the tools and its own earlier drafts, and no user's words. */
-export async function draftTasks(
-  stores: TrajectoryStores & TaskStores & { settings: SettingsStore },
-  agent: string,
-  count: number,
-): Promise<TaskReport> {
+export async function draftTasks(stores: CycleStores, agent: string, count = DEFAULT_DRAFTED): Promise<TaskReport> {
   const { model } = await readLoopSettings(stores.settings, agent);
   if (!model) throw new Refusal("conflict", `drafting needs a model; ${HOW_TO_SET_MODEL}`);
   const tools = await toolCatalogue(stores, agent);
   if (tools.size === 0)
     throw new Refusal("conflict", `no recent turn of ${agent} shows a tool; record some turns first`);
-  const [stored, removed] = await Promise.all([stores.tasks.list(agent), stores.tasks.removed(agent)]);
+  const stored = await stores.tasks.list(agent);
   const earlier = stored.filter(({ origin }) => origin.type === "drafted").slice(0, EARLIER_DRAFTS_SHOWN);
   const drafts = await askForDrafts(modelAt(model), {
     count,
@@ -62,16 +57,15 @@ export async function draftTasks(
     earlier_requests: earlier.map(({ input }) => truncate(input, 200)),
   });
 
-  const leftOut = new LeftOut();
-  return TaskSet.change(stores, agent, leftOut, (set) => {
+  return TaskSet.change(stores, agent, (set) => {
     const room = set.size + count;
     for (const { data: draft } of drafts.map((value) => Draft.safeParse(value))) {
-      if (!draft) leftOut.count("malformed");
-      else if (!draft.tools.every((tool) => tools.has(tool))) leftOut.count("unknown_tool");
-      else if (set.duplicateOf(draft)) leftOut.count("repeated");
-      else if (removed.has(identityOf(draft))) leftOut.count("removed");
-      else if (set.size >= room) leftOut.count("over_limit");
-      else if (set.size >= MAX_TASKS) leftOut.count("no_room");
+      if (!draft) set.leftOut.push("malformed");
+      else if (!draft.tools.every((tool) => tools.has(tool))) set.leftOut.push("unknown_tool");
+      else if (set.duplicateOf(draft)) set.leftOut.push("repeated");
+      else if (set.wasRemoved(draft)) set.leftOut.push("removed");
+      else if (set.size >= room) set.leftOut.push("over_limit");
+      else if (set.size >= MAX_TASKS) set.leftOut.push("no_room");
       else {
         const expect = { tools_called: [...new Set(draft.tools)], tools_succeed: true };
         set.add({

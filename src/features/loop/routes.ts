@@ -5,10 +5,9 @@ import { taskDraftApi } from "../../api/tasks.ts";
 import { unlessChanged, withVersion } from "../../api/versions.ts";
 import { agentFor } from "../../model/caller.ts";
 import { maskerFor } from "../../model/masks.ts";
-import { DEFAULT_DRAFTED } from "../../model/tasks.ts";
 import type { Context } from "../feature.ts";
 import { scheduleOf } from "./cycles/schedule.ts";
-import { cancelCycle, openCycle, planCycle, requireCycle } from "./cycles/start.ts";
+import { openCycle, planCycle, requireCycle } from "./cycles/start.ts";
 import type { CycleStores } from "./cycles/stores.ts";
 import { draftTasks } from "./draft-tasks.ts";
 import { rolloutRoutes } from "./rollouts/routes.ts";
@@ -31,7 +30,7 @@ export function loopRoutes(app: App, { store }: Context<CycleStores>): void {
 
   serve(app, taskDraftApi, {
     "POST /v1/agents/:agent/tasks/draft": ({ caller, params, body }) =>
-      draftTasks(store, agentFor(caller, params.agent), body?.count ?? DEFAULT_DRAFTED),
+      draftTasks(store, agentFor(caller, params.agent), body?.count),
   });
 
   serve(app, cycleApi, {
@@ -51,8 +50,17 @@ export function loopRoutes(app: App, { store }: Context<CycleStores>): void {
       ...(await requireCycle(store, params.id, caller.agent)),
       arms: await cycles.arms(params.id),
     }),
-    "POST /v1/cycles/:id/cancel": async ({ caller, params }) =>
-      cancelCycle(store, await requireCycle(store, params.id, caller.agent), caller.name),
+    // Whoever runs the cycle notices when it next renews its lease.
+    "POST /v1/cycles/:id/cancel": async ({ caller, params }) => {
+      const { id } = await requireCycle(store, params.id, caller.agent);
+      await cycles.end(id, {
+        status: "cancelled",
+        note: `Cancelled by ${caller.name}.`,
+        release_id: null,
+        result: null,
+      });
+      return requireCycle(store, id);
+    },
     "GET /v1/agents/:agent/loop-storage/:key": async ({ caller, params }) => ({
       value: await cycles.storage("client", agentFor(caller, params.agent)).get(params.key),
     }),

@@ -1,9 +1,8 @@
 import type { StoredTask, TaskEdit, TaskView } from "../../api/tasks.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { readTask } from "./fields.ts";
-import { identityOf } from "./splits.ts";
 import type { TaskStores } from "./store.ts";
-import { LeftOut, TaskSet } from "./task-set.ts";
+import { TaskSet } from "./task-set.ts";
 import { getTask, revisionOf } from "./tasks.ts";
 
 function refuseEdit(task: StoredTask, { revision, split = task.split, group = task.group }: TaskEdit): void {
@@ -23,14 +22,13 @@ export async function editTask(
   edit: TaskEdit,
   actor: string,
 ): Promise<TaskView> {
-  const removed = await stores.tasks.removed(agent);
-  await TaskSet.change(stores, agent, new LeftOut(), (set) => {
+  await TaskSet.change(stores, agent, (set) => {
     const task = set.require(id);
     refuseEdit(task, edit);
     const { input = task.input, reference = task.reference } = edit;
     const expect = edit.expect === null ? null : { ...task.expect, ...edit.expect };
     const { offer } = readTask({ input, reference, ...expect });
-    if (!set.duplicateOf(offer) && removed.has(identityOf(offer))) {
+    if (!set.duplicateOf(offer) && set.wasRemoved(offer)) {
       throw new Refusal("conflict", "a task with this input was removed; import it to have it back");
     }
     set.edit(task, offer, actor);

@@ -4,7 +4,7 @@ import { Refusal } from "../../lib/errors.ts";
 import { MAX_TASKS } from "../../model/tasks.ts";
 import { readTask, type TaskRecord } from "./fields.ts";
 import type { TaskStores } from "./store.ts";
-import { LeftOut, type Offer, TaskSet } from "./task-set.ts";
+import { type Offer, TaskSet } from "./task-set.ts";
 
 const MAX_PROBLEMS_SHOWN = 10;
 const MAX_IGNORED_SHOWN = 200;
@@ -53,9 +53,8 @@ export async function importTasks(
   const read = mapOrRefuse(records, ({ place, value }) => ({ place, ...readTask(value) }));
   // A split that is stated binds its whole group, wherever in the file it stands.
   const statedFirst = read.toSorted((a, b) => Number(!a.offer.split) - Number(!b.offer.split));
-  const leftOut = new LeftOut();
 
-  const report = await TaskSet.change(stores, agent, leftOut, (set) => {
+  const report = await TaskSet.change(stores, agent, (set) => {
     const placeOf = new Map<string, string>();
     mapOrRefuse(statedFirst, ({ place, offer }) => {
       const duplicate = set.duplicateOf(offer);
@@ -64,7 +63,7 @@ export async function importTasks(
       refuseMove(offer, duplicate, earlier ?? `task ${duplicate.id}`);
       const merged = mergedInto(duplicate, offer);
       if (!earlier) set.edit(duplicate, merged, actor);
-      else if (isDeepStrictEqual(merged, duplicate)) leftOut.count("repeated");
+      else if (isDeepStrictEqual(merged, duplicate)) set.leftOut.push("repeated");
       else throw new Refusal("conflict", `${earlier} has the same input and other checks or another reference`);
       placeOf.set(duplicate.id, earlier ?? place);
     });

@@ -24,5 +24,5 @@ export {
   unitOf,
 } from "./splits.ts";
 export { type TaskStores, taskStore } from "./store.ts";
-export { LeftOut, TaskSet } from "./task-set.ts";
+export { TaskSet } from "./task-set.ts";
 export { taskSplits } from "./tasks.ts";

@@ -9,7 +9,7 @@ import { findTurn } from "../../storage/traces/turns.ts";
 import { correctionOf, type FeedbackStores, withRewards } from "../feedback/index.ts";
 import { dayGroup, identitiesOf, identityOf } from "./splits.ts";
 import type { TaskStores } from "./store.ts";
-import { LeftOut, type Offer, type Reason, TaskSet } from "./task-set.ts";
+import { type Offer, type Reason, TaskSet } from "./task-set.ts";
 
 const MAX_SCANNED = 10_000;
 const PAGE = 500;
@@ -81,11 +81,7 @@ function supersedes(offer: Offer, { origin, reference, expect }: Offer): boolean
  * Makes tasks of an agent's `limit` most telling requests. Those that are tasks already count toward the limit,
  * so mining again changes nothing until there are new turns or new feedback.
  */
-export async function mineTasks(
-  stores: MiningStores,
-  agent: string,
-  { limit = DEFAULT_MINED }: { limit?: number } = {},
-): Promise<TaskReport> {
+export async function mineTasks(stores: MiningStores, agent: string, limit = DEFAULT_MINED): Promise<TaskReport> {
   const [turns, removed, stored] = await Promise.all([
     rankedTurns(stores, agent),
     stores.tasks.removed(agent),
@@ -93,7 +89,7 @@ export async function mineTasks(
   ]);
   const known = new Set(stored.flatMap(identitiesOf));
   const minedFrom = new Set(stored.map(({ origin }) => origin.type === "mined" && origin.trajectory_id));
-  const leftOut = new LeftOut();
+  const leftOut: Reason[] = [];
   const chosen = new Map<string, Offer>();
 
   async function consider(turn: Turn): Promise<Reason | undefined> {
@@ -116,15 +112,17 @@ export async function mineTasks(
   }
   for (const turn of turns) {
     const reason = await consider(turn);
-    if (reason) leftOut.count(reason);
+    if (reason) leftOut.push(reason);
   }
 
-  return TaskSet.change(stores, agent, leftOut, (set) => {
+  return TaskSet.change(stores, agent, (set) => {
+    set.leftOut.push(...leftOut);
     for (const offer of chosen.values()) {
       const duplicate = set.duplicateOf(offer);
       if (duplicate) set.revise(duplicate, supersedes(offer, duplicate) ? offer : duplicate);
+      else if (set.wasRemoved(offer)) set.leftOut.push("removed");
       else if (set.size < MAX_TASKS) set.add(offer);
-      else leftOut.count("no_room");
+      else set.leftOut.push("no_room");
     }
   });
 }

@@ -18,7 +18,7 @@ export async function taskRoutes(app: App, { store }: Context<MiningStores>): Pr
       return importTasks(store, agentFor(caller, params.agent), records, caller.name);
     },
     "POST /v1/agents/:agent/tasks/mine": ({ caller, params, body }) =>
-      mineTasks(store, agentFor(caller, params.agent), body ?? {}),
+      mineTasks(store, agentFor(caller, params.agent), body?.limit),
     "POST /v1/agents/:agent/tasks/remove": ({ caller, params, body }) =>
       removeTasks(store, agentFor(caller, params.agent), body.ids, caller.name),
     "GET /v1/agents/:agent/tasks/:id": ({ caller, params }) =>

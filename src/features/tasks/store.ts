@@ -30,18 +30,6 @@ export interface TaskStores extends PolicyStores {
   tasks: TaskStore;
 }
 
-function rowOf(agent: string, { id, ...detail }: StoredTask): Insertable<Tables["tasks"]> {
-  const turn = detail.origin.type === "mined" ? detail.origin : undefined;
-  return {
-    agent,
-    id,
-    trajectory_id: turn?.trajectory_id ?? null,
-    conversation_id: turn?.conversation_id ?? null,
-    user_id: turn?.user_id ?? null,
-    detail: JSON.stringify(detail),
-  };
-}
-
 async function listTasks(db: Db, agent: string): Promise<StoredTask[]> {
   const rows = await db.selectFrom("tasks").select(["id", "detail"]).where("agent", "=", agent).execute();
   // Sorted here, since databases collate differently and seeded searches depend on the order.
@@ -49,25 +37,21 @@ async function listTasks(db: Db, agent: string): Promise<StoredTask[]> {
 }
 
 function taskWriter(tx: Db, agent: string): TaskWriter {
+  function rowOf({ id, ...detail }: StoredTask): Insertable<Tables["tasks"]> {
+    const turn = detail.origin.type === "mined" ? detail.origin : undefined;
+    const { trajectory_id = null, conversation_id = null, user_id = null } = turn ?? {};
+    return { agent, id, trajectory_id, conversation_id, user_id, detail: JSON.stringify(detail) };
+  }
+
   return {
     list: () => listTasks(tx, agent),
-    put: (tasks) =>
-      upsert(
-        tx,
-        "tasks",
-        ["agent", "id"],
-        tasks.map((task) => rowOf(agent, task)),
-      ),
+    put: (tasks) => upsert(tx, "tasks", ["agent", "id"], tasks.map(rowOf)),
     async remove(tasks) {
       const ids = tasks.map(({ id }) => id);
       await inBatches(ids, (batch) => tx.deleteFrom("tasks").where("agent", "=", agent).where("id", "in", batch));
       const removed = tasks.flatMap(identitiesOf).map((identity) => ({ agent, identity }));
-      await inBatches(removed, (rows) =>
-        tx
-          .insertInto("removed_tasks")
-          .values(rows)
-          .onConflict((conflict) => conflict.doNothing()),
-      );
+      const insert = tx.insertInto("removed_tasks").onConflict((conflict) => conflict.doNothing());
+      await inBatches(removed, (rows) => insert.values(rows));
     },
     audit: (entry) => writeAudit(tx, entry),
   };

@@ -28,47 +28,42 @@ const REASONS = {
 };
 export type Reason = keyof typeof REASONS;
 
-export class LeftOut {
-  readonly #counts = new Map<Reason, number>();
-
-  count(reason: Reason): void {
-    this.#counts.set(reason, (this.#counts.get(reason) ?? 0) + 1);
-  }
-
-  list(): TaskReport["left_out"] {
-    return [...this.#counts].map(([reason, count]) => ({ reason, count, message: REASONS[reason] }));
-  }
-}
+const tally = (reasons: Reason[]): TaskReport["left_out"] =>
+  [...Map.groupBy(reasons, (one) => one)].map(([reason, all]) => ({
+    reason,
+    count: all.length,
+    message: REASONS[reason],
+  }));
 
 /** One agent's tasks while they change. Every task enters through here, so splits cannot come to overlap. */
 export class TaskSet {
+  /** For each offer that was not taken, why. */
+  readonly leftOut: Reason[] = [];
   readonly #byIdentity = new Map<string, StoredTask>();
   readonly #byId = new Map<string, StoredTask>();
   readonly #byGroup = new Map<string, StoredTask>();
-  readonly #changed: StoredTask[] = [];
+  /** By id, since PostgreSQL refuses to write one row twice in a statement. */
+  readonly #changed = new Map<string, StoredTask>();
   readonly #audits: Omit<AuditEntry, "agent">[] = [];
   readonly #counts = { added: 0, updated: 0, unchanged: 0 };
   readonly #masked: Masker;
+  readonly #removed: Set<string>;
 
-  private constructor(masked: Masker) {
+  private constructor(masked: Masker, removed: Set<string>) {
     this.#masked = masked;
+    this.#removed = removed;
   }
 
   /** Stores what `change` did, or nothing if it throws. */
-  static async change(
-    stores: TaskStores,
-    agent: string,
-    leftOut: LeftOut,
-    change: (set: TaskSet) => void,
-  ): Promise<TaskReport> {
-    const masked = await maskerFor(stores, agent);
+  static async change(stores: TaskStores, agent: string, change: (set: TaskSet) => void): Promise<TaskReport> {
+    const [masked, removed] = await Promise.all([maskerFor(stores, agent), stores.tasks.removed(agent)]);
     return stores.tasks.change(agent, async (writer) => {
-      const set = new TaskSet(masked);
+      const set = new TaskSet(masked, removed);
       for (const task of await writer.list()) set.#index(task);
       change(set);
-      await writer.put(set.#changed);
+      await writer.put([...set.#changed.values()]);
       for (const entry of set.#audits) await writer.audit({ ...entry, agent });
-      return { ...set.#counts, left_out: leftOut.list(), splits: countBySplit([...set.#byId.values()]) };
+      return { ...set.#counts, left_out: tally(set.leftOut), splits: countBySplit([...set.#byId.values()]) };
     });
   }
 
@@ -86,6 +81,11 @@ export class TaskSet {
   duplicateOf(offer: Pick<Offer, "input">): StoredTask | undefined {
     // A task that is older than a mask is still known by its whole text.
     return this.#byIdentity.get(identityOf(offer)) ?? this.#byIdentity.get(identityOf(this.#masked(offer)));
+  }
+
+  /** Whether a task that asked the same thing, whole or masked, was removed. */
+  wasRemoved(offer: Pick<Offer, "input">): boolean {
+    return [offer, this.#masked(offer)].some((form) => this.#removed.has(identityOf(form)));
   }
 
   /** For an offer without a duplicate. */
@@ -139,7 +139,7 @@ export class TaskSet {
 
   #record(task: StoredTask, how: "added" | "updated"): void {
     this.#index(task);
-    this.#changed.push(task);
+    this.#changed.set(task.id, task);
     this.#counts[how]++;
   }
 

@@ -105,6 +105,26 @@ test("a removed task stays removed, and the audit log says so", async () => {
   ]);
 });
 
+test("requests that a later mask makes alike are one task, which stays removed", async () => {
+  const [, second] = await record(
+    service,
+    turn("masked", { input: "Write to ann@example.com", start: 100, tool: { error: "no" } }),
+    turn("masked", { input: "Write to bob@example.com" }),
+  );
+  await service.call("/v1/feedback", { trajectory_id: second.id, correction: "Ask first" });
+  await service.request("/v1/content-policies/masked", {
+    method: "PUT",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ mask_personal: ["email"] }),
+  });
+  expect(await mine("masked")).toMatchObject({ added: 1, updated: 1 });
+  const tasks = await service.store.tasks.list("masked");
+  expect(tasks).toMatchObject([{ reference: "Ask first" }]);
+  await service.request(`/v1/agents/masked/tasks/${tasks[0].id}`, { method: "DELETE" });
+  const report = await mine("masked");
+  expect([report.added, reasons(report)]).toEqual([0, { removed: 2 }]);
+});
+
 test("a conversation that never ends is grouped by day, and a short one never is", async () => {
   const endless = Array.from({ length: 120 }, (_, n) =>
     turn("days", { input: `main ${n}`, conversation: "main", start: Math.floor(n / 10) * DAY + n }),

@@ -89,11 +89,8 @@ export function taskCommand(cli: Cli): Command {
     .argument("<id>")
     .action(async (agent: string, id: string, options: ApiOptions & EditOptions) => {
       const input = { params: { agent, id }, body: editOf(options) };
-      print(
-        options,
-        await cli.api(options, (api) => api.call("PATCH /v1/agents/:agent/tasks/:id", input)),
-        describeTask,
-      );
+      const task = await cli.api(options, (api) => api.call("PATCH /v1/agents/:agent/tasks/:id", input));
+      print(options, task, describeTask);
     });
 
   forAgent("remove", "remove tasks; mining and drafting will not bring them back")
