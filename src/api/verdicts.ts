@@ -41,15 +41,12 @@ export const HoldoutSummary = z
   .meta({ id: "HoldoutSummary" });
 export type HoldoutSummary = z.infer<typeof HoldoutSummary>;
 
-export const VerdictEvidence = z.object({ cycle_id: z.string(), holdout: HoldoutSummary, gates: z.array(GateResult) });
-export type VerdictEvidence = z.infer<typeof VerdictEvidence>;
-
 /** It belongs to the content, whichever release carries that. */
 export const ReleaseVerdict = z.object({
   digest: z.string(),
   verdict: GateReport.shape.verdict,
   against: z.string().nullable().describe("The digest that it was compared with; null for the agent without a release"),
-  evidence: VerdictEvidence,
+  evidence: z.object({ cycle_id: z.string(), holdout: HoldoutSummary, gates: z.array(GateResult) }),
   created_at: z.string(),
 });
 export type ReleaseVerdict = z.infer<typeof ReleaseVerdict>;

@@ -2,7 +2,7 @@
 
 import type { Lesson } from "../../api/lessons.ts";
 import type { Recalled } from "../../api/memory.ts";
-import type { StoredTask, Task } from "../../api/tasks.ts";
+import type { StoredTask } from "../../api/tasks.ts";
 import { messageOf } from "../../lib/text.ts";
 import { learnedContext } from "../../model/learned-context.ts";
 import type { Dispatch } from "../loop/index.ts";
@@ -64,18 +64,14 @@ export function withLessons(stores: OwnStores, agent: string, dispatch: Dispatch
 }
 
 /** Tasks mined from a turn or conversation that the lessons were learned from would be tests with the answer given. */
-export async function withoutSourcesOf<T extends Task>(
-  stores: OwnStores,
-  digest: string | null,
-  tasks: T[],
-): Promise<T[]> {
+export async function withoutSourcesOf(stores: OwnStores, digest: string, tasks: StoredTask[]): Promise<StoredTask[]> {
   const evidence = await stores.lessons.evidence(await stores.lessons.idsIn(digest));
   const sources = new Set<string | null>(
     evidence.flatMap((link) => (link.is_source ? [link.trajectory_id, link.conversation_id] : [])),
   );
   sources.delete(null);
-  return tasks.filter((task) => {
-    const { origin } = task as Partial<StoredTask>;
-    return origin?.type !== "mined" || !(sources.has(origin.trajectory_id) || sources.has(origin.conversation_id));
-  });
+  return tasks.filter(
+    ({ origin }) =>
+      origin.type !== "mined" || !(sources.has(origin.trajectory_id) || sources.has(origin.conversation_id)),
+  );
 }

@@ -19,7 +19,7 @@ export const memory = {
   stores(engine) {
     const own = ownStores(engine);
     const lessonSets: LessonSets = {
-      difference: (from, to, tx) => differenceOf(tx ? new LessonReader(engine, tx) : own.lessons, from, to),
+      difference: (from, to, db) => differenceOf(new LessonReader(engine, db), from, to),
       change: (tx, agent, base, change) => changedSet(new LessonWriter(engine, tx), agent, base, change),
       serve: (tx, agent, digest) => new LessonWriter(engine, tx).serve(agent, digest),
       recalledIn: (turnIds) => own.recalls.madeIn(turnIds),

@@ -1,4 +1,4 @@
-import type { EvidenceLink, Origin, ServedLesson } from "../../api/lessons.ts";
+import { type EvidenceLink, type Origin, ServedLesson } from "../../api/lessons.ts";
 
 export type LessonText = Omit<ServedLesson, "id" | "agent">;
 export type Evidence = Omit<EvidenceLink, "is_source">;
@@ -10,13 +10,7 @@ export const originOf = ({ user_id, conversation_id, run_id, trace_id }: Partial
   trace_id: trace_id ?? null,
 });
 
-export const servedForm = ({ id, agent, kind, name, situation, content }: ServedLesson): ServedLesson => ({
-  id,
-  agent,
-  kind,
-  name,
-  situation,
-  content,
-});
+/** Without what only an operator sees. */
+export const servedForm = (lesson: ServedLesson): ServedLesson => ServedLesson.parse(lesson);
 
 export const idsOf = (items: { id: string }[]): string[] => items.map(({ id }) => id);

@@ -9,7 +9,7 @@ import { userIdOf } from "../../model/users.ts";
 import { findTurn } from "../../storage/traces/turns.ts";
 import { withRewards } from "../feedback/index.ts";
 import { armOf, rolloutDispatch } from "../loop/index.ts";
-import { activeOf, requireRelease } from "../releases/index.ts";
+import { requireRelease } from "../releases/index.ts";
 import { recallerFor, withLessons } from "./candidate-recall.ts";
 import { idsOf } from "./lesson.ts";
 import type { MemoryStores } from "./stores.ts";
@@ -37,7 +37,7 @@ async function userOf({ recalls }: MemoryStores, turn: Trajectory): Promise<stri
 /** Changes nothing and leaves no recall. Memories are today's. */
 export async function replay(stores: MemoryStores, agent: string, request: ReplayRequest): Promise<Replay> {
   const { releases } = stores;
-  const active = await activeOf(releases, await releases.pointer(agent));
+  const active = await releases.active(agent);
   const candidate =
     request.candidate === undefined
       ? (await releases.list(agent)).find(({ state }) => state === "candidate")

@@ -5,7 +5,7 @@ import { Refusal } from "../../lib/errors.ts";
 import type { OperatorCaller } from "../../model/caller.ts";
 import type { Pointer } from "../../storage/activations.ts";
 import { hostPrompts } from "./baseline.ts";
-import { activeOf, type ReleaseStores, type ReleaseWriter, requireRelease, type StoredRelease } from "./store.ts";
+import { type ReleaseStores, type ReleaseWriter, requireRelease, type StoredRelease } from "./store.ts";
 import { detailOf, viewRelease } from "./view.ts";
 
 const decisionBy = (
@@ -98,7 +98,7 @@ export function rollBack(
     const pointer = await releases.pointer(agent);
     const { dry_run } = request;
     const from = pointer.release_id;
-    const to = request.to === undefined ? ((await activeOf(releases, pointer))?.replaced_id ?? null) : request.to;
+    const to = request.to === undefined ? ((await releases.get(from))?.replaced_id ?? null) : request.to;
     const target = to === null ? null : await requireRelease(releases, to, agent);
     if (target && target.state !== "approved")
       throw new Refusal("conflict", "only a release that was once approved can be returned to");

@@ -17,11 +17,4 @@ export { describeGates } from "./commands/evidence-text.ts";
 export { describeCandidate } from "./commands/release-text.ts";
 export { propose } from "./propose.ts";
 export { agentStatus, knownAgents } from "./status.ts";
-export {
-  activeOf,
-  type LessonSets,
-  type ReleaseStores,
-  releaseLock,
-  requireRelease,
-  type StoredRelease,
-} from "./store.ts";
+export { type LessonSets, type ReleaseStores, releaseLock, requireRelease } from "./store.ts";

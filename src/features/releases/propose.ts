@@ -8,7 +8,7 @@ import { canonicalJson, type ReleaseContent, releaseDigest } from "../../model/r
 import type { Mask } from "../../model/secrets.ts";
 import type { Db } from "../../storage/engine.ts";
 import { type Baselines, hostPrompts } from "./baseline.ts";
-import { activeOf, type ReleaseStores, type StoredRelease } from "./store.ts";
+import type { ReleaseStores, StoredRelease } from "./store.ts";
 import { detailOf } from "./view.ts";
 
 const MAX_OPEN_CANDIDATES = 100;
@@ -59,9 +59,8 @@ export async function propose(
   const baselines = sorted(proposal.baselines ?? prompts.hashes);
 
   return stores.releases.change(agent, async (releases) => {
-    const pointer = await releases.pointer(agent);
-    const { generation } = pointer;
-    const content = await contentOf(stores, releases.db, agent, proposal, await activeOf(releases, pointer));
+    const { generation, release_id } = await releases.pointer(agent);
+    const content = await contentOf(stores, releases.db, agent, proposal, await releases.get(release_id));
     const digest = releaseDigest(content);
     const open = (await releases.list(agent)).filter(({ state }) => state === "candidate");
     const same = open.find(

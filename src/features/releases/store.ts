@@ -37,15 +37,8 @@ export interface ReleaseStores extends TrajectoryStores {
 /** Lessons and releases change under one lock, since each activation changes both. */
 export const releaseLock = (agent: string): string => `releases:${agent}`;
 
-function releaseOf({
-  id,
-  agent,
-  proposal,
-  state,
-  decision,
-  replaced_id,
-}: Selectable<Tables["releases"]>): StoredRelease {
-  return { id, agent, ...JSON.parse(proposal), state, decision: decision && JSON.parse(decision), replaced_id };
+function releaseOf({ key, proposal, decision, ...row }: Selectable<Tables["releases"]>): StoredRelease {
+  return { ...row, ...JSON.parse(proposal), decision: decision && JSON.parse(decision) };
 }
 
 export class ReleaseReader {
@@ -71,15 +64,16 @@ export class ReleaseReader {
     return readPointer(this.db, agent);
   }
 
+  async active(agent: string): Promise<StoredRelease | null> {
+    return this.get((await this.pointer(agent)).release_id);
+  }
+
   /** Oldest first. */
   async verdicts(digest: string): Promise<ReleaseVerdict[]> {
     const rows = this.db.selectFrom("verdicts").select("finding").where("digest", "=", digest).orderBy("key");
     return (await rows.execute()).map(({ finding }) => ({ digest, ...JSON.parse(finding) }));
   }
 }
-
-export const activeOf = (releases: ReleaseReader, { release_id }: Pointer): Promise<StoredRelease | null> =>
-  releases.get(release_id);
 
 export const requireRelease = async (
   releases: ReleaseReader,

@@ -3,7 +3,6 @@ import type { ReleaseVerdict } from "../../api/verdicts.ts";
 import type { ReleaseAnswer } from "../../model/release.ts";
 import { freshnessOf, type HostPrompts, hostPrompts } from "./baseline.ts";
 import {
-  activeOf,
   type LessonSets,
   type ReleaseReader,
   type ReleaseStores,
@@ -38,7 +37,9 @@ async function viewOf(
   const verdict = standingVerdict(await releases.verdicts(release.digest));
   const baseline = freshnessOf(release.baselines, prompts);
   const concerns =
-    state === "candidate" ? concernsOf(verdict, (await activeOf(releases, pointer))?.digest ?? null, baseline) : [];
+    state === "candidate"
+      ? concernsOf(verdict, (await releases.get(pointer.release_id))?.digest ?? null, baseline)
+      : [];
   const approvedStatus = pointer.release_id === release.id ? "active" : "superseded";
   return {
     ...release,
@@ -56,9 +57,8 @@ export async function detailOf(
   release: StoredRelease,
   prompts: HostPrompts,
 ): Promise<ReleaseDetail> {
-  const baseId =
-    release.state === "approved" ? release.replaced_id : (await releases.pointer(release.agent)).release_id;
-  const base = await releases.get(baseId);
+  const { agent, state, replaced_id } = release;
+  const base = await (state === "approved" ? releases.get(replaced_id) : releases.active(agent));
   const lessons = await lessonSets.difference(base?.lessons_digest ?? null, release.lessons_digest, releases.db);
   const replaces = base && { prompt: base.prompt, model: base.model };
   return { ...(await viewOf(releases, release, prompts)), lessons, replaces };
@@ -81,7 +81,7 @@ export async function listReleases(stores: ReleaseStores, agent: string): Promis
 /** Holds nothing that can change, so it differs exactly when the generation does. */
 export async function answerFor(releases: ReleaseReader, agent: string): Promise<ReleaseAnswer> {
   const pointer = await releases.pointer(agent);
-  const active = await activeOf(releases, pointer);
+  const active = await releases.get(pointer.release_id);
   if (!active) return { release: null, generation: pointer.generation };
   const { id, digest, prompt, model, lessons_digest } = active;
   return { release: { id, digest, agent, prompt, model, lessons_digest }, generation: pointer.generation };

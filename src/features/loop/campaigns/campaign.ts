@@ -53,13 +53,13 @@ function summarise(arm: Arm, tasks: Task[], cells: CellResult[]): Campaign {
   };
 }
 
-/** Given take turns on each task, so that a change in the world or a ceiling hits them alike. */
-export async function runArms<const Given extends Arm[]>(
+/** The arms take turns on each task, so that a change in the world or a ceiling hits them alike. */
+export async function runArms<const Arms extends Arm[]>(
   bench: Bench,
-  arms: Given,
+  arms: Arms,
   tasks: Task[],
   onProgress?: (progress: Progress) => void,
-): Promise<{ [Index in keyof Given]: Campaign }> {
+): Promise<{ [Index in keyof Arms]: Campaign }> {
   const repeats = Array.from({ length: bench.repeats }, (_, repeat) => repeat);
   const plan = tasks.flatMap((task) => repeats.flatMap((repeat) => arms.map((arm) => ({ arm, task, repeat }))));
   const cells: CellResult[] = [];
@@ -86,7 +86,7 @@ export async function runArms<const Given extends Arm[]>(
       cells.filter((_, index) => index % arms.length === position),
     ),
   );
-  return campaigns as { [Index in keyof Given]: Campaign };
+  return campaigns as { [Index in keyof Arms]: Campaign };
 }
 
 /** Runs and scores every task `repeats` times. With storage, running it again does only what is missing. */

@@ -5,8 +5,7 @@ import { meanOf } from "../../../lib/statistics.ts";
 import { messageOf } from "../../../lib/text.ts";
 import { hashOf, seedOf } from "../../../model/hash.ts";
 import { checked, type Judge, scoreOf } from "../judges/judge.ts";
-import type { Cell } from "./bench.ts";
-import { askerOf, type Bench, cached } from "./bench.ts";
+import { askerOf, type Bench, type Cell, cached } from "./bench.ts";
 import { CeilingReached, costOf } from "./budget.ts";
 
 /** A judge that could not answer is an infrastructure fault, while a storage failure must stop the campaign. */

@@ -1,6 +1,5 @@
 import type { Arms, Cycle, CycleEnding } from "../../../api/cycles.ts";
 import { Proposal } from "../../../api/proposal.ts";
-import type { VerdictEvidence } from "../../../api/verdicts.ts";
 import { releaseDigest } from "../../../model/release.ts";
 import { readWebhook } from "../../alerts/index.ts";
 import { agentStatus, propose } from "../../releases/index.ts";
@@ -19,27 +18,17 @@ async function publish(
   if (!candidate || !report) return null;
   const { prompt, model, lessons_digest = null } = candidate;
   const digest = releaseDigest({ agent, prompt, model, lessons_digest });
-  const evidence: VerdictEvidence = { cycle_id: id, holdout, gates: report.gates };
+  const { verdict, gates } = report;
+  const evidence = { cycle_id: id, holdout, gates };
   // The verdict comes first, so that the candidate is never on show without it.
   await stores.releases.change(agent, async (releases) => {
     if ((await releases.verdicts(digest)).some((earlier) => earlier.evidence.cycle_id === id)) return;
-    await releases.addVerdict({
-      digest,
-      verdict: report.verdict,
-      against: plan.baseline_digest,
-      evidence,
-      created_at: new Date().toISOString(),
-    });
-    await releases.audit({
-      actor: ACTOR,
-      action: "release.verdict",
-      agent,
-      subject: id,
-      details: { digest, verdict: report.verdict },
-    });
+    const created_at = new Date().toISOString();
+    await releases.addVerdict({ digest, verdict, against: plan.baseline_digest, evidence, created_at });
+    await releases.audit({ actor: ACTOR, action: "release.verdict", agent, subject: id, details: { digest, verdict } });
   });
   if (plan.candidate) return plan.candidate.release_id;
-  if (report.verdict === "regressed") return null;
+  if (verdict === "regressed") return null;
   const proposal = Proposal.parse({ prompt, model, note: `Found by cycle ${id}` });
   return (await propose(stores, agent, proposal, ACTOR)).id;
 }

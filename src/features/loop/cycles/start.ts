@@ -1,11 +1,10 @@
 import type { Cycle } from "../../../api/cycles.ts";
 import type { Splits } from "../../../api/tasks.ts";
 import { Refusal } from "../../../lib/errors.ts";
-import { newId } from "../../../lib/ids.ts";
 import { requireVisible } from "../../../model/caller.ts";
 import { hashOf } from "../../../model/hash.ts";
 import { SPLITS } from "../../../model/tasks.ts";
-import { activeOf, requireRelease } from "../../releases/index.ts";
+import { requireRelease } from "../../releases/index.ts";
 import { taskSplits } from "../../tasks/index.ts";
 import { armOf } from "../campaigns/campaign.ts";
 import { HOW_TO_SET_MODEL, readLoopSettings } from "../settings.ts";
@@ -21,7 +20,7 @@ function withChecks(splits: Splits): Splits {
 export async function planCycle(stores: CycleStores, agent: string, releaseId?: string): Promise<CyclePlan> {
   const { releases } = stores;
   const settings = await readLoopSettings(stores.settings, agent);
-  const active = await activeOf(releases, await releases.pointer(agent));
+  const active = await releases.active(agent);
   const release = releaseId === undefined ? null : await requireRelease(releases, releaseId, agent);
   if (release && release.digest === active?.digest)
     throw new Refusal("conflict", "that content is the active release, and so the baseline");
@@ -50,24 +49,12 @@ export async function openCycle(
   actor: string,
   opening?: Opening,
 ): Promise<Cycle> {
-  const started = { id: newId("cyc"), agent, started_by: actor, started_at: new Date().toISOString() };
-  const evidence = hashOf(plan);
-  const cycle = await cycles.open(
-    { ...started, evidence, progress: null, ended_at: null, ending: null },
-    plan,
-    opening,
-  );
-  if (plan.candidate && cycle.evidence !== evidence)
+  const cycle = await cycles.open(agent, plan, actor, opening);
+  if (plan.candidate && cycle.evidence !== hashOf(plan))
     throw new Refusal("conflict", `cycle ${cycle.id} is still open; let it end, or cancel it`);
   return cycle;
 }
 
 export async function requireCycle({ cycles }: CycleStores, id: string, agent: string | null = null): Promise<Cycle> {
   return requireVisible(await cycles.get(id), agent, "cycle");
-}
-
-/** Whoever runs the cycle notices when it next renews its lease. */
-export async function cancelCycle(stores: CycleStores, { id }: Cycle, actor: string): Promise<Cycle> {
-  await stores.cycles.end(id, { status: "cancelled", note: `Cancelled by ${actor}.`, release_id: null, result: null });
-  return requireCycle(stores, id);
 }

@@ -1,8 +1,10 @@
 import type { Selectable } from "kysely";
 import type { Cycle, CycleProgress } from "../../../api/cycles.ts";
 import { Refusal } from "../../../lib/errors.ts";
+import { newId } from "../../../lib/ids.ts";
 import { isoOf } from "../../../lib/time.ts";
-import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
+import { hashOf } from "../../../model/hash.ts";
+import { type Db, type Engine, inBatches, upsert } from "../../../storage/engine.ts";
 import { type JobQueue, jobQueue, type Lease } from "../../../storage/jobs.ts";
 import type { Tables } from "../../../storage/tables.ts";
 import type { LoopStorage } from "../campaigns/storage.ts";
@@ -26,24 +28,18 @@ async function list(db: Db, where: { id: string } | { agent: string }, limit: nu
   return (await cycles.selectAll().orderBy("key", "desc").limit(limit).execute()).map(cycleOf);
 }
 
-function storageOn(reader: Db, writer: Db, kind: string, owner: string): LoopStorage {
+function storageOn(db: Db, kind: string, owner: string): LoopStorage {
   return {
     async get(name) {
-      const row = await reader
+      const row = await db
         .selectFrom("loop_storage")
         .select("value")
         .where((eb) => eb.and({ kind, owner, name }))
         .executeTakeFirst();
       return row && JSON.parse(row.value);
     },
-    async set(name, item) {
-      const value = JSON.stringify(item);
-      await writer
-        .insertInto("loop_storage")
-        .values({ kind, owner, name, value })
-        .onConflict((conflict) => conflict.columns(["kind", "owner", "name"]).doUpdateSet({ value }))
-        .execute();
-    },
+    set: (name, value) =>
+      upsert(db, "loop_storage", ["kind", "owner", "name"], [{ kind, owner, name, value: JSON.stringify(value) }]),
   };
 }
 
@@ -56,7 +52,7 @@ const take = async (tx: Db, { id, holder }: Lease): Promise<boolean> =>
 export function cycleStore(engine: Engine): CycleStore {
   const { reader, writer } = engine;
   // A cycle's plan and runs are large, and its row is rewritten every second, so they rest apart from it.
-  const record = (db: Db, id: string): LoopStorage => storageOn(db, db, "record", id);
+  const record = (db: Db, id: string): LoopStorage => storageOn(db, "record", id);
   const noting = (
     id: string,
     progress: CycleProgress | undefined,
@@ -70,19 +66,17 @@ export function cycleStore(engine: Engine): CycleStore {
     });
 
   return {
-    open: (cycle, plan, { holder, after } = {}) =>
-      engine.exclusively(`cycles:${cycle.agent}`, async (tx) => {
-        const { id, agent, started_by, started_at, evidence } = cycle;
+    open: (agent, plan, started_by, { holder, after } = {}) =>
+      engine.exclusively(`cycles:${agent}`, async (tx) => {
         const [newest] = await list(tx, { agent }, 1);
         if (newest && (newest.ended_at === null || (after !== undefined && after !== newest.id))) return newest;
-        await tx
-          .insertInto("cycles")
-          .values({ id, agent, started_by, started_at: Date.parse(started_at), evidence })
-          .execute();
+        const id = newId("cyc");
+        const started = { id, agent, started_by, started_at: Date.now(), evidence: hashOf(plan) };
+        const row = await tx.insertInto("cycles").values(started).returningAll().executeTakeFirstOrThrow();
         await record(tx, id).set("plan", plan);
         await queueOn(tx).enqueue([id], 0);
         if (holder) await take(tx, { id, holder });
-        return cycle;
+        return cycleOf(row);
       }),
     get: async (id) => (await list(reader, { id }, 1))[0],
     plan: async (id) => (await record(reader, id).get("plan")) as CyclePlan,
@@ -105,24 +99,19 @@ export function cycleStore(engine: Engine): CycleStore {
       }),
 
     storage: (kind, owner, held) => ({
-      ...storageOn(reader, writer, kind, owner),
+      get: storageOn(reader, kind, owner).get,
       set: (name, value) =>
         writer.transaction().execute(async (tx) => {
           if (held && !(await renew(tx, held)))
             throw new Refusal("conflict", "the cycle has ended, or another process runs it now");
-          await storageOn(tx, tx, kind, owner).set(name, value);
+          await storageOn(tx, kind, owner).set(name, value);
         }),
     }),
 
     async addRolloutScores(agent, scores) {
       const rows = [...scores].map(([trajectory_id, score]) => ({ agent, trajectory_id, score }));
-      await inBatches(rows, (batch) =>
-        writer
-          .insertInto("rollout_scores")
-          .values(batch)
-          .onConflict((conflict) => conflict.doNothing())
-          .execute(),
-      );
+      const insert = writer.insertInto("rollout_scores").onConflict((conflict) => conflict.doNothing());
+      await inBatches(rows, (batch) => insert.values(batch));
     },
     async rolloutScores(agent) {
       const rows = await reader.selectFrom("rollout_scores").selectAll().where("agent", "=", agent).execute();

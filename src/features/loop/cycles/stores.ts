@@ -1,7 +1,7 @@
 import type { Arm } from "../../../api/campaigns.ts";
 import type { Arms, Cycle, CycleEnding, CycleProgress } from "../../../api/cycles.ts";
 import type { LoopSettings } from "../../../api/loop-settings.ts";
-import type { Splits, Task } from "../../../api/tasks.ts";
+import type { Splits, StoredTask } from "../../../api/tasks.ts";
 import type { Lease } from "../../../storage/jobs.ts";
 import type { AlertStores } from "../../alerts/index.ts";
 import type { ReleaseStores } from "../../releases/index.ts";
@@ -34,7 +34,7 @@ export interface Opening {
 /** Whoever holds a cycle's lease runs it. One that is not renewed runs out, and anyone may then resume the cycle. */
 export interface CycleStore {
   /** Adds nothing, and returns the agent's newest cycle instead, if that is open or is not the one in `after`. */
-  open(cycle: Cycle, plan: CyclePlan, opening?: Opening): Promise<Cycle>;
+  open(agent: string, plan: CyclePlan, actor: string, opening?: Opening): Promise<Cycle>;
   get(id: string): Promise<Cycle | undefined>;
   plan(id: string): Promise<CyclePlan>;
   /** Both arms' runs on the holdout, once it has ended. */
@@ -63,7 +63,7 @@ export interface ArmLessons {
   /** Adds to each cell's prompt the lessons that its arm would recall for its task. */
   withLessons(agent: string, dispatch: Dispatch): Dispatch;
   /** Leaves out the tasks that were mined from where these lessons were learned. */
-  withoutSourcesOf<T extends Task>(digest: string, tasks: T[]): Promise<T[]>;
+  withoutSourcesOf(digest: string, tasks: StoredTask[]): Promise<StoredTask[]>;
 }
 
 export interface CycleStores extends AlertStores, JudgeStores, TaskStores, ReleaseStores, RolloutStores {

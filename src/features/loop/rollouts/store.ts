@@ -6,7 +6,7 @@ import { newId } from "../../../lib/ids.ts";
 import { hashSecret, newSecret } from "../../../lib/random-secret.ts";
 import { storable } from "../../../lib/text.ts";
 import { releaseBlock } from "../../../model/release.ts";
-import type { Db, Engine } from "../../../storage/engine.ts";
+import { type Db, type Engine, upsert } from "../../../storage/engine.ts";
 import { type JobQueue, jobQueue } from "../../../storage/jobs.ts";
 import type { Tables } from "../../../storage/tables.ts";
 import type { Lease, Rollout, RolloutStore } from "./stores.ts";
@@ -86,14 +86,8 @@ async function claim(tx: Db, agent: string, lease_ms: number): Promise<ClaimedRo
   return { id, ...order, prompt_block, attempt: attempts, lease, lease_ms };
 }
 
-async function noteWorker(db: Db, agent: string): Promise<void> {
-  const at = Date.now();
-  await db
-    .insertInto("rollout_workers")
-    .values({ agent, at })
-    .onConflict((conflict) => conflict.column("agent").doUpdateSet({ at }))
-    .execute();
-}
+const noteWorker = (db: Db, agent: string): Promise<void> =>
+  upsert(db, "rollout_workers", ["agent"], [{ agent, at: Date.now() }]);
 
 export function rolloutStore(engine: Engine): RolloutStore {
   const { reader, writer } = engine;

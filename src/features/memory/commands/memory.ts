@@ -27,11 +27,8 @@ export function memoryCommand(cli: Cli): Command {
     .action(async (agent: string, options: ApiOptions & { user?: string; limit: number; cursor?: number }) => {
       const { user: user_id, limit, cursor } = options;
       const input = { params: { agent }, query: { user_id, limit, cursor } };
-      print(
-        options,
-        await cli.api(options, (api) => api.call("GET /v1/agents/:agent/memories", input)),
-        describeMemories,
-      );
+      const page = await cli.api(options, (api) => api.call("GET /v1/agents/:agent/memories", input));
+      print(options, page, describeMemories);
     });
 
   ofAgent("erase")

@@ -1,6 +1,6 @@
 import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
 import type { Origin } from "../../../api/lessons.ts";
-import type { Memory } from "../../../api/memory.ts";
+import { Memory } from "../../../api/memory.ts";
 import { isoOf } from "../../../lib/time.ts";
 import type { AuditEntry } from "../../../model/audit.ts";
 import { hashOf } from "../../../model/hash.ts";
@@ -14,14 +14,7 @@ import { indexMemories, keysOf, type MemoryRow, matchesOf, memoryScope, wordsOfU
 type Filter = { agents: string[] } & Partial<Pick<Memory, "id" | "user_id" | "kind">>;
 type Condition = (eb: ExpressionBuilder<Tables, "memories">) => Expression<SqlBool>;
 
-const memoryOf = ({ id, agent, user_id, kind, content, created_at }: MemoryRow): Memory => ({
-  id,
-  agent,
-  user_id,
-  kind,
-  content,
-  created_at: isoOf(created_at),
-});
+const memoryOf = (row: MemoryRow): Memory => Memory.parse({ ...row, created_at: isoOf(row.created_at) });
 
 export const fingerprintOf = (content: string): string =>
   hashOf(content.normalize().toLowerCase().replace(/\s+/g, " ").replace(/[.!]$/, ""));

@@ -88,11 +88,8 @@ export function releaseCommand(cli: Cli): Command {
     .description("show one release, whole")
     .argument("<id>")
     .action(async (id: string, options: ApiOptions) => {
-      print(
-        options,
-        await cli.api(options, (api) => api.call("GET /v1/releases/:id", { params: { id } })),
-        describeRelease,
-      );
+      const release = await cli.api(options, (api) => api.call("GET /v1/releases/:id", { params: { id } }));
+      print(options, release, describeRelease);
     });
 
   addDecisionCommands(command, cli);
