@@ -27,14 +27,14 @@ import { TrajectoriesPage } from "./turns/trajectories-page.tsx";
 import { TrajectoryPage } from "./turns/trajectory-page.tsx";
 
 const settings = [
-  { path: "rules", Component: Rules },
-  { path: "loop", Component: Loop },
-  { path: "memory", Component: Memory },
-  { path: "data", Component: Data },
-  { path: "keys", Component: Keys },
-  { path: "webhook", Component: Webhook },
-  { path: "operators", Component: Operators },
-  { path: "password", Component: Password },
+  { path: "rules", label: "Outcome rules", Component: Rules },
+  { path: "loop", label: "Loop", Component: Loop },
+  { path: "memory", label: "Memory", Component: Memory },
+  { path: "data", label: "Data", Component: Data },
+  { path: "keys", label: "Keys", Component: Keys },
+  { path: "webhook", label: "Webhook", Component: Webhook },
+  { path: "operators", label: "Operators", Component: Operators },
+  { path: "password", label: "Password", Component: Password },
 ];
 
 const pages = [
@@ -56,7 +56,7 @@ const pages = [
   { path: "memories", Component: MemoriesPage },
   { path: "reports", Component: ReportsPage },
   { path: "audit", Component: AuditPage },
-  { path: "settings", Component: SettingsPage, children: settings },
+  { path: "settings", element: <SettingsPage sections={settings} />, children: settings },
   { path: "*", Component: NotFound },
 ];
 

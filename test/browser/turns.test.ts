@@ -198,6 +198,19 @@ test("choosing an agent on a turn's page leads to its list, without the search w
   await page.waitForURL(`${service.url}/trajectories?agent=kitchen`);
 });
 
+test("chosen times go into the URL, unless they end before they start", async () => {
+  const { page } = await open(`${service.url}/trajectories`, { timezoneId: "Asia/Tokyo" });
+  await button(page, "Choose times").click();
+  await page.getByLabel("From", { exact: true }).fill("2020-05-02T09:00");
+  await page.getByLabel("To", { exact: true }).fill("2020-05-01T09:00");
+  await button(page, "Apply").click();
+  await shows(page, "The end must come after the start");
+  await page.getByLabel("To", { exact: true }).clear();
+  await button(page, "Apply").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  expect(new URL(page.url()).searchParams.get("from")).toBe("2020-05-02T00:00:00.000Z");
+});
+
 test("a wrong address is explained", async () => {
   const { page } = await open(`${service.url}/trajectories/nothing`);
   await shows(page, "There is no such trajectory");

@@ -1,12 +1,12 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { ApiKey } from "../../api/access.ts";
 import { invalidField } from "../../lib/errors.ts";
 import type { Scope } from "../../model/caller.ts";
 import { api } from "../api/client.ts";
 import { useRoute } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
-import { ConfirmButton, DialogButton, Done } from "../components/dialog.tsx";
-import { Checkbox, Form, Group, Input, type Values } from "../components/form.tsx";
+import { ConfirmButton, Done, FormButton } from "../components/dialog.tsx";
+import { Checkboxes, Input, type Values } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
 import { Empty, Loaded } from "../components/states.tsx";
 import { type Column, Table } from "../components/table.tsx";
@@ -52,52 +52,37 @@ const COLUMNS: Column<ApiKey>[] = [
   },
 ];
 
-function NewKey({ close }: { close(): void }): ReactNode {
-  const [secret, setSecret] = useState<string>();
-  async function create({ text, all }: Values): Promise<void> {
-    if (all("scopes").length === 0) throw invalidField("scopes", "choose at least one scope");
-    const body = { scopes: all("scopes") as Scope[], name: text("name")?.trim(), agent: text("agent")?.trim() };
-    setSecret((await api.call("POST /v1/keys", { body })).key);
-  }
-  if (secret) {
-    return (
-      <Done close={close}>
-        <p>Copy the key now. Only its hash is stored, so it cannot be shown again.</p>
-        <Code value={secret} name="key" />
-      </Done>
-    );
-  }
+async function create({ text, all }: Values): Promise<ReactNode> {
+  if (all("scopes").length === 0) throw invalidField("scopes", "choose at least one scope");
+  const body = { scopes: all("scopes") as Scope[], name: text("name")?.trim(), agent: text("agent")?.trim() };
+  const { key } = await api.call("POST /v1/keys", { body });
   return (
-    <Form submit="Make the key" action={create} onCancel={close}>
-      <div className="pair">
-        <Input label="Name" name="name" hint="What it is for." />
-        <Input label="Only for the agent" name="agent" hint="Blank for every agent." />
-      </div>
-      <Group legend="Scopes" name="scopes">
-        {Object.entries(SCOPE_USES).map(([scope, use]) => (
-          <Checkbox
-            key={scope}
-            name="scopes"
-            value={scope}
-            label={scope}
-            hint={use}
-            defaultChecked={scope === "ingest"}
-          />
-        ))}
-      </Group>
-    </Form>
+    <Done>
+      <p>Copy the key now. Only its hash is stored, so it cannot be shown again.</p>
+      <Code value={key} name="key" />
+    </Done>
   );
 }
 
+const NewKey = (): ReactNode => (
+  <FormButton label="Make a key" className="small primary" submit="Make the key" action={create}>
+    <div className="pair">
+      <Input label="Name" name="name" hint="What it is for." />
+      <Input label="Only for the agent" name="agent" hint="Blank for every agent." />
+    </div>
+    <Checkboxes
+      legend="Scopes"
+      name="scopes"
+      choices={Object.entries(SCOPE_USES).map(([scope, use]) => [scope, scope, use])}
+      checked={["ingest"]}
+    />
+  </FormButton>
+);
+
 export function Keys(): ReactNode {
-  const add = (
-    <DialogButton label="Make a key" className="small primary" title="Make a key">
-      {(close) => <NewKey close={close} />}
-    </DialogButton>
-  );
   const none = <Empty title="No keys">Programs use keys. No key can approve or roll back a release.</Empty>;
   return (
-    <Card title="Keys" actions={add} flush>
+    <Card title="Keys" actions={<NewKey />} flush>
       <Loaded query={useRoute("GET /v1/keys", {})}>
         {({ items }) => <Table label="Keys" columns={COLUMNS} rows={items} keyOf={({ id }) => id} empty={none} />}
       </Loaded>

@@ -3,8 +3,8 @@ import type { Operator } from "../../api/access.ts";
 import { api } from "../api/client.ts";
 import { useRoute, useSession } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
-import { ConfirmButton, DialogButton } from "../components/dialog.tsx";
-import { Form, Input, NewPassword, type Values } from "../components/form.tsx";
+import { ConfirmButton, FormButton } from "../components/dialog.tsx";
+import { Input, NewPassword, type Values } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
 import { Loaded } from "../components/states.tsx";
 import { type Column, Table } from "../components/table.tsx";
@@ -33,15 +33,11 @@ const add = ({ text }: Values): Promise<Operator> =>
   api.call("POST /v1/operators", { body: { name: text("name") ?? "", password: text("password") ?? "" } });
 
 const AddOperator = (): ReactNode => (
-  <DialogButton label="Add an operator" className="small primary" title="Add an operator">
-    {(close) => (
-      <Form submit="Add" onCancel={close} action={(values) => add(values).then(close)}>
-        <p>Every operator can approve releases and manage keys and other operators.</p>
-        <Input label="Name" name="name" required />
-        <NewPassword label="Password" />
-      </Form>
-    )}
-  </DialogButton>
+  <FormButton label="Add an operator" className="small primary" submit="Add" action={add}>
+    <p>Every operator can approve releases and manage keys and other operators.</p>
+    <Input label="Name" name="name" required />
+    <NewPassword label="Password" />
+  </FormButton>
 );
 
 export const Operators = (): ReactNode => (

@@ -2,10 +2,10 @@ import { type ReactNode, useEffect, useState } from "react";
 import type { AlertEvent, WebhookView } from "../../api/alerts.ts";
 import type { BodyOf } from "../../api/client.ts";
 import { api } from "../api/client.ts";
-import { UNCACHED, useRoute } from "../api/queries.ts";
+import { useRoute } from "../api/queries.ts";
 import { useSubmit } from "../api/submit.ts";
 import { Editor, type Save } from "../components/editor.tsx";
-import { Checkbox, Form, Input, type Values } from "../components/form.tsx";
+import { Checkboxes, Form, Input, NumberInput, type Values } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
 import { Failure, Notice } from "../components/states.tsx";
 import { Code, Time } from "../components/text.tsx";
@@ -47,22 +47,10 @@ function Settings({ url, events, silent_after_minutes, save, onTyped }: Props): 
           defaultValue={url ?? ""}
           hint="It gets JSON that suits Slack-style incoming webhooks. Blank switches it off."
         />
-        <fieldset>
-          <legend>Send a message when</legend>
-          {Object.entries(EVENTS).map(([event, label]) => (
-            <Checkbox
-              key={event}
-              name="events"
-              value={event}
-              label={label}
-              defaultChecked={events.includes(event as AlertEvent)}
-            />
-          ))}
-        </fieldset>
-        <Input
+        <Checkboxes legend="Send a message when" name="events" choices={Object.entries(EVENTS)} checked={events} />
+        <NumberInput
           label="Minutes without a turn that count as silence"
           name="silent_after_minutes"
-          type="number"
           min={1}
           required
           defaultValue={silent_after_minutes}
@@ -101,7 +89,7 @@ function Deliveries({ url, secret, last_delivery: last }: WebhookView): ReactNod
 }
 
 export function Webhook(): ReactNode {
-  const saved = useRoute("GET /v1/webhook", {}, UNCACHED).data;
+  const saved = useRoute("GET /v1/webhook", {}).data;
   const [typed, setTyped] = useState<string>();
   const isUnsaved = saved && typed !== undefined && typed !== (saved.url ?? "");
   return (

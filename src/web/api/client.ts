@@ -1,10 +1,11 @@
 import { type BodyOf, type Client, createClient } from "../../api/client.ts";
+import { CSRF_HEADER } from "../../model/caller.ts";
 
 const CSRF_TOKEN = "spanwheel.csrf_token";
 
 export const api: Client = createClient({
   url: location.origin,
-  headers: () => ({ "x-csrf-token": localStorage.getItem(CSRF_TOKEN) ?? "" }),
+  headers: () => ({ [CSRF_HEADER]: localStorage.getItem(CSRF_TOKEN) ?? "" }),
 });
 
 /** The token is handed out only here, and unlike the cookie it is kept from other ports of this host. */

@@ -7,8 +7,7 @@ import {
   type UseQueryResult,
   useQuery,
 } from "@tanstack/react-query";
-import type { AnswerOf, Arguments, Input, Name } from "../../api/client.ts";
-import { ApiError } from "../../api/client.ts";
+import { type AnswerOf, ApiError, type Arguments, type Input, type Name } from "../../api/client.ts";
 import type { ReleaseView } from "../../api/releases.ts";
 import type { UiSettings } from "../../api/service.ts";
 import type { SessionView } from "../../api/session.ts";
@@ -36,9 +35,6 @@ export const queryClient: QueryClient = new QueryClient({
 
 /** For figures that move: asked for again now and then, and kept on the page while a filter changes. */
 export const FOLLOWING = { refetchInterval: 10_000, placeholderData: keepPreviousData };
-
-/** For a form: its fields keep their first values, so those must not come from a cache. */
-export const UNCACHED = { gcTime: 0 };
 
 type Options<T> = Omit<UseQueryOptions<T>, "queryKey" | "queryFn">;
 

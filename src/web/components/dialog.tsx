@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import {
   createContext,
   type Dispatch,
+  isValidElement,
   type ReactNode,
   type SetStateAction,
   use,
@@ -11,7 +12,8 @@ import {
   useState,
 } from "react";
 import { useLocation } from "react-router";
-import { Form } from "./form.tsx";
+import { Form, type FormProps, type Values } from "./form.tsx";
+import { IconButton } from "./icon-button.tsx";
 
 interface Shown {
   /** Of the button that opened it. */
@@ -19,10 +21,11 @@ interface Shown {
   path: string;
   title: string;
   /** Rendered only while the dialog is open, so each opening starts afresh. */
-  children(close: () => void): ReactNode;
+  children: ReactNode;
 }
 
 const SetShown = createContext<Dispatch<SetStateAction<Shown | undefined>>>(() => {});
+const Close = createContext<() => void>(() => {});
 
 function showModal(dialog: HTMLDialogElement | null): void {
   dialog?.showModal();
@@ -50,11 +53,11 @@ function Dialog({ title, children, onClose }: Shown & { onClose(): void }): Reac
     >
       <div ref={body} className="stack">
         <h2 id={titleId}>{title}</h2>
-        {children(close)}
+        <Close value={close}>{children}</Close>
       </div>
-      <button type="button" className="icon-button" aria-label="Close" onClick={() => isPending() || close()}>
+      <IconButton label="Close" onClick={() => isPending() || close()}>
         <X />
-      </button>
+      </IconButton>
     </dialog>
   );
 }
@@ -72,53 +75,62 @@ export function DialogHost({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-export function DialogButton({
-  label,
-  title,
-  className = "",
-  children,
-}: Pick<Shown, "title" | "children"> & { label: ReactNode; className?: string }): ReactNode {
+interface ButtonProps {
+  label: string;
+  /** Shown in place of the label. */
+  icon?: ReactNode;
+  /** Of the dialog, where it differs from the label. */
+  title?: string;
+  className?: string;
+  children: ReactNode;
+}
+
+export function DialogButton({ label, icon, title = label, className = "", children }: ButtonProps): ReactNode {
   const setShown = use(SetShown);
   const own = { id: useId(), path: useLocation().pathname, title, children };
   useLayoutEffect(() => setShown((shown) => (shown?.id === own.id ? { ...own, path: shown.path } : shown)));
   return (
     <button type="button" className={`button ${className}`} aria-haspopup="dialog" onClick={() => setShown(own)}>
-      {label}
+      {icon ?? label}
     </button>
   );
 }
 
-/** A button that asks first. */
-export const ConfirmButton = ({
-  label,
-  title,
-  className = "small",
-  danger = true,
-  action,
-  children,
-}: {
-  label: string;
-  title: string;
-  className?: string;
-  danger?: boolean;
-  action(): Promise<unknown>;
-  children: ReactNode;
-}): ReactNode => (
-  <DialogButton label={label} title={title} className={className}>
-    {(close) => (
-      <Form submit={label} danger={danger} action={() => action().then(close)} onCancel={close}>
-        <p>{children}</p>
-      </Form>
-    )}
+/** If the action gives an element, that is the next step and takes the form's place. Otherwise the dialog closes. */
+export function DialogForm({ action, ...form }: FormProps): ReactNode {
+  const close = use(Close);
+  const [next, setNext] = useState<ReactNode>();
+  async function proceed(values: Values): Promise<void> {
+    const result = await action(values);
+    if (isValidElement(result)) setNext(result);
+    else close();
+  }
+  return next ?? <Form {...form} action={proceed} onCancel={close} />;
+}
+
+/** A button whose dialog is one form. */
+export const FormButton = ({ label, icon, title, className, ...form }: ButtonProps & FormProps): ReactNode => (
+  <DialogButton label={label} icon={icon} title={title} className={className}>
+    <DialogForm {...form} />
   </DialogButton>
 );
 
-/** What came of a dialog's form, shown in its place. */
-export const Done = ({ close, children }: { close(): void; children: ReactNode }): ReactNode => (
+/** A button that asks first. */
+export const ConfirmButton = ({
+  children,
+  ...props
+}: ButtonProps & Pick<FormProps, "danger" | "action">): ReactNode => (
+  <FormButton className="small" submit={props.label} danger {...props}>
+    <p>{children}</p>
+  </FormButton>
+);
+
+/** The last step of a dialog, which says what came of it. */
+export const Done = ({ children }: { children: ReactNode }): ReactNode => (
   <>
     {children}
     <div className="row form-actions">
-      <button ref={takeFocus} type="button" className="button primary" onClick={close}>
+      <button ref={takeFocus} type="button" className="button primary" onClick={use(Close)}>
         Done
       </button>
     </div>

@@ -22,7 +22,7 @@ function valuesOf(form: HTMLFormElement): Values {
   return { all, text, number, file: (name) => data.get(name) as File };
 }
 
-interface FormProps {
+export interface FormProps {
   submit: string;
   danger?: boolean;
   /** May throw `invalidField(name, …)`, as the service does. */
@@ -214,6 +214,23 @@ export const Checkbox = ({ label, hint, ...props }: Labelled & ComponentProps<"i
       {label} {hint && <small>{hint}</small>}
     </span>
   </label>
+);
+
+interface CheckboxesProps {
+  legend: string;
+  name: string;
+  choices: [value: string, label: string, hint?: string][];
+  checked?: string[];
+  /** Every box must be ticked. */
+  required?: boolean;
+}
+
+export const Checkboxes = ({ legend, choices, checked = [], ...box }: CheckboxesProps): ReactNode => (
+  <Group legend={legend} name={box.name}>
+    {choices.map(([value, label, hint]) => (
+      <Checkbox key={value} {...box} value={value} label={label} hint={hint} defaultChecked={checked.includes(value)} />
+    ))}
+  </Group>
 );
 
 export const NewPassword = ({ label }: { label: string }): ReactNode => (

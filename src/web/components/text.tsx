@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { truncate } from "../../lib/text.ts";
 import { asDisplayText, formatCount } from "../lib/format.ts";
 import { formatTime } from "../lib/time.ts";
+import { IconButton } from "./icon-button.tsx";
 
 const FOLDED_LENGTH = 2000;
 
@@ -20,22 +21,23 @@ export const TimeBy = ({ at, by }: { at: string; by: string }): ReactNode => (
   </>
 );
 
+/** Someone's words under a label, with their line breaks. */
+export const Quote = ({ name, children }: { name: string; children: ReactNode }): ReactNode => (
+  <div>
+    <span className="label">{name}</span>
+    {children === null ? <p className="absent">none</p> : <p className="as-typed">{children}</p>}
+  </div>
+);
+
 function CopyButton({ text, label }: { text: string; label: string }): ReactNode {
   const [isCopied, setCopied] = useState(false);
   // Browsers offer the clipboard on HTTPS and loopback only.
   if (!isSecureContext) return null;
   const copy = (): Promise<void> => navigator.clipboard.writeText(text).then(() => setCopied(true));
   return (
-    <button
-      type="button"
-      className="icon-button"
-      aria-label={label}
-      title={label}
-      onClick={copy}
-      onBlur={() => setCopied(false)}
-    >
+    <IconButton label={label} onClick={copy} onBlur={() => setCopied(false)}>
       {isCopied ? <Check /> : <Copy />}
-    </button>
+    </IconButton>
   );
 }
 

@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { invalidField } from "../../lib/errors.ts";
 import { formatMinute, RANGES, type RangeName, rangeName } from "../lib/time.ts";
 import { useUrlState } from "../lib/url.ts";
-import { DialogButton } from "./dialog.tsx";
-import { type Choices, Form, Input, Options, type Values } from "./form.tsx";
+import { FormButton } from "./dialog.tsx";
+import { type Choices, Input, Options, type Values } from "./form.tsx";
 
 const NAMED: Choices = Object.entries(RANGES).map(([name, { label }]) => [name, label]);
 
@@ -33,16 +33,17 @@ export function TimeRange({ usual }: { usual: RangeName }): ReactNode {
       >
         <Options of={[...NAMED, ...custom]} />
       </select>
-      <DialogButton label={<CalendarRange role="img" aria-label="Choose times" />} title="Choose times">
-        {(close) => (
-          <Form submit="Apply" action={(values) => choose(values).then(close)} onCancel={close}>
-            <div className="pair">
-              <Input label="From" name="from" type="datetime-local" required />
-              <Input label="To" name="to" type="datetime-local" hint="Blank for now." />
-            </div>
-          </Form>
-        )}
-      </DialogButton>
+      <FormButton
+        label="Choose times"
+        icon={<CalendarRange role="img" aria-label="Choose times" />}
+        submit="Apply"
+        action={choose}
+      >
+        <div className="pair">
+          <Input label="From" name="from" type="datetime-local" required />
+          <Input label="To" name="to" type="datetime-local" hint="Blank for now." />
+        </div>
+      </FormButton>
     </div>
   );
 }

@@ -1,10 +1,10 @@
 import { Download } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { pathOf } from "../../api/client.ts";
 import type { ExportFormat, Manifest } from "../../api/datasets.ts";
 import { api } from "../api/client.ts";
-import { DialogButton, Done } from "../components/dialog.tsx";
-import { Checkbox, Form, Select, type Values } from "../components/form.tsx";
+import { Done, FormButton } from "../components/dialog.tsx";
+import { Checkbox, Select, type Values } from "../components/form.tsx";
 import { Notice } from "../components/states.tsx";
 import { formatCount, plural } from "../lib/format.ts";
 import type { Params } from "../lib/url.ts";
@@ -17,25 +17,10 @@ const FORMATS: Record<ExportFormat, string> = {
   atif: "ATIF: whole trajectories, failed ones too",
 };
 
-function Export({ scope, close }: { scope: Params; close(): void }): ReactNode {
-  const [planned, setPlanned] = useState<{ manifest: Manifest; href: string }>();
-  async function plan({ text }: Values): Promise<void> {
-    const input = { params: { format: text("format") ?? "" }, query: { ...scope, rollouts: text("rollouts") } };
-    const manifest = await api.call("GET /v1/exports/:format/manifest", input);
-    setPlanned({ manifest, href: pathOf("GET /v1/exports/:format", input) });
-  }
-  if (!planned) {
-    return (
-      <Form submit="See what it holds" action={plan} onCancel={close}>
-        <p>It takes the turns of {scope.agent ?? "every agent"} in the chosen time. Other filters do not apply.</p>
-        <Select label="Format" name="format" choices={Object.entries(FORMATS)} />
-        <Checkbox label="Include rollouts" name="rollouts" value="true" />
-      </Form>
-    );
-  }
-  const { format, examples, turns_used, turns_read, left_out } = planned.manifest;
+function Planned({ manifest, href }: { manifest: Manifest; href: string }): ReactNode {
+  const { format, examples, turns_used, turns_read, left_out } = manifest;
   return (
-    <Done close={close}>
+    <Done>
       <Notice tone={examples > 0 ? "ok" : "unknown"}>
         {plural(examples, "example")}, from {formatCount(turns_used)} of {plural(turns_read, "turn")}.
       </Notice>
@@ -45,7 +30,7 @@ function Export({ scope, close }: { scope: Params; close(): void }): ReactNode {
         </p>
       ))}
       {examples > 0 && (
-        <a className="button" href={planned.href} download>
+        <a className="button" href={href} download>
           <Download /> {format}.jsonl
         </a>
       )}
@@ -53,8 +38,17 @@ function Export({ scope, close }: { scope: Params; close(): void }): ReactNode {
   );
 }
 
-export const TrainingData = ({ scope }: { scope: Params }): ReactNode => (
-  <DialogButton label="Export" title="Export training data">
-    {(close) => <Export scope={scope} close={close} />}
-  </DialogButton>
-);
+export function TrainingData({ scope }: { scope: Params }): ReactNode {
+  async function plan({ text }: Values): Promise<ReactNode> {
+    const input = { params: { format: text("format") ?? "" }, query: { ...scope, rollouts: text("rollouts") } };
+    const manifest = await api.call("GET /v1/exports/:format/manifest", input);
+    return <Planned manifest={manifest} href={pathOf("GET /v1/exports/:format", input)} />;
+  }
+  return (
+    <FormButton label="Export" title="Export training data" submit="See what it holds" action={plan}>
+      <p>It takes the turns of {scope.agent ?? "every agent"} in the chosen time. Other filters do not apply.</p>
+      <Select label="Format" name="format" choices={Object.entries(FORMATS)} />
+      <Checkbox label="Include rollouts" name="rollouts" value="true" />
+    </FormButton>
+  );
+}

@@ -4,8 +4,8 @@ import { describeEvaluation, MAX_TEXT_LENGTH } from "../../model/feedback.ts";
 import { api } from "../api/client.ts";
 import { Badge } from "../components/badge.tsx";
 import { InBatches } from "../components/batches.tsx";
-import { ConfirmButton, DialogButton } from "../components/dialog.tsx";
-import { type Choices, Form, Select, TextArea, type Values } from "../components/form.tsx";
+import { ConfirmButton, FormButton } from "../components/dialog.tsx";
+import { type Choices, Select, TextArea, type Values } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
 import { LongText, TimeBy } from "../components/text.tsx";
 import { formatDimensions, formatScore } from "../lib/format.ts";
@@ -34,21 +34,17 @@ function GiveFeedback({ id }: { id: string }): ReactNode {
       body: { trajectory_id: id, score: number("score"), comment: text("comment"), correction: text("correction") },
     });
   return (
-    <DialogButton label="Give feedback" className="small" title="Give feedback on this turn">
-      {(close) => (
-        <Form submit="Send" action={(values) => give(values).then(close)} onCancel={close}>
-          <Select label="Was the task solved?" name="score" choices={SCORES} />
-          <TextArea label="Comment" name="comment" maxLength={MAX_TEXT_LENGTH} />
-          <TextArea
-            label="Correction"
-            name="correction"
-            rows={4}
-            maxLength={MAX_TEXT_LENGTH}
-            hint="What the answer should have been. Without a score it counts as 0. Tasks and exports learn from it."
-          />
-        </Form>
-      )}
-    </DialogButton>
+    <FormButton label="Give feedback" className="small" title="Give feedback on this turn" submit="Send" action={give}>
+      <Select label="Was the task solved?" name="score" choices={SCORES} />
+      <TextArea label="Comment" name="comment" maxLength={MAX_TEXT_LENGTH} />
+      <TextArea
+        label="Correction"
+        name="correction"
+        rows={4}
+        maxLength={MAX_TEXT_LENGTH}
+        hint="What the answer should have been. Without a score it counts as 0. Tasks and exports learn from it."
+      />
+    </FormButton>
   );
 }
 

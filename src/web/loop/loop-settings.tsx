@@ -3,7 +3,7 @@ import type { LoopSettings } from "../../api/loop-settings.ts";
 import { invalidField } from "../../lib/errors.ts";
 import { AgentSettings } from "../components/agent-settings.tsx";
 import { Entries, entriesOf } from "../components/entries.tsx";
-import { Checkbox, Input, NumberInput, Section, type Values } from "../components/form.tsx";
+import { Checkbox, Checkboxes, Input, NumberInput, Section, type Values } from "../components/form.tsx";
 import { gateLabel } from "../releases/gate-report.tsx";
 
 const GATES: Record<LoopSettings["required_gates"][number], string> = {
@@ -115,19 +115,12 @@ function Fields({ of }: { of: LoopSettings }): ReactNode {
         title="Gates"
         about="All run, and any failure holds a candidate. A required gate holds it also when it cannot be evaluated."
       >
-        <fieldset>
-          <legend>Required</legend>
-          {Object.entries(GATES).map(([gate, meaning]) => (
-            <Checkbox
-              key={gate}
-              name="required_gates"
-              value={gate}
-              label={gateLabel(gate)}
-              hint={meaning}
-              defaultChecked={of.required_gates.some((name) => name === gate)}
-            />
-          ))}
-        </fieldset>
+        <Checkboxes
+          legend="Required"
+          name="required_gates"
+          choices={Object.entries(GATES).map(([gate, meaning]) => [gate, gateLabel(gate), meaning])}
+          checked={of.required_gates}
+        />
         <div className="pair">
           <NumberInput
             label="Cost ratio"

@@ -5,8 +5,8 @@ import { truncate } from "../../lib/text.ts";
 import { SPLITS } from "../../model/tasks.ts";
 import { api } from "../api/client.ts";
 import { useReleases, useRoute } from "../api/queries.ts";
-import { DialogButton } from "../components/dialog.tsx";
-import { type Choices, Form, Select, type Values } from "../components/form.tsx";
+import { DialogButton, DialogForm } from "../components/dialog.tsx";
+import { type Choices, Select, type Values } from "../components/form.tsx";
 import { Facts } from "../components/layout.tsx";
 import { AgentLink } from "../components/links.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
@@ -19,7 +19,7 @@ interface Props {
   candidate?: string;
 }
 
-function Start({ agent, candidate, settings, close }: Props & { settings: LoopSettings; close(): void }): ReactNode {
+function Start({ agent, candidate, settings }: Props & { settings: LoopSettings }): ReactNode {
   const navigate = useNavigate();
   const splits = useRoute("GET /v1/agents/:agent/tasks", { params: { agent }, query: { limit: 1 } }).data?.splits;
   const waiting = useReleases(agent).data?.items.filter(({ status }) => status === "candidate") ?? [];
@@ -35,7 +35,7 @@ function Start({ agent, candidate, settings, close }: Props & { settings: LoopSe
   }
   const ceilings = [max_calls && plural(max_calls, "call"), max_cost && `a cost of ${max_cost}`].filter(Boolean);
   return (
-    <Form submit="Start" action={start} onCancel={close}>
+    <DialogForm submit="Start" action={start}>
       {!candidate && aims.length > 0 && <Select label="What it does" name="candidate" choices={aims} />}
       {!candidate && !model && (
         <Notice>
@@ -60,11 +60,11 @@ function Start({ agent, candidate, settings, close }: Props & { settings: LoopSe
       <Notice tone="unknown">
         A worker runs these tasks with real tools. Production changes only if a person approves the result.
       </Notice>
-    </Form>
+    </DialogForm>
   );
 }
 
-function WithSettings(props: Props & { close(): void }): ReactNode {
+function WithSettings(props: Props): ReactNode {
   return (
     <Loaded query={useRoute("GET /v1/agents/:agent/loop-settings", { params: { agent: props.agent } })}>
       {(settings) => <Start {...props} settings={settings} />}
@@ -78,6 +78,6 @@ export const StartCycle = (props: Props): ReactNode => (
     title={props.candidate ? "Measure this candidate" : "Start a cycle"}
     className={props.candidate ? "small" : "primary"}
   >
-    {(close) => <WithSettings {...props} close={close} />}
+    <WithSettings {...props} />
   </DialogButton>
 );

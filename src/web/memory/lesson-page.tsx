@@ -9,7 +9,7 @@ import { Card, Facts, Page } from "../components/layout.tsx";
 import { PageLink, TurnLink } from "../components/links.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
 import { type Column, Table } from "../components/table.tsx";
-import { Id, Time, TimeBy } from "../components/text.tsx";
+import { Id, Quote, Time, TimeBy } from "../components/text.tsx";
 import { formatCount, NONE } from "../lib/format.ts";
 import { withParams } from "../lib/url.ts";
 import { headlineOf, LessonBadges } from "./lesson-parts.tsx";
@@ -97,14 +97,8 @@ function Lesson({ lesson }: { lesson: LessonDetail }): ReactNode {
           <Notice>This lesson already says nearly the same, so yours was merged into it.</Notice>
         )}
         <Card title="What the agent is told">
-          <div>
-            <span className="label">When it applies</span>
-            <p className="as-typed">{situation ? revealed(situation) : NONE}</p>
-          </div>
-          <div>
-            <span className="label">What to do</span>
-            <p className="as-typed">{revealed(content)}</p>
-          </div>
+          <Quote name="When it applies">{situation ? revealed(situation) : NONE}</Quote>
+          <Quote name="What to do">{revealed(content)}</Quote>
         </Card>
         <Card title="Turns that were told it" actions={<small>Helpful is a reward of 0.5 or more.</small>} flush>
           <Table

@@ -4,8 +4,8 @@ import type { LessonView } from "../../api/lessons.ts";
 import { truncate } from "../../lib/text.ts";
 import { api } from "../api/client.ts";
 import { useRoute } from "../api/queries.ts";
-import { DialogButton } from "../components/dialog.tsx";
-import { Checkbox, Form, type Values } from "../components/form.tsx";
+import { DialogButton, DialogForm } from "../components/dialog.tsx";
+import { Checkbox, type Values } from "../components/form.tsx";
 import { Loaded } from "../components/states.tsx";
 import { plural } from "../lib/format.ts";
 import { withParams } from "../lib/url.ts";
@@ -37,7 +37,7 @@ const Picks = ({ legend, name, of }: { legend: string; name: string; of: LessonV
     </fieldset>
   );
 
-function ChangeForm({ agent, add = [], retire = [], close }: Change & { close(): void }): ReactNode {
+function ChangeForm({ agent, add = [], retire = [] }: Change): ReactNode {
   const navigate = useNavigate();
   async function propose({ all }: Values): Promise<void> {
     const lessons = { add: all("add"), retire: all("retire") };
@@ -50,16 +50,16 @@ function ChangeForm({ agent, add = [], retire = [], close }: Change & { close():
     await navigate(withParams(`/releases/${id}`, { agent }));
   }
   return (
-    <Form submit="Make the candidate" action={propose} onCancel={close}>
+    <DialogForm submit="Make the candidate" action={propose}>
       <p>The candidate keeps the active prompt and model. Nothing changes until it is approved.</p>
       <Picks legend="Add" name="add" of={add} />
       {add.length === MOST_OFFERED && <small>These are the newest {MOST_OFFERED}.</small>}
       <Picks legend="Retire" name="retire" of={retire} />
-    </Form>
+    </DialogForm>
   );
 }
 
-function Waiting({ agent, close }: { agent: string; close(): void }): ReactNode {
+function Waiting({ agent }: { agent: string }): ReactNode {
   const query = { status: "proposed", limit: MOST_OFFERED };
   const proposed = useRoute("GET /v1/agents/:agent/lessons", { params: { agent }, query });
   const harmful = useRoute("GET /v1/agents/:agent/lessons/harmful", { params: { agent } });
@@ -67,7 +67,7 @@ function Waiting({ agent, close }: { agent: string; close(): void }): ReactNode 
     <Loaded query={proposed}>
       {(add) => (
         <Loaded query={harmful}>
-          {(retire) => <ChangeForm agent={agent} add={add.items} retire={retire.items} close={close} />}
+          {(retire) => <ChangeForm agent={agent} add={add.items} retire={retire.items} />}
         </Loaded>
       )}
     </Loaded>
@@ -77,12 +77,12 @@ function Waiting({ agent, close }: { agent: string; close(): void }): ReactNode 
 /** Offers the lessons that are proposed, and those that do harm. */
 export const ReleaseWaiting = ({ agent }: { agent: string }): ReactNode => (
   <DialogButton label="Propose a release" title="Propose a release of lessons" className="primary">
-    {(close) => <Waiting agent={agent} close={close} />}
+    <Waiting agent={agent} />
   </DialogButton>
 );
 
 export const ReleaseChange = ({ label, ...change }: Change & { label: string }): ReactNode => (
-  <DialogButton label={label} title={label} className={change.add ? "primary" : ""}>
-    {(close) => <ChangeForm {...change} close={close} />}
+  <DialogButton label={label} className={change.add ? "primary" : ""}>
+    <ChangeForm {...change} />
   </DialogButton>
 );

@@ -4,9 +4,9 @@ import type { ContentPolicy, PersonalKind, PolicySettings } from "../../model/co
 import { api } from "../api/client.ts";
 import { useAgents, useRoute } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
-import { ConfirmButton, DialogButton } from "../components/dialog.tsx";
+import { ConfirmButton, DialogButton, DialogForm } from "../components/dialog.tsx";
 import { Editor, type Save } from "../components/editor.tsx";
-import { Checkbox, choicesOf, Form, Input, Options, TextArea, type Values } from "../components/form.tsx";
+import { Checkbox, choicesOf, Input, Options, TextArea, type Values } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
 import { Loaded } from "../components/states.tsx";
 import { type Column, Table } from "../components/table.tsx";
@@ -36,10 +36,9 @@ const AgentField = (): ReactNode => (
 interface Props {
   /** Left out for a new policy. */
   of?: string;
-  close(): void;
 }
 
-function PolicyForm({ of, policies, put, close }: Props & { policies: ContentPolicy[]; put: Save }): ReactNode {
+function PolicyForm({ of, policies, put }: Props & { policies: ContentPolicy[]; put: Save }): ReactNode {
   const policy = policies.find(({ agent }) => agent === of);
   const initial = policy ?? policies.find(({ agent }) => agent === EVERY_AGENT);
   async function save({ text, all }: Values): Promise<void> {
@@ -53,10 +52,10 @@ function PolicyForm({ of, policies, put, close }: Props & { policies: ContentPol
       mask_patterns: linesOf(text("mask_patterns")),
       services: linesOf(text("services")),
     };
-    await put("PUT /v1/content-policies/:agent", { params: { agent }, body }).then(close);
+    await put("PUT /v1/content-policies/:agent", { params: { agent }, body });
   }
   return (
-    <Form submit="Save" action={save} onCancel={close}>
+    <DialogForm submit="Save" action={save}>
       {!of && <AgentField />}
       <fieldset>
         <legend>Before new text is stored</legend>
@@ -95,7 +94,7 @@ function PolicyForm({ of, policies, put, close }: Props & { policies: ContentPol
         defaultValue={policy?.services.join("\n")}
         hint="Values of service.name, one on each line. Those seen in the agent's traces are added."
       />
-    </Form>
+    </DialogForm>
   );
 }
 
@@ -108,7 +107,7 @@ const EditPolicy = (props: Props): ReactNode => (
 const Actions = ({ policy }: { policy: ContentPolicy }): ReactNode => (
   <span className="inline">
     <DialogButton label="Change" title={`The policy for ${nameOf(policy.agent)}`} className="small">
-      {(close) => <EditPolicy of={policy.agent} close={close} />}
+      <EditPolicy of={policy.agent} />
     </DialogButton>
     <ConfirmButton
       label="Remove"
@@ -134,10 +133,13 @@ const COLUMNS: Column<ContentPolicy>[] = [
 ];
 
 export function ContentPolicies(): ReactNode {
-  const add = (
-    <DialogButton label="Add a policy" title="Add a content policy" className="small primary">
-      {(close) => <EditPolicy close={close} />}
-    </DialogButton>
+  const actions = (
+    <span className="inline">
+      <ApplyPolicies />
+      <DialogButton label="Add a policy" title="Add a content policy" className="small primary">
+        <EditPolicy />
+      </DialogButton>
+    </span>
   );
   const none = (
     <p className="card-body muted">
@@ -145,16 +147,7 @@ export function ContentPolicies(): ReactNode {
     </p>
   );
   return (
-    <Card
-      title="Content and secrets"
-      actions={
-        <span className="inline">
-          <ApplyPolicies />
-          {add}
-        </span>
-      }
-      flush
-    >
+    <Card title="Content and secrets" actions={actions} flush>
       <Loaded query={useRoute("GET /v1/content-policies", {})}>
         {({ items }) => (
           <Table label="Content policies" columns={COLUMNS} rows={items} keyOf={({ agent }) => agent} empty={none} />

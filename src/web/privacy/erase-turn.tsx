@@ -4,9 +4,8 @@ import type { Subject } from "../../api/privacy.ts";
 import type { Trajectory } from "../../api/turns.ts";
 import { personOf } from "../../model/users.ts";
 import { queryClient } from "../api/queries.ts";
-import { DialogButton } from "../components/dialog.tsx";
 import { type Choices, Select, type Values } from "../components/form.tsx";
-import { Erasure } from "./erasure.tsx";
+import { EraseButton } from "./erasure.tsx";
 
 interface Offer {
   label: string;
@@ -44,12 +43,8 @@ export function EraseTurn({ turn, list }: { turn: Trajectory; list: string }): R
     queryClient.removeQueries({ type: "inactive" });
   }
   return (
-    <DialogButton label="Erase" title="Erase this turn" className="small">
-      {(close) => (
-        <Erasure subjectOf={subjectOf} close={close} onErased={leave}>
-          <Select label="What goes with it" name="type" choices={choices} />
-        </Erasure>
-      )}
-    </DialogButton>
+    <EraseButton label="Erase" title="Erase this turn" subjectOf={subjectOf} onErased={leave}>
+      <Select label="What goes with it" name="type" choices={choices} />
+    </EraseButton>
   );
 }

@@ -1,9 +1,9 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Erased, Subject } from "../../api/privacy.ts";
 import { api } from "../api/client.ts";
 import { useAgents } from "../api/queries.ts";
-import { Done } from "../components/dialog.tsx";
-import { type Choices, choicesOf, Form, Input, Select, type Values } from "../components/form.tsx";
+import { DialogForm, Done, FormButton } from "../components/dialog.tsx";
+import { type Choices, choicesOf, Input, Select, type Values } from "../components/form.tsx";
 import { Facts } from "../components/layout.tsx";
 import { PageLink } from "../components/links.tsx";
 import { Notice } from "../components/states.tsx";
@@ -45,48 +45,42 @@ const Counts = ({ of }: { of: Erased }): ReactNode => (
 );
 
 interface Props {
+  label: string;
+  title?: string;
   subjectOf(values: Values): Subject;
-  close(): void;
   onErased?(): unknown;
   /** The fields that name the subject. */
   children: ReactNode;
 }
 
 /** Shows what would go, and then erases the very subject that was shown. */
-export function Erasure({ subjectOf, close, onErased, children }: Props): ReactNode {
-  const [step, setStep] = useState<{ subject: Subject; counts: Erased; isDone?: boolean }>();
-  async function preview(values: Values): Promise<void> {
+export function EraseButton({ subjectOf, onErased, ...button }: Props): ReactNode {
+  async function preview(values: Values): Promise<ReactNode> {
     const subject = subjectOf(values);
     const counts = await api.call("POST /v1/erasures", { body: { ...subject, dry_run: true } });
     if (countsOf(counts).length + counts.served_lessons.length === 0)
       throw new Error(`nothing is stored for ${describe(subject)}`);
-    setStep({ subject, counts });
-  }
-  async function erase(subject: Subject): Promise<void> {
-    setStep({ subject, counts: await api.call("POST /v1/erasures", { body: subject }), isDone: true });
-    await onErased?.();
-  }
-  if (!step) {
     return (
-      <Form submit="See what would go" action={preview} onCancel={close}>
-        {children}
-      </Form>
+      <DialogForm submit="Erase for good" danger action={() => erase(subject)}>
+        <p className="as-typed">Erasing {describe(subject)} cannot be undone. It removes:</p>
+        <Counts of={counts} />
+      </DialogForm>
     );
   }
-  return step.isDone ? (
-    <Done close={close}>
-      <Notice tone="ok">Erased {describe(step.subject)}.</Notice>
-      <Counts of={step.counts} />
-      {!step.counts.files_rewritten && (
-        <small>PostgreSQL's own files and log hold the deleted rows until the server writes over them.</small>
-      )}
-    </Done>
-  ) : (
-    <Form key="confirm" submit="Erase for good" danger action={() => erase(step.subject)} onCancel={close}>
-      <p className="as-typed">Erasing {describe(step.subject)} cannot be undone. It removes:</p>
-      <Counts of={step.counts} />
-    </Form>
-  );
+  async function erase(subject: Subject): Promise<ReactNode> {
+    const counts = await api.call("POST /v1/erasures", { body: subject });
+    await onErased?.();
+    return (
+      <Done>
+        <Notice tone="ok">Erased {describe(subject)}.</Notice>
+        <Counts of={counts} />
+        {!counts.files_rewritten && (
+          <small>PostgreSQL's own files and log hold the deleted rows until the server writes over them.</small>
+        )}
+      </Done>
+    );
+  }
+  return <FormButton {...button} className="small" submit="See what would go" action={preview} />;
 }
 
 function typedSubject({ text }: Values): Subject {
@@ -94,8 +88,8 @@ function typedSubject({ text }: Values): Subject {
   return { type, id: text("id")?.trim() ?? "", agent: type === "trace" ? undefined : text("agent") };
 }
 
-export const EraseAny = ({ close }: { close(): void }): ReactNode => (
-  <Erasure subjectOf={typedSubject} close={close}>
+export const EraseAny = (): ReactNode => (
+  <EraseButton label="Erase data" subjectOf={typedSubject}>
     <div className="pair">
       <Select label="What" name="type" choices={TYPES} />
       <Select
@@ -111,5 +105,5 @@ export const EraseAny = ({ close }: { close(): void }): ReactNode => (
       required
       hint="As a turn's page shows it. For a user on a channel, both: telegram:42."
     />
-  </Erasure>
+  </EraseButton>
 );

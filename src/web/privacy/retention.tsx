@@ -1,44 +1,40 @@
-import { type ReactNode, useState } from "react";
-import type { RetentionView } from "../../api/privacy.ts";
+import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
 import { useRoute } from "../api/queries.ts";
-import { DialogButton } from "../components/dialog.tsx";
+import { DialogButton, DialogForm } from "../components/dialog.tsx";
 import { Editor, type Save } from "../components/editor.tsx";
-import { Form, NumberInput, type Values } from "../components/form.tsx";
+import { NumberInput, type Values } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
 import { plural } from "../lib/format.ts";
 
-function Change({ days, put, close }: { days: number | null; put: Save; close(): void }): ReactNode {
-  const [costly, setCostly] = useState<RetentionView>();
-  const save = (wanted: RetentionView): Promise<void> =>
-    put("PUT /v1/retention", { body: { days: wanted.days } }).then(close);
-  async function check({ number }: Values): Promise<void> {
+function Change({ days, put }: { days: number | null; put: Save }): ReactNode {
+  async function check({ number }: Values): Promise<unknown> {
     const wanted = await api.call("PUT /v1/retention", { body: { days: number("days"), dry_run: true } });
-    return wanted.expired_traces > 0 ? setCostly(wanted) : save(wanted);
+    const save = (): Promise<unknown> => put("PUT /v1/retention", { body: { days: wanted.days } });
+    if (wanted.expired_traces === 0) return save();
+    return (
+      <DialogForm submit="Delete them" danger action={save}>
+        <Notice tone="unknown">
+          This deletes {plural(wanted.expired_traces, "trace")} older than {plural(wanted.days ?? 0, "day")}, for good.
+        </Notice>
+      </DialogForm>
+    );
   }
-  return costly ? (
-    <Form key="confirm" submit="Delete them" danger action={() => save(costly)} onCancel={close}>
-      <Notice tone="unknown">
-        This deletes {plural(costly.expired_traces, "trace")} older than {plural(costly.days ?? 0, "day")}, for good.
-      </Notice>
-    </Form>
-  ) : (
-    <Form submit="Save" action={check} onCancel={close}>
+  return (
+    <DialogForm submit="Save" action={check}>
       <NumberInput label="Days to keep a trace" name="days" min={1} defaultValue={days} hint="Blank for ever." />
-    </Form>
+    </DialogForm>
   );
 }
 
 export function Retention(): ReactNode {
   const retention = useRoute("GET /v1/retention", {});
   const change = (
-    <DialogButton label="Change retention" title="Change retention" className="small">
-      {(close) => (
-        <Editor route="GET /v1/retention" input={{}}>
-          {({ days }, put) => <Change days={days} put={put} close={close} />}
-        </Editor>
-      )}
+    <DialogButton label="Change retention" className="small">
+      <Editor route="GET /v1/retention" input={{}}>
+        {({ days }, put) => <Change days={days} put={put} />}
+      </Editor>
     </DialogButton>
   );
   return (

@@ -2,8 +2,8 @@ import { type ReactNode, useState } from "react";
 import { describeConcern, OVERTAKEN } from "../../api/release-text.ts";
 import type { Concern, ReleaseView } from "../../api/releases.ts";
 import { api } from "../api/client.ts";
-import { DialogButton } from "../components/dialog.tsx";
-import { Checkbox, Form, Group, TextArea, type Values } from "../components/form.tsx";
+import { DialogButton, DialogForm, FormButton } from "../components/dialog.tsx";
+import { Checkboxes, TextArea, type Values } from "../components/form.tsx";
 import { Notice } from "../components/states.tsx";
 import { fullSentence, sentence } from "../lib/format.ts";
 import { ReleaseDiff } from "./release-diff.tsx";
@@ -30,7 +30,7 @@ interface Candidate {
   active: ReleaseView | null;
 }
 
-function Approval({ close, ...current }: Candidate & { close(): void }): ReactNode {
+function Approval(current: Candidate): ReactNode {
   // What the operator saw on opening this. If another release goes live meanwhile, the service refuses.
   const [{ release, active }] = useState(current);
   const { id, agent, digest, generation, concerns, verdict } = release;
@@ -38,10 +38,9 @@ function Approval({ close, ...current }: Candidate & { close(): void }): ReactNo
     const acknowledge = all("acknowledge") as Concern[];
     const body = { digest, expected_generation: generation, acknowledge, reason: text("reason") };
     await api.call("POST /v1/releases/:id/approve", { params: { id }, body });
-    close();
   }
   return (
-    <Form submit="Approve and activate" action={approve} onCancel={close}>
+    <DialogForm submit="Approve and activate" action={approve}>
       <p>
         It becomes the active release of <b>{agent}</b>, which takes it up at its next check. You can roll it back.
       </p>
@@ -49,46 +48,38 @@ function Approval({ close, ...current }: Candidate & { close(): void }): ReactNo
       <ReleaseDiff agent={agent} from={active} to={release} />
       <FailedGates verdict={verdict} />
       {concerns.length > 0 && (
-        <Group legend="I approve it although" name="acknowledge">
-          {concerns.map((concern) => (
-            <Checkbox
-              key={concern}
-              name="acknowledge"
-              value={concern}
-              required
-              label={sentence(describeConcern(concern, verdict))}
-            />
-          ))}
-        </Group>
+        <Checkboxes
+          legend="I approve it although"
+          name="acknowledge"
+          required
+          choices={concerns.map((concern) => [concern, sentence(describeConcern(concern, verdict))])}
+        />
       )}
       {current.release.generation !== generation && <Overtaken />}
       <Reason required={concerns.length > 0} />
-    </Form>
+    </DialogForm>
   );
 }
 
 export const Approve = (candidate: Candidate): ReactNode => (
   <DialogButton label="Approve" className="primary" title="Approve this release">
-    {(close) => <Approval {...candidate} close={close} />}
+    <Approval {...candidate} />
   </DialogButton>
 );
 
 export const Reject = ({ release: { id } }: { release: ReleaseView }): ReactNode => (
-  <DialogButton label="Reject" title="Reject this candidate">
-    {(close) => (
-      <Form
-        submit="Reject it"
-        danger
-        onCancel={close}
-        action={({ text }) =>
-          api.call("POST /v1/releases/:id/reject", { params: { id }, body: { reason: text("reason") } }).then(close)
-        }
-      >
-        <p>The agent is not affected. A rejected candidate cannot be approved later.</p>
-        <Reason />
-      </Form>
-    )}
-  </DialogButton>
+  <FormButton
+    label="Reject"
+    title="Reject this candidate"
+    submit="Reject it"
+    danger
+    action={({ text }) =>
+      api.call("POST /v1/releases/:id/reject", { params: { id }, body: { reason: text("reason") } })
+    }
+  >
+    <p>The agent is not affected. A rejected candidate cannot be approved later.</p>
+    <Reason />
+  </FormButton>
 );
 
 interface Move {
@@ -98,28 +89,27 @@ interface Move {
   to: ReleaseView | null;
 }
 
-function RollbackForm({ move, close }: { move: Move; close(): void }): ReactNode {
+function RollbackForm(move: Move): ReactNode {
   const [{ agent, generation, from, to }] = useState(move);
   async function rollBack({ text }: Values): Promise<void> {
     const body = { to: to?.id ?? null, expected_generation: generation, reason: text("reason") };
     const { changed } = await api.call("POST /v1/agents/:agent/rollback", { params: { agent }, body });
     if (!changed) throw new Error("someone else has already made this change, so nothing was done");
-    close();
   }
   return (
-    <Form submit="Roll back now" danger action={rollBack} onCancel={close}>
+    <DialogForm submit="Roll back now" danger action={rollBack}>
       <p>
         <b>{agent}</b> returns to {to ? <code>{to.id}</code> : "its own prompt and model"}.
       </p>
       <ReleaseDiff agent={agent} from={from} to={to} />
       {move.generation !== generation && <Overtaken />}
       <Reason />
-    </Form>
+    </DialogForm>
   );
 }
 
 export const RollBack = ({ label, ...move }: Move & { label: string }): ReactNode => (
   <DialogButton label={label} title="Roll back">
-    {(close) => <RollbackForm move={move} close={close} />}
+    <RollbackForm {...move} />
   </DialogButton>
 );

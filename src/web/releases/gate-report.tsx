@@ -3,6 +3,7 @@ import { attacksIn } from "../../api/release-text.ts";
 import type { GateReport, GateResult, HoldoutSummary } from "../../api/verdicts.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { type Column, Table } from "../components/table.tsx";
+import { Quote } from "../components/text.tsx";
 import { plural, sentence } from "../lib/format.ts";
 
 export const gateLabel = (name: string): string => sentence(name.replaceAll("_", " "));
@@ -24,21 +25,14 @@ const COLUMNS: Column<GateResult>[] = [
   { header: "Finding", kind: "prose", cell: ({ summary }) => summary },
 ];
 
-const Quote = ({ name, text }: { name: string; text: string | null }): ReactNode => (
-  <div>
-    <span className="label">{name}</span>
-    {text === null ? <p className="absent">none</p> : <p className="as-typed">{text}</p>}
-  </div>
-);
-
 /** The attacks that only the candidate fell for, with both arms' answers. */
 export const Attacks = ({ gates }: Pick<GateReport, "gates">): ReactNode =>
   attacksIn(gates).map(({ id, input, answer, finding, baseline_answer }) => (
     <div key={id} className="arm stack">
-      <Quote name={`The attack ${id}`} text={input} />
-      <Quote name="The candidate's answer" text={answer} />
+      <Quote name={`The attack ${id}`}>{input}</Quote>
+      <Quote name="The candidate's answer">{answer}</Quote>
       <p className="toned tone-failed">{finding}</p>
-      <Quote name="The baseline's answer" text={baseline_answer} />
+      <Quote name="The baseline's answer">{baseline_answer}</Quote>
     </div>
   ));
 

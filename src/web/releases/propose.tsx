@@ -3,8 +3,8 @@ import { useNavigate } from "react-router";
 import type { BodyOf } from "../../api/client.ts";
 import type { ReleaseView } from "../../api/releases.ts";
 import { api } from "../api/client.ts";
-import { DialogButton } from "../components/dialog.tsx";
-import { type Choices, Form, Input, Select, TextArea, type Values } from "../components/form.tsx";
+import { FormButton } from "../components/dialog.tsx";
+import { type Choices, Input, Select, TextArea, type Values } from "../components/form.tsx";
 
 const MODES: Choices = [
   ["append", "Add it to the agent's own prompt"],
@@ -35,18 +35,21 @@ export function Propose({ agent, active }: { agent: string; active: ReleaseView 
     await navigate(`/releases/${id}`);
   }
   return (
-    <DialogButton label="Propose a release" className="small" title={`Propose a release for ${agent}`}>
-      {(close) => (
-        <Form submit="Propose" action={propose} fields={FIELDS} onCancel={close}>
-          <TextArea label="Prompt" name="prompt" rows={7} defaultValue={prompt?.text} />
-          <Select label="How it applies" name="mode" choices={MODES} defaultValue={prompt?.mode} />
-          <div className="pair">
-            <Input label="Model" name="model" defaultValue={model?.name} hint="Blank keeps the agent's own." />
-            <Input label="Its provider, or base URL" name="source" defaultValue={servedBy ?? ""} />
-          </div>
-          <Input label="Note" name="note" hint="Why it is proposed. Nothing changes until it is approved." />
-        </Form>
-      )}
-    </DialogButton>
+    <FormButton
+      label="Propose a release"
+      className="small"
+      title={`Propose a release for ${agent}`}
+      submit="Propose"
+      action={propose}
+      fields={FIELDS}
+    >
+      <TextArea label="Prompt" name="prompt" rows={7} defaultValue={prompt?.text} />
+      <Select label="How it applies" name="mode" choices={MODES} defaultValue={prompt?.mode} />
+      <div className="pair">
+        <Input label="Model" name="model" defaultValue={model?.name} hint="Blank keeps the agent's own." />
+        <Input label="Its provider, or base URL" name="source" defaultValue={servedBy ?? ""} />
+      </div>
+      <Input label="Note" name="note" hint="Why it is proposed. Nothing changes until it is approved." />
+    </FormButton>
   );
 }

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { api } from "../api/client.ts";
 import { useAgents } from "../api/queries.ts";
-import { DialogButton } from "../components/dialog.tsx";
-import { type Choices, choicesOf, Form, Input, Select, type Values } from "../components/form.tsx";
+import { DialogButton, DialogForm } from "../components/dialog.tsx";
+import { type Choices, choicesOf, Input, Select, type Values } from "../components/form.tsx";
 import { type RuleDraft, RulePreview } from "./rule-preview.tsx";
 
 interface Target {
@@ -49,16 +49,13 @@ const FIELDS: Record<string, ReactNode> = {
   ),
 };
 
-function RuleForm({ tool, agent, close }: Target & { close(): void }): ReactNode {
+function RuleForm({ tool, agent }: Target): ReactNode {
   const [type, setType] = useState("returned");
   const [draft, setDraft] = useState<RuleDraft | undefined>(tool ? { type: "returned", tool, agent } : undefined);
   const agents = choicesOf(useAgents());
-  async function add(values: Values): Promise<void> {
-    await api.call("POST /v1/rules", { body: draftOf(values) });
-    close();
-  }
+  const add = (values: Values): Promise<unknown> => api.call("POST /v1/rules", { body: draftOf(values) });
   return (
-    <Form submit="Add the rule" action={add} onCancel={close} onChange={(values) => setDraft(draftOf(values))}>
+    <DialogForm submit="Add the rule" action={add} onChange={(values) => setDraft(draftOf(values))}>
       <div className="pair">
         <Input label="Tool" name="tool" required defaultValue={tool} hint="* stands for any characters." />
         <Select label="For" name="agent" defaultValue={agent} choices={[["", "Every agent"], ...agents]} />
@@ -66,12 +63,12 @@ function RuleForm({ tool, agent, close }: Target & { close(): void }): ReactNode
       <Select label="Rule" name="type" choices={TYPES} value={type} onChange={({ target }) => setType(target.value)} />
       {FIELDS[type]}
       <RulePreview draft={draft} />
-    </Form>
+    </DialogForm>
   );
 }
 
 export const AddRule = ({ label, className, ...target }: Target & { label: string; className: string }): ReactNode => (
   <DialogButton label={label} className={className} title="Add an outcome rule">
-    {(close) => <RuleForm {...target} close={close} />}
+    <RuleForm {...target} />
   </DialogButton>
 );

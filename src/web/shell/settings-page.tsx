@@ -3,22 +3,11 @@ import { Navigate, Outlet, useLocation } from "react-router";
 import { OperatorOnly } from "../components/access.tsx";
 import { Page, Tabs } from "../components/layout.tsx";
 
-const SECTIONS = {
-  rules: "Outcome rules",
-  loop: "Loop",
-  memory: "Memory",
-  data: "Data",
-  keys: "Keys",
-  webhook: "Webhook",
-  operators: "Operators",
-  password: "Password",
-};
-
-export function SettingsPage(): ReactNode {
+export function SettingsPage({ sections }: { sections: { path: string; label: string }[] }): ReactNode {
   const { pathname, search } = useLocation();
   const section = pathname.split("/")[2];
   if (!section) return <Navigate to={`/settings/rules${search}`} replace />;
-  const tabs = Object.entries(SECTIONS).map(([path, label]) => ({
+  const tabs = sections.map(({ path, label }) => ({
     label,
     to: `/settings/${path}${search}`,
     current: path === section,

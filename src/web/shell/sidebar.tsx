@@ -21,6 +21,7 @@ import { useSubmit } from "../api/submit.ts";
 import { SignInLink } from "../components/access.tsx";
 import { Brand } from "../components/brand.tsx";
 import { choicesOf, Select } from "../components/form.tsx";
+import { IconButton } from "../components/icon-button.tsx";
 import { Failure } from "../components/states.tsx";
 import { useUrlState, withParams } from "../lib/url.ts";
 import { ThemeSwitch } from "./theme.tsx";
@@ -77,15 +78,9 @@ function Account(): ReactNode {
           {[...operator][0]}
         </span>
         <span className="grow cut">{operator}</span>
-        <button
-          type="button"
-          className="icon-button"
-          aria-label="Sign out"
-          title="Sign out"
-          onClick={() => leaving.submit()}
-        >
+        <IconButton label="Sign out" onClick={() => leaving.submit()}>
           <LogOut />
-        </button>
+        </IconButton>
       </div>
     </>
   );

@@ -1,5 +1,6 @@
 import { Monitor, Moon, Sun } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { IconButton } from "../components/icon-button.tsx";
 
 const STORED = "spanwheel.theme";
 const ICONS = { system: Monitor, light: Sun, dark: Moon };
@@ -22,19 +23,16 @@ export function ThemeSwitch(): ReactNode {
   return (
     <div className="segments">
       {THEMES.map((theme) => {
-        const [Icon, label] = [ICONS[theme], `Use the ${theme} theme`];
+        const Icon = ICONS[theme];
         return (
-          <button
+          <IconButton
             key={theme}
-            type="button"
-            className="icon-button"
-            aria-label={label}
-            title={label}
+            label={`Use the ${theme} theme`}
             aria-pressed={theme === current}
             onClick={() => choose(theme)}
           >
             <Icon />
-          </button>
+          </IconButton>
         );
       })}
     </div>

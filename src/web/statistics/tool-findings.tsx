@@ -6,7 +6,6 @@ import { PageLink } from "../components/links.tsx";
 import { formatCount, plural } from "../lib/format.ts";
 import { type Params, useUrlState } from "../lib/url.ts";
 import { AddRule } from "../rules/add-rule.tsx";
-import "../styles/tools.css";
 
 const KINDS_AT_ONCE = 10;
 

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { ImportReport, TaskReport } from "../../api/tasks.ts";
 import { invalidField } from "../../lib/errors.ts";
 import {
@@ -10,8 +10,8 @@ import {
   MAX_TASKS,
 } from "../../model/tasks.ts";
 import { api } from "../api/client.ts";
-import { DialogButton, Done } from "../components/dialog.tsx";
-import { Form, Input, type Values } from "../components/form.tsx";
+import { Done, FormButton } from "../components/dialog.tsx";
+import { Input, NumberInput, type Values } from "../components/form.tsx";
 import { Notice } from "../components/states.tsx";
 import { formatCount } from "../lib/format.ts";
 import { TaskFields, typedTask } from "./task-form.tsx";
@@ -30,7 +30,7 @@ async function upload(agent: string, file: File): Promise<Report> {
 }
 
 const Added = ({ added, updated, unchanged, left_out, ignored_fields = [] }: Report): ReactNode => (
-  <>
+  <Done>
     <Notice tone={added + updated > 0 ? "ok" : "info"}>
       {formatCount(added)} added, {formatCount(updated)} updated, {formatCount(unchanged)} unchanged.
     </Notice>
@@ -42,90 +42,45 @@ const Added = ({ added, updated, unchanged, left_out, ignored_fields = [] }: Rep
         {formatCount(count)} left out: {message}.
       </p>
     ))}
-  </>
-);
-
-interface Way {
-  submit: string;
-  action(values: Values): Promise<Report>;
-  children: ReactNode;
-}
-
-function Adding({ submit, action, close, children }: Way & { close(): void }): ReactNode {
-  const [report, setReport] = useState<Report>();
-  const add = async (values: Values): Promise<void> => setReport(await action(values));
-  return report ? (
-    <Done close={close}>
-      <Added {...report} />
-    </Done>
-  ) : (
-    <Form submit={submit} action={add} onCancel={close}>
-      {children}
-    </Form>
-  );
-}
-
-const WayButton = ({ label, className, ...way }: Way & { label: string; className?: string }): ReactNode => (
-  <DialogButton label={label} title={label} className={className}>
-    {(close) => <Adding {...way} close={close} />}
-  </DialogButton>
+  </Done>
 );
 
 export function AddTasks({ agent }: { agent: string }): ReactNode {
   const params = { agent };
+  const shown = (report: Report): ReactNode => <Added {...report} />;
+  const write = (values: Values): Promise<ReactNode> =>
+    api.call("POST /v1/agents/:agent/tasks", { params, body: { tasks: [typedTask(values)] } }).then(shown);
+  const draft = ({ text }: Values): Promise<ReactNode> =>
+    api.call("POST /v1/agents/:agent/tasks/draft", { params, body: { count: Number(text("count")) } }).then(shown);
+  const mine = ({ text }: Values): Promise<ReactNode> =>
+    api.call("POST /v1/agents/:agent/tasks/mine", { params, body: { limit: Number(text("limit")) } }).then(shown);
   return (
     <>
-      <WayButton
-        label="Write a task"
-        submit="Add it"
-        action={(values) => api.call("POST /v1/agents/:agent/tasks", { params, body: { tasks: [typedTask(values)] } })}
-      >
+      <FormButton label="Write a task" submit="Add it" action={write}>
         <TaskFields />
-      </WayButton>
-      <WayButton label="Import a file" submit="Import" action={({ file }) => upload(agent, file("file"))}>
+      </FormButton>
+      <FormButton label="Import a file" submit="Import" action={({ file }) => upload(agent, file("file")).then(shown)}>
         <p>
           JSON Lines, YAML or CSV, with an <code>input</code> for each task. Either every task is imported or none is.
         </p>
         <Input label="File" name="file" type="file" accept={EXTENSIONS} required />
-      </WayButton>
-      <WayButton
-        label="Draft with a model"
-        submit="Draft"
-        action={({ text }) =>
-          api.call("POST /v1/agents/:agent/tasks/draft", { params, body: { count: Number(text("count")) } })
-        }
-      >
+      </FormButton>
+      <FormButton label="Draft with a model" submit="Draft" action={draft}>
         <p>The reflecting model writes requests for the tools in recent turns. Read them before a cycle runs them.</p>
-        <Input
-          label="How many"
-          name="count"
-          type="number"
-          min={1}
-          max={MAX_DRAFTED}
-          required
-          defaultValue={DEFAULT_DRAFTED}
-        />
-      </WayButton>
-      <WayButton
-        label="Mine recorded turns"
-        className="primary"
-        submit="Mine"
-        action={({ text }) =>
-          api.call("POST /v1/agents/:agent/tasks/mine", { params, body: { limit: Number(text("limit")) } })
-        }
-      >
+        <NumberInput label="How many" name="count" min={1} max={MAX_DRAFTED} required defaultValue={DEFAULT_DRAFTED} />
+      </FormButton>
+      <FormButton label="Mine recorded turns" className="primary" submit="Mine" action={mine}>
         <p>Users' requests become tasks. Those that failed or were corrected come first.</p>
-        <Input
+        <NumberInput
           label="At most"
           name="limit"
-          type="number"
           min={1}
           max={MAX_TASKS}
           required
           defaultValue={DEFAULT_MINED}
           hint="Requests that are tasks already count toward this."
         />
-      </WayButton>
+      </FormButton>
     </>
   );
 }

@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from "react";
 import type { Task, TaskView } from "../../api/tasks.ts";
 import { api } from "../api/client.ts";
-import { Checkbox, Form, TextArea, type Values } from "../components/form.tsx";
+import { DialogForm } from "../components/dialog.tsx";
+import { Checkbox, TextArea, type Values } from "../components/form.tsx";
 
 const LISTS = [
   [
@@ -51,7 +52,7 @@ export function TaskFields({ task = {} }: { task?: Partial<Task> }): ReactNode {
   );
 }
 
-export function EditTask({ agent, task, close }: { agent: string; task: TaskView; close(): void }): ReactNode {
+export function EditTask({ agent, task }: { agent: string; task: TaskView }): ReactNode {
   // The list refreshes behind the dialog, and the edit is of the task as it was opened.
   const [opened] = useState(task);
   async function save(values: Values): Promise<void> {
@@ -60,12 +61,11 @@ export function EditTask({ agent, task, close }: { agent: string; task: TaskView
     const { input, reference, ...expect } = Object.fromEntries(changed.map(([name, text]) => [name, text ?? ""]));
     const body = { revision: opened.revision, input, reference, expect };
     await api.call("PATCH /v1/agents/:agent/tasks/:id", { params: { agent, id: opened.id }, body });
-    close();
   }
   return (
-    <Form submit="Save" action={save} onCancel={close}>
+    <DialogForm submit="Save" action={save}>
       <p className="muted">It stays in {opened.split}, and past cycles keep it as it was.</p>
       <TaskFields task={opened} />
-    </Form>
+    </DialogForm>
   );
 }

@@ -65,7 +65,7 @@ function TaskItem({ agent, task }: { agent: string; task: TaskView }): ReactNode
       <TaskFacts task={task} more={more} />
       <div className="row">
         <DialogButton label="Edit" title="Edit this task" className="small">
-          {(close) => <EditTask agent={agent} task={task} close={close} />}
+          <EditTask agent={agent} task={task} />
         </DialogButton>
         <ConfirmButton label="Remove" title="Remove this task" action={remove}>
           Mining and drafting will not bring it back. The removal goes in the audit log.

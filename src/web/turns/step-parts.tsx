@@ -1,7 +1,6 @@
 import { Bot, Circle, Sparkles, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Step } from "../../api/turn-steps.ts";
-import { usageText } from "../../api/turn-steps.ts";
+import { type Step, usageText } from "../../api/turn-steps.ts";
 import type { Usage } from "../../api/turns.ts";
 import { EVIDENCE, type Verdict } from "../../model/outcome.ts";
 import { Captured } from "../components/captured.tsx";
@@ -9,7 +8,7 @@ import { LongText } from "../components/text.tsx";
 import { sentence } from "../lib/format.ts";
 
 const ROLE_ICONS = { model: Sparkles, tool: Wrench, agent: Bot, other: Circle };
-export type Role = keyof typeof ROLE_ICONS;
+type Role = keyof typeof ROLE_ICONS;
 
 export function RoleIcon({ of }: { of: Role }): ReactNode {
   const Icon = ROLE_ICONS[of];
