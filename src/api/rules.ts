@@ -6,7 +6,7 @@ import { IdParams } from "./parameters.ts";
 const name = z
   .string()
   .min(1)
-  .max(128)
+  .max(256)
   .regex(/^\P{Cc}*$/u, "must not hold control characters");
 const settled = z.enum(["ok", "failed"]);
 const target = {
