@@ -44,7 +44,7 @@ test("memories are found by their words afterwards", async () => {
   await moveToPostgres(locationOf(data));
   const [{ agent, user_id, content }] = rowsOf(databaseFile(data)).memories.map((row) => JSON.parse(row));
   const store = await openStore(locationOf(data));
-  const found = await store.memories.search({ agents: [agent], user_id }, content.match(/\w+/g), 10);
+  const found = await store.memories.search([agent], user_id, content.match(/\w+/g), 10);
   await store.close();
   expect(JSON.stringify(found)).toContain(JSON.stringify(content));
 });

@@ -1,16 +1,14 @@
 import { type ReactNode, useState } from "react";
 import { formatCount } from "../lib/format.ts";
 
-/** Renders a long list a batch at a time. */
-export function InBatches<Item>({
-  items,
-  size,
-  children,
-}: {
+interface InBatchesProps<Item> {
   items: Item[];
   size: number;
   children(shown: Item[]): ReactNode;
-}): ReactNode {
+}
+
+/** Renders a long list a batch at a time. */
+export function InBatches<Item>({ items, size, children }: InBatchesProps<Item>): ReactNode {
   const [count, setCount] = useState(size);
   const left = items.length - count;
   return (

@@ -5,18 +5,15 @@ import { type Choices, Options } from "./form.tsx";
 
 const TYPING_PAUSE_MS = 250;
 
-/** A choice that is kept in the URL under `name`. `any` labels having made none. */
-export function Filter({
-  name,
-  label,
-  any,
-  choices,
-}: {
+interface FilterProps {
   name: string;
   label: string;
   any: string;
   choices: Choices;
-}): ReactNode {
+}
+
+/** A choice that is kept in the URL under `name`. `any` labels having made none. */
+export function Filter({ name, label, any, choices }: FilterProps): ReactNode {
   const { params, set } = useUrlState();
   const value = params[name] ?? "";
   // A link may name what the list does not offer, and a filter that is in force must show.

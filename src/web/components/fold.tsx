@@ -1,16 +1,14 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
-/** An item of a flush list: one line, which opens. What is inside is rendered only then. */
-export function Fold({
-  line,
-  startsOpen = false,
-  children,
-}: {
+interface FoldProps {
   line: ReactNode;
   startsOpen?: boolean;
   children: ReactNode;
-}): ReactNode {
+}
+
+/** An item of a flush list: one line, which opens. What is inside is rendered only then. */
+export function Fold({ line, startsOpen = false, children }: FoldProps): ReactNode {
   const [isOpen, setOpen] = useState(startsOpen);
   return (
     <li>

@@ -107,15 +107,12 @@ const Problem = ({ id, text }: { id?: string; text: string | undefined }): React
     </p>
   );
 
-function Field({
-  label,
-  hint,
-  name = "",
-  control,
-}: Labelled & {
+interface FieldProps extends Labelled {
   name?: string;
   control(link: { id: string; "aria-describedby"?: string; "aria-invalid"?: true }): ReactNode;
-}): ReactNode {
+}
+
+function Field({ label, hint, name = "", control }: FieldProps): ReactNode {
   const [id, hintId, problemId] = [useId(), useId(), useId()];
   const problem = use(Problems).get(name);
   const describedBy = [problem && problemId, hint && hintId].filter(Boolean).join(" ");
@@ -154,16 +151,14 @@ export const NumberInput = ({
   <Input type="number" min={0} defaultValue={defaultValue ?? ""} {...props} />
 );
 
-/** A part of a long form, with what it is about beside its fields. */
-export const Section = ({
-  title,
-  about,
-  children,
-}: {
+interface SectionProps {
   title: string;
   about: string;
   children: ReactNode;
-}): ReactNode => (
+}
+
+/** A part of a long form, with what it is about beside its fields. */
+export const Section = ({ title, about, children }: SectionProps): ReactNode => (
   <div className="form-section">
     <div>
       <h3>{title}</h3>

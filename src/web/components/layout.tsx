@@ -76,13 +76,12 @@ export function Facts({ of }: { of: Record<string, ReactNode> }): ReactNode {
   );
 }
 
-export function Tabs({
-  label,
-  tabs,
-}: {
+interface TabsProps {
   label: string;
   tabs: { label: string; count?: string; to: string; current: boolean }[];
-}): ReactNode {
+}
+
+export function Tabs({ label, tabs }: TabsProps): ReactNode {
   return (
     <nav className="tabs" aria-label={label}>
       {tabs.map((tab) => (
@@ -94,18 +93,15 @@ export function Tabs({
   );
 }
 
-/** A tab for each value of a parameter in the URL, after one for all of them. */
-export function CountTabs<Value extends string>({
-  name,
-  label,
-  values,
-  counts,
-}: {
+interface CountTabsProps<Value extends string> {
   name: string;
   label: string;
   values: readonly Value[];
   counts: Record<Value, number>;
-}): ReactNode {
+}
+
+/** A tab for each value of a parameter in the URL, after one for all of them. */
+export function CountTabs<Value extends string>({ name, label, values, counts }: CountTabsProps<Value>): ReactNode {
   const { params, linkWith } = useUrlState();
   const total = values.reduce((sum, value) => sum + counts[value], 0);
   const tabs = [undefined, ...values].map((value) => ({

@@ -41,17 +41,14 @@ export function OneAgent({ children }: { children: ForAgent }): ReactNode {
   return agent === undefined ? <AgentChoice /> : <Fragment key={agent}>{children(agent)}</Fragment>;
 }
 
-export function AgentPage({
-  title,
-  lead,
-  actions,
-  children,
-}: {
+interface AgentPageProps {
   title: string;
   lead: string;
   actions?: ForAgent;
   children: ForAgent;
-}): ReactNode {
+}
+
+export function AgentPage({ title, lead, actions, children }: AgentPageProps): ReactNode {
   const agent = useOneAgent();
   return (
     <Page title={agent ? `${title} of ${agent}` : title} lead={lead} actions={agent && actions?.(agent)}>

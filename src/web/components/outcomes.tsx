@@ -34,14 +34,13 @@ export function OutcomeBar({ counts }: { counts: OutcomeCounts }): ReactNode {
   );
 }
 
-/** The three counts with their shares. Unknown stands beside the others and is never folded into a rate. */
-export function OutcomeBreakdown({
-  counts,
-  linkTo,
-}: {
+interface OutcomeBreakdownProps {
   counts: OutcomeCounts;
   linkTo?(outcome: Outcome): string;
-}): ReactNode {
+}
+
+/** The three counts with their shares. Unknown stands beside the others and is never folded into a rate. */
+export function OutcomeBreakdown({ counts, linkTo }: OutcomeBreakdownProps): ReactNode {
   return (
     <div className="breakdown">
       <OutcomeBar counts={counts} />

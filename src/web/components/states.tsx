@@ -5,13 +5,12 @@ import { sentence } from "../lib/format.ts";
 
 const NOTICE_ICONS = { info: Info, ok: CircleCheck, unknown: TriangleAlert, failed: CircleAlert };
 
-export function Notice({
-  tone = "info",
-  children,
-}: {
+interface NoticeProps {
   tone?: keyof typeof NOTICE_ICONS;
   children: ReactNode;
-}): ReactNode {
+}
+
+export function Notice({ tone = "info", children }: NoticeProps): ReactNode {
   const Icon = NOTICE_ICONS[tone];
   return (
     <div className={`notice tone-${tone}`} role={tone === "failed" ? "alert" : "status"}>

@@ -49,14 +49,13 @@ export function Table<Row>({ label, columns, rows, keyOf, empty }: TableProps<Ro
   );
 }
 
-/** Pages through a list by the `cursor` in the URL. */
-export function Pager({
-  next,
-  labels: [first, onward] = ["Newest", "Older"],
-}: {
+interface PagerProps {
   next: string | null | undefined;
   labels?: [first: string, onward: string];
-}): ReactNode {
+}
+
+/** Pages through a list by the `cursor` in the URL. */
+export function Pager({ next, labels: [first, onward] = ["Newest", "Older"] }: PagerProps): ReactNode {
   const { params, linkWith } = useUrlState();
   if (!next && !params.cursor) return null;
   return (

@@ -19,13 +19,12 @@ const Attributes = ({ name, pairs = [], open }: { name: string; pairs?: KeyValue
   </details>
 );
 
-export function SpanDetails({
-  row: { span, duration, resource },
-  step,
-}: {
+interface SpanDetailsProps {
   row: SpanRow;
   step: Step | undefined;
-}): ReactNode {
+}
+
+export function SpanDetails({ row: { span, duration, resource }, step }: SpanDetailsProps): ReactNode {
   const events = span.events?.map(({ name, attributes }) => ({ name, attributes: attributesOf(attributes) }));
   return (
     <Card title={span.name || "Span"}>

@@ -55,18 +55,15 @@ export function StepDetails({ step }: { step: Step }): ReactNode {
   );
 }
 
-/** Where something lies within a stretch of time. */
-export function TimeBar({
-  className,
-  start,
-  duration,
-  total,
-}: {
+interface TimeBarProps {
   className: string;
   start: number;
   duration: number;
   total: number;
-}): ReactNode {
+}
+
+/** Where something lies within a stretch of time. */
+export function TimeBar({ className, start, duration, total }: TimeBarProps): ReactNode {
   const share = (milliseconds: number): string => `${Math.min(100, Math.max(0, (milliseconds / (total || 1)) * 100))}%`;
   return (
     <span className="time-bar">

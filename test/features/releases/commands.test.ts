@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { serveProcess, spanwheel, spanwheelJson } from "../../support/cli.ts";
+import { locationOf } from "../../support/location.ts";
 import { PASSWORD } from "../../support/operator.ts";
 import { removeFolder, temporaryFolder } from "../../support/service.ts";
 
@@ -42,13 +43,8 @@ test("a release goes from a file through sign-in and approval to rollback", asyn
   });
   expect((await spanwheelJson(approve, typed)).status).toBe("active");
 
-  mkdirSync(join(folder, ".openclaw"));
-  writeFileSync(join(folder, ".openclaw/openclaw.json"), "{}");
-  const { stdout } = await spanwheel(["status", ...data], { env: { HOME: folder } });
+  const { stdout } = await spanwheel(["status", ...data]);
   expect(stdout).toMatch(/Active +rel_\w+ prompt \(append\); approved by lead despite unevaluated: urgent/);
-  expect(stdout).toMatch(/Warning: The OpenClaw in .* can write the data folder/);
-  const named = ["status", "--home", join(folder, ".openclaw"), ...data];
-  expect((await spanwheelJson(named, { env: { HOME: join(folder, "elsewhere") } })).warnings).toHaveLength(1);
 
   const rollback = ["release", "rollback", "main", "--url", service.url, ...lead];
   expect((await spanwheel([...rollback, "--dry-run"], typed)).stdout).toBe(
@@ -109,4 +105,13 @@ test("with --url and a key, the commands work on a running service, as far as th
   expect(await status(bound)).toMatchObject({ data: service.url, agents: [{ candidates: [{ id }] }], warnings: [] });
   expect((await status(reader)).agents.map(({ agent }) => agent)).toEqual(expect.arrayContaining(["far", "near"]));
   expect(existsSync(unused)).toBe(false);
+});
+
+test.skipIf(locationOf(data[1]).databaseUrl)("status warns of an OpenClaw that can write the data folder", async () => {
+  mkdirSync(join(folder, ".openclaw"));
+  writeFileSync(join(folder, ".openclaw/openclaw.json"), "{}");
+  const { stdout } = await spanwheel(["status", ...data], { env: { HOME: folder } });
+  expect(stdout).toMatch(/Warning: The OpenClaw in .* can write the data folder/);
+  const named = ["status", "--home", join(folder, ".openclaw"), ...data];
+  expect((await spanwheelJson(named, { env: { HOME: join(folder, "elsewhere") } })).warnings).toHaveLength(1);
 });

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Declined, declined } from "../../../model/declined.ts";
 import { endpointProvider, NO_KEY } from "../../../model/openclaw/endpoints.ts";
-import type { PluginApi } from "../../../model/openclaw/host.ts";
-import { onlyDescribes } from "../../../model/openclaw/host.ts";
+import { onlyDescribes, type PluginApi } from "../../../model/openclaw/host.ts";
 import { addPrompt, chooseModel } from "./hooks.ts";
 import { keyFor } from "./network.ts";
 import { ID, readSettings, type Settings } from "./settings.ts";

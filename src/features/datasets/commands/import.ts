@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import type { Client } from "../../../api/client.ts";
 import { oneLine, print, table } from "../../../lib/terminal/output.ts";
-import { ProgressBar } from "../../../lib/terminal/progress.ts";
+import { clearProgress, showProgress } from "../../../lib/terminal/progress.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { type ApiOptions, agentName, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
@@ -46,17 +46,16 @@ function describe({ read, skipped, problems, problem_count }: Summary, isDryRun:
 }
 
 async function read(paths: string[], { agent, content }: Options, api?: Client): Promise<Summary> {
-  const bar = new ProgressBar("Importing");
   let shown = -1;
   const onProgress = (share: number): void => {
     const percent = Math.floor(share * 100);
-    if (percent !== shown) bar.update(percent, 100);
+    if (percent !== shown) showProgress("Importing", percent, 100);
     shown = percent;
   };
   try {
     return await importPaths(paths, { agent, content, onProgress }, api);
   } finally {
-    bar.clear();
+    clearProgress();
   }
 }
 

@@ -1,7 +1,6 @@
 import { Command } from "commander";
 import type { Client } from "../../../api/client.ts";
-import type { LoopSettings } from "../../../api/loop-settings.ts";
-import { MODEL_KEY_VARIABLE } from "../../../api/loop-settings.ts";
+import { type LoopSettings, MODEL_KEY_VARIABLE } from "../../../api/loop-settings.ts";
 import { print } from "../../../lib/terminal/output.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type ApiOptions, withOperatorOptions } from "../../command-options.ts";

@@ -5,7 +5,7 @@ import type { Cycle } from "../../../api/cycles.ts";
 import { localActor } from "../../../lib/terminal/local-actor.ts";
 import { print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
-import { ProgressBar } from "../../../lib/terminal/progress.ts";
+import { clearProgress, showProgress } from "../../../lib/terminal/progress.ts";
 import { stopSignal } from "../../../lib/terminal/stop-signal.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
@@ -43,7 +43,7 @@ async function latest(api: Client, known: Cycle): Promise<Cycle> {
 async function follow(api: Client, cycle: Cycle, run: (signal: AbortSignal) => Promise<unknown>): Promise<Cycle> {
   const signal = stopSignal();
   let running: Promise<unknown> | undefined;
-  let bar: ProgressBar | undefined;
+  let hasBegun = false;
   try {
     for (;;) {
       cycle = await latest(api, cycle);
@@ -57,14 +57,14 @@ async function follow(api: Client, cycle: Cycle, run: (signal: AbortSignal) => P
       if (cycle.progress) {
         const { holdout, stage, done, total } = cycle.progress;
         // A holdout that can show nothing ends the cycle, whose note says so.
-        if (!bar && holdout.detectable_gain !== null) console.error(describeHoldout(holdout));
-        bar = new ProgressBar(STAGE_TITLES[stage]);
-        bar.update(done, total);
+        if (!hasBegun && holdout.detectable_gain !== null) console.error(describeHoldout(holdout));
+        hasBegun = true;
+        showProgress(STAGE_TITLES[stage], done, total);
       }
       await sleep(POLL_MS);
     }
   } finally {
-    bar?.clear();
+    clearProgress();
     await running;
   }
 }

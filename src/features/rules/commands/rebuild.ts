@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { terminalLog } from "../../../lib/terminal/log.ts";
 import { print } from "../../../lib/terminal/output.ts";
-import { ProgressBar } from "../../../lib/terminal/progress.ts";
+import { clearProgress, showProgress } from "../../../lib/terminal/progress.ts";
 import { Indexer } from "../../../pipeline/indexer.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
@@ -13,11 +13,10 @@ export async function deriveStale(store: TrajectoryStores): Promise<number> {
   const { generation } = await store.rules.current();
   // Every trace is older than a generation that does not exist yet.
   const total = await store.traces.countStale(generation + 1);
-  const bar = new ProgressBar("Rebuilding");
   try {
-    while (await indexer.step()) bar.update(Math.max(0, total - (await store.traces.countStale(generation))), total);
+    while (await indexer.step()) showProgress("Rebuilding", total - (await store.traces.countStale(generation)), total);
   } finally {
-    bar.clear();
+    clearProgress();
   }
   return total;
 }
