@@ -148,11 +148,13 @@ export const TurnFilter = z
   .partial();
 export type TurnFilter = z.infer<typeof TurnFilter>;
 
+const Order = z.enum(["newest", "oldest"]).default("newest").describe("Which turns come first");
+
 export const turnApi = contract("trajectories", {
   "GET /v1/trajectories": {
     access: "read",
     summary: "List turns, newest first",
-    query: query({ ...TurnFilter.shape, limit: Limit, cursor: Label.optional() }),
+    query: query({ ...TurnFilter.shape, order: Order, limit: Limit, cursor: Label.optional() }),
     response: pageOf(TurnListItem),
   },
   "GET /v1/trajectories/:id": { access: "read", summary: "One turn, whole", params: IdParams, response: TurnDetail },

@@ -68,9 +68,11 @@ export interface SpanStore {
   lastArrival(): Promise<Date | null>;
 }
 
+type TurnPage = { limit: number; cursor?: string; order?: "newest" | "oldest" };
+
 export interface TurnIndex {
-  /** Newest first. Given several filters, a turn must match each. */
-  list(filter: TurnFilter | TurnFilter[], page: { limit: number; cursor?: string }): Promise<Page<TurnSummary>>;
+  /** Newest first by default. Given several filters, a turn must match each. */
+  list(filter: TurnFilter | TurnFilter[], page: TurnPage): Promise<Page<TurnSummary>>;
 }
 
 /** Rollouts are counted only when the filter asks for them. */

@@ -122,19 +122,22 @@ export function storeContract(openEmpty: OpenEmptyStore) {
   });
 
   describe("turns", () => {
-    test("pages go newest first and skip none, also among equal times", async () => {
+    test.each([
+      [undefined, [9, 5, 5, 5, 0], 4],
+      ["oldest", [0, 5, 5, 5, 9], 0],
+    ] as const)("pages in the order %s skip none, also among equal times", async (order, starts, first) => {
       const arrivals = [0, 5, 5, 5, 9].map((start) => turn({ start }));
       await store.traces.append(arrivals);
       const seen = [];
       let cursor: string | undefined;
       do {
-        const page = await store.turns.list({}, { limit: 2, cursor });
+        const page = await store.turns.list({}, { limit: 2, cursor, order });
         seen.push(...page.items);
         cursor = page.next_cursor ?? undefined;
       } while (cursor);
-      expect(seen.map(({ started_at }) => Date.parse(started_at) - START_MS)).toEqual([9, 5, 5, 5, 0]);
+      expect(seen.map(({ started_at }) => Date.parse(started_at) - START_MS)).toEqual(starts);
       expect(new Set(seen.map(({ id }) => id)).size).toBe(5);
-      expect(seen[0]).toEqual({ ...arrivals[4].turns[0], search_text: undefined });
+      expect(seen[0]).toEqual({ ...arrivals[first].turns[0], search_text: undefined });
       await expect(store.turns.list({}, { limit: 2, cursor: "x" })).rejects.toMatchObject({ kind: "invalid" });
     });
 

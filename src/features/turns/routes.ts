@@ -22,9 +22,9 @@ function listItemOf({ calls, feedback, ...turn }: Rewarded<TurnSummary>): TurnLi
 
 export function turnRoutes(app: App, { store }: Context<TurnNeeds>): void {
   serve(app, turnApi, {
-    "GET /v1/trajectories": async ({ query: { limit, cursor, ...query }, caller }) => {
+    "GET /v1/trajectories": async ({ query: { limit, cursor, order, ...query }, caller }) => {
       const filter = { ...query, agent: agentFor(caller, query.agent) };
-      const { items, next_cursor } = await store.turns.list(filter, { limit, cursor });
+      const { items, next_cursor } = await store.turns.list(filter, { limit, cursor, order });
       return { items: (await withRewards(store, items)).map(listItemOf), next_cursor };
     },
     "GET /v1/trajectories/:id": async ({ params, caller }) => {

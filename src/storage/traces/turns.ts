@@ -43,24 +43,25 @@ const conditionsOf = (filter: TurnFilter): Condition[] =>
     filter[name] === undefined ? [] : [CONDITIONS[name](filter[name] as never, filter)],
   );
 
-function before(cursor: string): Condition {
+function beyond(cursor: string, sign: "<" | ">"): Condition {
   const [, startedAt, id] = /^(\d{1,15})\.([0-9a-f-]{49})$/.exec(cursor) ?? [];
   if (!id) throw new Refusal("invalid", "cursor must be a next_cursor from an earlier page");
-  return sql`(started_at, id) < (${Number(startedAt)}, ${id})`;
+  return sql`(started_at, id) ${sql.raw(sign)} (${Number(startedAt)}, ${id})`;
 }
 
 export function turnStore(engine: Engine): TurnIndex {
   return {
-    async list(filters, { limit, cursor }) {
-      const conditions = [...[filters].flat().flatMap(conditionsOf), ...(cursor === undefined ? [] : [before(cursor)])];
+    async list(filters, { limit, cursor, order }) {
+      const [direction, sign] = order === "oldest" ? (["asc", ">"] as const) : (["desc", "<"] as const);
+      const conditions = [...[filters].flat().flatMap(conditionsOf), ...(cursor ? [beyond(cursor, sign)] : [])];
       let query = engine.reader.selectFrom("turns").selectAll();
       for (const condition of conditions) if (!Array.isArray(condition)) query = query.where(condition);
       const words = new Set(conditions.filter(Array.isArray).flat());
       if (words.size > 0) query = query.where(engine.textIndex(TURN_SEARCH).hasAll("turns.key", [...words]));
 
       const rows = await query
-        .orderBy("started_at", "desc")
-        .orderBy("id", "desc")
+        .orderBy("started_at", direction)
+        .orderBy("id", direction)
         .limit(limit + 1)
         .execute();
       const last = rows.length > limit ? rows[limit - 1] : undefined;

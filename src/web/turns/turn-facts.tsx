@@ -41,14 +41,14 @@ export const TurnFacts = ({ turn, actions }: { turn: Trajectory; actions: ReactN
 const useTurns = (query: QueryOf<"GET /v1/trajectories">): TurnListItem[] | undefined =>
   useRoute("GET /v1/trajectories", { query }, { enabled: query.conversation_id !== null }).data?.items;
 
-/** The turns on either side of this one. The API lists newest first, so the next ones end a long page. */
+/** The turns on either side of this one. */
 export function OtherTurns({ turn: { id, agent, conversation_id, started_at } }: { turn: Trajectory }): ReactNode {
   const { params } = useUrlState();
   const ofConversation = { agent, conversation_id };
   const earlier = useTurns({ ...ofConversation, to: started_at, limit: NEIGHBOURS });
-  const later = useTurns({ ...ofConversation, from: started_at, limit: 1000 });
+  const later = useTurns({ ...ofConversation, from: started_at, order: "oldest", limit: NEIGHBOURS });
   if (!earlier || !later) return null;
-  const turns = [...earlier.toReversed(), ...later.toReversed().slice(0, NEIGHBOURS)];
+  const turns = [...earlier.toReversed(), ...later];
   return (
     <Card
       title="Its conversation"

@@ -27,6 +27,11 @@ test("the list's flags are the API's filters, on a folder and against a service 
   expect(await spanwheelJson([...list, "--url", service.url])).toEqual(answer);
 });
 
+test("the list can start with the oldest turn", async () => {
+  const { items } = await spanwheelJson(["trajectories", "list", "--order", "oldest", "--url", service.url]);
+  expect(items.map(({ trace_id }) => trace_id)).toEqual([early.traceId, late.traceId]);
+});
+
 test("a bad value is refused by the name of its flag", async () => {
   const { code, stderr } = await spanwheel(["trajectories", "list", "--from", "yesterday", "--url", service.url]);
   expect([code, stderr]).toEqual([1, expect.stringMatching(/--from.*must be an ISO 8601 date/)]);

@@ -1,6 +1,6 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import type { AnswerOf, Client } from "../../../api/client.ts";
-import type { TurnDetail } from "../../../api/turns.ts";
+import type { OutcomeCounts, TurnDetail } from "../../../api/turns.ts";
 import { formatDuration } from "../../../lib/durations.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
 import { print, printable, table } from "../../../lib/terminal/output.ts";
@@ -12,6 +12,9 @@ import type { Cli } from "../../feature.ts";
 import { turnFilterOf, withTurnFilters } from "./filter-options.ts";
 import { describeTrajectory } from "./trajectory-tree.ts";
 
+const describeCalls = (counts: OutcomeCounts): string =>
+  OUTCOMES.flatMap((outcome) => (counts[outcome] ? `${counts[outcome]} ${outcome}` : [])).join(", ");
+
 function describeList({ items, next_cursor }: AnswerOf<"GET /v1/trajectories">): string {
   if (items.length === 0) return "No turns.";
   const rows = items.map((turn) => [
@@ -19,16 +22,14 @@ function describeList({ items, next_cursor }: AnswerOf<"GET /v1/trajectories">):
     turn.started_at.replace(/\.\d+Z$/, "Z"),
     turn.agent,
     turn.complete ? turn.outcome : `${turn.outcome} (incomplete)`,
-    OUTCOMES.flatMap((outcome) =>
-      turn.tool_outcomes[outcome] ? `${turn.tool_outcomes[outcome]} ${outcome}` : [],
-    ).join(", ") || null,
+    describeCalls(turn.tool_outcomes) || null,
     turn.reward?.toFixed(2),
     formatDuration(turn.duration_ms),
     turn.derivation_error
       ? `not derived: ${truncate(turn.derivation_error, 80)}`
       : turn.input && truncate(turn.input, 40),
   ]);
-  const more = next_cursor ? `\nOlder turns: --cursor ${next_cursor}` : "";
+  const more = next_cursor ? `\nMore turns: --cursor ${next_cursor}` : "";
   return table(["ID", "STARTED", "AGENT", "OUTCOME", "TOOL CALLS", "REWARD", "TOOK", "INPUT"], rows) + more;
 }
 
@@ -43,10 +44,11 @@ export function trajectoriesCommand(cli: Cli): Command {
 
   withTurnFilters(withApiOptions(command.command("list")))
     .description("list turns, newest first")
+    .addOption(new Option("--order <order>", "which come first").choices(["newest", "oldest"]))
     .option("--limit <number>", "how many", integerBetween(1, 1000), 20)
     .option("--cursor <cursor>", "continue an earlier listing")
-    .action(async (options: ApiOptions & { limit: number; cursor?: string }) => {
-      const query = { ...turnFilterOf(options), limit: options.limit, cursor: options.cursor };
+    .action(async (options: ApiOptions & { order?: string; limit: number; cursor?: string }) => {
+      const query = { ...turnFilterOf(options), order: options.order, limit: options.limit, cursor: options.cursor };
       print(options, await cli.api(options, (api) => api.call("GET /v1/trajectories", { query })), describeList);
     });
 
