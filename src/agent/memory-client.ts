@@ -80,7 +80,7 @@ export async function askMemory<R extends Route>(
     headers: () => headers,
     async fetch(url, init) {
       const { status, body } = await fetch(url, init);
-      return new Response((await readUpTo(MAX_ANSWER_BYTES, body)) || null, { status });
+      return new Response((await readUpTo(MAX_ANSWER_BYTES, body))?.toString() || null, { status });
     },
   });
   try {

@@ -51,7 +51,7 @@ export async function requestAnswer(
       signal: AbortSignal.timeout(timeoutMs),
     });
     if (status !== 200) return status === 304 && known?.etag ? known : declineStatus(status);
-    const text = await readUpTo(MAX_ANSWER_BYTES, body);
+    const text = (await readUpTo(MAX_ANSWER_BYTES, body))?.toString();
     if (text === undefined) return declined("answer_too_large", "the answer is larger than 2 MiB");
     const answer = checkAnswer(parseEmbedded(text), source.agent);
     return "reason" in answer ? answer : { ...answer, etag: headers.get("etag") ?? undefined };

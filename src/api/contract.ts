@@ -27,13 +27,9 @@ export interface Contract<Named = Record<RouteName, Route>> {
   routes: Named;
 }
 
-export const contract = <const Named extends Record<RouteName, Route>>(
-  tag: string,
-  routes: Named,
-): Contract<Named> => ({
-  tag,
-  routes,
-});
+export function contract<const Named extends Record<RouteName, Route>>(tag: string, routes: Named): Contract<Named> {
+  return { tag, routes };
+}
 
 export type RoutesOf<Of extends Contract<unknown>> = Of["routes"];
 

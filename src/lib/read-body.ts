@@ -1,12 +1,11 @@
 /** What Node's own responses and undici's have in common. */
 export interface Reply {
   status: number;
-  headers: { get(name: string): string | null };
-  body: (AsyncIterable<Uint8Array> & { cancel(): Promise<void> }) | null;
+  body: AsyncIterable<Uint8Array> | null;
 }
 
 /** Undefined for a body that is longer. */
-export async function readUpTo(maxBytes: number, body: Reply["body"]): Promise<string | undefined> {
+export async function readUpTo(maxBytes: number, body: Reply["body"]): Promise<Buffer | undefined> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body ?? []) {
@@ -14,5 +13,5 @@ export async function readUpTo(maxBytes: number, body: Reply["body"]): Promise<s
     if (size > maxBytes) return undefined;
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  return Buffer.concat(chunks);
 }

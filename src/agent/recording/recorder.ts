@@ -8,9 +8,7 @@ import { GATHER_MS, Outbox } from "./outbox.ts";
 
 const FLUSH_LIMITS: FlushLimits = { idleMs: 2000, totalMs: 2000 };
 
-export interface Logger {
-  warn(message: string): void;
-}
+export type Logger = Pick<Console, "warn">;
 
 const contentChars = ({ attributes }: SpanRecord): number =>
   Object.values(attributes).reduce<number>((sum, value) => sum + (typeof value === "string" ? value.length : 0), 0);

@@ -1,9 +1,9 @@
 import { type Agent, request as http, type IncomingMessage } from "node:http";
 import { request as https } from "node:https";
-import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { convertLegacyHttpOptions } from "@opentelemetry/otlp-exporter-base/node-http";
+import { readUpTo } from "../../lib/read-body.ts";
 
 /** A socket that is still connecting holds its process, even when it is unreferenced. */
 const CONNECT_TIMEOUT_MS = 3000;
@@ -13,15 +13,6 @@ export interface Answer {
   status: number;
   retryAfter?: string;
   body: Buffer;
-}
-
-async function* limited(response: IncomingMessage): AsyncGenerator<Buffer> {
-  let bytes = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    bytes += chunk.length;
-    if (bytes > MAX_ANSWER_BYTES) throw new Error("its answer is too long");
-    yield chunk;
-  }
 }
 
 /**
@@ -65,7 +56,8 @@ export class Transport {
         request.end(sent);
       });
     const response = await attempt();
-    const answer = await buffer(limited(response));
+    const answer = await readUpTo(MAX_ANSWER_BYTES, response);
+    if (!answer) throw new Error("its answer is too long");
     return { status: response.statusCode ?? 0, retryAfter: response.headers["retry-after"], body: answer };
   }
 }

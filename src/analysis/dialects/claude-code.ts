@@ -4,15 +4,8 @@ import { failed, ok } from "../../model/outcome.ts";
 import type { Span } from "../../otlp/span.ts";
 import { readMessages } from "../content/messages.ts";
 import { errorMessageOf } from "../span-outcome.ts";
-import {
-  type Dialect,
-  hasRole,
-  type ModelStep,
-  type Node,
-  type OtherSpan,
-  type Step,
-  type ToolStep,
-} from "../steps.ts";
+import type { Dialect, ModelStep, OtherSpan, Step, ToolStep } from "../steps.ts";
+import { hasRole, type Node } from "../steps.ts";
 import { tokenReader } from "../tokens.ts";
 import { readAgent, readModel, readTool } from "./genai.ts";
 

@@ -9,16 +9,8 @@ import type { Span } from "../../otlp/span.ts";
 import { finishReasonIn } from "../content/finish-reason.ts";
 import { instructionsIn, readMessages } from "../content/messages.ts";
 import { hasFailed } from "../span-outcome.ts";
-import {
-  type Dialect,
-  dropStep,
-  hasRole,
-  type ModelStep,
-  type Node,
-  type OtherSpan,
-  type Step,
-  type ToolStep,
-} from "../steps.ts";
+import type { Dialect, ModelStep, OtherSpan, Step, ToolStep } from "../steps.ts";
+import { dropStep, hasRole, type Node } from "../steps.ts";
 import { tokenReader, tokensInUsage } from "../tokens.ts";
 import { readAgent, readModel, readStep, readTool } from "./genai.ts";
 

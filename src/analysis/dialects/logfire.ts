@@ -5,16 +5,8 @@ import { finishReasonIn } from "../content/finish-reason.ts";
 import { type Message, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
 import { hasFailed } from "../span-outcome.ts";
-import {
-  type AgentStep,
-  type Dialect,
-  dropStep,
-  hasRole,
-  type ModelStep,
-  type Node,
-  type OtherSpan,
-  type Step,
-} from "../steps.ts";
+import type { AgentStep, Dialect, ModelStep, OtherSpan, Step } from "../steps.ts";
+import { dropStep, hasRole, type Node } from "../steps.ts";
 import { tokensInUsage, tokensOf } from "../tokens.ts";
 import { readAgent, readDefinitions, readModel, readStep, readTool } from "./genai.ts";
 

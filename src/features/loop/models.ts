@@ -42,13 +42,8 @@ const fetchWithKey =
     });
 
 /** A model on any OpenAI-compatible endpoint. */
-export function openAiModel({
-  baseUrl,
-  model,
-  apiKey,
-  temperature,
-  timeoutMs = 120_000,
-}: OpenAiModelOptions): ChatModel {
+export function openAiModel(options: OpenAiModelOptions): ChatModel {
+  const { baseUrl, model, apiKey, temperature, timeoutMs = 120_000 } = options;
   return {
     name: model,
     fingerprint: JSON.stringify([baseUrl, model, temperature]),

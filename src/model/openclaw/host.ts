@@ -50,6 +50,13 @@ export interface PluginApi {
   registerProvider(provider: object): void;
 }
 
+/** The host evaluates a plugin several times, and its hooks, tools and service reach different copies. */
+export function acrossCopies<State>(plugin: string, first: State): State {
+  const [slots, slot] = [globalThis as Record<symbol, State>, Symbol.for(`spanwheel.${plugin}.v1`)];
+  slots[slot] ??= first;
+  return slots[slot];
+}
+
 /** In these modes the host only reads a plugin's description. */
 export const onlyDescribes = ({ registrationMode }: Pick<PluginApi, "registrationMode">): boolean =>
   registrationMode === "cli-metadata" || registrationMode === "setup-only";

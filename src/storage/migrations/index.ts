@@ -21,8 +21,6 @@ import { createAliasTables } from "./016-aliases.ts";
 import { createErasureTables } from "./017-erasure.ts";
 import { maskByDefault } from "./018-masking.ts";
 import { createJobTable } from "./019-jobs.ts";
-import { queueLoopWork } from "./020-loop-jobs.ts";
-import { queueReflections } from "./021-memory-jobs.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -45,8 +43,6 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "017-erasure": createErasureTables,
   "018-masking": maskByDefault,
   "019-jobs": createJobTable,
-  "020-loop-jobs": queueLoopWork,
-  "021-memory-jobs": queueReflections,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

@@ -10,35 +10,10 @@ type TurnRow = Tables["turns"];
 export const TURN_SEARCH = "turn_search";
 
 function rowOf(traceKey: number, turn: IndexedTurn): Insertable<TurnRow> {
-  const {
-    id,
-    trace_id,
-    started_at,
-    agent,
-    kind,
-    outcome,
-    environment,
-    conversation_id,
-    run_id,
-    user_id,
-    release_id,
-    search_text,
-    ...detail
-  } = turn;
-  return {
-    trace_key: traceKey,
-    id,
-    started_at: Date.parse(started_at),
-    agent,
-    kind,
-    outcome,
-    environment,
-    conversation_id,
-    run_id,
-    user_id,
-    release_id,
-    detail: JSON.stringify(detail),
-  };
+  const { id, trace_id, started_at, search_text, ...rest } = turn;
+  const { agent, kind, outcome, environment, conversation_id, run_id, user_id, release_id, ...detail } = rest;
+  const filters = { agent, kind, outcome, environment, conversation_id, run_id, user_id, release_id };
+  return { trace_key: traceKey, id, started_at: Date.parse(started_at), ...filters, detail: JSON.stringify(detail) };
 }
 
 const NEWER_USAGE = { cache_read_tokens: null, cache_write_tokens: null, reasoning_tokens: null };

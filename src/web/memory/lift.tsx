@@ -33,15 +33,12 @@ const Side = ({ name, of }: { name: string; of: Estimate | null }): ReactNode =>
   </div>
 );
 
-function Measure({
-  measure,
-  served,
-  holdout,
-  lift,
-  verdict,
-  least,
-  reach,
-}: Lift & { least: number; reach: number }): ReactNode {
+interface MeasureProps extends Lift {
+  least: number;
+  reach: number;
+}
+
+function Measure({ measure, served, holdout, lift, verdict, least, reach }: MeasureProps): ReactNode {
   return (
     <div className="total">
       <div className="row">

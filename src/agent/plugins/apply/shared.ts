@@ -1,3 +1,4 @@
+import { acrossCopies } from "../../../model/openclaw/host.ts";
 import type { EndpointModel, ServedRelease } from "../../../model/release.ts";
 import type { Watcher } from "./watcher.ts";
 
@@ -11,9 +12,4 @@ interface Shared {
   warnings: string[];
 }
 
-// The host evaluates this module several times: hooks reach one copy, and the service another.
-const SLOT = Symbol.for("spanwheel.apply.v1");
-const slots = globalThis as { [SLOT]?: Shared };
-slots[SLOT] ??= { turns: new Map(), endpoints: new Map(), warnings: [] };
-
-export const shared: Shared = slots[SLOT];
+export const shared: Shared = acrossCopies<Shared>("apply", { turns: new Map(), endpoints: new Map(), warnings: [] });

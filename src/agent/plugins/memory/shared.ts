@@ -1,5 +1,5 @@
 import type { Declined } from "../../../model/declined.ts";
-import type { Logger } from "../../../model/openclaw/host.ts";
+import { acrossCopies, type Logger } from "../../../model/openclaw/host.ts";
 import { ID } from "./settings.ts";
 import type { Turn } from "./turn.ts";
 
@@ -12,12 +12,7 @@ interface Shared {
   warnedAt: Map<string, number>;
 }
 
-// The host evaluates this module several times, and a turn's hook and tools may come from different copies.
-const SLOT = Symbol.for("spanwheel.memory.v1");
-const slots = globalThis as { [SLOT]?: Shared };
-slots[SLOT] ??= { turns: new Map(), warnedAt: new Map() };
-
-export const shared: Shared = slots[SLOT];
+export const shared: Shared = acrossCopies<Shared>("memory", { turns: new Map(), warnedAt: new Map() });
 
 /** Logs a fault, unless one with its reason was logged lately. */
 export function warn(logger: Logger, { reason, message }: Declined): void {

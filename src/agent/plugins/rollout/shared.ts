@@ -1,4 +1,5 @@
 import type { ClaimedRollout } from "../../../api/rollouts.ts";
+import { acrossCopies } from "../../../model/openclaw/host.ts";
 import type { EndpointModel } from "../../../model/release.ts";
 
 /** One attempt at a rollout. */
@@ -23,12 +24,7 @@ interface Shared {
   lastRefusal?: string;
 }
 
-// The host evaluates this module several times: hooks reach one copy, and the service another.
-const SLOT = Symbol.for("spanwheel.rollout.v1");
-const slots = globalThis as { [SLOT]?: Shared };
-slots[SLOT] ??= { attempts: new Map(), endpoints: new Map() };
-
-export const shared: Shared = slots[SLOT];
+export const shared: Shared = acrossCopies<Shared>("rollout", { attempts: new Map(), endpoints: new Map() });
 
 const REMEMBERED_SESSIONS = 1000;
 
