@@ -122,29 +122,11 @@ export function PeriodChart(props: Props): ReactNode {
           filterNull={false}
           cursor={{ stroke: "var(--line-strong)" }}
         />
-        {series.map(({ name, colour, of }) =>
-          lines ? (
-            <Line
-              key={name}
-              name={name}
-              dataKey={of}
-              stroke={colour}
-              strokeWidth={1.75}
-              dot={{ r: 1, fill: colour }}
-              isAnimationActive={false}
-            />
-          ) : (
-            <Bar
-              key={name}
-              name={name}
-              dataKey={of}
-              fill={colour}
-              stackId="all"
-              maxBarSize={36}
-              isAnimationActive={false}
-            />
-          ),
-        )}
+        {series.map(({ name, colour, of }) => {
+          const drawn = { name, dataKey: of, isAnimationActive: false };
+          if (!lines) return <Bar key={name} {...drawn} fill={colour} stackId="all" maxBarSize={36} />;
+          return <Line key={name} {...drawn} stroke={colour} strokeWidth={1.75} dot={{ r: 1, fill: colour }} />;
+        })}
         {marked.map(({ from }) => (
           <ReferenceLine key={from} x={from} stroke="var(--text)" strokeDasharray="3 3" />
         ))}
