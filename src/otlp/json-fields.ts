@@ -1,6 +1,6 @@
 // OTLP/JSON to protobuf messages and back, driven by the schema. It differs from stock protobuf JSON in its hex ids.
 import protobuf from "protobufjs";
-import { isObject, type JsonObject } from "../lib/json.ts";
+import { asInteger, isObject, type JsonObject } from "../lib/json.ts";
 import { memoize } from "../lib/memoize.ts";
 import { TOO_DEEP } from "./limits.ts";
 
@@ -44,7 +44,7 @@ function scalar(value: unknown, field: protobuf.Field): unknown {
   const range = INTEGER_RANGES[field.type];
   if (range) return integer(value, field, range);
   if (field.resolvedType instanceof protobuf.Enum) {
-    const number = typeof value === "string" ? field.resolvedType.values[value] : value;
+    const number = typeof value === "string" ? (asInteger(value) ?? field.resolvedType.values[value]) : value;
     if (Number.isInteger(number)) return number;
   }
   if (field.type === "bool" && typeof value === "boolean") return value;

@@ -135,8 +135,8 @@ describe("JSON", () => {
     expect(read.attributes.get("note")).toBe('{"intValue": 12345678901234567890}');
   });
 
-  test("unknown fields are ignored; snake_case keys and enum names are read", () => {
-    const spans = [{ trace_id: traceId, span_id: "ab".repeat(8), novel: 1, status: { code: "STATUS_CODE_ERROR" } }];
+  test.each(["STATUS_CODE_ERROR", "2"])("unknown fields are ignored; snake_case and the code %j are read", (code) => {
+    const spans = [{ trace_id: traceId, span_id: "ab".repeat(8), novel: 1, status: { code } }];
     expect(fromJson({ resource_spans: [{ scope_spans: [{ spans }] }], novel: [] }).spans).toMatchObject([
       { traceId, status: "error" },
     ]);
