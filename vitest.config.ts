@@ -1,8 +1,8 @@
 import { defineConfig } from "vitest/config";
 
-const SUITES_WITH_OWN_SCRIPT = ["e2e", "browser", "interop"];
 const MINUTE = 60_000;
 const PATIENCE = { testTimeout: MINUTE, hookTimeout: MINUTE, expect: { poll: { timeout: 20_000 } } };
+const SLOW = { testTimeout: 8 * MINUTE, hookTimeout: 10 * MINUTE, expect: { poll: { timeout: MINUTE } } };
 /** Tests that use a store, which run on PostgreSQL too. */
 const ON_BOTH_DATABASES = [
   "test/postgres/**/*.test.ts",
@@ -16,21 +16,26 @@ const COMMAND_TESTS = [
   "test/{app/cli,fuzz,docs,features/connect,features/datasets/import}/**/*.test.ts",
   "test/{agent,features}/**/{commands,connect,kill}.test.ts",
 ];
+const NOT_UNIT = [...COMMAND_TESTS, "test/{e2e,browser,interop,postgres}/**"];
+/** These replace modules or set globals. The other unit tests share a process, so that it loads the service once. */
+const ISOLATED = ["test/agent/**/*.test.ts", "test/analysis/placeholder-turn.test.ts"];
 
 export default defineConfig({
   test: {
-    // Tests mostly wait for other processes, so every core can take a file.
+    // Tests often wait for other processes, so every core can take a file.
     maxWorkers: "100%",
-    globalSetup: "test/support/state-folder.ts",
+    globalSetup: ["test/support/state-folder.ts", "test/support/bundle-command.ts"],
     projects: [
       {
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: [...COMMAND_TESTS, ...[...SUITES_WITH_OWN_SCRIPT, "postgres"].map((suite) => `test/${suite}/**`)],
+          exclude: [...NOT_UNIT, ...ISOLATED],
+          isolate: false,
           ...PATIENCE,
         },
       },
+      { test: { name: "unit-isolated", include: ISOLATED, exclude: NOT_UNIT, ...PATIENCE } },
       { test: { name: "commands", include: COMMAND_TESTS, globalSetup: "test/support/build-plugins.ts", ...PATIENCE } },
       {
         test: {
@@ -38,20 +43,14 @@ export default defineConfig({
           include: ON_BOTH_DATABASES,
           exclude: ["**/*sqlite*"],
           globalSetup: "test/support/postgres.ts",
+          isolate: false,
           ...PATIENCE,
         },
       },
-      ...SUITES_WITH_OWN_SCRIPT.map((suite) => ({
-        test: {
-          name: suite,
-          include: [`test/${suite}/**/*.test.ts`],
-          // Each file starts a real host, which takes most of a small machine.
-          fileParallelism: false,
-          testTimeout: 5 * MINUTE,
-          hookTimeout: 10 * MINUTE,
-          expect: { poll: { timeout: MINUTE } },
-        },
-      })),
+      { test: { name: "browser", include: ["test/browser/**/*.test.ts"], ...SLOW } },
+      { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], globalSetup: "test/e2e/support/hosts.ts", ...SLOW } },
+      // Its files build the same programs.
+      { test: { name: "interop", include: ["test/interop/**/*.test.ts"], fileParallelism: false, ...SLOW } },
     ],
   },
 });

@@ -1,14 +1,11 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { CLI } from "./command-file.ts";
 import { relocated } from "./location.ts";
 import { clientOf } from "./service.ts";
 
-// Most of a command's start-up is stripping types from its sources, which this caches.
-process.env.NODE_COMPILE_CACHE ??= join(import.meta.dirname, "../../node_modules/.cache/node");
-
-export const CLI = join(import.meta.dirname, "../../src/app/cli/bin.ts");
+export { CLI };
 
 /** Runs the real command to its end. It does not throw on a non-zero exit. */
 export function spanwheel(args: string[], { env = {}, input = "" } = {}) {

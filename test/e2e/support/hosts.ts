@@ -22,3 +22,6 @@ export function installHost(name: string, dependencies: Record<string, string>, 
 }
 
 export const installOpenClaw = (): string => installHost("openclaw", { openclaw: OPENCLAW_VERSION });
+
+/** Vitest's global set-up, so that files which run side by side do not install it twice. */
+export const setup = (): void => void installOpenClaw();
