@@ -30,11 +30,9 @@ export const rebuildCommand = (cli: Cli<TrajectoryStores>): Command =>
   withApiOptions(new Command("rebuild"))
     .description("derive every stored turn again from its spans")
     .action(async (options: ApiOptions) => {
-      const { remaining_traces: traces } = await cli.api(options, (api) => api.call("POST /v1/rebuild"));
-      await awaitRebuild(cli, options);
-      print(
-        options,
-        { traces },
-        () => `${options.url ? "The service is rebuilding" : "Rebuilt"} the turns of ${traces} traces.`,
-      );
+      const { remaining_traces } = await cli.api(options, (api) => api.call("POST /v1/rebuild"));
+      // A running service may have done some already, so what remains is not the count of what was rebuilt.
+      const traces = options.url ? remaining_traces : await cli.store(options, deriveStale);
+      const doing = options.url ? "The service is rebuilding" : "Rebuilt";
+      print(options, { traces }, () => `${doing} the turns of ${traces} traces.`);
     });
