@@ -162,6 +162,8 @@ test.concurrent("failing turns become tasks, rollouts and a gated candidate, who
   expect((await firstReplies).map(({ answer }) => answer)).toEqual(sessions.map(() => "I could not find it."));
   const wholeTurns = async () => (await operator.trajectories("kind=user")).filter(({ complete }) => complete);
   await expect.poll(wholeTurns).toHaveLength(sessions.length);
+  // A turn is read from its spans, and mining goes by the list, which follows a moment later.
+  await service.settled();
 
   await operator.call("/v1/agents/main/tasks/mine", {});
   const { items: tasks } = await operator.get("/v1/agents/main/tasks");
