@@ -21,9 +21,9 @@ export async function deriveStale(store: TrajectoryStores): Promise<number> {
   return total;
 }
 
-/** A running service derives in the background. On a data folder, the command does that itself. */
-export async function awaitRebuild(cli: Cli<TrajectoryStores>, options: ApiOptions): Promise<void> {
-  if (!options.url) await cli.store(options, deriveStale);
+/** A running service derives in the background. On a data folder, the command does that itself, and counts the traces. */
+export async function awaitRebuild(cli: Cli<TrajectoryStores>, options: ApiOptions): Promise<number | undefined> {
+  return options.url ? undefined : cli.store(options, deriveStale);
 }
 
 export const rebuildCommand = (cli: Cli<TrajectoryStores>): Command =>
@@ -32,7 +32,7 @@ export const rebuildCommand = (cli: Cli<TrajectoryStores>): Command =>
     .action(async (options: ApiOptions) => {
       const { remaining_traces } = await cli.api(options, (api) => api.call("POST /v1/rebuild"));
       // A running service may have done some already, so what remains is not the count of what was rebuilt.
-      const traces = options.url ? remaining_traces : await cli.store(options, deriveStale);
+      const traces = (await awaitRebuild(cli, options)) ?? remaining_traces;
       const doing = options.url ? "The service is rebuilding" : "Rebuilt";
       print(options, { traces }, () => `${doing} the turns of ${traces} traces.`);
     });
