@@ -1,9 +1,9 @@
 // One turn through a real Collector into a real Jaeger and Spanwheel, whose answers are then compared.
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { clientOf, removeFolder, startTestService, type TestService, temporaryFolder } from "../support/service.ts";
+import { removeFolder, startTestService, type TestService, temporaryFolder } from "../support/service.ts";
 import { attributes, messages, OK, result, START_MS, spanId, trace, usage } from "../support/spans.ts";
 import { BUILD_TIMEOUT_MS } from "./support/builds.ts";
-import { startCollector, startJaeger } from "./support/programs.ts";
+import { otherClient, startCollector, startJaeger } from "./support/programs.ts";
 
 const HOUR = 3_600_000;
 const folder = temporaryFolder();
@@ -142,7 +142,7 @@ test("a span sent whole to both comes back with the same tags, logs and referenc
     }),
   ];
   const resource = { "service.name": "shop", "host.name": "h1" };
-  await Promise.all([spanwheel, clientOf(jaeger.otlpUrl)].map(({ send }) => send(spans, resource)));
+  await Promise.all([spanwheel, otherClient(jaeger.otlpUrl)].map(({ send }) => send(spans, resource)));
   const [[ours], [theirs]] = await both(`/api/traces/${direct.traceId}`);
   expect(comparable(ours)).toEqual(comparable(theirs));
 });

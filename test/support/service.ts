@@ -13,12 +13,12 @@ export const temporaryFolder = () => mkdtempSync(join(tmpdir(), "spanwheel-test-
 export const removeFolder = (folder: string) => rmSync(folder, { recursive: true, force: true });
 
 /** Calls a running service. With a `key`, every request carries it. */
-export function clientOf(url: string, key?: string, fixedHeaders = {}) {
+export function clientOf(url: string, key?: string, fixedHeaders = {}, check = checkAnswer) {
   const request = (path: string, init: RequestInit = {}) =>
     fetch(url + path, {
       ...init,
       headers: { ...(key && { authorization: `Bearer ${key}` }), ...fixedHeaders, ...init.headers },
-    }).then((response) => checkAnswer(init.method ?? "GET", response));
+    }).then((response) => check(init.method ?? "GET", response));
   const post = (path: string, body: unknown, headers = {}) =>
     request(path, {
       method: "POST",

@@ -8,6 +8,9 @@ import { freeAddress, startProgram } from "./process.ts";
 
 export const ROOT = join(import.meta.dirname, "../../..");
 
+/** These programs share paths with Spanwheel, but its contracts do not bind their answers. */
+export const otherClient = (url: string) => clientOf(url, undefined, {}, async (_, response) => response);
+
 /** The Collector on the shipped configuration, with its queue in `folder`. */
 export async function startCollector(
   folder: string,
@@ -25,12 +28,12 @@ export async function startCollector(
   const configs = [join(ROOT, "collector-config.yaml"), ...overlays].map((file) => `--config=${file}`);
   const url = `http://${http}`;
   const running = await startProgram([program, ...configs], url, { env: { ...env, ...own } });
-  return { ...running, ...clientOf(url), grpc, metricsPort };
+  return { ...running, ...otherClient(url), grpc, metricsPort };
 }
 
 export async function startJaeger(folder: string) {
   const running = await runJaeger(folder, { memory: { max_traces: 1000 } });
-  return { ...running, ...clientOf(running.url) };
+  return { ...running, ...otherClient(running.url) };
 }
 
 export async function startPrometheus(folder: string, configFile: string) {
@@ -41,5 +44,5 @@ export async function startPrometheus(folder: string, configFile: string) {
     `--web.listen-address=${address}`,
   ];
   const url = `http://${address}`;
-  return { ...(await startProgram([program, ...args], `${url}/-/ready`)), ...clientOf(url) };
+  return { ...(await startProgram([program, ...args], `${url}/-/ready`)), ...otherClient(url) };
 }
