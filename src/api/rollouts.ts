@@ -4,6 +4,7 @@ import { Label } from "../model/fields.ts";
 import { OUTCOMES } from "../model/outcome.ts";
 import { ReleaseModel, ReleasePrompt } from "../model/release-content.ts";
 import { contract, type RoutesOf } from "./contract.ts";
+import { HistoryMessage } from "./messages.ts";
 import { AgentParams, IdParams } from "./parameters.ts";
 
 const Name = Label.min(1);
@@ -56,7 +57,9 @@ export const Exclusion = z
 export type Exclusion = z.infer<typeof Exclusion>;
 
 const RolloutOrder = z.object({
-  task: z.object({ id: z.string(), input: z.string() }).describe("Never its checks or its reference answer"),
+  task: z
+    .object({ id: z.string(), input: z.string(), history: z.array(HistoryMessage).describe("What was said before") })
+    .describe("Never its checks or its reference answer"),
   prompt: ReleasePrompt.nullable(),
   model: ReleaseModel.nullable(),
   digest: z.string().describe("What a release of this prompt and model would have"),

@@ -11,6 +11,7 @@ import {
   SPLITS,
 } from "../model/tasks.ts";
 import { contract, pageOf, type RoutesOf } from "./contract.ts";
+import { HistoryMessage } from "./messages.ts";
 import { AgentParams, Limit, query } from "./parameters.ts";
 
 export const Split = z.enum(SPLITS);
@@ -39,6 +40,7 @@ export const Task = z
   .object({
     id: z.string(),
     input: z.string(),
+    history: z.array(HistoryMessage).optional().describe("The conversation before `input`"),
     group: group.optional(),
     expect: Expectation.nullish(),
     reference: reference.optional(),

@@ -38,7 +38,7 @@ export function rolloutDispatch(stores: RolloutStores, options: RolloutOptions):
   let watchingSince: number | undefined;
 
   const orderOf = ({ task, arm: { prompt, model }, seed }: Cell): RolloutOrder => ({
-    task: { id: task.id, input: task.input },
+    task: { id: task.id, input: task.input, history: task.history ?? [] },
     prompt,
     model,
     digest: releaseDigest({ agent, prompt, model, lessons_digest: null }),

@@ -10,7 +10,7 @@ import { tasksOf } from "../support.ts";
 export const CYCLE_LEASE_MS = 15_000;
 
 export const ORDER = {
-  task: { id: "t", input: "ask" },
+  task: { id: "t", input: "ask", history: [] },
   prompt: null,
   model: null,
   digest: "d",
