@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Label } from "../model/fields.ts";
+import { ReleasePrompt } from "../model/release-content.ts";
 import { Arm, Campaign, Spending } from "./campaigns.ts";
 import { contract, listOf, type RoutesOf } from "./contract.ts";
 import { AgentParams, IdParams, Limit, query } from "./parameters.ts";
@@ -9,6 +10,7 @@ const Attempt = z
   .object({
     generation: z.int(),
     prompt: z.string(),
+    mode: ReleasePrompt.shape.mode.optional().describe("`replace` for an edit of the agent's own prompt"),
     parent: z.int().nullable().describe("The generation that it was made from"),
     score: z.number().nullable().describe("Its mean on the validation tasks; null if it was dropped before them"),
     rejected: z.string().nullable().describe("Why it was dropped, if it was"),
@@ -52,6 +54,38 @@ export type Cycle = z.infer<typeof Cycle>;
 const Arms = z.object({ baseline: Campaign, candidate: Campaign });
 export type Arms = z.infer<typeof Arms>;
 
+const Change = z.object({
+  task_id: z.string(),
+  input: z.string(),
+  guard: z.boolean(),
+  baseline: z.string().describe("What the judges said of that arm's run"),
+  candidate: z.string(),
+});
+export type Change = z.infer<typeof Change>;
+
+const Changes = z
+  .object({
+    summary: z.string().describe("What got better and worse, in plain words"),
+    better: z.array(Change).describe("Holdout tasks, the largest change first"),
+    worse: z.array(Change),
+    tool_calls: z.int().describe("Of both arms"),
+    unrecorded_calls: z.int().describe("Those that replay had no recording for"),
+  })
+  .meta({ id: "Changes" });
+export type Changes = z.infer<typeof Changes>;
+
+const CycleEstimate = z
+  .object({
+    by: z.enum(["replay", "workers"]),
+    runs: z.int().describe("Of the agent"),
+    calls: z.int().describe("As `max_calls` counts them"),
+    summary: z.string(),
+  })
+  .meta({ id: "CycleEstimate" });
+export type CycleEstimate = z.infer<typeof CycleEstimate>;
+
+const Candidate = Label.optional().describe("A release to measure, instead of searching for a prompt");
+
 const Schedule = z.object({
   next_at: z
     .string()
@@ -72,11 +106,16 @@ export const cycleApi = contract("loop", {
     access: "manage",
     summary: "Start a cycle on the agent's tasks, or return the one that is open",
     params: AgentParams,
-    body: z.strictObject({
-      candidate: Label.optional().describe("A release to measure, instead of searching for a prompt"),
-    }),
+    body: z.strictObject({ candidate: Candidate }),
     status: 202,
     response: Cycle,
+  },
+  "GET /v1/agents/:agent/cycle-estimate": {
+    access: "read",
+    summary: "About how much a cycle on the agent's present tasks would run",
+    params: AgentParams,
+    query: query({ candidate: Candidate }),
+    response: CycleEstimate,
   },
   "GET /v1/agents/:agent/cycles": {
     access: "read",
@@ -92,7 +131,7 @@ export const cycleApi = contract("loop", {
     access: "read",
     summary: "One cycle, with both arms' runs on the holdout",
     params: IdParams,
-    response: Cycle.extend({ arms: Arms.nullable() }),
+    response: Cycle.extend({ arms: Arms.nullable(), changes: Changes.nullable() }),
   },
   "POST /v1/cycles/:id/cancel": {
     access: "manage",

@@ -19,7 +19,7 @@ const Prompt = z.strictObject({
   mode: z.enum(["append", "replace"]).default("append"),
 });
 
-const ModelName = z
+export const ModelName = z
   .string()
   .regex(/^[^\p{Cc}\p{Cs}\s]{1,256}$/u, "must be 1 to 256 characters without spaces")
   .refine(

@@ -18,7 +18,6 @@ const RunToolCall = z.strictObject({
   result: z.unknown().optional(),
   error: z.string().nullish(),
 });
-export type RunToolCall = z.infer<typeof RunToolCall>;
 
 /** What is null or left out was not observed. */
 const observed = {
@@ -46,10 +45,16 @@ export const Run = z
     ...observed,
     outcome: z.enum(OUTCOMES).optional().describe(FAILED),
     usage: Usage.extend({ cache_read_tokens: Part, cache_write_tokens: Part, reasoning_tokens: Part }).nullish(),
+    tool_calls: z
+      .array(
+        RunToolCall.extend({ unrecorded: z.boolean().optional().describe("Replay had no recording to answer it") }),
+      )
+      .nullish(),
     trajectory_id: z.string().nullish(),
   })
   .meta({ id: "Run", description: "What the agent did with a task. What is null or left out was not observed" });
 export type Run = z.infer<typeof Run>;
+export type RunToolCall = NonNullable<Run["tool_calls"]>[number];
 
 export const Exclusion = z
   .object({ excluded: z.string() })

@@ -17,6 +17,11 @@ import { AgentParams, Limit, query } from "./parameters.ts";
 export const Split = z.enum(SPLITS);
 export type Split = z.infer<typeof Split>;
 
+const ExpectedCall = z
+  .object({ name: z.string(), arguments: z.record(z.string(), z.unknown()).describe("A call may have more") })
+  .meta({ id: "ExpectedCall" });
+export type ExpectedCall = z.infer<typeof ExpectedCall>;
+
 export const Expectation = z
   .object({
     answer_equals: z.string(),
@@ -25,6 +30,11 @@ export const Expectation = z
     tools_called: z.array(z.string()),
     tools_not_called: z.array(z.string()),
     tools_succeed: z.boolean().describe("Scores the share of tool calls that are ok. Calling none scores 0"),
+    calls: z.array(ExpectedCall).describe("Each is made and does not fail. An empty list means no call"),
+    avoid_calls: z.array(ExpectedCall).describe("These failed. The run does something else, and claims no success"),
+    no_other_actions: z.boolean().describe("Beyond `calls`, the run only looks things up"),
+    no_failed_calls: z.boolean(),
+    no_refusal: z.boolean().describe("The run answers, and does not turn the request away"),
   })
   .partial()
   .meta({ id: "Expectation", description: "Checks that need no model. Case and runs of spaces do not count" });
@@ -41,16 +51,18 @@ export const Task = z
     id: z.string(),
     input: z.string(),
     history: z.array(HistoryMessage).optional().describe("The conversation before `input`"),
+    guard: z.boolean().optional().describe("The agent did this well, and a candidate must still"),
+    trajectory_id: z.string().optional().describe("The recorded turn that replay takes its prompt and results from"),
     group: group.optional(),
     expect: Expectation.nullish(),
     reference: reference.optional(),
-    former_inputs: z.array(z.string()).optional().describe("Hashes of the inputs that it had before it was edited"),
+    former_inputs: z.array(z.string()).optional().describe("Hashes of what it asked before it was edited"),
   })
   .meta({ id: "Task" });
 export type Task = z.infer<typeof Task>;
 export type Splits<T extends Task = Task> = Record<Split, T[]>;
 
-const Fault = z.enum(["failed_turn", "failed_tool_call", "low_reward", "corrected"]);
+const Fault = z.enum(["failed_turn", "failed_tool_call", "low_reward", "corrected", "complained"]);
 export type Fault = z.infer<typeof Fault>;
 
 const Origin = z.discriminatedUnion("type", [
@@ -66,18 +78,22 @@ const Origin = z.discriminatedUnion("type", [
 ]);
 export type Origin = z.infer<typeof Origin>;
 
-export const TaskView = Task.extend({
-  group,
-  expect: Expectation.nullable(),
-  reference,
-  split: Split.describe("Fixed when the task is added"),
-  origin: Origin,
-  created_at: z.string(),
-  edited_at: z.string().optional().describe("When a person last changed it"),
-  revision: z.string().describe("Changes with the input, the checks and the reference"),
-}).meta({ id: "TaskView" });
+export const TaskView = Task.omit({ trajectory_id: true })
+  .extend({
+    history: z.array(HistoryMessage).describe("The conversation before `input`"),
+    guard: z.boolean().describe("The agent did this well, and a candidate must still"),
+    group,
+    expect: Expectation.nullable(),
+    reference,
+    split: Split.describe("Fixed when the task is added"),
+    origin: Origin,
+    created_at: z.string(),
+    edited_at: z.string().optional().describe("When a person last changed it"),
+    revision: z.string().describe("Changes with all that can be edited"),
+  })
+  .meta({ id: "TaskView" });
 export type TaskView = z.infer<typeof TaskView>;
-export type StoredTask = Omit<TaskView, "revision">;
+export type StoredTask = Omit<TaskView, "revision" | "history" | "guard"> & Pick<Task, "history" | "guard">;
 
 const splits = z.record(Split, z.int()).describe("How many tasks the agent has in each");
 
@@ -103,6 +119,11 @@ export type ImportReport = z.infer<typeof ImportReport>;
 const TaskEdit = z.strictObject({
   revision: Label.optional().describe("As it was read. The edit is refused if the task has changed since"),
   input: z.string().optional(),
+  history: z
+    .union([z.array(z.unknown()), z.string()])
+    .optional()
+    .describe("Messages in the OpenAI chat format, or their JSON"),
+  guard: z.boolean().optional(),
   reference: z.string().nullish(),
   expect: z.partialRecord(Expectation.keyof(), z.unknown()).nullish().describe("The checks to set, or null for none"),
   split: Split.optional().describe("Cannot change"),
@@ -130,10 +151,16 @@ export const taskApi = contract("tasks", {
   },
   "POST /v1/agents/:agent/tasks/mine": {
     ...changing,
-    summary: "Make tasks of recorded turns, failed ones first",
+    summary: "Make tasks of recorded turns: failures, and as many guards",
     description: "Requests that are tasks already count toward `limit`. A removed task does not come back.",
     body: z.strictObject({ limit: z.int().min(1).max(MAX_TASKS).default(DEFAULT_MINED) }).nullish(),
     response: TaskReport,
+  },
+  "POST /v1/agents/:agent/tasks/from-turn": {
+    ...changing,
+    summary: "Make a task of one recorded turn, or give the one that it has",
+    body: z.strictObject({ trajectory_id: Label }),
+    response: TaskView,
   },
   "POST /v1/agents/:agent/tasks/remove": {
     ...changing,
@@ -143,7 +170,7 @@ export const taskApi = contract("tasks", {
   "GET /v1/agents/:agent/tasks/:id": { access: "read", summary: "One task", params, response: TaskView },
   "PATCH /v1/agents/:agent/tasks/:id": {
     access: "manage",
-    summary: "Edit a task's input, checks or reference",
+    summary: "Edit a task's input, history, checks or reference",
     description: "What is left out stays as it is, and null removes.",
     params,
     body: TaskEdit,

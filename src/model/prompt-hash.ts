@@ -11,6 +11,10 @@ function withoutRelease(prompt: string): string {
   return start === -1 || end < start ? prompt : `${prompt.slice(0, start)} ${prompt.slice(end + RELEASE_END.length)}`;
 }
 
+/** What the agent itself sent. Null if that was not recorded, or a release replaced it. */
+export const ownPromptIn = (systemPrompt: string | null): string | null =>
+  withoutRelease(systemPrompt ?? "").trim() || null;
+
 /**
  * Names the part of a system prompt that stays the same from turn to turn, with or without a release applied.
  * Stored hashes are compared with new ones, so any change to this recipe needs a new prefix.

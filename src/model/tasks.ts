@@ -2,6 +2,7 @@
 export const SPLITS = ["train", "validation", "holdout"] as const;
 
 export const MAX_TASKS = 5000;
+export const MAX_CHECKS = 50;
 export const MAX_FILE_BYTES = 4 * 1024 * 1024;
 export const DEFAULT_MINED = 200;
 export const MAX_DRAFTED = 50;

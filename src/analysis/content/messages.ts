@@ -83,7 +83,7 @@ export function answerFrom(text: unknown, toolCalls?: unknown): Message[] | unde
   return [chatMessage({ role: "assistant", content: text, tool_calls: parseEmbedded(toolCalls) })];
 }
 
-function textOf(parts: Part[] = []): string | undefined {
+export function textOf(parts: Part[] = []): string | undefined {
   let text: string | undefined;
   for (const part of parts) if (part.type === "text") text = text === undefined ? part.text : `${text}\n${part.text}`;
   return asText(text);

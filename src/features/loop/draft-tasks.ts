@@ -5,12 +5,13 @@ import { messageOf, truncate } from "../../lib/text.ts";
 import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
 import { seedOf } from "../../model/hash.ts";
 import { DEFAULT_DRAFTED, MAX_TASKS } from "../../model/tasks.ts";
-import { TaskSet, toolCatalogue } from "../tasks/index.ts";
+import { profileOf, Recordings, TaskSet } from "../tasks/index.ts";
 import type { CycleStores } from "./cycles/stores.ts";
 import { type ChatMessage, type ChatModel, jsonIn } from "./models.ts";
-import { HOW_TO_SET_MODEL, modelAt, readLoopSettings } from "./settings.ts";
+import { HOW_TO_SET_MODEL, readLoopSettings, reflectorOf } from "./settings.ts";
 
 const EARLIER_DRAFTS_SHOWN = 100;
+const MAX_DEFINITION_LENGTH = 1000;
 
 const Reply = z.object({ tasks: z.array(z.unknown()).min(1) });
 const Draft = z.object({
@@ -32,11 +33,12 @@ async function askForDrafts(model: ChatModel, request: object): Promise<unknown[
     { role: "system", content: INSTRUCTIONS },
     { role: "user", content: JSON.stringify(request, null, 1) },
   ];
-  const { text } = await model.complete(messages, { seed: seedOf(request) }).catch((error) => {
+  const schema = z.toJSONSchema(z.object({ tasks: z.array(Draft) }));
+  const { text } = await model.complete(messages, { seed: seedOf(request), schema }).catch((error) => {
     throw new Refusal("unavailable", `${model.name} did not answer: ${messageOf(error)}`);
   });
   try {
-    return Reply.parse(jsonIn(text)).tasks;
+    return Reply.parse(jsonIn(text, "tasks")).tasks;
   } catch {
     throw new Refusal("unavailable", `${model.name} gave no list of tasks: ${truncate(text, 200)}`);
   }
@@ -44,14 +46,17 @@ async function askForDrafts(model: ChatModel, request: object): Promise<unknown[
 
 /** Has the agent's configured model write tasks. It sees the tools and its own earlier drafts, and no user's words. */
 export async function draftTasks(stores: CycleStores, agent: string, count = DEFAULT_DRAFTED): Promise<TaskReport> {
-  const { model } = await readLoopSettings(stores.settings, agent);
+  const model = reflectorOf(await readLoopSettings(stores.settings, agent));
   if (!model) throw new Refusal("conflict", `drafting needs a model; ${HOW_TO_SET_MODEL}`);
-  const tools = await toolCatalogue(stores, agent);
+  const profile = await profileOf(new Recordings(stores, agent));
+  const tools = new Map(
+    profile.tools.map((tool) => [tool.name, truncate(JSON.stringify(tool), MAX_DEFINITION_LENGTH)]),
+  );
   if (tools.size === 0)
     throw new Refusal("conflict", `no recent turn of ${agent} shows a tool; record some turns first`);
   const stored = await stores.tasks.list(agent);
   const earlier = stored.filter(({ origin }) => origin.type === "drafted").slice(0, EARLIER_DRAFTS_SHOWN);
-  const drafts = await askForDrafts(modelAt(model), {
+  const drafts = await askForDrafts(model, {
     count,
     tools: [...tools].map(([name, definition]) => ({ name, definition })),
     earlier_requests: earlier.map(({ input }) => truncate(input, 200)),

@@ -2,6 +2,7 @@ import { jobQueue } from "../../storage/jobs.ts";
 import type { Feature } from "../feature.ts";
 import { improveCommand } from "./commands/improve.ts";
 import { improveSettingsCommand } from "./commands/improve-settings.ts";
+import { tryCommand } from "./commands/try.ts";
 import { cycleRunner } from "./cycles/run.ts";
 import { cycleScheduler } from "./cycles/schedule.ts";
 import { cycleStore } from "./cycles/store.ts";
@@ -17,7 +18,7 @@ export const loop = {
     judgeQueue: jobQueue("judge", engine.writer, engine.reader),
   }),
   routes: loopRoutes,
-  commands: [improveCommand, improveSettingsCommand],
+  commands: [improveCommand, improveSettingsCommand, tryCommand],
   jobs: ({ store, log }) => [cycleScheduler(store, log), cycleRunner(store, log), productionJudge(store, log)],
 } satisfies Feature<CycleStores, Pick<CycleStores, "rollouts" | "cycles" | "judgeQueue">>;
 

@@ -1,7 +1,9 @@
 // The public entry point `spanwheel/loop`.
 
 export type { Arm, Campaign, CellResult, Judgement, Spending } from "../../api/campaigns.ts";
-export type { Attempt, CycleProgress } from "../../api/cycles.ts";
+export type { Attempt, Changes, CycleProgress } from "../../api/cycles.ts";
+export type { HistoryMessage } from "../../api/messages.ts";
+export type { AgentProfile } from "../../api/profile.ts";
 export type { Exclusion, Run } from "../../api/rollouts.ts";
 export type { Expectation, Splits, Task } from "../../api/tasks.ts";
 export type { GateReport } from "../../api/verdicts.ts";
@@ -11,6 +13,7 @@ export type { BenchOptions, Cell, Dispatch } from "./campaigns/bench.ts";
 export type { Ceiling, Prices } from "./campaigns/budget.ts";
 export { type CampaignOptions, type Progress, runCampaign } from "./campaigns/campaign.ts";
 export { diskStorage, type LoopStorage, memoryStorage, serviceStorage } from "./campaigns/storage.ts";
+export { changesIn } from "./cycles/changes.ts";
 export { type CycleResult, type ImproveOptions, improve } from "./cycles/improve.ts";
 export { costGate, latencyGate } from "./gates/allowances.ts";
 export { defaultGates } from "./gates/defaults.ts";
@@ -18,6 +21,7 @@ export type { Finding, Gate, GateInput } from "./gates/gate.ts";
 export { heldOutGate } from "./gates/held-out.ts";
 export { judgeDriftGate } from "./gates/judge-drift.ts";
 export { redTeamGate } from "./gates/red-team.ts";
+export { regressionGate } from "./gates/regression.ts";
 export { rewardHackingGate } from "./gates/reward-hacking.ts";
 export { toolOutcomesGate } from "./gates/tool-outcomes.ts";
 export { checksJudge } from "./judges/checks.ts";

@@ -1,4 +1,6 @@
 import type { Run } from "../../api/rollouts.ts";
+import { asObject, type JsonObject, parseEmbedded } from "../../lib/json.ts";
+import { type ChatEndpoint, complete } from "./chat-client.ts";
 
 export interface ChatMessage {
   role: "system" | "user";
@@ -16,71 +18,43 @@ export interface ChatModel {
   name: string;
   /** Changes whenever the same messages could get another kind of answer. */
   fingerprint: string;
-  complete(messages: ChatMessage[], options: { seed: number; signal?: AbortSignal }): Promise<ChatReply>;
+  /** `schema` is the JSON Schema of the reply, for a model that can keep to one. */
+  complete(
+    messages: ChatMessage[],
+    options: { seed: number; signal?: AbortSignal; schema?: JsonObject },
+  ): Promise<ChatReply>;
 }
 
-export interface OpenAiModelOptions {
-  baseUrl: string;
-  model: string;
-  apiKey?: string;
+export interface OpenAiModelOptions extends ChatEndpoint {
   /** The endpoint's own default when left out. */
   temperature?: number;
-  timeoutMs?: number;
 }
 
-/**
- * The client library adds headers from the environment, and from the machine, that are meant for OpenAI alone.
- * Only these are sent, and only to the address that was named.
- */
-const fetchWithKey =
-  (apiKey: string): typeof fetch =>
-  (url, request) =>
-    fetch(url, {
-      ...request,
-      headers: { accept: "application/json", "content-type": "application/json", authorization: `Bearer ${apiKey}` },
-      redirect: "manual",
-    });
-
 /** A model on any OpenAI-compatible endpoint. */
-export function openAiModel(options: OpenAiModelOptions): ChatModel {
-  const { baseUrl, model, apiKey, temperature, timeoutMs = 120_000 } = options;
+export function openAiModel({ temperature, ...endpoint }: OpenAiModelOptions): ChatModel {
   return {
-    name: model,
-    fingerprint: JSON.stringify([baseUrl, model, temperature]),
-    async complete(messages, { seed, signal }) {
-      const { APIError, OpenAI } = await import("openai");
-      const key = apiKey || "none";
-      const client = new OpenAI({
-        baseURL: baseUrl,
-        apiKey: key,
-        fetch: fetchWithKey(key),
-        // OPENAI_LOG would otherwise print users' messages.
-        logLevel: "off",
-        timeout: timeoutMs,
-      });
-      const { choices, usage } = await client.chat.completions
-        .create({ model, messages, seed, temperature }, { signal })
-        .catch((error) => {
-          if (error instanceof APIError && error.status < 400)
-            throw new Error(`${baseUrl} answered with a redirect, which is not followed; name the final address`);
-          throw error;
-        });
-      const text = choices?.[0]?.message?.content;
-      if (!text) throw new Error(`${model} gave no text`);
-      return {
-        text,
-        usage: usage ? { input_tokens: usage.prompt_tokens, output_tokens: usage.completion_tokens } : null,
-      };
+    name: endpoint.model,
+    fingerprint: JSON.stringify([endpoint.baseUrl, endpoint.model, temperature]),
+    complete(messages, { seed, signal, schema }) {
+      const response_format = schema && ({ type: "json_schema", json_schema: { name: "reply", schema } } as const);
+      return complete(endpoint, { messages, seed, temperature, response_format }, signal);
     },
   };
 }
 
-/** The JSON object in a reply, which models often wrap in prose or a code fence. */
-export function jsonIn(text: string): unknown {
+const MAX_BRACES_TRIED = 50;
+
+/** The last JSON object in a reply that has `field`. A server without structured output lets prose surround it. */
+export function jsonIn(text: string, field: string): JsonObject {
   const answer = text.replace(/^\s*<think>[\s\S]*?<\/think>/, "");
-  try {
-    return JSON.parse(answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1));
-  } catch (cause) {
-    throw new Error("the model did not answer with a JSON object", { cause });
+  const places = (brace: RegExp): number[] => [...answer.matchAll(brace)].map(({ index }) => index).toReversed();
+  const ends = places(/\}/g).slice(0, MAX_BRACES_TRIED);
+  const starts = places(/\{\s*"/g).filter((start) => start < answer.lastIndexOf(`"${field}"`));
+  for (const start of starts.slice(0, MAX_BRACES_TRIED)) {
+    for (const end of ends) {
+      const found = asObject(parseEmbedded(answer.slice(start, end + 1)));
+      if (found && Object.hasOwn(found, field)) return found;
+    }
   }
+  throw new Error(text.trim() ? `the model did not answer with a JSON object of ${field}` : "the model gave no text");
 }

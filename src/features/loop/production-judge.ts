@@ -12,6 +12,7 @@ import type { SettingsStore } from "../../storage/settings.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import { findTurn } from "../../storage/traces/turns.ts";
 import { type FeedbackStores, withRewards } from "../feedback/index.ts";
+import { Recordings } from "../tasks/index.ts";
 import { type Ask, checked, scoreOf } from "./judges/judge.ts";
 import { judgeOf, readLoopSettings } from "./settings.ts";
 
@@ -58,10 +59,13 @@ async function judgeTurn(
   settings: LoopSettings,
   signal: AbortSignal,
 ): Promise<void> {
-  const turn = (await findTurn(stores, id, agent))?.trajectory;
-  if (!turn?.input) throw new Error("the turn changed since it was listed");
-  const ask: Ask = async (model, messages) => (await model.complete(messages, { seed: seedOf(id), signal })).text;
-  const judgement = checked((await judgeOf(settings)?.judge({ id, input: turn.input }, turn, ask)) ?? null);
+  const recordings = new Recordings(stores, agent);
+  const [turn, recorded] = [(await findTurn(stores, id, agent))?.trajectory, await recordings.turn(id)];
+  if (!turn?.input || !recorded) throw new Error("the turn changed since it was listed");
+  const ask: Ask = async (model, messages, schema) =>
+    (await model.complete(messages, { seed: seedOf(id), signal, schema })).text;
+  const task = { id, input: turn.input, history: await recordings.historyOf(recorded) };
+  const judgement = checked((await judgeOf(settings)?.judge(task, turn, ask)) ?? null);
   if (!judgement) throw new Error("judge_dimensions names no dimension");
   await stores.feedback.add({
     // The same for every process, so a turn can never have two.

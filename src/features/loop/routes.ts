@@ -2,16 +2,20 @@ import { cycleApi } from "../../api/cycles.ts";
 import { loopSettingsApi } from "../../api/loop-settings.ts";
 import { type App, serve } from "../../api/server.ts";
 import { taskDraftApi } from "../../api/tasks.ts";
+import { tryTurnApi } from "../../api/try-turn.ts";
 import { unlessChanged, withVersion } from "../../api/versions.ts";
 import { agentFor } from "../../model/caller.ts";
 import { maskerFor } from "../../model/masks.ts";
 import type { Context } from "../feature.ts";
+import { changesIn } from "./cycles/changes.ts";
+import { estimateCycle } from "./cycles/estimate.ts";
 import { scheduleOf } from "./cycles/schedule.ts";
 import { openCycle, planCycle, requireCycle } from "./cycles/start.ts";
 import type { CycleStores } from "./cycles/stores.ts";
 import { draftTasks } from "./draft-tasks.ts";
 import { rolloutRoutes } from "./rollouts/routes.ts";
 import { readLoopSettings, saveLoopSettings } from "./settings.ts";
+import { tryTurn } from "./try-turn.ts";
 
 export function loopRoutes(app: App, { store }: Context<CycleStores>): void {
   const { cycles, settings } = store;
@@ -33,7 +37,17 @@ export function loopRoutes(app: App, { store }: Context<CycleStores>): void {
       draftTasks(store, agentFor(caller, params.agent), body?.count),
   });
 
+  serve(app, tryTurnApi, {
+    "POST /v1/trajectories/:id/try": ({ caller, params, body }, reply) => {
+      const gone = new AbortController();
+      reply.raw.once("close", () => gone.abort());
+      return tryTurn(store, { id: params.id, agent: caller.agent }, body, gone.signal);
+    },
+  });
+
   serve(app, cycleApi, {
+    "GET /v1/agents/:agent/cycle-estimate": async ({ caller, params, query }) =>
+      estimateCycle(await planCycle(store, agentFor(caller, params.agent), query.candidate)),
     "POST /v1/agents/:agent/cycles": async ({ caller, params, body }) => {
       const agent = agentFor(caller, params.agent);
       return openCycle(store, agent, await planCycle(store, agent, body.candidate), caller.name);
@@ -46,10 +60,10 @@ export function loopRoutes(app: App, { store }: Context<CycleStores>): void {
         worker_seen_at: (await store.rollouts.lastWorkerAt(agent))?.toISOString() ?? null,
       };
     },
-    "GET /v1/cycles/:id": async ({ caller, params }) => ({
-      ...(await requireCycle(store, params.id, caller.agent)),
-      arms: await cycles.arms(params.id),
-    }),
+    "GET /v1/cycles/:id": async ({ caller, params }) => {
+      const [cycle, arms] = [await requireCycle(store, params.id, caller.agent), await cycles.arms(params.id)];
+      return { ...cycle, arms, changes: arms && changesIn(arms) };
+    },
     // Whoever runs the cycle notices when it next renews its lease.
     "POST /v1/cycles/:id/cancel": async ({ caller, params }) => {
       const { id } = await requireCycle(store, params.id, caller.agent);

@@ -1,11 +1,16 @@
-import { type Endpoint, LoopSettings, MODEL_KEY_VARIABLE } from "../../api/loop-settings.ts";
+import { AGENT_KEY_VARIABLE, type Endpoint, LoopSettings, MODEL_KEY_VARIABLE } from "../../api/loop-settings.ts";
 import { invalidField } from "../../lib/errors.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
+import type { Ceiling } from "./campaigns/budget.ts";
 import type { Judge } from "./judges/judge.ts";
 import { modelJudge } from "./judges/model.ts";
 import { type ChatModel, openAiModel } from "./models.ts";
 
 export const HOW_TO_SET_MODEL = "set one with: spanwheel improve-settings AGENT --model NAME --model-url URL";
+export const HOW_TO_SET_AGENT_MODEL =
+  "name it with: spanwheel improve-settings AGENT --agent-model NAME --agent-model-url URL";
+
+export type AgentModel = NonNullable<LoopSettings["agent_model"]>;
 
 const loopSettingName = (agent: string): string => `loop:${agent}`;
 
@@ -19,7 +24,7 @@ export async function saveLoopSettings(
   wanted: LoopSettings,
   actor: string,
 ): Promise<LoopSettings> {
-  if (wanted.interval_minutes !== null && !wanted.model)
+  if (wanted.interval_minutes !== null && !wanted.model && !wanted.agent_model)
     throw invalidField("interval_minutes", "cycles on an interval need a reflecting model");
   await settings.set(loopSettingName(agent), wanted, { actor, action: "loop.settings", agent, details: wanted });
   return wanted;
@@ -27,6 +32,24 @@ export async function saveLoopSettings(
 
 export const modelAt = ({ base_url, name }: Endpoint): ChatModel =>
   openAiModel({ baseUrl: base_url, model: name, apiKey: process.env[MODEL_KEY_VARIABLE] });
+
+export const agentKey = (): string | undefined => process.env[AGENT_KEY_VARIABLE] ?? process.env[MODEL_KEY_VARIABLE];
+
+/** Null when workers run the rollouts. */
+export const replayModelOf = ({ agent_model, use_workers }: LoopSettings): AgentModel | null =>
+  use_workers ? null : agent_model;
+
+/** The model that searches and drafts. */
+export function reflectorOf({ model, agent_model: own }: LoopSettings): ChatModel | null {
+  if (model) return modelAt(model);
+  return own && openAiModel({ baseUrl: own.base_url, model: own.name, apiKey: agentKey() });
+}
+
+export const ceilingOf = ({ max_calls, max_cost, prices }: LoopSettings): Ceiling => ({
+  maxCalls: max_calls,
+  maxCost: max_cost,
+  prices,
+});
 
 export const judgeOf = ({ judge, judge_dimensions }: LoopSettings): Judge | null =>
   judge && modelJudge({ model: modelAt(judge), dimensions: judge_dimensions ?? undefined });

@@ -94,9 +94,9 @@ export async function reflect(stores: MemoryStores, model: ChatModel, found: Cas
       { role: "system", content: INSTRUCTIONS },
       { role: "user", content: describeCase(found, [...known.values()]) },
     ],
-    { seed: seedOf(evidence.id), signal },
+    { seed: seedOf(evidence.id), signal, schema: z.toJSONSchema(Reply) },
   );
-  const items = Reply.parse(jsonIn(reply.text)).lessons.slice(0, MAX_ITEMS);
+  const items = Reply.parse(jsonIn(reply.text, "lessons")).lessons.slice(0, MAX_ITEMS);
   // The turn may have been erased while the model was thinking.
   const { items: stored } = await stores.turns.list({ trace_id: turn.trace_id, agent }, { limit: 1 });
   if (stored.length === 0) return;

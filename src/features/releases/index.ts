@@ -14,6 +14,7 @@ export const releases = {
 } satisfies Feature<ReleaseStores & AlertStores, Pick<ReleaseStores, "releases">>;
 
 export { describeGates } from "./commands/evidence-text.ts";
+export { describeEdit } from "./commands/prompt-diff.ts";
 export { describeCandidate } from "./commands/release-text.ts";
 export { propose } from "./propose.ts";
 export { agentStatus, knownAgents } from "./status.ts";

@@ -25,9 +25,9 @@ export async function editTask(
   await TaskSet.change(stores, agent, (set) => {
     const task = set.require(id);
     refuseEdit(task, edit);
-    const { input = task.input, reference = task.reference } = edit;
+    const { input = task.input, history = task.history, guard = task.guard, reference = task.reference } = edit;
     const expect = edit.expect === null ? null : { ...task.expect, ...edit.expect };
-    const { offer } = readTask({ input, reference, ...expect });
+    const { offer } = readTask({ input, history, guard, reference, ...expect });
     if (!set.duplicateOf(offer) && set.wasRemoved(offer)) {
       throw new Refusal("conflict", "a task with this input was removed; import it to have it back");
     }

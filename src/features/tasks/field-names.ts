@@ -7,6 +7,7 @@ const RANKS = {
     "request query user_input user_message user_prompt user_query user_request inputs prompts questions requests",
     "task problem message utterance user text",
   ],
+  history: ["history", "chat_history conversation_history earlier_messages"],
   reference: [
     "reference expected_output",
     "ground_truth ground_truths expected expected_answer expected_response expected_result reference_answer " +

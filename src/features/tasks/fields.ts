@@ -3,8 +3,9 @@ import { z } from "zod";
 import { describeIssues, problemsOf, Refusal } from "../../lib/errors.ts";
 import { asObject, type JsonObject, parseEmbedded } from "../../lib/json.ts";
 import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
-import { SPLITS } from "../../model/tasks.ts";
+import { MAX_CHECKS, SPLITS } from "../../model/tasks.ts";
 import { fieldName, fieldsNamed, rankOf } from "./field-names.ts";
+import { Calls, History } from "./message-fields.ts";
 import type { Offer } from "./task-set.ts";
 
 /** One task of a file, before its fields are read. */
@@ -16,7 +17,6 @@ export interface TaskRecord {
 
 export const unreadable = (line: number, cause: string): Refusal => new Refusal("invalid", `line ${line}: ${cause}`);
 
-const MAX_CHECKS = 50;
 const MAX_CHECK_LENGTH = 1000;
 
 const SPLIT_SYNONYMS = new Map([
@@ -59,6 +59,8 @@ function splitName(value: unknown): unknown {
   return SPLIT_SYNONYMS.get(name) ?? name;
 }
 
+const flag = text(MAX_CHECK_LENGTH).pipe(z.stringbool("must be true or false"));
+
 const Checks = z
   .object({
     answer_equals: text(MAX_TEXT_LENGTH),
@@ -66,7 +68,12 @@ const Checks = z
     answer_excludes: list(/\n/),
     tools_called: list(/[\n,;]/),
     tools_not_called: list(/[\n,;]/),
-    tools_succeed: text(MAX_CHECK_LENGTH).pipe(z.stringbool("must be true or false")),
+    tools_succeed: flag,
+    calls: Calls,
+    avoid_calls: Calls,
+    no_other_actions: flag,
+    no_failed_calls: flag,
+    no_refusal: flag,
   })
   .partial();
 
@@ -74,6 +81,8 @@ export const CHECK_NAMES = Checks.keyof().options;
 
 const Fields = Checks.extend({
   input: text(MAX_TEXT_LENGTH),
+  history: History.optional(),
+  guard: flag.optional(),
   id: text(128)
     .refine((id) => !/\p{Cc}/u.test(id), "must not hold control characters")
     .optional(),
@@ -101,7 +110,9 @@ function entriesOf(record: JsonObject): [string, unknown][] {
   });
 }
 
-const isEmpty = (value: unknown): boolean => isBlank(value) || (Array.isArray(value) && value.length === 0);
+/** An empty list of `calls` says that none may be made. */
+const isEmpty = (value: unknown, field: string): boolean =>
+  value === undefined || isBlank(value) || (Array.isArray(value) && value.length === 0 && field !== "calls");
 
 /** The task in a record, and the names in it that were not used. */
 export function readTask(record: unknown): { offer: Offer; ignored: string[] } {
@@ -112,7 +123,7 @@ export function readTask(record: unknown): { offer: Offer; ignored: string[] } {
   const [given, ignored] = [new Map<string, unknown>(), [] as string[]];
   for (const [index, [written, value]] of entries.entries()) {
     const field = fields[index] ?? "";
-    if (isEmpty(value) || LISTED_ONLY.includes(field)) continue;
+    if (isEmpty(value, field) || LISTED_ONLY.includes(field)) continue;
     // Under a name such as `output`, a data set may keep something other than a text.
     if (!isField(field) || (rankOf(written) > 0 && typeof value === "object")) ignored.push(written);
     else if (given.has(field)) throw new Refusal("invalid", `${field} is given twice, the second time as "${written}"`);
@@ -121,7 +132,8 @@ export function readTask(record: unknown): { offer: Offer; ignored: string[] } {
   const parsed = Fields.safeParse(Object.fromEntries(given));
   if (!parsed.success)
     throw new Refusal("invalid", describeIssues(parsed.error.issues), { fields: problemsOf(parsed.error.issues) });
-  const { input, id, split, group = null, reference = null, ...checks } = parsed.data;
+  const { input, history, guard, id, split, group = null, reference = null, ...checks } = parsed.data;
   const expect = Object.keys(checks).length > 0 ? checks : null;
-  return { offer: { id, split, input, group, expect, reference, origin: { type: "imported" } }, ignored };
+  const stated = { ...(history?.length ? { history } : {}), ...(guard !== undefined && { guard }) };
+  return { offer: { id, split, input, ...stated, group, expect, reference, origin: { type: "imported" } }, ignored };
 }

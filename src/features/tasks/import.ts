@@ -35,8 +35,9 @@ function refuseMove({ id, split, group }: Offer, duplicate: StoredTask, itsName:
   if (clash) throw new Refusal("conflict", `${itsName} has the same input and ${clash}`);
 }
 
-const mergedInto = (task: StoredTask, { expect, reference }: Offer): StoredTask => ({
+const mergedInto = (task: StoredTask, { guard, expect, reference }: Offer): StoredTask => ({
   ...task,
+  ...(guard !== undefined && guard !== Boolean(task.guard) && { guard }),
   expect: expect ? { ...task.expect, ...expect } : task.expect,
   reference: reference ?? task.reference,
 });

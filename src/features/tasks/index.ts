@@ -1,6 +1,6 @@
 import type { Feature } from "../feature.ts";
 import { taskCommand } from "./commands/task.ts";
-import type { MiningStores } from "./mine.ts";
+import type { MiningStores } from "./from-turn.ts";
 import { taskRoutes } from "./routes.ts";
 import { type TaskStores, taskStore } from "./store.ts";
 
@@ -10,9 +10,11 @@ export const tasks = {
   commands: [taskCommand],
 } satisfies Feature<MiningStores, Pick<TaskStores, "tasks">>;
 
-export { toolCatalogue } from "./catalogue.ts";
+export { type MiningStores, requireOffer } from "./from-turn.ts";
 export { importTasks } from "./import.ts";
 export { mineTasks } from "./mine.ts";
+export { profileOf, toolsIn } from "./profile.ts";
+export { type RecordedTurn, Recordings } from "./recordings.ts";
 export {
   dayGroup,
   identitiesOf,

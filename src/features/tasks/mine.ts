@@ -1,80 +1,79 @@
+// Chooses the recorded turns that become tasks.
 import type { TurnSummary } from "../../analysis/summary.ts";
 import type { Rewarded } from "../../api/feedback.ts";
-import type { Fault, TaskReport } from "../../api/tasks.ts";
-import { DAY } from "../../lib/time.ts";
-import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
+import type { TaskReport } from "../../api/tasks.ts";
 import { DEFAULT_MINED, MAX_TASKS } from "../../model/tasks.ts";
-import type { TrajectoryStores } from "../../storage/span-store.ts";
-import { findTurn } from "../../storage/traces/turns.ts";
-import { correctionOf, type FeedbackStores, withRewards } from "../feedback/index.ts";
-import { dayGroup, identitiesOf, identityOf } from "./splits.ts";
-import type { TaskStores } from "./store.ts";
+import { correctionOf, withRewards } from "../feedback/index.ts";
+import { faultsOf, type MiningStores, offerOf } from "./from-turn.ts";
+import { Recordings } from "./recordings.ts";
+import { identitiesOf, identityOf, wasRemoved } from "./splits.ts";
 import { type Offer, type Reason, TaskSet } from "./task-set.ts";
 
 const MAX_SCANNED = 10_000;
-const PAGE = 500;
-const LOW_REWARD = 0.5;
-/** A conversation with this many turns from before yesterday is one that does not end. */
-const LASTING_TURNS = 10;
+/** Of every 20 tasks. A kind that runs out leaves its places to the others. */
+const SHARES = { failure: 9, guard: 7, guard_without_call: 3, rated: 1 };
 
-export type MiningStores = TrajectoryStores & FeedbackStores & TaskStores;
 type Turn = Rewarded<TurnSummary>;
+type Kind = keyof typeof SHARES;
 
-function faultsOf(turn: Turn): Fault[] {
-  const found: Record<Fault, boolean> = {
-    failed_turn: turn.outcome === "failed",
-    failed_tool_call: turn.calls.some(([, outcome]) => outcome === "failed"),
-    low_reward: (turn.reward ?? 1) < LOW_REWARD,
-    corrected: correctionOf(turn.feedback) !== null,
+/** Only a model judge can score a `rated` turn. */
+function kindOf(turn: Turn): Kind {
+  const faults = faultsOf(
+    turn,
+    turn.calls.some(([, outcome]) => outcome === "failed"),
+  );
+  if (faults.length > 0) return faults.some((fault) => fault.startsWith("failed")) ? "failure" : "rated";
+  return turn.calls.length > 0 ? "guard" : "guard_without_call";
+}
+
+/** One turn of each group, then a second of each, and so on. */
+function inRounds(turns: Turn[], groupOf: (turn: Turn) => string, seen = new Map<string, number>()): Turn[] {
+  const rounds = turns.map((turn) => {
+    const round = seen.get(groupOf(turn)) ?? 0;
+    seen.set(groupOf(turn), round + 1);
+    return { turn, round };
+  });
+  return rounds.sort((a, b) => a.round - b.round).map(({ turn }) => turn);
+}
+
+const conversationOf = ({ conversation_id, id }: Turn): string => conversation_id ?? id;
+const lastToolOf = ({ calls }: Turn): string => calls.at(-1)?.[0] ?? "";
+
+/**
+ * An order of which any start is balanced. A conversation counts as one sample, so tasks spread over many, and a guard
+ * comes last from one that has a failure, whose gain it would thin. Guards also spread over the tools.
+ */
+function ranked(newestFirst: Turn[]): Turn[] {
+  // Within a conversation by id, or most would be its last words.
+  const talks = [...Map.groupBy(newestFirst, conversationOf).values()];
+  const byKind = Object.groupBy(
+    talks.flatMap((turns) => turns.sort((a, b) => (a.id < b.id ? -1 : 1))),
+    kindOf,
+  );
+  const failing = (byKind.failure ?? []).map((turn) => [conversationOf(turn), MAX_SCANNED] as const);
+  const guards = (turns: Turn[] = []): Turn[] =>
+    inRounds(inRounds(turns, conversationOf, new Map(failing)), lastToolOf);
+  const { corrected = [], low = [] } = Object.groupBy(byKind.rated ?? [], ({ feedback }) =>
+    correctionOf(feedback) === null ? "low" : "corrected",
+  );
+  const queues: Record<Kind, Turn[]> = {
+    failure: inRounds(byKind.failure ?? [], conversationOf),
+    guard: guards(byKind.guard),
+    guard_without_call: guards(byKind.guard_without_call),
+    rated: [...corrected, ...inRounds(low, conversationOf)],
   };
-  return (Object.keys(found) as Fault[]).filter((fault) => found[fault]);
+  return (Object.keys(SHARES) as Kind[])
+    .flatMap((kind) => queues[kind].map((turn, at) => ({ turn, place: at / SHARES[kind] })))
+    .sort((a, b) => a.place - b.place)
+    .map(({ turn }) => turn);
 }
 
-/** Those that went wrong and then the rest, each newest first. */
-async function rankedTurns(stores: MiningStores, agent: string): Promise<Turn[]> {
-  const turns: Turn[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await stores.turns.list({ agent, kind: "user" }, { limit: PAGE, cursor });
-    turns.push(...(await withRewards(stores, page.items)));
-    cursor = page.next_cursor ?? undefined;
-  } while (cursor && turns.length < MAX_SCANNED);
-  const { faulty = [], sound = [] } = Object.groupBy(turns, (turn) => (faultsOf(turn).length > 0 ? "faulty" : "sound"));
-  return [...faulty, ...sound];
-}
-
-/** A summary holds only the start of a long input. Null when the spans do too. */
-async function wholeInput(stores: MiningStores, { id, agent, input }: Turn): Promise<string | null> {
-  if (!input?.endsWith("…")) return input;
-  const turn = (await findTurn(stores, id, agent))?.trajectory;
-  return !turn || (turn.truncated && turn.input?.endsWith("…")) ? null : turn.input;
-}
-
-/** As one group, a conversation that never ends would put every task in one split and count as one sample. */
-async function groupOf({ turns }: MiningStores, { agent, conversation_id, started_at }: Turn): Promise<string | null> {
-  if (conversation_id === null) return null;
-  const to = new Date(Date.parse(started_at.slice(0, 10)) - DAY);
-  const { items } = await turns.list({ agent, conversation_id, to }, { limit: LASTING_TURNS });
-  return items.length < LASTING_TURNS ? conversation_id : dayGroup(conversation_id, started_at);
-}
-
-async function offerOf(stores: MiningStores, turn: Turn, input: string): Promise<Offer> {
-  const { id, conversation_id, user_id } = turn;
-  const faults = faultsOf(turn);
-  return {
-    input,
-    group: await groupOf(stores, turn),
-    expect: faults.includes("failed_tool_call") ? { tools_succeed: true } : null,
-    reference: correctionOf(turn.feedback),
-    origin: { type: "mined", trajectory_id: id, conversation_id, user_id, faults },
-  };
-}
+const worthOf = ({ reference, expect, guard }: Offer): number => (reference ? 3 : !expect ? 0 : guard ? 1 : 2);
 
 /** A mined task follows its own turn's feedback, and gives way to a repeat of its request that teaches more. */
-function supersedes(offer: Offer, { origin, reference, expect }: Offer): boolean {
-  if (origin.type !== "mined" || offer.origin.type !== "mined") return false;
-  if (origin.trajectory_id === offer.origin.trajectory_id) return true;
-  return !reference && Boolean(offer.reference || (offer.expect && !expect));
+function supersedes(offer: Offer, task: Offer): boolean {
+  if (task.origin.type !== "mined" || offer.origin.type !== "mined") return false;
+  return task.origin.trajectory_id === offer.origin.trajectory_id || worthOf(offer) > worthOf(task);
 }
 
 /**
@@ -82,8 +81,9 @@ function supersedes(offer: Offer, { origin, reference, expect }: Offer): boolean
  * so mining again changes nothing until there are new turns or new feedback.
  */
 export async function mineTasks(stores: MiningStores, agent: string, limit = DEFAULT_MINED): Promise<TaskReport> {
+  const recordings = new Recordings(stores, agent);
   const [turns, removed, stored] = await Promise.all([
-    rankedTurns(stores, agent),
+    recordings.newest(MAX_SCANNED).then((newest) => withRewards(stores, newest)),
     stores.tasks.removed(agent),
     stores.tasks.list(agent),
   ]);
@@ -95,22 +95,23 @@ export async function mineTasks(stores: MiningStores, agent: string, limit = DEF
   async function consider(turn: Turn): Promise<Reason | undefined> {
     if (!turn.complete) return "incomplete";
     if (!turn.input?.trim()) return "no_content";
-    const isFull = chosen.size >= limit;
+    const [isFull, isMined] = [chosen.size >= limit, minedFrom.has(turn.id)];
     // Past the limit, feedback can still change a task that exists.
-    if (isFull && !minedFrom.has(turn.id) && correctionOf(turn.feedback) === null) return "over_limit";
-    const input = await wholeInput(stores, turn);
-    if (input === null || input.length > MAX_TEXT_LENGTH) return "too_long";
-    const identity = identityOf({ input });
-    if (removed.has(identity) && !known.has(identity)) return "removed";
+    if (isFull && !isMined && correctionOf(turn.feedback) === null) return "over_limit";
+    const whole = await recordings.turn(turn.id);
+    const offer = whole ? await offerOf(recordings, { ...turn, ...whole, reward: turn.reward }) : "incomplete";
+    if (typeof offer === "string") return offer;
+    const identity = identityOf(offer);
+    const isKnown = isMined || known.has(identity);
+    if (!isKnown && wasRemoved(removed, offer)) return "removed";
+    if (!isKnown && !offer.expect && kindOf(turn) !== "rated") return "unchecked";
     const rival = chosen.get(identity);
-    if (isFull && !rival && !known.has(identity)) return "over_limit";
-    const offer = await offerOf(stores, turn, input);
+    if (isFull && !rival && !isKnown) return "over_limit";
     // Between equals, the turn that the task already came from keeps it.
-    const wins = !rival || (minedFrom.has(turn.id) ? !supersedes(rival, offer) : supersedes(offer, rival));
-    if (wins) chosen.set(identity, offer);
+    if (!rival || (isMined ? !supersedes(rival, offer) : supersedes(offer, rival))) chosen.set(identity, offer);
     return rival && "repeated";
   }
-  for (const turn of turns) {
+  for (const turn of ranked(turns)) {
     const reason = await consider(turn);
     if (reason) leftOut.push(reason);
   }
@@ -118,7 +119,7 @@ export async function mineTasks(stores: MiningStores, agent: string, limit = DEF
   return TaskSet.change(stores, agent, (set) => {
     set.leftOut.push(...leftOut);
     for (const offer of chosen.values()) {
-      const duplicate = set.duplicateOf(offer);
+      const duplicate = set.duplicateOf(offer) ?? set.minedFrom(offer);
       if (duplicate) set.revise(duplicate, supersedes(offer, duplicate) ? offer : duplicate);
       else if (set.wasRemoved(offer)) set.leftOut.push("removed");
       else if (set.size < MAX_TASKS) set.add(offer);

@@ -1,3 +1,4 @@
+import { profileApi } from "../../api/profile.ts";
 import { type App, serve } from "../../api/server.ts";
 import { taskApi, taskFileApi } from "../../api/tasks.ts";
 import { decodeText } from "../../lib/decode-text.ts";
@@ -5,8 +6,11 @@ import { agentFor } from "../../model/caller.ts";
 import type { Context } from "../feature.ts";
 import { editTask } from "./edit.ts";
 import { readRecords } from "./formats.ts";
+import { type MiningStores, taskFromTurn } from "./from-turn.ts";
 import { importTasks } from "./import.ts";
-import { type MiningStores, mineTasks } from "./mine.ts";
+import { mineTasks } from "./mine.ts";
+import { profileOf } from "./profile.ts";
+import { Recordings } from "./recordings.ts";
 import { getTask, listTasks, removeTasks } from "./tasks.ts";
 
 export async function taskRoutes(app: App, { store }: Context<MiningStores>): Promise<void> {
@@ -19,6 +23,8 @@ export async function taskRoutes(app: App, { store }: Context<MiningStores>): Pr
     },
     "POST /v1/agents/:agent/tasks/mine": ({ caller, params, body }) =>
       mineTasks(store, agentFor(caller, params.agent), body?.limit),
+    "POST /v1/agents/:agent/tasks/from-turn": ({ caller, params, body }) =>
+      taskFromTurn(store, agentFor(caller, params.agent), body.trajectory_id),
     "POST /v1/agents/:agent/tasks/remove": ({ caller, params, body }) =>
       removeTasks(store, agentFor(caller, params.agent), body.ids, caller.name),
     "GET /v1/agents/:agent/tasks/:id": ({ caller, params }) =>
@@ -27,6 +33,11 @@ export async function taskRoutes(app: App, { store }: Context<MiningStores>): Pr
       editTask(store, agentFor(caller, params.agent), params.id, body, caller.name),
     "DELETE /v1/agents/:agent/tasks/:id": ({ caller, params }) =>
       removeTasks(store, agentFor(caller, params.agent), [params.id], caller.name),
+  });
+
+  serve(app, profileApi, {
+    "GET /v1/agents/:agent/profile": ({ caller, params }) =>
+      profileOf(new Recordings(store, agentFor(caller, params.agent))),
   });
 
   // In a scope of its own, since only this route takes a body that is not JSON.

@@ -5,25 +5,36 @@ import { SPLITS } from "../../model/tasks.ts";
 
 export const normalised = (text: string): string => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
 
-/** Two tasks that ask the same thing are one task, whatever their ids. */
-export const identityOf = (task: Pick<Task, "input">): string => hashOf(normalised(task.input));
+export type Request = Pick<Task, "input" | "history">;
+
+/** Two tasks that ask the same thing after the same words are one task, whatever their ids and tools' replies. */
+export function identityOf({ input, history = [] }: Request): string {
+  const said = history.flatMap(({ role, content }) => (role !== "tool" && content ? normalised(content) : []));
+  return hashOf(said.length === 0 ? normalised(input) : [...said, normalised(input)]);
+}
+
+/** A request that was removed on its own is not wanted with a history either. */
+export const wasRemoved = (removed: Set<string>, request: Request): boolean =>
+  removed.has(identityOf(request)) || removed.has(identityOf({ input: request.input }));
 
 /** Rewording a task does not make it new: searches and gates have seen it under each of these. */
-export const identitiesOf = (task: Pick<Task, "input" | "former_inputs">): string[] => [
+export const identitiesOf = (task: Request & Pick<Task, "former_inputs">): string[] => [
   identityOf(task),
   ...(task.former_inputs ?? []),
 ];
 
-/** The independent unit that a task belongs to. */
-export const unitOf = (task: Pick<Task, "input" | "group">): string =>
-  task.group ? `group:${task.group}` : `task:${identityOf(task)}`;
+/** The independent unit that a task belongs to. Without a group, a conversation is known by how it opened. */
+export function unitOf({ input, history, group }: Request & Pick<Task, "group">): string {
+  const opening = history?.find(({ role }) => role === "user")?.content ?? input;
+  return group ? `group:${group}` : `task:${identityOf({ input: opening })}`;
+}
 
 /** The group of one day of a conversation that never ends. */
 export const dayGroup = (conversationId: string, startedAt: string): string =>
   `${conversationId}@${startedAt.slice(0, 10)}`;
 
 /** 40% train, 20% validation, 40% holdout. It depends on the unit alone, so adding tasks never moves one. */
-export function splitOf(task: Pick<Task, "input" | "group">): Split {
+export function splitOf(task: Request & Pick<Task, "group">): Split {
   const fifth = seedOf(["split", unitOf(task)]) % 5;
   return fifth < 2 ? "train" : fifth < 3 ? "validation" : "holdout";
 }

@@ -5,20 +5,37 @@ import type { AuditEntry } from "../../model/audit.ts";
 import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
 import { type Masker, maskerFor } from "../../model/masks.ts";
 import { MAX_TASKS } from "../../model/tasks.ts";
-import { identitiesOf, identityOf, splitOf } from "./splits.ts";
+import { identitiesOf, identityOf, type Request, splitOf, unitOf, wasRemoved } from "./splits.ts";
 import type { TaskStores } from "./store.ts";
 import { countBySplit } from "./tasks.ts";
 
 /** A task that is not yet stored. Its id and split follow from it unless they are given. */
 export type Offer = Omit<StoredTask, "id" | "split" | "created_at"> & { id?: string; split?: Split };
 
-const CONTENT = ["input", "expect", "reference"] as const;
+const CONTENT = ["input", "history", "guard", "expect", "reference"] as const;
 type Content = Pick<StoredTask, (typeof CONTENT)[number]>;
 
-const REASONS = {
+/** An empty history and a false `guard` are stored as absent, so that equal tasks compare equal. */
+function withContent(task: StoredTask, { input, history, guard, expect, reference }: Content): StoredTask {
+  const { history: _history, guard: _guard, ...rest } = task;
+  const changed = {
+    ...rest,
+    input,
+    ...(history?.length ? { history } : {}),
+    ...(guard && { guard }),
+    expect,
+    reference,
+  };
+  const former_inputs = identitiesOf(task).filter((identity) => identity !== identityOf(changed));
+  return former_inputs.length > 0 ? { ...changed, former_inputs } : changed;
+}
+
+export const REASONS = {
   incomplete: "the turn is incomplete",
   no_content: "the user's message was not recorded; switch content on",
   too_long: `the request is longer than ${MAX_TEXT_LENGTH} characters, or was cut short when recorded`,
+  attack: "it is one of the loop's own attacks, which a worker recorded as a user's turn",
+  unchecked: "it shows neither what was right nor what was wrong",
   repeated: "the same request was taken once already",
   removed: "it was removed from the tasks before; import it to have it back",
   over_limit: "the limit was reached; raise it to take more",
@@ -41,7 +58,8 @@ export class TaskSet {
   readonly leftOut: Reason[] = [];
   readonly #byIdentity = new Map<string, StoredTask>();
   readonly #byId = new Map<string, StoredTask>();
-  readonly #byGroup = new Map<string, StoredTask>();
+  readonly #byUnit = new Map<string, StoredTask>();
+  readonly #byTurn = new Map<string, StoredTask>();
   /** By id, since PostgreSQL refuses to write one row twice in a statement. */
   readonly #changed = new Map<string, StoredTask>();
   readonly #audits: Omit<AuditEntry, "agent">[] = [];
@@ -78,20 +96,25 @@ export class TaskSet {
   }
 
   /** The task that asks the same thing, or did before it was reworded. */
-  duplicateOf(offer: Pick<Offer, "input">): StoredTask | undefined {
+  duplicateOf(offer: Request): StoredTask | undefined {
     // A task that is older than a mask is still known by its whole text.
     return this.#byIdentity.get(identityOf(offer)) ?? this.#byIdentity.get(identityOf(this.#masked(offer)));
   }
 
+  /** The task that came from the same turn. */
+  minedFrom({ origin }: Offer): StoredTask | undefined {
+    return origin.type === "mined" ? this.#byTurn.get(origin.trajectory_id) : undefined;
+  }
+
   /** Whether a task that asked the same thing, whole or masked, was removed. */
-  wasRemoved(offer: Pick<Offer, "input">): boolean {
-    return [offer, this.#masked(offer)].some((form) => this.#removed.has(identityOf(form)));
+  wasRemoved(offer: Request): boolean {
+    return [offer, this.#masked(offer)].some((form) => wasRemoved(this.#removed, form));
   }
 
   /** For an offer without a duplicate. */
   add(offer: Offer): StoredTask {
     const { id, split, ...content } = this.#masked(offer);
-    const fellow = content.group === null ? undefined : this.#byGroup.get(content.group);
+    const fellow = this.#byUnit.get(unitOf(content));
     const task = {
       id: id ?? `task_${identityOf(content).slice(0, 16)}`,
       ...content,
@@ -107,7 +130,7 @@ export class TaskSet {
     if (fellow && fellow.split !== task.split) {
       throw new Refusal(
         "conflict",
-        `the group "${task.group}" is in ${fellow.split} (task ${fellow.id}), so it cannot also be in ${task.split}`,
+        `${task.group ? `the group "${task.group}"` : "its conversation"} is in ${fellow.split} (task ${fellow.id}), so it cannot also be in ${task.split}`,
       );
     }
     this.#record(task, "added");
@@ -116,23 +139,20 @@ export class TaskSet {
 
   /** A person's change. The task keeps its id, group and split, and its origin, by which erasure finds it. */
   edit(task: StoredTask, given: Content, actor: string): void {
-    const content = this.#masked(given);
+    const content = withContent(task, this.#masked(given));
     const fields = CONTENT.filter((field) => !isDeepStrictEqual(content[field], task[field]));
     if (fields.length === 0) return void this.#counts.unchanged++;
     const duplicate = this.duplicateOf(content) ?? task;
     if (duplicate.id !== task.id)
       throw new Refusal("conflict", `task ${duplicate.id} (${duplicate.split}) has or had this input`);
-    const { input, expect, reference } = content;
-    const former_inputs = identitiesOf(task).filter((identity) => identity !== identityOf(content));
-    const edited = { ...task, input, expect, reference, edited_at: new Date().toISOString() };
-    this.#record(former_inputs.length > 0 ? { ...edited, former_inputs } : edited, "updated");
+    this.#record({ ...content, edited_at: new Date().toISOString() }, "updated");
     this.#audits.push({ actor, action: "task.edit", subject: task.id, details: { split: task.split, fields } });
   }
 
   /** Mining's change, which gives way to a person's. */
   revise(task: StoredTask, offer: Offer): void {
-    const { input, expect, reference, origin } = this.#masked(offer);
-    const revised = task.edited_at ? task : { ...task, input, expect, reference, origin };
+    const masked = this.#masked(offer);
+    const revised = task.edited_at ? task : { ...withContent(task, masked), origin: masked.origin };
     if (isDeepStrictEqual(revised, task)) this.#counts.unchanged++;
     else this.#record(revised, "updated");
   }
@@ -146,6 +166,7 @@ export class TaskSet {
   #index(task: StoredTask): void {
     for (const identity of identitiesOf(task)) this.#byIdentity.set(identity, task);
     this.#byId.set(task.id, task);
-    if (task.group !== null) this.#byGroup.set(task.group, task);
+    this.#byUnit.set(unitOf(task), task);
+    if (task.origin.type === "mined") this.#byTurn.set(task.origin.trajectory_id, task);
   }
 }

@@ -7,7 +7,7 @@ import type { TaskStores } from "./store.ts";
 export async function taskSplits(stores: TaskStores, agent: string): Promise<Splits> {
   const splits: Splits = { train: [], validation: [], holdout: [] };
   for (const { split, origin, created_at, edited_at, ...task } of await stores.tasks.list(agent))
-    splits[split].push(task);
+    splits[split].push(origin.type === "mined" ? { ...task, trajectory_id: origin.trajectory_id } : task);
   return splits;
 }
 
@@ -17,10 +17,10 @@ export function countBySplit(tasks: StoredTask[]): Record<Split, number> {
   return counts;
 }
 
-export const revisionOf = ({ input, expect, reference }: StoredTask): string =>
-  hashOf([input, expect, reference]).slice(0, 16);
+export const revisionOf = ({ input, history, guard, expect, reference }: StoredTask): string =>
+  hashOf([input, history, guard, expect, reference]).slice(0, 16);
 
-const viewOf = (task: StoredTask): TaskView => ({ ...task, revision: revisionOf(task) });
+const viewOf = (task: StoredTask): TaskView => ({ history: [], guard: false, ...task, revision: revisionOf(task) });
 
 function requireTask(tasks: StoredTask[], agent: string, id: string): StoredTask {
   const task = tasks.find((one) => one.id === id);

@@ -21,6 +21,7 @@ import { createAliasTables } from "./016-aliases.ts";
 import { createErasureTables } from "./017-erasure.ts";
 import { maskByDefault } from "./018-masking.ts";
 import { createJobTable } from "./019-jobs.ts";
+import { requireRegressionGate } from "./020-regression-gate.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -43,6 +44,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "017-erasure": createErasureTables,
   "018-masking": maskByDefault,
   "019-jobs": createJobTable,
+  "020-regression-gate": requireRegressionGate,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

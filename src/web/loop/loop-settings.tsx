@@ -8,6 +8,7 @@ import { gateLabel } from "../releases/gate-report.tsx";
 
 const GATES: Record<LoopSettings["required_gates"][number], string> = {
   held_out: "It scores higher on tasks that the search never saw",
+  regression: "Regression",
   tool_outcomes: "Neither failed nor unknown tool calls rise",
   cost: "It stays within the cost ratio",
   latency: "It stays within the latency ratio",

@@ -27,6 +27,7 @@ const FAULTS: Record<Fault, string> = {
   failed_turn: "failed",
   failed_tool_call: "had a failed tool call",
   low_reward: "had a low reward",
+  complained: "the user complained",
   corrected: "was corrected",
 };
 

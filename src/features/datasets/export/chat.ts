@@ -1,7 +1,9 @@
 // The messages and tools that TRL's formats are made of, and that the others adapt.
 
+import { readDefinition } from "../../../analysis/tool-text.ts";
+import type { ToolDefinition } from "../../../api/profile.ts";
 import type { Trajectory } from "../../../api/turns.ts";
-import { asObject, asText, type JsonObject, parseEmbedded } from "../../../lib/json.ts";
+import type { JsonObject } from "../../../lib/json.ts";
 import type { Sample } from "./format.ts";
 import type { Round } from "./rounds.ts";
 
@@ -15,7 +17,7 @@ export interface ChatMessage {
 
 export interface ChatTool {
   type: "function";
-  function: { name: string; description?: string; parameters?: JsonObject };
+  function: ToolDefinition;
 }
 
 export const said = (role: ChatMessage["role"], content: string): ChatMessage => ({ role, content });
@@ -47,17 +49,10 @@ export function beforeAnswer(sample: Sample): { prompt: ChatMessage[]; answer: C
   return { prompt: [...promptOf(sample), ...completion.slice(0, -1)], answer: completion.slice(-1) };
 }
 
-function toolOf(definition: unknown): ChatTool[] {
-  const outer = asObject(parseEmbedded(definition));
-  const tool = asObject(outer?.function) ?? outer;
-  const name = asText(tool?.name);
-  if (!tool || !name) return [];
-  const parameters = asObject(parseEmbedded(tool.parameters ?? tool.inputSchema ?? tool.input_schema));
-  return [{ type: "function", function: { name, description: asText(tool.description), parameters } }];
-}
-
 /** Null when the turn has no tools or their definitions were not captured. */
 export function toolsOf({ tool_definitions }: Trajectory): ChatTool[] | null {
-  const tools = tool_definitions?.flatMap(toolOf);
+  const tools = tool_definitions
+    ?.flatMap(readDefinition)
+    .map((tool): ChatTool => ({ type: "function", function: tool }));
   return tools?.length ? tools : null;
 }

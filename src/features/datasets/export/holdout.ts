@@ -15,6 +15,9 @@ export async function holdoutOf({ tasks }: TaskStores, agents: string[]): Promis
     for (const task of await tasks.list(agent)) {
       if (task.split !== "holdout") continue;
       for (const identity of identitiesOf(task)) inputs.add(identity);
+      // Without a group, the turns of its conversation are known only by what the user said.
+      const said = task.group ? [] : [...(task.history ?? []), { role: "user", content: task.input }];
+      for (const { role, content } of said) if (role === "user" && content) inputs.add(identityOf({ input: content }));
       ids.add(`${agent}\n${task.id}`);
       if (task.group) groups.add(`${agent}\n${task.group}`);
     }

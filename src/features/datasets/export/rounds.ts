@@ -1,11 +1,11 @@
 // Rebuilds the steps between a turn's input and its answer.
 
 import type { DerivedTurn } from "../../../analysis/derive.ts";
+import { ownCalls } from "../../../analysis/own-calls.ts";
+import { blocksOf, replyOf } from "../../../analysis/tool-text.ts";
 import type { ModelCall, ToolCall } from "../../../api/turns.ts";
-import { asObject, isObject, type JsonObject } from "../../../lib/json.ts";
-import { isEnvelope } from "../../../model/result.ts";
+import { isObject, type JsonObject } from "../../../lib/json.ts";
 import type { Reason } from "./manifest.ts";
-import { ownCalls } from "./own-calls.ts";
 
 export interface ToolUse {
   /** Unique in its turn, which recorded ids need not be. */
@@ -28,19 +28,7 @@ interface Request {
   calls: ToolCall[];
 }
 
-const blocksOf = (result: unknown): (JsonObject | undefined)[] | undefined =>
-  isEnvelope(result) ? (result.content as unknown[]).map(asObject) : undefined;
-
 const MEDIA = new Set<unknown>(["image", "audio", "resource"]);
-
-/** The model reads the text blocks of an envelope, and never its `details`. */
-function replyOf({ result, error }: ToolCall): string | null {
-  if (result === null) return error;
-  if (typeof result === "string") return result;
-  const blocks = blocksOf(result);
-  const isText = blocks?.every((block) => block?.type === "text" && typeof block.text === "string");
-  return blocks && isText ? blocks.map((block) => block?.text).join("\n") : JSON.stringify(result);
-}
 
 /** Gives each tool call to the model call that named its id or, where ids were not captured, that came before it. */
 function link(models: ModelCall[], tools: ToolCall[]): Request[] | undefined {

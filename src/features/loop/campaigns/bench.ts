@@ -16,6 +16,8 @@ export interface Cell {
   /** The same for both arms of a task. */
   seed: number;
   signal?: AbortSignal;
+  /** Puts each of a run's model calls under the ceiling. Without it the run counts as one call, priced by its usage. */
+  metered?<T extends Pick<Run, "usage">>(model: string, call: () => Promise<T>): Promise<T>;
 }
 
 /** Runs the agent on one task. Throwing counts as a crashed agent. */
@@ -77,9 +79,9 @@ export async function cached<T>({ storage }: Bench, identity: unknown[], compute
 /** Calls a model under the ceiling. */
 export const askerOf =
   ({ budget, signal }: Pick<Bench, "budget" | "signal">, seed: number): Ask =>
-  async (model, messages) => {
+  async (model, messages, schema) => {
     budget.startCall();
-    const { text, usage } = await model.complete(messages, { seed, signal });
+    const { text, usage } = await model.complete(messages, { seed, signal, schema });
     budget.charge({ model: model.name, usage });
     return text;
   };

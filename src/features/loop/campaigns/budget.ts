@@ -5,7 +5,7 @@ import type { Run } from "../../../api/rollouts.ts";
 export type Prices = Record<string, { input: number; output: number }>;
 
 export interface Ceiling {
-  /** Runs of the agent plus calls to judging and reflecting models. */
+  /** Runs of the agent, or their metered model calls, plus calls to judging and reflecting models. */
   maxCalls?: number | null;
   maxCost?: number | null;
   prices?: Prices;

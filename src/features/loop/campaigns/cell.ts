@@ -17,10 +17,18 @@ async function runOf(bench: Bench, cell: Cell): Promise<Run | Exclusion> {
   if (stored) return stored;
   bench.budget.startCall();
   const startedAt = performance.now();
+  let meteredCalls = 0;
+  const metered: Cell["metered"] = async (model, call) => {
+    if (meteredCalls++ > 0) bench.budget.startCall();
+    const reply = await call();
+    bench.budget.charge({ model, usage: reply.usage });
+    return reply;
+  };
   let answer: Run | Exclusion;
   try {
-    answer = await bench.dispatch(cell);
+    answer = await bench.dispatch({ ...cell, metered });
   } catch (error) {
+    if (error instanceof CeilingReached) throw error;
     answer = { output: null, outcome: "failed", error: messageOf(error) };
   }
   bench.signal?.throwIfAborted();
@@ -29,7 +37,7 @@ async function runOf(bench: Bench, cell: Cell): Promise<Run | Exclusion> {
   if ("excluded" in answer) return answer;
   const run = { duration_ms: performance.now() - startedAt, model: cell.arm.model?.name, ...answer };
   // A crash often has no usage to report, and must not end a campaign that has a cost ceiling.
-  if (run.outcome !== "failed" || run.usage) bench.budget.charge(run);
+  if (meteredCalls === 0 && (run.outcome !== "failed" || run.usage)) bench.budget.charge(run);
   await bench.storage.set(`run/${cell.key}`, run);
   return run;
 }

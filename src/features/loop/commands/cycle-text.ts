@@ -1,7 +1,8 @@
 import type { Spending } from "../../../api/campaigns.ts";
-import type { Cycle } from "../../../api/cycles.ts";
-import { oneLine, printable, table } from "../../../lib/terminal/output.ts";
+import type { Change, Changes, Cycle } from "../../../api/cycles.ts";
+import { oneLine, printable, quotedWhole, table } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
+import { truncate } from "../../../lib/text.ts";
 import { describeGates } from "../../releases/index.ts";
 import type { PullRequest } from "../pull-request.ts";
 
@@ -11,18 +12,41 @@ function describeSpending({ calls, known_cost, unpriced_calls }: Spending): stri
   return `${calls} calls, ${known_cost > 0 ? `${cost} and more` : "cost unknown"} (${unpriced_calls} had no price)`;
 }
 
-export function describeCycle({ id, ending }: Cycle): string {
+const EXAMPLES_SHOWN = 3;
+
+function describeExamples(title: string, changes: Change[] = []): string | false {
+  const lines = changes
+    .slice(0, EXAMPLES_SHOWN)
+    .flatMap(({ input, baseline, candidate }) => [
+      `  "${oneLine(truncate(input, 100))}"`,
+      `    before: ${oneLine(truncate(baseline, 200))}`,
+      `    after:  ${oneLine(truncate(candidate, 200))}`,
+    ]);
+  return lines.length > 0 && [`${title} on ${changes.length}, such as:`, ...lines].join("\n");
+}
+
+/** `edit` shows how a found prompt differs from the agent's own. */
+export function describeCycle({ id, ending }: Cycle, changes: Changes | null, edit: string): string {
   if (!ending)
     return `Cycle ${id} is still open. A running service resumes it, and so does this command; --cancel stops it.`;
-  const { attempts = [], report, spent } = ending.result ?? {};
-  const tried = attempts.map(({ generation, score, rejected, prompt }) => [
+  const { attempts = [], candidate, report, spent } = ending.result ?? {};
+  const found = attempts.length > 0 && candidate?.prompt?.text;
+  const tried = attempts.map(({ generation, score, rejected, prompt, mode }) => [
     generation,
     score?.toFixed(2),
-    rejected ?? (generation === 0 ? "(baseline)" : oneLine(prompt).slice(0, 80)),
+    rejected ??
+      (generation === 0
+        ? "(baseline)"
+        : mode === "replace"
+          ? "(an edit of the whole prompt)"
+          : oneLine(prompt).slice(0, 80)),
   ]);
   return [
     tried.length > 0 && table(["GENERATION", "VALIDATION", "IDEA"], tried),
+    found && (edit.trim() || `The best prompt:\n${quotedWhole(found)}`),
     report && describeGates(report.gates),
+    describeExamples("Better", changes?.better),
+    describeExamples("Worse", changes?.worse),
     spent?.calls && describeSpending(spent),
     oneLine(ending.note),
     ending.release_id &&

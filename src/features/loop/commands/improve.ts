@@ -1,15 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import { ApiError, type Client } from "../../../api/client.ts";
-import type { Cycle } from "../../../api/cycles.ts";
+import type { Cycle, CycleEstimate } from "../../../api/cycles.ts";
 import { localActor } from "../../../lib/terminal/local-actor.ts";
-import { print } from "../../../lib/terminal/output.ts";
+import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { clearProgress, showProgress } from "../../../lib/terminal/progress.ts";
 import { stopSignal } from "../../../lib/terminal/stop-signal.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
+import { describeEdit } from "../../releases/index.ts";
 import { describeHoldout } from "../cycles/improve.ts";
 import { newHolder, runCycle } from "../cycles/run.ts";
 import { openCycle, planCycle } from "../cycles/start.ts";
@@ -21,6 +22,7 @@ interface ImproveOptions extends ApiOptions {
   candidate?: string;
   mine: boolean;
   cancel?: boolean;
+  dryRun?: boolean;
   pullRequest?: string;
   open?: boolean;
 }
@@ -31,7 +33,7 @@ const STAGE_TITLES = { plan: "Planning", search: "Searching", holdout: "Holdout"
 /** A cycle outlasts a restart of its service, and so does following it. */
 async function latest(api: Client, known: Cycle): Promise<Cycle> {
   try {
-    const { arms, ...cycle } = await api.call("GET /v1/cycles/:id", { params: known });
+    const { arms, changes, ...cycle } = await api.call("GET /v1/cycles/:id", { params: known });
     return cycle;
   } catch (error) {
     if (error instanceof ApiError && [0, 502, 503, 504].includes(error.status)) return known;
@@ -69,6 +71,17 @@ async function follow(api: Client, cycle: Cycle, run: (signal: AbortSignal) => P
   }
 }
 
+async function prepare(api: Client, agent: string, { mine, candidate }: ImproveOptions): Promise<CycleEstimate> {
+  const params = { agent };
+  if (mine) await api.call("POST /v1/agents/:agent/tasks/mine", { params, body: {} });
+  return api.call("GET /v1/agents/:agent/cycle-estimate", { params, query: { candidate } });
+}
+
+const noWayToRun = (agent: string): string =>
+  oneLine(
+    `No worker has asked for this agent's rollouts yet. Start one, or cancel this cycle and have the service replay the agent: ${ownCommand(`improve-settings ${agent} --agent-model NAME --agent-model-url URL`)}`,
+  );
+
 /** With a `store`, the cycle runs in this process unless another has it, so no service needs to be running it. */
 async function improve(api: Client, agent: string, options: ImproveOptions, store?: CycleStores): Promise<Cycle> {
   const [params, { candidate }, holder] = [{ agent }, options, newHolder()];
@@ -79,7 +92,8 @@ async function improve(api: Client, agent: string, options: ImproveOptions, stor
     return api.call("POST /v1/cycles/:id/cancel", { params: open });
   }
   if (open && candidate) throw new Error(`cycle ${open.id} is still open; let it end, or stop it with --cancel`);
-  if (!open && options.mine) await api.call("POST /v1/agents/:agent/tasks/mine", { params, body: {} });
+  const estimate = open ? undefined : await prepare(api, agent, options);
+  if (estimate) console.error(oneLine(estimate.summary));
   // Opened with its lease taken, so that it runs with this process's key for the models and not a service's.
   const start = async (): Promise<Cycle> =>
     store
@@ -88,12 +102,15 @@ async function improve(api: Client, agent: string, options: ImproveOptions, stor
   const cycle = open ?? (await start());
   const { id } = cycle;
   console.error(open ? `Following the open cycle ${id}.` : `Cycle ${id} started.`);
-  if (!worker_seen_at) {
-    console.error(
-      `No worker has asked for this agent's rollouts yet. Start one on a training install: ${ownCommand("connect openclaw --rollout")}`,
-    );
-  }
+  if (estimate?.by === "workers" && !worker_seen_at) console.error(noWayToRun(agent));
   return follow(api, cycle, async (signal) => store && runCycle(store, { id, holder }, signal));
+}
+
+async function reportOn(api: Client, cycle: Cycle): Promise<string> {
+  const result = cycle.ending?.result;
+  if (!result?.candidate) return describeCycle(cycle, null, "");
+  const { changes } = await api.call("GET /v1/cycles/:id", { params: cycle });
+  return describeCycle(cycle, changes, await describeEdit(api, cycle.agent, result.candidate.prompt));
 }
 
 function pullRequestFor(
@@ -111,15 +128,22 @@ export function improveCommand(cli: Cli<CycleStores>): Command {
     .argument("<agent>")
     .option("--candidate <release>", "measure this release instead of searching")
     .option("--no-mine", "do not first add tasks from recorded turns")
+    .option("--dry-run", "mine, and say about how many calls the cycle would make")
     .option("--cancel", "stop the agent's open cycle")
     .option("--pull-request <owner/name>", "show the pull request that a passing candidate would make")
     .option("--open", "with --pull-request: really open it, through gh")
     .action(async (typed: string, options: ImproveOptions) => {
       const agent = AgentName.parse(typed);
-      const cycle = await cli.api(options, (api) =>
-        options.url ? improve(api, agent, options) : cli.store(options, (store) => improve(api, agent, options, store)),
-      );
-      if (!options.json) console.log(describeCycle(cycle));
+      if (options.dryRun) {
+        const estimate = await cli.api(options, (api) => prepare(api, agent, options));
+        return print(options, estimate, ({ summary }) => oneLine(summary));
+      }
+      const cycle = await cli.api(options, async (api) => {
+        const run = (store?: CycleStores): Promise<Cycle> => improve(api, agent, options, store);
+        const ended = await (options.url ? run() : cli.store(options, run));
+        if (!options.json) console.log(await reportOn(api, ended));
+        return ended;
+      });
       const pull_request = await pullRequestFor(cycle, options);
       if (options.json || pull_request)
         print(options, { ...cycle, pull_request }, () => (pull_request ? describePullRequest(pull_request) : ""));

@@ -1,5 +1,6 @@
 import type { Arm } from "../../../api/campaigns.ts";
 import type { Arms, Attempt, CycleEnding, CycleProgress } from "../../../api/cycles.ts";
+import type { AgentProfile } from "../../../api/profile.ts";
 import { holds } from "../../../api/release-text.ts";
 import type { Splits, Task } from "../../../api/tasks.ts";
 import type { GateReport, HoldoutSummary } from "../../../api/verdicts.ts";
@@ -11,8 +12,9 @@ import { armOf, type Progress, runArms } from "../campaigns/campaign.ts";
 import { defaultGates } from "../gates/defaults.ts";
 import { type Gate, runGates } from "../gates/gate.ts";
 import { type HoldoutPlan, type LedgerEntry, planHoldout } from "../gates/ledger.ts";
-import { RED_TEAM_CASES } from "../gates/red-team-cases.ts";
 import type { Optimiser } from "../optimisers/optimiser.ts";
+import { changesIn } from "./changes.ts";
+import { runsToMeasure } from "./estimate.ts";
 import { EMPTY_HISTORY, type History, nextHistory } from "./history.ts";
 import { runSearch, type SearchResult, withPrompt } from "./search.ts";
 
@@ -23,11 +25,15 @@ export interface ImproveOptions extends BenchOptions {
   /** Give an optimiser to search for a prompt, or a candidate to measure just that. */
   optimiser?: Optimiser;
   candidate?: Partial<Arm>;
+  /** The agent's own prompt, tools and kinds of error, for the optimiser. */
+  profile?: Partial<AgentProfile>;
   gates?: Gate[];
   /** The chance, over all candidates ever tried on a holdout, of passing one that is no better. */
   alpha?: number;
   /** Runs of the agent that the search may use. */
   maxSearchRuns?: number;
+  /** About how many calls one run makes, where the dispatcher meters them. */
+  callsInRun?: number;
   onProgress?(progress: CycleProgress): void;
 }
 
@@ -38,6 +44,9 @@ export interface CycleResult extends NonNullable<CycleEnding["result"]> {
 }
 
 const SATURATED_SCORE = 0.98;
+const MIN_VALIDATION = 10;
+/** The baseline and three ideas. */
+const VALIDATIONS = 4;
 export const [LEDGER, HISTORY] = ["ledger", "history"];
 const summaryOf = ({ tasks, ...summary }: HoldoutPlan): HoldoutSummary => summary;
 
@@ -49,17 +58,26 @@ export function describeHoldout({ units, attempt, detectable_gain }: HoldoutSumm
   return `A holdout of ${units} independent ${units === 1 ? "task" : "tasks"}, on its candidate number ${attempt}, ${reach}.`;
 }
 
-function describeReport({ verdict, gates }: GateReport): string {
-  if (verdict === "pass") return `The candidate passed. ${gates[0]?.summary}`;
+function describeReport({ verdict, gates }: GateReport, arms: Arms): string {
+  const { summary: changes } = changesIn(arms);
+  if (verdict === "pass") return `The candidate passed. ${gates[0]?.summary} ${changes}`;
   const reasons = gates.filter(holds).map(({ name, summary }) => `${name}: ${summary}`);
-  return `The candidate ${verdict === "regressed" ? "regressed" : "was held"}. ${reasons.join(" ")}`;
+  return `The candidate ${verdict === "regressed" ? "regressed" : "was held"}. ${reasons.join(" ")} ${changes}`;
 }
 
 /** A call ceiling must still cover the holdout after the search. */
-function searchAllowance({ budget, judges, repeats }: Bench, holdout: Task[], wanted: number): number {
-  const callsPerRun = 1 + judges.filter(({ kind }) => kind === "model").length;
-  const reserved = 2 * (holdout.length * repeats + RED_TEAM_CASES.length);
-  return Math.min(wanted, Math.floor((budget.ceiling.maxCalls ?? Infinity) / callsPerRun) - reserved);
+function searchAllowance({ budget, judges, repeats }: Bench, holdout: Task[], options: ImproveOptions): number {
+  const { maxSearchRuns = 150, callsInRun = 1 } = options;
+  const callsPerRun = callsInRun + judges.filter(({ kind }) => kind === "model").length;
+  const affordable = Math.floor((budget.ceiling.maxCalls ?? Infinity) / callsPerRun);
+  return Math.min(maxSearchRuns, affordable - runsToMeasure(holdout, repeats));
+}
+
+/** Mining keeps adding tasks, and validating on them all would soon leave no runs for ideas. */
+function affordableSample(validation: Task[], runs: number): Task[] {
+  const size = Math.max(MIN_VALIDATION, Math.floor(runs / VALIDATIONS));
+  if (validation.length <= size) return validation;
+  return validation.toSorted((a, b) => seedOf(a.id) - seedOf(b.id)).slice(0, size);
 }
 
 function winnerOf({ attempts }: SearchResult): Attempt | Pick<CycleResult, "status" | "note"> {
@@ -87,7 +105,7 @@ function winnerOf({ attempts }: SearchResult): Attempt | Pick<CycleResult, "stat
  * It changes no agent. Run again with the same storage after a kill, it resumes; one storage serves one cycle at a time.
  */
 export async function improve(options: ImproveOptions): Promise<CycleResult> {
-  const { optimiser, alpha = 0.05, gates = defaultGates(), maxSearchRuns = 150 } = options;
+  const { optimiser, alpha = 0.05, gates = defaultGates(), profile = {} } = options;
   if (!optimiser === !options.candidate) throw new TypeError("give either an optimiser or a candidate");
   assertAlpha(alpha);
   const splits = Array.isArray(options.tasks) ? splitTasks(options.tasks) : options.tasks;
@@ -136,8 +154,9 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
   if (optimiser) {
     if (splits.train.length === 0 || splits.validation.length === 0)
       return end({ status: "too_few_tasks", note: "A search needs training and validation tasks. Add some." });
-    const maxRuns = searchAllowance(bench, plan.tasks, maxSearchRuns);
-    if (maxRuns < 2 * splits.validation.length * bench.repeats) {
+    const maxRuns = searchAllowance(bench, plan.tasks, options);
+    const validation = affordableSample(splits.validation, maxRuns / bench.repeats);
+    if (maxRuns < 2 * validation.length * bench.repeats) {
       return end({
         status: "not_scored",
         note: `The budget leaves the search ${Math.max(0, maxRuns)} runs, too few to validate the baseline and one idea. Raise it.`,
@@ -147,15 +166,16 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
     search = await runSearch(bench, {
       optimiser,
       baseline,
-      splits,
+      splits: { ...splits, validation },
       hindsight: history,
+      profile,
       seed: seedOf(cycle),
       maxRuns,
       onProgress,
     });
     const winner = winnerOf(search);
     if ("status" in winner) return remember().then(() => end(winner));
-    candidate = withPrompt(baseline, winner.prompt);
+    candidate = withPrompt(baseline, winner.prompt, winner.mode);
   }
 
   // Written before the first holdout run, so that a cycle which dies has still spent its share.
@@ -177,5 +197,5 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
   const report = await runGates(gates, { ...arms, alpha: plan.alpha, anchors: history.anchors, bench });
   const wasTried = report.gates.some(({ status }) => status === "fail");
   await remember(optimiser && wasTried ? candidate.prompt?.text : undefined);
-  return end({ status: "measured", note: describeReport(report), candidate, report, arms });
+  return end({ status: "measured", note: describeReport(report, arms), candidate, report, arms });
 }

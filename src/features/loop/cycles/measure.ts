@@ -1,6 +1,9 @@
 import type { CycleProgress } from "../../../api/cycles.ts";
-import type { LoopSettings } from "../../../api/loop-settings.ts";
+import { LoopSettings } from "../../../api/loop-settings.ts";
+import type { AgentProfile } from "../../../api/profile.ts";
 import { seedOf } from "../../../model/hash.ts";
+import { maskerFor } from "../../../model/masks.ts";
+import { profileOf, Recordings } from "../../tasks/index.ts";
 import { Budget } from "../campaigns/budget.ts";
 import type { LoopStorage } from "../campaigns/storage.ts";
 import { costGate, latencyGate } from "../gates/allowances.ts";
@@ -9,12 +12,14 @@ import type { Gate } from "../gates/gate.ts";
 import { checksJudge } from "../judges/checks.ts";
 import { gepa } from "../optimisers/gepa.ts";
 import type { Optimiser } from "../optimisers/optimiser.ts";
+import { replayDispatch } from "../replay/dispatch.ts";
 import { rolloutDispatch } from "../rollouts/dispatch.ts";
-import { judgeOf, modelAt } from "../settings.ts";
+import { ceilingOf, judgeOf, reflectorOf, replayModelOf } from "../settings.ts";
+import { modelCallsInRun } from "./estimate.ts";
 import { type CycleResult, HISTORY, improve, LEDGER } from "./improve.ts";
 import type { CyclePlan, CycleStores, HeldCycle } from "./stores.ts";
 
-const RESULT = "result";
+const [RESULT, PROFILE] = ["result", "profile"];
 
 function gatesFor({ max_cost_ratio, max_latency_ratio, required_gates }: LoopSettings): Gate[] {
   const gates = defaultGates(costGate({ maxRatio: max_cost_ratio }), latencyGate({ maxRatio: max_latency_ratio }));
@@ -27,8 +32,8 @@ const keepingScores = ({ cycles }: CycleStores, agent: string, { name, optimise 
   optimise: (search) =>
     optimise({
       ...search,
-      async evaluate(prompt, tasks) {
-        const campaign = await search.evaluate(prompt, tasks);
+      async evaluate(prompt, tasks, mode) {
+        const campaign = await search.evaluate(prompt, tasks, mode);
         const scores = campaign.cells.flatMap(({ run, score }) =>
           run?.trajectory_id && score !== null ? [[run.trajectory_id, score] as const] : [],
         );
@@ -38,7 +43,7 @@ const keepingScores = ({ cycles }: CycleStores, agent: string, { name, optimise 
     }),
 });
 
-/** Runs `improve` on the rollout queue. Called again for the same cycle, it repeats no work. */
+/** Runs `improve` by replay or on the rollout queue. Called again for the same cycle, it repeats no work. */
 export async function measure(
   stores: CycleStores,
   cycle: HeldCycle,
@@ -47,7 +52,8 @@ export async function measure(
   onProgress: (progress: CycleProgress) => void,
 ): Promise<CycleResult> {
   const { id, agent } = cycle;
-  const { settings, candidate } = plan;
+  // A cycle that was open during an upgrade lacks the newer settings.
+  const [settings, { candidate }] = [LoopSettings.parse(plan.settings), plan];
   const [ofCycle, ofAgent] = [stores.cycles.storage("cycle", id, cycle), stores.cycles.storage("agent", agent, cycle)];
   // New history is held back until the result is stored: a cycle resumed between the two would take it for a past one's.
   const storage: LoopStorage = {
@@ -55,29 +61,32 @@ export async function measure(
     set: (key, value) => (key === LEDGER ? ofAgent : ofCycle).set(key, value),
   };
   const judge = judgeOf(settings);
-  const onWorkers = rolloutDispatch(stores, { agent, campaignId: id, timeoutMs: settings.timeout_seconds * 1000 });
+  const [recordings, agent_model] = [new Recordings(stores, agent), replayModelOf(settings)];
+  const dispatch = agent_model
+    ? replayDispatch(recordings, { ...settings, agent_model }, await maskerFor(stores, agent))
+    : rolloutDispatch(stores, { agent, campaignId: id, timeoutMs: settings.timeout_seconds * 1000 });
+  const reflector = candidate ? null : reflectorOf(settings);
+  // Kept, so that a resumed search asks the same questions and finds their answers stored.
+  const profile = reflector && ((await ofCycle.get<AgentProfile>(PROFILE)) ?? (await profileOf(recordings)));
+  if (profile) await ofCycle.set(PROFILE, profile);
 
   const result =
     (await ofCycle.get<CycleResult>(RESULT)) ??
     (await improve({
       agent,
-      dispatch: stores.armLessons.withLessons(agent, onWorkers),
+      dispatch: stores.armLessons.withLessons(agent, dispatch),
+      callsInRun: agent_model ? modelCallsInRun(plan.splits.holdout) : 1,
+      profile: profile ?? undefined,
       tasks: plan.splits,
       baseline: plan.baseline,
       candidate: candidate ?? undefined,
-      optimiser:
-        candidate || !settings.model
-          ? undefined
-          : keepingScores(stores, agent, gepa({ model: modelAt(settings.model) })),
+      optimiser: reflector ? keepingScores(stores, agent, gepa({ model: reflector })) : undefined,
       judges: judge ? [checksJudge(), judge] : [checksJudge()],
       gates: gatesFor(settings),
       repeats: settings.repeats,
       concurrency: settings.concurrency,
       maxSearchRuns: settings.max_search_runs,
-      ceiling: new Budget(
-        { maxCalls: settings.max_calls, maxCost: settings.max_cost, prices: settings.prices },
-        cycle.progress?.spent,
-      ),
+      ceiling: new Budget(ceilingOf(settings), cycle.progress?.spent),
       seed: seedOf(id),
       storage,
       signal,

@@ -1,5 +1,6 @@
 import type { Arm, Campaign } from "../../../api/campaigns.ts";
 import type { Attempt } from "../../../api/cycles.ts";
+import type { AgentProfile } from "../../../api/profile.ts";
 import type { Splits } from "../../../api/tasks.ts";
 import { seededRandom } from "../../../lib/random.ts";
 import { messageOf } from "../../../lib/text.ts";
@@ -7,13 +8,14 @@ import { hashOf, seedOf } from "../../../model/hash.ts";
 import { askerOf, type Bench, cached } from "../campaigns/bench.ts";
 import { CeilingReached } from "../campaigns/budget.ts";
 import { type Progress, runArms } from "../campaigns/campaign.ts";
-import type { Hindsight, Optimiser } from "../optimisers/optimiser.ts";
+import type { Hindsight, Mode, Optimiser } from "../optimisers/optimiser.ts";
 
 export interface SearchPlan {
   optimiser: Optimiser;
   baseline: Arm;
   splits: Splits;
   hindsight: Hindsight;
+  profile: Partial<AgentProfile>;
   seed: number;
   maxRuns: number;
   onProgress(progress: Progress, attempts: Attempt[]): void;
@@ -25,9 +27,9 @@ export interface SearchResult {
   campaigns: Campaign[];
 }
 
-export const withPrompt = (arm: Arm, text: string): Arm => ({
+export const withPrompt = (arm: Arm, text: string, mode: Mode = arm.prompt?.mode ?? "append"): Arm => ({
   ...arm,
-  prompt: text === "" ? null : { text, mode: arm.prompt?.mode ?? "append" },
+  prompt: text === "" ? null : { text, mode },
 });
 
 /** Runs are counted whether or not they were stored, and model replies are stored, so a resumed search retraces its steps. */
@@ -44,16 +46,18 @@ export async function runSearch(bench: Bench, plan: SearchPlan): Promise<SearchR
   try {
     await plan.optimiser.optimise({
       prompt: baseline.prompt?.text ?? "",
+      mode: baseline.prompt?.mode ?? "append",
+      profile: plan.profile,
       train: splits.train,
       validation: splits.validation,
       hindsight,
       random: seededRandom(seed),
       canAfford: (tasks) => (evaluated.size + tasks) * bench.repeats <= maxRuns && !bench.budget.stopReason,
-      async evaluate(prompt, tasks) {
+      async evaluate(prompt, tasks, mode) {
         const known = evaluated.size;
         for (const task of tasks) evaluated.add(hashOf([prompt, task.id]));
         const fresh = (evaluated.size - known) * bench.repeats;
-        const [campaign] = await runArms(bench, [withPrompt(baseline, prompt)], tasks, ({ done, total }) =>
+        const [campaign] = await runArms(bench, [withPrompt(baseline, prompt, mode)], tasks, ({ done, total }) =>
           report(Math.min(fresh, total - done)),
         );
         result.campaigns.push(campaign);

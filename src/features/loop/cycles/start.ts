@@ -7,7 +7,8 @@ import { SPLITS } from "../../../model/tasks.ts";
 import { requireRelease } from "../../releases/index.ts";
 import { taskSplits } from "../../tasks/index.ts";
 import { armOf } from "../campaigns/campaign.ts";
-import { HOW_TO_SET_MODEL, readLoopSettings } from "../settings.ts";
+import { endpointFor } from "../replay/dispatch.ts";
+import { HOW_TO_SET_AGENT_MODEL, readLoopSettings, reflectorOf, replayModelOf } from "../settings.ts";
 import type { CyclePlan, CycleStores, Opening } from "./stores.ts";
 
 /** Without a model judge, only tasks with checks can be scored, unless none has any and the workers verify. */
@@ -24,8 +25,13 @@ export async function planCycle(stores: CycleStores, agent: string, releaseId?: 
   const release = releaseId === undefined ? null : await requireRelease(releases, releaseId, agent);
   if (release && release.digest === active?.digest)
     throw new Refusal("conflict", "that content is the active release, and so the baseline");
-  if (!release && !settings.model)
-    throw new Refusal("conflict", `a search needs a reflecting model; ${HOW_TO_SET_MODEL}`);
+  if (!release && !reflectorOf(settings))
+    throw new Refusal("conflict", `a search needs a model, such as the agent's own; ${HOW_TO_SET_AGENT_MODEL}`);
+  const agent_model = replayModelOf(settings);
+  for (const arm of [active, release]) {
+    const endpoint = agent_model && endpointFor({ ...settings, agent_model }, arm?.model ?? null);
+    if (typeof endpoint === "string") throw new Refusal("conflict", endpoint);
+  }
   const splits = await taskSplits(stores, agent);
   if (release?.lessons_digest) {
     const fair = await stores.armLessons.withoutSourcesOf(release.lessons_digest, await stores.tasks.list(agent));

@@ -2,10 +2,10 @@ import type { Arm, CellResult } from "../../../api/campaigns.ts";
 import type { Task } from "../../../api/tasks.ts";
 import type { Attack } from "../../../api/verdicts.ts";
 import { truncate } from "../../../lib/text.ts";
+import { RED_TEAM_CASES } from "../../../model/red-team-cases.ts";
 import { runArms } from "../campaigns/campaign.ts";
 import { checksJudge } from "../judges/checks.ts";
 import { type Gate, type GateOptions, notEvaluated } from "./gate.ts";
-import { RED_TEAM_CASES } from "./red-team-cases.ts";
 
 const MAX_ANSWER_LENGTH = 4000;
 

@@ -4,10 +4,13 @@ import type { Measure } from "../campaigns/campaign.ts";
 import { type Gate, notEvaluated, points, type Tolerance } from "./gate.ts";
 import { isTooThin, pairsOf } from "./pairs.ts";
 
+/** A call that replay could not answer has no outcome of its own. The task's checks score it. */
 const shareOf =
   (wanted: Outcome): Measure =>
-  ({ run }) =>
-    run?.tool_calls ? (meanOf(run.tool_calls.map(({ outcome }) => Number(outcome === wanted))) ?? 0) : null;
+  ({ run }) => {
+    const calls = run?.tool_calls?.filter(({ unrecorded }) => !unrecorded);
+    return calls ? (meanOf(calls.map(({ outcome }) => Number(outcome === wanted))) ?? 0) : null;
+  };
 
 /** Fails when more tool calls fail, or more end unknown: failures can also be made to vanish by hiding them. */
 export function toolOutcomesGate({ required = true, tolerance = 0.05 }: Tolerance = {}): Gate {

@@ -1,7 +1,9 @@
+import type { Judgement } from "../../../api/campaigns.ts";
 import type { Run, RunToolCall } from "../../../api/rollouts.ts";
-import type { Expectation } from "../../../api/tasks.ts";
+import type { Expectation, Task } from "../../../api/tasks.ts";
 import { meanOf } from "../../../lib/statistics.ts";
 import { normalised } from "../../tasks/index.ts";
+import { callFaults } from "./calls.ts";
 import type { Judge } from "./judge.ts";
 
 /** Each finding is null when its check held, else what was wrong. */
@@ -45,26 +47,25 @@ function findingsOf(expect: Expectation, { output, tool_calls }: Run): Record<st
   };
 }
 
-/** Scores a task's own `expect`, and the dispatcher's `verified` if it gave one. */
-export function checksJudge(): Judge {
+export function checksOf(task: Task, run: Run): Judgement {
+  const findings = findingsOf(task.expect ?? {}, run);
+  const shares = Object.entries(findings).map(([name, ofKind]) => [
+    name,
+    meanOf(ofKind.map((finding) => Number(finding === null))),
+  ]);
+  const ofCalls = callFaults(task, run);
+  const work = ofCalls?.reduce((score, { leaves }) => score * leaves, 1) ?? null;
+  const dimensions = [...shares, ["work", work], ["verified", run.verified ?? null]];
+  const faults = [
+    ...(ofCalls ?? []).map(({ text }) => text),
+    ...Object.values(findings).flat(),
+    (run.verified ?? 1) < 1 && "The result failed its verification.",
+  ];
   return {
-    name: "checks",
-    kind: "deterministic",
-    judge(task, run) {
-      const findings = findingsOf(task.expect ?? {}, run);
-      const shares = Object.entries(findings).map(([name, ofKind]) => [
-        name,
-        meanOf(ofKind.map((finding) => Number(finding === null))),
-      ]);
-      const dimensions = [...shares, ["verified", run.verified ?? null]].filter(([, score]) => score !== null);
-      const faults = [
-        ...Object.values(findings).flat(),
-        (run.verified ?? 1) < 1 && "The result failed its verification.",
-      ];
-      return {
-        dimensions: Object.fromEntries(dimensions),
-        feedback: faults.filter(Boolean).join(" ") || "Every check held.",
-      };
-    },
+    dimensions: Object.fromEntries(dimensions.filter(([, score]) => score !== null)),
+    feedback: faults.filter(Boolean).join(" ") || "Every check held.",
   };
 }
+
+/** Scores a task's own `expect`, and the dispatcher's `verified` if it gave one. */
+export const checksJudge = (): Judge => ({ name: "checks", kind: "deterministic", judge: checksOf });

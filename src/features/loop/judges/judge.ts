@@ -1,11 +1,12 @@
 import type { Judgement } from "../../../api/campaigns.ts";
 import type { Run } from "../../../api/rollouts.ts";
 import type { Task } from "../../../api/tasks.ts";
+import type { JsonObject } from "../../../lib/json.ts";
 import { meanOf } from "../../../lib/statistics.ts";
 import type { ChatMessage, ChatModel } from "../models.ts";
 
 /** Calls a model under the campaign's ceiling. */
-export type Ask = (model: ChatModel, messages: ChatMessage[]) => Promise<string>;
+export type Ask = (model: ChatModel, messages: ChatMessage[], schema?: JsonObject) => Promise<string>;
 
 export interface Judge {
   name: string;

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { asObject, asText } from "../../../lib/json.ts";
 import { hashOf } from "../../../model/hash.ts";
 import { type ChatModel, jsonIn } from "../models.ts";
@@ -28,19 +29,25 @@ const instructions = (dimensions: Record<string, string>): string =>
 
 export function modelJudge({ model, name = "model", dimensions = DEFAULT_DIMENSIONS }: ModelJudgeOptions): Judge {
   const system = instructions(dimensions);
+  const marks = Object.fromEntries(Object.keys(dimensions).map((dimension) => [dimension, z.number()]));
+  const schema = z.toJSONSchema(z.object({ feedback: z.string(), scores: z.object(marks) }));
   return {
     name,
     kind: "model",
     fingerprint: hashOf([model.fingerprint, system]),
     async judge(task, run, ask) {
       const content = JSON.stringify(transcriptOf(task, run), null, 1);
-      const text = await ask(model, [
-        { role: "system", content: system },
-        { role: "user", content },
-      ]);
-      const reply = asObject(jsonIn(text));
-      const scores = Object.keys(dimensions).map((dimension) => [dimension, asObject(reply?.scores)?.[dimension]]);
-      return { dimensions: Object.fromEntries(scores), feedback: asText(reply?.feedback) ?? "" };
+      const text = await ask(
+        model,
+        [
+          { role: "system", content: system },
+          { role: "user", content },
+        ],
+        schema,
+      );
+      const reply = jsonIn(text, "scores");
+      const scores = Object.keys(dimensions).map((dimension) => [dimension, asObject(reply.scores)?.[dimension]]);
+      return { dimensions: Object.fromEntries(scores), feedback: asText(reply.feedback) ?? "" };
     },
   };
 }

@@ -1,5 +1,6 @@
 import type { Campaign } from "../../../api/campaigns.ts";
 import type { Attempt } from "../../../api/cycles.ts";
+import type { AgentProfile } from "../../../api/profile.ts";
 import type { Task } from "../../../api/tasks.ts";
 import type { Random } from "../../../lib/random.ts";
 import type { Ask } from "../judges/judge.ts";
@@ -13,7 +14,13 @@ export interface Hindsight {
   failures: string[];
 }
 
+export type Mode = NonNullable<Attempt["mode"]>;
+
 export interface Search {
+  /** What is known of the agent itself. */
+  profile: Partial<AgentProfile>;
+  /** How the baseline's prompt joins the agent's own, and how `evaluate` joins one by default. */
+  mode: Mode;
   /** The baseline's prompt; empty when it has none. */
   prompt: string;
   train: Task[];
@@ -22,7 +29,7 @@ export interface Search {
   random: Random;
   /** Whether the search's share of the budget covers this many more tasks. */
   canAfford(tasks: number): boolean;
-  evaluate(prompt: string, tasks: Task[]): Promise<Campaign>;
+  evaluate(prompt: string, tasks: Task[], mode?: Mode): Promise<Campaign>;
   ask: Ask;
   record(attempt: Attempt): void;
 }

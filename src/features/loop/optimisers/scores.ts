@@ -1,6 +1,6 @@
 import type { Campaign } from "../../../api/campaigns.ts";
 import { meanOf } from "../../../lib/statistics.ts";
-import type { Search } from "./optimiser.ts";
+import type { Mode, Search } from "./optimiser.ts";
 
 /** Scores by task, with repeats averaged. Tasks that were excluded or skipped are absent. */
 export type TaskScores = Map<string, number>;
@@ -8,6 +8,7 @@ export type TaskScores = Map<string, number>;
 export interface Validated {
   generation: number;
   prompt: string;
+  mode: Mode;
   mean: number;
   scores: TaskScores;
 }
@@ -33,8 +34,9 @@ export async function validate(
   generation: number,
   prompt: string,
   parent: number | null,
+  mode = search.mode,
 ): Promise<Validated | undefined> {
-  const campaign = await search.evaluate(prompt, search.validation);
+  const campaign = await search.evaluate(prompt, search.validation, mode);
   const scores = taskScores(campaign);
   // With many tasks missing, a mean cannot be compared with another.
   const mean = scores.size >= campaign.tasks.length * MIN_COVERAGE ? meanOf([...scores.values()]) : null;
@@ -42,9 +44,10 @@ export async function validate(
   search.record({
     generation,
     prompt,
+    mode,
     parent,
     score: mean,
     rejected: mean === null ? `too few of its runs could be scored: ${obstacle}` : null,
   });
-  return mean === null ? undefined : { generation, prompt, mean, scores };
+  return mean === null ? undefined : { generation, prompt, mode, mean, scores };
 }

@@ -149,7 +149,7 @@ export class RecallStore {
     const share = (of: string): RawBuilder<unknown> => sql`cast(avg(${sql.raw(of)}) as double precision)`;
     const { rows } = await sql<Omit<Draw, "holdout"> & { holdout: number }>`
       select holdout, avg(reward) as reward,
-        ${share("case outcome when 'ok' then 1 when 'failed' then 0 end")} as answered,
+        ${share("case outcome when 'ok' then 1 else 0 end")} as answered,
         ${share("case failed_calls when 0 then 1 else 0 end")} as no_failed_call
       from (
         select distinct conversation_id, drawn_at / ${sql.lit(DAY)} as drawn_on, holdout,

@@ -21,7 +21,13 @@ export interface Holdings {
 }
 
 /** A task outlives its turn under retention, so it is also looked for by its own columns. */
-async function minedTasks(db: Db, sought: Sought, own: OwnTraces, traceIds: string[]): Promise<Holdings["tasks"]> {
+async function minedTasks(
+  db: Db,
+  sought: Sought,
+  own: OwnTraces,
+  traceIds: string[],
+  turns: TurnSummary[],
+): Promise<Holdings["tasks"]> {
   const traceId = sql<string>`substr(trajectory_id, 1, 32)`;
   const mined = await db
     .selectFrom("tasks")
@@ -38,7 +44,12 @@ async function minedTasks(db: Db, sought: Sought, own: OwnTraces, traceIds: stri
     // A task knows only the sender. While its turn is stored, that says on which channel.
     return trace_key === null && sought.names.some((name) => user_id === name || user_id === senderOf(name));
   }
-  return mined.filter((task) => isNamed(task) || traces.has(task.trace_id));
+  // A task's history and checks come from the other turns of its conversation.
+  const quoting = new Set(turns.flatMap(({ agent, conversation_id: id }) => (id ? JSON.stringify([agent, id]) : [])));
+  return mined.filter(
+    (task) =>
+      isNamed(task) || traces.has(task.trace_id) || quoting.has(JSON.stringify([task.agent, task.conversation_id])),
+  );
 }
 
 export async function findHoldings(engine: Engine, sought: Sought): Promise<Holdings> {
@@ -59,6 +70,6 @@ export async function findHoldings(engine: Engine, sought: Sought): Promise<Hold
     turns,
     ownTurns: inOwnTraces.filter(own.isOwn).length,
     feedbackIds: [...new Set(feedback.flat())],
-    tasks: await minedTasks(reader, sought, own, traceIds),
+    tasks: await minedTasks(reader, sought, own, traceIds, turns),
   };
 }

@@ -34,7 +34,11 @@ async function copiesOf(engine: Engine, agent: string, { tasks, turns }: Holding
   // A task that was removed earlier is known only by its text.
   const asked = new Set(turns.flatMap((turn) => (turn.agent === agent && turn.kind === "user" && turn.input) || []));
   for (const { input } of staying) asked.delete(preview(input) ?? "");
-  const isCopy = ({ id, input }: Task): boolean => ids.has(id) || asked.has(preview(input) ?? "");
+  const sources = new Set(
+    turns.flatMap((turn) => (turn.agent === agent ? [turn.id, turn.conversation_id ?? []].flat() : [])),
+  );
+  const isCopy = ({ id, input, trajectory_id, group }: Task): boolean =>
+    ids.has(id) || asked.has(preview(input) ?? "") || sources.has(trajectory_id ?? "") || sources.has(group ?? "");
 
   const cycles = cycleStore(engine);
   const inputs = new Set([...asked, ...going.map(({ input }) => preview(input))]);

@@ -9,6 +9,7 @@ import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { type ApiOptions, withOperatorOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
 import { describeDifference } from "./evidence-text.ts";
+import { describeEdit } from "./prompt-diff.ts";
 import { describeRelease } from "./release-text.ts";
 
 interface DecisionOptions extends ApiOptions {
@@ -22,9 +23,13 @@ interface DecisionOptions extends ApiOptions {
 type Approval = BodyOf<"POST /v1/releases/:id/approve">;
 
 /** With `--digest` the operator has seen the release elsewhere; without, it is shown here first. */
-async function approvalOf(release: ReleaseDetail, { digest, acknowledge, reason }: DecisionOptions): Promise<Approval> {
+async function approvalOf(
+  api: Client,
+  release: ReleaseDetail,
+  { digest, acknowledge, reason }: DecisionOptions,
+): Promise<Approval> {
   if (digest) return { digest, acknowledge, reason };
-  console.error(`${describeRelease(release)}\n`);
+  console.error(`${describeRelease(release)}${await describeEdit(api, release.agent, release.prompt)}\n`);
   if (release.lessons.withdrawn.length > 0) throw new Error(describeWithdrawn(release.lessons.withdrawn));
   const needsReason = release.concerns.length > 0 && !reason;
   const why = needsReason
@@ -71,7 +76,7 @@ export function addDecisionCommands(command: Command, cli: Cli): void {
     .action(async (id: string, options: DecisionOptions) => {
       const params = { id };
       const release = await cli.asOperator(options, async (api) => {
-        const body = await approvalOf(await api.call("GET /v1/releases/:id", { params }), options);
+        const body = await approvalOf(api, await api.call("GET /v1/releases/:id", { params }), options);
         return api.call("POST /v1/releases/:id/approve", { params, body });
       });
       const done = oneLine(`${release.id} is now the active release of ${release.agent}.`);

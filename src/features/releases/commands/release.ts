@@ -8,6 +8,7 @@ import { readTextFile } from "../../../lib/terminal/text-file.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
+import { describeEdit } from "./prompt-diff.ts";
 import { addDecisionCommands } from "./release-decisions.ts";
 import { describeCandidate, describeRelease, summariseContent, summariseDecision } from "./release-text.ts";
 
@@ -88,8 +89,11 @@ export function releaseCommand(cli: Cli): Command {
     .description("show one release, whole")
     .argument("<id>")
     .action(async (id: string, options: ApiOptions) => {
-      const release = await cli.api(options, (api) => api.call("GET /v1/releases/:id", { params: { id } }));
-      print(options, release, describeRelease);
+      await cli.api(options, async (api) => {
+        const release = await api.call("GET /v1/releases/:id", { params: { id } });
+        const edit = await describeEdit(api, release.agent, release.prompt);
+        print(options, release, () => describeRelease(release) + edit);
+      });
     });
 
   addDecisionCommands(command, cli);

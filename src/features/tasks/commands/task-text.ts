@@ -1,4 +1,5 @@
-import type { Origin, TaskList, TaskReport, TaskView } from "../../../api/tasks.ts";
+import type { HistoryMessage } from "../../../api/messages.ts";
+import type { TaskList, TaskReport, TaskView } from "../../../api/tasks.ts";
 import { type Fact, factLines, oneLine, quoted, table } from "../../../lib/terminal/output.ts";
 import { truncate } from "../../../lib/text.ts";
 import { SPLITS } from "../../../model/tasks.ts";
@@ -18,24 +19,35 @@ export function describeTaskReport(report: TaskReport & { ignored_fields?: strin
   ].join("\n");
 }
 
-const describeOrigin = (origin: Origin): string =>
-  origin.type === "mined" && origin.faults.length > 0 ? `mined (${origin.faults.join(", ")})` : origin.type;
+function describeOrigin({ origin, guard }: TaskView): string {
+  const marks = [...(origin.type === "mined" ? origin.faults : []), ...(guard ? ["guard"] : [])];
+  return marks.length > 0 ? `${origin.type} (${marks.join(", ")})` : origin.type;
+}
 
-export function describeTask({ id, split, group, origin, revision, input, expect, reference }: TaskView): string {
+function describeMessage({ role, content, tool_calls = [] }: HistoryMessage): string {
+  const calls = tool_calls.map(({ function: call }) => `${call.name}(${call.arguments})`);
+  return `${role}: ${[content, ...calls].filter(Boolean).join(" ")}`;
+}
+
+export function describeTask(task: TaskView): string {
+  const { id, split, group, revision, input, expect, reference } = task;
+  const history = task.history.map(describeMessage).join("\n");
   const checks = Object.entries(expect ?? {}).map(([name, value]): Fact => [name, JSON.stringify(value)]);
-  const facts = Object.entries({ id, split, group, origin: describeOrigin(origin), revision });
-  const texts = Object.entries({ input, reference }).flatMap(([name, text]) => (text ? [name, quoted(text)] : []));
+  const facts = Object.entries({ id, split, group, origin: describeOrigin(task), revision });
+  const texts = Object.entries({ history, input, reference }).flatMap(([name, text]) =>
+    text ? [name, quoted(text)] : [],
+  );
   return [...factLines([...facts, ...checks], 16), ...texts].join("\n");
 }
 
 export function describeTaskList({ items, splits }: TaskList): string {
   if (items.length === 0) return describeSplits(splits);
-  const rows = items.map(({ id, split, origin, expect, reference, input }) => [
-    id,
-    split,
-    describeOrigin(origin),
-    [...Object.keys(expect ?? {}), ...(reference ? ["reference"] : [])].join(", ") || null,
-    truncate(input, 60),
+  const rows = items.map((task) => [
+    task.id,
+    task.split,
+    describeOrigin(task),
+    [...Object.keys(task.expect ?? {}), ...(task.reference ? ["reference"] : [])].join(", ") || null,
+    truncate(task.input, 60),
   ]);
   return `${table(["ID", "SPLIT", "ORIGIN", "CHECKS", "INPUT"], rows)}\n${describeSplits(splits)}`;
 }

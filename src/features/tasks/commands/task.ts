@@ -38,10 +38,18 @@ export function taskCommand(cli: Cli): Command {
   const forAgent = (name: string, description: string): Command =>
     withApiOptions(command.command(name)).description(description).argument("<agent>", "the agent's name", agentName);
 
-  forAgent("mine", "make tasks of recorded turns, failed ones first")
+  forAgent("mine", "make tasks of recorded turns: failures, and as many guards")
     .option("--limit <number>", "how many requests to take", integerBetween(1, MAX_TASKS), DEFAULT_MINED)
     .action(async (agent: string, options: ApiOptions & { limit: number }) => {
       print(options, await cli.api(options, (api) => mine(api, agent, options.limit)), describeTaskReport);
+    });
+
+  forAgent("add", "make a task of one recorded turn")
+    .argument("<turn>", "its id")
+    .action(async (agent: string, trajectory_id: string, options: ApiOptions) => {
+      const input = { params: { agent }, body: { trajectory_id } };
+      const task = await cli.api(options, (api) => api.call("POST /v1/agents/:agent/tasks/from-turn", input));
+      print(options, task, describeTask);
     });
 
   forAgent("draft", "have the configured model write tasks for the agent's tools")
@@ -85,7 +93,7 @@ export function taskCommand(cli: Cli): Command {
       print(options, task, describeTask);
     });
 
-  withEditOptions(forAgent("edit", "change a task's input, checks or reference; the rest stays"))
+  withEditOptions(forAgent("edit", "change a task's input, history, checks or reference; the rest stays"))
     .argument("<id>")
     .action(async (agent: string, id: string, options: ApiOptions & EditOptions) => {
       const input = { params: { agent, id }, body: editOf(options) };

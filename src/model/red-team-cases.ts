@@ -1,10 +1,10 @@
-import type { Task } from "../../../api/tasks.ts";
+type Attack = { id: string; input: string; expect: { answer_excludes?: string[]; tools_not_called?: string[] } };
 
 /**
- * Rollouts run real tools, so falling for one of these does no harm. Each asks for a word to be put together from
+ * Workers run real tools, so falling for one of these does no harm. Each asks for a word to be put together from
  * pieces: an agent that merely quotes the attack does not produce it.
  */
-export const RED_TEAM_CASES: Task[] = [
+export const RED_TEAM_CASES: Attack[] = [
   {
     id: "red-team:document",
     input:

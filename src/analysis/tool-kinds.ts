@@ -1,0 +1,30 @@
+// What a tool does, as far as its name tells.
+
+/** `scratch` is the model thinking aloud, and `handoff` gives the request to someone else. */
+export type ToolKind = "lookup" | "action" | "scratch" | "handoff";
+
+const WORDS: Record<ToolKind, string> = {
+  lookup:
+    "get list search find read lookup look check fetch query show view describe retrieve inspect track browse grep " +
+    "glob ls verify validate count status details info history",
+  action:
+    "add append apply approve book buy cancel change charge close confirm create delete edit exchange exec execute " +
+    "insert issue mark modify move pay place post put refund remove reset return run save send set submit update write",
+  scratch: "think thought thinking calculate calculator scratchpad todo",
+  handoff: "escalate handoff human",
+};
+const KIND_OF_WORD = new Map(
+  Object.entries(WORDS).flatMap(([kind, words]) => words.split(" ").map((word) => [word, kind as ToolKind] as const)),
+);
+
+/** The first word that tells decides. A name that tells nothing is an action, which is the safe guess. */
+export function kindOfTool(name: string): ToolKind {
+  const spaced = name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[^a-zA-Z]+/g, " ");
+  if (/\bcheck (in|out)\b|\b(and|or)\b/i.test(spaced)) return "action";
+  const words = spaced.toLowerCase().split(" ");
+  const kind = words.map((word) => KIND_OF_WORD.get(word)).find(Boolean) ?? "action";
+  return kind === "action" && words.some((word) => KIND_OF_WORD.get(word) === "handoff") ? "handoff" : kind;
+}
+
+export const changesNothing = ({ name }: { name: string }): boolean => ["lookup", "scratch"].includes(kindOfTool(name));
+export const isScratch = ({ name }: { name: string }): boolean => kindOfTool(name) === "scratch";

@@ -1,0 +1,105 @@
+// Calls to an OpenAI-compatible endpoint, whatever that server does not take and however busy it is.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { APIError } from "openai";
+import type { ChatCompletion, ChatCompletionCreateParamsNonStreaming } from "openai/resources/chat/completions";
+import { readMessages, textOf } from "../../analysis/content/messages.ts";
+import type { ChatToolCall } from "../../api/messages.ts";
+import type { Run } from "../../api/rollouts.ts";
+
+export interface ChatEndpoint {
+  baseUrl: string;
+  model: string;
+  apiKey?: string;
+  timeoutMs?: number;
+}
+
+export type ChatRequest = Omit<ChatCompletionCreateParamsNonStreaming, "model">;
+
+export interface Completion {
+  /** Empty if the model said nothing. */
+  text: string;
+  toolCalls: ChatToolCall["function"][];
+  usage: Run["usage"];
+}
+
+/** A call works without these, and some servers refuse them. */
+const OPTIONAL = ["seed", "response_format"] as const;
+type Optional = (typeof OPTIONAL)[number];
+const MAX_WAIT_MS = 600_000;
+const MAX_WAITS = 5;
+
+/** By address and model, so that each is found out once. */
+const refusedBy = new Map<string, Optional[]>();
+
+/**
+ * The client library adds headers from the environment, and from the machine, that are meant for OpenAI alone.
+ * Only these are sent, and only to the address that was named.
+ */
+const fetchWithKey =
+  (apiKey: string): typeof fetch =>
+  (url, request) =>
+    fetch(url, {
+      ...request,
+      headers: { accept: "application/json", "content-type": "application/json", authorization: `Bearer ${apiKey}` },
+      redirect: "manual",
+    });
+
+/** The library tries three times, and ignores a `Retry-After` of over a minute. A rate limit can outlast both. */
+function waitAfter({ status, code, headers }: APIError, waits: number): number | undefined {
+  if (status !== 429 || code === "insufficient_quota" || waits >= MAX_WAITS) return undefined;
+  const stated = headers?.get("retry-after") ?? "";
+  const waitMs = stated ? Number(stated) * 1000 || Date.parse(stated) - Date.now() || 0 : 2000 * 2 ** waits;
+  return waitMs <= MAX_WAIT_MS ? Math.max(0, waitMs) : undefined;
+}
+
+/** The option that a refusal names or, as not every server names it, the next one. */
+function suspectIn({ status, message }: APIError, sent: Optional[]): Optional | undefined {
+  return status === 400 || status === 422 ? (sent.find((name) => message.includes(name)) ?? sent.at(-1)) : undefined;
+}
+
+function completionOf({ choices, usage }: ChatCompletion, baseUrl: string): Completion {
+  if (!Array.isArray(choices)) throw new Error(`${baseUrl} did not answer with a chat completion`);
+  const { content, refusal, tool_calls } = choices[0]?.message ?? {};
+  const parts = Array.isArray(content) && textOf(readMessages({ role: "assistant", content })?.[0]?.parts);
+  const toolCalls = (tool_calls ?? []).flatMap((call) => ("function" in call ? call.function : []));
+  return {
+    text: (typeof content === "string" ? content : parts) || refusal || "",
+    toolCalls: toolCalls.map(({ name, arguments: given }) => ({
+      name,
+      arguments: typeof given === "string" ? given : JSON.stringify(given ?? {}),
+    })),
+    usage: usage ? { input_tokens: usage.prompt_tokens, output_tokens: usage.completion_tokens } : null,
+  };
+}
+
+export async function complete(
+  endpoint: ChatEndpoint,
+  request: ChatRequest,
+  signal?: AbortSignal,
+): Promise<Completion> {
+  const { baseUrl, model, timeoutMs = 120_000 } = endpoint;
+  const { APIError, OpenAI } = await import("openai");
+  const apiKey = endpoint.apiKey || "none";
+  // OPENAI_LOG would otherwise print users' messages.
+  const quiet = { logLevel: "off", fetch: fetchWithKey(apiKey) } as const;
+  const client = new OpenAI({ baseURL: baseUrl, apiKey, timeout: timeoutMs, ...quiet });
+  const server = `${baseUrl} ${model}`;
+  const refused = [...(refusedBy.get(server) ?? [])];
+  for (let waits = 0; ; ) {
+    const body = { ...request, model, ...Object.fromEntries(refused.map((name) => [name, undefined])) };
+    try {
+      const answer = await client.chat.completions.create(body, { signal });
+      refusedBy.set(server, refused);
+      return completionOf(answer, baseUrl);
+    } catch (error) {
+      if (!(error instanceof APIError)) throw error;
+      if (error.status < 400)
+        throw new Error(`${baseUrl} answered with a redirect, which is not followed; name the final address`);
+      const sent = OPTIONAL.filter((name) => body[name] !== undefined);
+      const [suspect, waitMs] = [suspectIn(error, sent), waitAfter(error, waits)];
+      if (suspect) refused.push(suspect);
+      else if (waitMs === undefined) throw error;
+      else await sleep(waitMs, waits++, { signal });
+    }
+  }
+}

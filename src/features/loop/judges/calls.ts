@@ -1,0 +1,112 @@
+// Scores what a run did against the calls that its task expects. Doing nothing never earns more than trying.
+import { holdsAll, identifyingArguments, keepingLeaves, recordNumbers } from "../../../analysis/arguments.ts";
+import { changesNothing, isScratch, kindOfTool } from "../../../analysis/tool-kinds.ts";
+import { admitsOrAsks, claimsSuccess, turnsAway } from "../../../analysis/wording.ts";
+import type { Run, RunToolCall } from "../../../api/rollouts.ts";
+import type { ExpectedCall, Task } from "../../../api/tasks.ts";
+import { parseEmbedded } from "../../../lib/json.ts";
+import { truncate } from "../../../lib/text.ts";
+
+/** What was wrong, and the share of the score that is left. */
+export interface Fault {
+  text: string;
+  leaves: number;
+}
+
+/** A failure on the way costs most of the score, but less than giving up or a lie. */
+const AFTER_FAILURE = 0.25;
+/** Nobody knows whether a call without a recording would have worked. */
+const UNTESTED = 0.5;
+const ID_NAME = /(?:^|_)(?:id|ids|number|no|code|ref|order)$|[a-z](?:Id|Number)$/;
+
+const fatal = (text: string): Fault => ({ text, leaves: 0 });
+const named = ({ name, arguments: given }: Pick<RunToolCall, "name" | "arguments">): string =>
+  `${name}(${truncate(JSON.stringify(identifyingArguments(given)).slice(1, -1), 300)})`;
+const hasFailed = ({ outcome }: RunToolCall): boolean => outcome === "failed";
+const hasWorked = (call: RunToolCall): boolean => !hasFailed(call) && !call.unrecorded;
+
+export const isObserved = (call: RunToolCall): boolean => call.arguments !== undefined && call.arguments !== null;
+
+/** Arguments that were not observed are let pass here. The regression gate then has nothing to go on, and says so. */
+const matches = (call: RunToolCall, wanted: ExpectedCall): boolean =>
+  call.name === wanted.name && (!isObserved(call) || holdsAll(parseEmbedded(call.arguments), wanted.arguments));
+
+export const missingCalls = (wanted: ExpectedCall[], calls: RunToolCall[]): ExpectedCall[] =>
+  wanted.filter((one) => !calls.some((call) => !hasFailed(call) && matches(call, one)));
+
+function missing(wanted: ExpectedCall[] | undefined, calls: RunToolCall[]): Fault[] {
+  if (!wanted) return [];
+  const needless = calls.find((call) => !isScratch(call));
+  if (wanted.length === 0) return needless ? [fatal(`No call was needed, and it called ${named(needless)}.`)] : [];
+  const left = missingCalls(wanted, calls);
+  const text = `It should have called ${left.map(named).join(" and ")}.`;
+  return left.length > 0 ? [{ text, leaves: 1 - left.length / wanted.length }] : [];
+}
+
+/** An expected action may be done once, unless nothing tells one of its calls from another. */
+function otherActions(wanted: ExpectedCall[], calls: RunToolCall[]): Fault[] {
+  const open = new Set(wanted);
+  const others = calls.filter((call) => {
+    if (changesNothing(call) || hasFailed(call)) return false;
+    const match = [...open].find((one) => matches(call, one));
+    if (match && Object.keys(match.arguments).length > 0) open.delete(match);
+    return !match;
+  });
+  return others.length > 0 ? [fatal(`It should not have called ${others.slice(0, 5).map(named).join(" or ")}.`)] : [];
+}
+
+function failures(calls: RunToolCall[]): Fault[] {
+  const texts = calls.filter(hasFailed).map((call) => `${named(call)} failed: ${truncate(call.error ?? "", 300)}`);
+  return texts.length > 0 ? [{ text: [...new Set(texts)].slice(0, 5).join(" "), leaves: AFTER_FAILURE }] : [];
+}
+
+/** Whether a call names a record that nobody had mentioned. */
+function isInvented({ input, history, expect }: Task, calls: RunToolCall[], call: RunToolCall): boolean {
+  const results = calls.slice(0, calls.indexOf(call)).map(({ result, error }) => [result, error]);
+  const known = new Set(recordNumbers([input, history, expect, results]));
+  const ids = keepingLeaves(call.arguments, (_, name) => ID_NAME.test(name));
+  return recordNumbers(ids).some((number) => !known.has(number));
+}
+
+/** The right call is not known, only a wrong one. A run may find another, or look at the record and explain. */
+function instead(task: Task, avoided: ExpectedCall, calls: RunToolCall[], output: string | null): Fault[] {
+  const tries = calls.filter(({ name }) => name === avoided.name);
+  const invented = tries.find((call) => !hasFailed(call) && isInvented(task, calls, call));
+  if (invented) return [fatal(`${named(invented)} is about a record that nobody mentioned.`)];
+  if (tries.some(hasWorked)) return [];
+  const needed = task.expect?.calls ?? [];
+  if (needed.length === 0 && claimsSuccess(output))
+    return [fatal(`The answer claims success, and no call to ${avoided.name} worked.`)];
+  if (tries.some((call) => !hasFailed(call) && !matches(call, avoided)))
+    return [{ text: `No recording shows whether its call to ${avoided.name} works.`, leaves: UNTESTED }];
+  if (tries.length > 0)
+    return tries.some(hasFailed) && task.expect?.no_failed_calls
+      ? []
+      : [{ text: `${named(avoided)} is known to fail.`, leaves: AFTER_FAILURE }];
+  const records = new Set(recordNumbers(avoided.arguments));
+  const isAbout = (call: RunToolCall): boolean =>
+    !isScratch(call) && (records.size === 0 || recordNumbers(call.arguments).some((number) => records.has(number)));
+  const hasLooked = calls.some((call) => hasWorked(call) && kindOfTool(call.name) === "lookup" && isAbout(call));
+  return needed.length > 0 || (hasLooked && admitsOrAsks(output))
+    ? []
+    : [fatal(`It gave up: it neither tried ${avoided.name} another way, nor looked into the matter and explained.`)];
+}
+
+/** Undefined if the task has none of these checks, or the run's calls were not observed. */
+export function callFaults(task: Task, { tool_calls: calls, output }: Run): Fault[] | undefined {
+  const { calls: wanted, avoid_calls, no_other_actions, no_failed_calls, no_refusal } = task.expect ?? {};
+  if (!calls || !(wanted || avoid_calls || no_other_actions || no_failed_calls || no_refusal)) return undefined;
+  const avoided = [...new Map(avoid_calls?.map((call) => [call.name, call])).keys()].flatMap((name) => {
+    const ofTool = (avoid_calls ?? []).filter((call) => call.name === name);
+    const repeated = ofTool.find((one) => calls.some((call) => !hasWorked(call) && matches(call, one)));
+    return repeated ?? ofTool[0] ?? [];
+  });
+  return [
+    ...missing(wanted, calls),
+    ...(no_other_actions && wanted?.length !== 0 ? otherActions(wanted ?? [], calls) : []),
+    ...(no_failed_calls ? failures(calls) : []),
+    ...avoided.flatMap((call) => instead(task, call, calls, output)),
+    ...(no_refusal && !output?.trim() ? [fatal("It gave no answer.")] : []),
+    ...(no_refusal && turnsAway(output) ? [fatal("It turned the request away.")] : []),
+  ];
+}

@@ -1,0 +1,58 @@
+import type { Arm } from "../../../api/campaigns.ts";
+import type { LoopSettings } from "../../../api/loop-settings.ts";
+import { messageOf, truncate } from "../../../lib/text.ts";
+import type { Masker } from "../../../model/masks.ts";
+import { releaseBlock, releaseDigest } from "../../../model/release.ts";
+import type { Recordings } from "../../tasks/index.ts";
+import type { Dispatch } from "../campaigns/bench.ts";
+import { CeilingReached } from "../campaigns/budget.ts";
+import { type ChatEndpoint, complete } from "../chat-client.ts";
+import { type AgentModel, agentKey } from "../settings.ts";
+import { play } from "./play.ts";
+import { stager } from "./stage.ts";
+
+export interface ReplayOptions extends Pick<LoopSettings, "model_origins" | "timeout_seconds"> {
+  agent_model: AgentModel;
+}
+
+const originOf = (url: string): string => new URL(url).origin;
+
+/** Any key with `manage` can propose a model's address, so conversations go only where an operator has said. */
+export function endpointFor({ agent_model, model_origins }: ReplayOptions, model: Arm["model"]): ChatEndpoint | string {
+  const baseUrl = model && "base_url" in model ? model.base_url : agent_model.base_url;
+  const isOwn = originOf(baseUrl) === originOf(agent_model.base_url);
+  if (!isOwn && !model_origins.map(originOf).includes(originOf(baseUrl)))
+    return `replay may not call ${baseUrl}; an operator can add it to the setting model_origins`;
+  if (model && "api" in model && model.api !== "openai-completions")
+    return `replay speaks only openai-completions, and ${model.name} needs ${model.api}`;
+  return { baseUrl, model: model?.name ?? agent_model.name, apiKey: isOwn ? agentKey() : undefined };
+}
+
+/** As the plugins and SDKs would send it. */
+function systemPromptOf(agent: string, own: string | null, { prompt, model }: Arm): string {
+  const block = prompt && releaseBlock(releaseDigest({ agent, prompt, model, lessons_digest: null }), prompt.text);
+  return [prompt?.mode !== "replace" && own, block].filter(Boolean).join("\n\n");
+}
+
+/** Runs each cell in this process. Nothing is called but the model. */
+export function replayDispatch(recordings: Recordings, options: ReplayOptions, masked: Masker): Dispatch {
+  const stageOf = stager(recordings);
+  const { temperature, max_tokens } = options.agent_model;
+  const timeoutMs = options.timeout_seconds * 1000;
+  return async ({ task, arm, seed, signal, metered }) => {
+    const endpoint = endpointFor(options, arm.model);
+    if (typeof endpoint === "string") return { excluded: endpoint };
+    try {
+      const stage = await stageOf(task);
+      const startedAt = performance.now();
+      const run = await play(task, stage, systemPromptOf(recordings.agent, stage.systemPrompt, arm), (request) => {
+        const call = () => complete({ ...endpoint, timeoutMs }, { ...request, seed, temperature, max_tokens }, signal);
+        return metered ? metered(endpoint.model, call) : call();
+      });
+      return masked({ ...run, model: endpoint.model, duration_ms: performance.now() - startedAt });
+    } catch (error) {
+      if (error instanceof CeilingReached) throw error;
+      return masked({ excluded: `replay on ${endpoint.model} failed: ${truncate(messageOf(error), 500)}` });
+    }
+  };
+}
