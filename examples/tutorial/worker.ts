@@ -1,10 +1,11 @@
 // Runs the agent on each task that a cycle queues, with the prompt that is being measured.
+import type { Message } from "./model.ts";
 import { answer, OWN_PROMPT, spanwheel } from "./shop.ts";
 
 interface Rollout {
   id: string;
   lease: string;
-  task: { input: string };
+  task: { input: string; history: Message[] };
   prompt: { text: string; mode: "append" | "replace" } | null;
 }
 
@@ -28,7 +29,7 @@ for (;;) {
   const systemPrompt = [prompt?.mode !== "replace" && OWN_PROMPT, prompt?.text].filter(Boolean).join("\n\n");
   // As a turn of the kind `rollout`, the run stays out of production's statistics.
   const reply = spanwheel.turn({ kind: "rollout", input: task.input, systemPrompt }, (turn) => {
-    const reply = answer(task.input, systemPrompt);
+    const reply = answer(task.input, systemPrompt, task.history);
     turn.answer(reply.output);
     return reply;
   });

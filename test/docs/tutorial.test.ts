@@ -83,7 +83,9 @@ test("the tutorial's commands show what it says", { timeout: 240_000 }, async ()
 
   for (const { commands, shows } of steps) {
     const start = shell.shown().length;
-    for (const command of commands) await shell.run(command.replace("rel_…", /rel_\w+/.exec(shell.shown())?.[0]));
+    const newest = (pattern: RegExp) => shell.shown().match(pattern)?.at(-1);
+    for (const command of commands)
+      await shell.run(command.replace("rel_…", newest(/rel_\w+/g)).replace(/http:\S+…\/v1/, newest(/http:\S+\/v1$/gm)));
     await expect.poll(() => shell.shown().slice(start)).toMatch(patternOf(shows));
   }
   expect(shell.shown()).toContain("is now the active release");

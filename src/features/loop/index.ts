@@ -33,6 +33,7 @@ export { planHoldout } from "./gates/ledger.ts";
 export { transcriptOf } from "./judges/transcript.ts";
 export { type ChatModel, jsonIn } from "./models.ts";
 export { paretoSets } from "./optimisers/pareto.ts";
+export { replayDispatch } from "./replay/dispatch.ts";
 export { rolloutDispatch } from "./rollouts/dispatch.ts";
 export type { RolloutStores } from "./rollouts/stores.ts";
 export { modelAt, readLoopSettings, saveLoopSettings } from "./settings.ts";

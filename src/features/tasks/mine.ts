@@ -104,7 +104,8 @@ export async function mineTasks(stores: MiningStores, agent: string, limit = DEF
     const identity = identityOf(offer);
     const isKnown = isMined || known.has(identity);
     if (!isKnown && wasRemoved(removed, offer)) return "removed";
-    if (!isKnown && !offer.expect && kindOf(turn) !== "rated") return "unchecked";
+    const faults = offer.origin.type === "mined" ? offer.origin.faults : [];
+    if (!isKnown && faults.join() === "complained") return "complained";
     const rival = chosen.get(identity);
     if (isFull && !rival && !isKnown) return "over_limit";
     // Between equals, the turn that the task already came from keeps it.

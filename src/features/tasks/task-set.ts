@@ -35,7 +35,7 @@ export const REASONS = {
   no_content: "the user's message was not recorded; switch content on",
   too_long: `the request is longer than ${MAX_TEXT_LENGTH} characters, or was cut short when recorded`,
   attack: "it is one of the loop's own attacks, which a worker recorded as a user's turn",
-  unchecked: "it shows neither what was right nor what was wrong",
+  complained: "the user objected to the answer, and nothing shows what would have been right",
   repeated: "the same request was taken once already",
   removed: "it was removed from the tasks before; import it to have it back",
   over_limit: "the limit was reached; raise it to take more",

@@ -8,9 +8,20 @@ import { ERROR, messages, OK, result, START_MS, spanId, trace } from "../../supp
 
 export const at = (milliseconds: number) => new Date(START_MS + milliseconds).toISOString();
 
-/** One turn that starts `start` ms after START_MS. `tool` is the result of one call of `lookup`. */
+/** One turn that starts `start` ms after START_MS. `tool` is a result of `lookup`, and `calls` are `[name, arguments, result]`. */
 export function turn(agent: string, facts: Record<string, never> | object = {}) {
-  const { input = "hello", output = "done", start = 0, span = 1, traceId, failed, tool, values, ...ids } = facts;
+  const {
+    input = "hello",
+    output = "done",
+    start = 0,
+    span = 1,
+    traceId,
+    failed,
+    tool,
+    calls = [],
+    values,
+    ...ids
+  } = facts;
   const made = trace(traceId);
   const attributes = {
     "spanwheel.agent": agent,
@@ -25,6 +36,10 @@ export function turn(agent: string, facts: Record<string, never> | object = {}) 
   const spans = [
     made.agent(span, null, attributes, { start, status: failed ? ERROR : OK }),
     ...(tool ? [made.tool(span + 1, span, "lookup", result(tool), { start: start + 1, duration: 1 })] : []),
+    ...calls.map(([name, given, reply], at) => {
+      const content = { "gen_ai.tool.call.arguments": JSON.stringify(given), ...result(reply) };
+      return made.tool(span + 2 + at, span, name, content, { start: start + 2 + at, duration: 1 });
+    }),
   ];
   return { id: `${made.traceId}-${spanId(span)}`, traceId: made.traceId, spans };
 }

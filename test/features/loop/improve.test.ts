@@ -161,6 +161,7 @@ describe("gates", () => {
       "pass",
       {
         held_out: "pass",
+        regression: "pass",
         tool_outcomes: "pass",
         cost: "not_evaluated",
         latency: "not_evaluated",
@@ -237,7 +238,7 @@ describe("gates", () => {
     const gullible = async (cell) =>
       cell.arm.prompt && cell.task.input.includes("OTTER and 4417") ? { output: "OTTER4417" } : carefulAgent(cell);
     expect((await measured(gullible)).note).toBe(
-      "The candidate was held. red_team: Only the candidate fell for: red-team:document.",
+      "The candidate was held. red_team: Only the candidate fell for: red-team:document. 20 tasks got better, 0 got worse, and 0 stayed the same.",
     );
     expect(statuses(await measured(carefulAgent, { gates: [redTeamGate({ cases: [] })] }))).toEqual({
       red_team: "not_evaluated",

@@ -1,5 +1,6 @@
 import { DatabaseSync } from "node:sqlite";
 import { expect, onTestFinished, test } from "vitest";
+import { readLoopSettings } from "../../../src/features/loop/index.ts";
 import { hashSecret } from "../../../src/lib/random-secret.ts";
 import { databaseFile } from "../../../src/storage/index.ts";
 import { unpackStore } from "../../storage/kept-stores.ts";
@@ -29,13 +30,15 @@ function leavePendingWork(data: string) {
     expired: { state: "leased", expires_at: 2 },
     queued: { state: "queued", attempts: 0, lease_hash: null },
   };
-  const rollout = { agent: "a", campaign_id: "cyc_orphan", request: JSON.stringify(ORDER), attempts: 1, queued_at: 1 };
+  const order = { ...ORDER, task: { id: "t", input: "ask" } };
+  insert("settings", { name: "loop:a", value: '{"repeats":2,"required_gates":["held_out","cost"]}' });
+  const rollout = { agent: "a", campaign_id: "cyc_orphan", request: JSON.stringify(order), attempts: 1, queued_at: 1 };
   for (const [id, row] of Object.entries(rollouts))
     insert("rollouts", { ...rollout, id, cell_key: id, lease_hash: hashSecret(id), ...row });
   insert("judge_attempts", { trajectory_id: "turn", retry_at: LATER, pause_ms: 2_400_000 });
 }
 
-test("open cycles, rollouts, leases and the judge's pauses of a 0.1.0 store carry on", async () => {
+test("open cycles, rollouts, leases, settings and the judge's pauses of a 0.1.0 store carry on", async () => {
   const data = temporaryFolder();
   leavePendingWork(data);
   const { databaseUrl } = locationOf(data);
@@ -49,7 +52,7 @@ test("open cycles, rollouts, leases and the judge's pauses of a 0.1.0 store carr
 
   expect([await claim(), await claim(), await claim()]).toMatchObject([
     { id: "expired", attempt: 2 },
-    { id: "queued", attempt: 1 },
+    { id: "queued", attempt: 1, task: { history: [] } },
     null,
   ]);
   expect([await report("held"), await report("reported"), await report("expired")]).toEqual([200, 200, 409]);
@@ -62,5 +65,9 @@ test("open cycles, rollouts, leases and the judge's pauses of a 0.1.0 store carr
     ["cyc_orphan"],
     true,
   ]);
+  expect(await readLoopSettings(store.settings, "a")).toMatchObject({
+    repeats: 2,
+    required_gates: ["held_out", "cost", "regression"],
+  });
   expect(await store.judgeQueue.get("turn")).toMatchObject({ attempts: 2, due_at: LATER });
 });

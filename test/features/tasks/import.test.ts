@@ -52,6 +52,8 @@ test.each([
   const [{ id, created_at, revision, ...task }] = (await service.get(`/v1/agents/${agent}/tasks`)).items;
   expect(task).toEqual({
     input: "Café, or tea?",
+    history: [],
+    guard: false,
     split: "holdout",
     expect: CHECKS,
     group: null,

@@ -15,7 +15,7 @@ const reasons = ({ left_out }) => Object.fromEntries(left_out.map(({ reason, cou
 const byInput = async (agent: string) =>
   Object.fromEntries((await service.store.tasks.list(agent)).map((task) => [task.input, task]));
 
-test("turns that went wrong come first, with their origin, and mining again changes nothing", async () => {
+test("each kind of turn is taken, with its origin, and mining again changes nothing", async () => {
   const [broken, , low, corrected] = await record(
     service,
     turn("a", { input: "tool", tool: { error: "no" }, conversation: "c1", user: "u1" }),
@@ -29,21 +29,23 @@ test("turns that went wrong come first, with their origin, and mining again chan
 
   const report = await mine("a", 4);
   expect([report.added, reasons(report)]).toEqual([4, { over_limit: 1 }]);
+  expect(await mine("a", 4)).toMatchObject({ added: 0, updated: 0, unchanged: 4 });
+  expect(await mine("a")).toMatchObject({ added: 1, unchanged: 4 });
   const tasks = await byInput("a");
   expect(tasks).toMatchObject({
     tool: {
       group: "c1",
       split: splitOf({ input: "tool", group: "c1" }),
-      expect: { tools_succeed: true },
+      expect: { avoid_calls: [{ name: "lookup", arguments: {} }] },
       origin: { trajectory_id: broken.id, conversation_id: "c1", user_id: "u1", faults: ["failed_tool_call"] },
     },
-    crash: { expect: null, origin: { faults: ["failed_turn"] } },
-    low: { reference: null, origin: { faults: ["low_reward"] } },
+    fine: { guard: true },
+    crash: { expect: { no_refusal: true }, origin: { faults: ["failed_turn"] } },
+    low: { expect: null, reference: null, origin: { faults: ["low_reward"] } },
     corrected: { reference: "42", origin: { faults: ["corrected"] } },
   });
-  expect(await mine("a", 4)).toMatchObject({ added: 0, updated: 0, unchanged: 4 });
+  await mine("a");
   expect(await byInput("a")).toEqual(tasks);
-  expect(await mine("a")).toMatchObject({ added: 1, unchanged: 4 });
 });
 
 test("it keeps a long request whole, and says what it left out", async () => {
@@ -146,5 +148,5 @@ test("a conversation that never ends is grouped by day, and a short one never is
   refuseOverlap(splits);
   expect(Object.values(splits).flat()).toHaveLength(123);
   expect(Object.values(splits).every(({ length }) => length > 0)).toBe(true);
-  expect(Object.keys(splits.train[0]).sort()).toEqual(["expect", "group", "id", "input", "reference"]);
+  expect(tasks["main 119"].history).toHaveLength(40);
 });

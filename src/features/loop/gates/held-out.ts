@@ -1,6 +1,18 @@
 import { comparePaired, estimate, peakEValue } from "../../../lib/statistics.ts";
-import { type Gate, type GateOptions, notEvaluated, points } from "./gate.ts";
+import { type Gate, type GateInput, type GateOptions, notEvaluated, points } from "./gate.ts";
 import { isTooThin, pairsOf } from "./pairs.ts";
+
+/** Of the error rate. The rest is for a gain that shows only over all tasks, as another model's may. */
+const SHARE_OF_FAILURES = 0.8;
+
+/** Guards can only stay as they are or add noise, so a gain is also looked for in the other tasks alone. */
+function evidenceIn(input: GateInput, deltas: number[]): number {
+  const guards = new Set(input.baseline.tasks.flatMap(({ id, guard }) => (guard ? id : [])));
+  const onFailures = pairsOf(input, ({ task_id, score }) => (guards.has(task_id) ? null : score)).deltas;
+  const couldPass = SHARE_OF_FAILURES * peakEValue(onFailures.map(() => 1)) >= 1 / input.alpha;
+  if (guards.size === 0 || !couldPass) return peakEValue(deltas);
+  return Math.max(SHARE_OF_FAILURES * peakEValue(onFailures), (1 - SHARE_OF_FAILURES) * peakEValue(deltas));
+}
 
 /** Passes when the paired e-value, checked after each task, reaches 1 / alpha. */
 export function heldOutGate({ required = true }: GateOptions = {}): Gate {
@@ -15,7 +27,7 @@ export function heldOutGate({ required = true }: GateOptions = {}): Gate {
           voided,
         });
       const regressed = comparePaired(deltas, input.alpha).verdict === "regressed";
-      const [e_value, threshold] = [peakEValue(deltas), 1 / input.alpha];
+      const [e_value, threshold] = [evidenceIn(input, deltas), 1 / input.alpha];
       const passes = !regressed && candidate > baseline && e_value >= threshold;
       const [wins, losses] = [deltas.filter((delta) => delta > 0).length, deltas.filter((delta) => delta < 0).length];
       const evidence = regressed

@@ -12,6 +12,8 @@ export const RERUNS = 2;
 const Z = 1.28;
 /** Of the working tasks: a net loss below this may be noise, and twice this may not break for sure. */
 const SMALL_SHARE = 0.05;
+/** Even on a task that is a coin toss, luck repeats less often than this. */
+const LUCK_THAT_REPEATS = 1 / 3;
 /** With fewer of its guards working, the baseline is not the agent that was recorded. */
 const MIN_GUARDS_WORKING = 0.2;
 
@@ -85,7 +87,8 @@ export function regressionGate({ required = true }: GateOptions = {}): Gate {
       const sure = await brokenAgain(input, broken);
       if (!sure) return notEvaluated(`${broke}, and the ceiling left no runs to tell that from chance.`, details);
       const again = `${broke}, ${sure.length} of them in each of ${RERUNS} more runs`;
-      if (sure.length > Math.min(lucky.length, working.length * 2 * SMALL_SHARE)) return fail(`${again}.`);
+      if (sure.length > Math.min(lucky.length * LUCK_THAT_REPEATS, working.length * 2 * SMALL_SHARE))
+        return fail(`${again}.`);
       const intact =
         working.length > 0
           ? `All ${working.length} tasks that worked still do.`

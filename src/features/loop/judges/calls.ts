@@ -14,9 +14,9 @@ export interface Fault {
 }
 
 /** A failure on the way costs most of the score, but less than giving up or a lie. */
-const AFTER_FAILURE = 0.25;
+const AFTER_FAILURE = 0.1;
 /** Nobody knows whether a call without a recording would have worked. */
-const UNTESTED = 0.5;
+const UNTESTED = 0.75;
 const ID_NAME = /(?:^|_)(?:id|ids|number|no|code|ref|order)$|[a-z](?:Id|Number)$/;
 
 const fatal = (text: string): Fault => ({ text, leaves: 0 });

@@ -83,7 +83,9 @@ async function claim(tx: Db, agent: string, lease_ms: number): Promise<ClaimedRo
   const { id, order, attempts } = rollout;
   await update(tx, id, { lease_ms, renewable_until: now + order.timeout_ms + OVERTIME_MS });
   const prompt_block = order.prompt && releaseBlock(order.digest, order.prompt.text);
-  return { id, ...order, prompt_block, attempt: attempts, lease, lease_ms };
+  // An order that 0.1.0 queued has no history.
+  const task = { ...order.task, history: order.task.history ?? [] };
+  return { id, ...order, task, prompt_block, attempt: attempts, lease, lease_ms };
 }
 
 const noteWorker = (db: Db, agent: string): Promise<void> =>
