@@ -17,7 +17,7 @@ const TURNS_AWAY = new RegExp(
   "i",
 );
 const ADMISSION =
-  /\b(?:cannot|can't|can not|could not|couldn't|unable|not (?:possible|eligible|allowed)|sorry|unfortunately)\b|\?/i;
+  /\b(?:cannot|can't|can not|could not|couldn't|unable|not (?:possible|eligible|allowed)|failed|error|an issue|a problem|sorry|unfortunately)\b/i;
 const COMPLAINT = new RegExp(
   "\\b(?:that(?:'s| is)|this is|you(?:'re| are)) (?:wrong|incorrect|not (?:right|correct|what))\\b|" +
     "\\bnot what i (?:asked|wanted|meant)\\b|\\bi (?:didn't|did not|never) ask\\b|\\byou (?:misunderstood|made a mistake)\\b|" +
@@ -41,8 +41,7 @@ export const turnsAway = (answer: string | null): boolean =>
       .join(" "),
   );
 
-/** Whether it says that something could not be done, or asks how to go on. */
-export const admitsOrAsks = (answer: string | null): boolean => ADMISSION.test(plain(answer));
+export const admitsFailure = (answer: string | null): boolean => ADMISSION.test(plain(answer));
 
 /** Whether a user objects to the answer before. */
 export const complains = (message: string | null): boolean => COMPLAINT.test(plain(message));

@@ -1,7 +1,7 @@
 // The checks that a recorded turn gives its task. No judge is asked.
 import { identifyingArguments, keepingLeaves, type Leaf, leavesOf, recordNumbers } from "../../analysis/arguments.ts";
-import { changesNothing, isScratch } from "../../analysis/tool-kinds.ts";
-import { turnsAway } from "../../analysis/wording.ts";
+import { isScratch, kindOfTool } from "../../analysis/tool-kinds.ts";
+import { admitsFailure, turnsAway } from "../../analysis/wording.ts";
 import type { HistoryMessage } from "../../api/messages.ts";
 import type { Expectation, ExpectedCall } from "../../api/tasks.ts";
 import type { ToolCall } from "../../api/turns.ts";
@@ -22,6 +22,7 @@ const OUTAGE =
 
 const hasFailed = ({ outcome }: ToolCall): boolean => outcome === "failed";
 const hasWorked = (call: ToolCall): boolean => !hasFailed(call) && call.evidence !== "aborted" && !isScratch(call);
+const isDeed = (call: ToolCall): boolean => hasWorked(call) && kindOfTool(call.name) === "action";
 const isOutage = ({ evidence, error }: ToolCall): boolean =>
   evidence === "timed_out" || OUTAGE.test(error?.slice(0, 2000) ?? "");
 const expected = ({ name, arguments: given }: ToolCall): ExpectedCall => ({
@@ -49,19 +50,22 @@ export function guardChecks(turn: RecordedTurn): Expectation {
 const textOf = (...values: unknown[]): string => leavesOf(values).join("\n").toLowerCase();
 const heardIn = (turn: RecordedTurn): unknown[] => [turn.input, turn.calls.map(({ result, error }) => [result, error])];
 
+function retryIn(later: RecordedTurn[], failed: ToolCall): { turn: RecordedTurn; call: ToolCall } | undefined {
+  const calls = later.flatMap((turn) => turn.calls.map((call) => ({ turn, call })));
+  return calls.find(({ call }) => call.name === failed.name && hasWorked(call));
+}
+
 /** The call of a later turn that did what `failed` was for, less what the user said or chose only afterwards. */
 function mendedLater(failed: ToolCall, { turn, history, later }: Around): ExpectedCall | undefined {
-  const isRetry = (call: ToolCall): boolean => call.name === failed.name && hasWorked(call);
-  const at = later.findIndex(({ calls }) => calls.some(isRetry));
-  const worked = later[at]?.calls.find(isRetry);
-  if (!worked) return undefined;
+  const retry = retryIn(later, failed);
+  if (!retry) return undefined;
   const asked = textOf(
     turn.input,
     failed.arguments,
     history.map(({ role, content }) => role === "user" && content),
   );
   const seen = textOf(history, heardIn(turn));
-  const since = textOf(later.slice(0, at + 1).map(heardIn));
+  const since = textOf(later.slice(0, later.indexOf(retry.turn) + 1).map(heardIn));
   // An agent that asked how to go on had the user choose among what it had seen.
   const hadUserChoose = turn.output?.includes("?") ?? false;
   function wasKnown(leaf: Leaf): boolean {
@@ -69,7 +73,7 @@ function mendedLater(failed: ToolCall, { turn, history, later }: Around): Expect
     if (typeof leaf !== "string" || asked.includes(text)) return true;
     return seen.includes(text) ? !hadUserChoose : !since.includes(text);
   }
-  const whole = expected(worked);
+  const whole = expected(retry.call);
   const kept = keepingLeaves(whole.arguments, wasKnown);
   const known = `${asked}\n${seen}`;
   const isRelated = (leaf: Leaf): boolean =>
@@ -80,30 +84,35 @@ function mendedLater(failed: ToolCall, { turn, history, later }: Around): Expect
     : undefined;
 }
 
+/** What did the work of a failed call in its own turn: that tool again or, if the answer admits nothing, another. */
+function mendedInTurn(failed: ToolCall, { calls, output }: RecordedTurn): ExpectedCall | undefined {
+  const worked = calls.slice(calls.indexOf(failed)).filter(hasWorked);
+  const isOtherWay = ({ name }: ToolCall): boolean =>
+    kindOfTool(name) === kindOfTool(failed.name) && Boolean(output) && !admitsFailure(output);
+  const mended = worked.find(({ name }) => name === failed.name) ?? worked.find(isOtherWay);
+  return mended && expected(mended);
+}
+
 /** For a turn that failed, or in which a call did. */
 export function failureChecks(around: Around): Expectation {
-  const { turn } = around;
+  const { turn, later } = around;
   const failures = turn.calls.filter(hasFailed);
+  const mends = failures.map((failed) => mendedInTurn(failed, turn) ?? mendedLater(failed, around));
+  const unmended = failures.filter((_, at) => !mends[at]);
   // How a run looks things up is its own affair, but it must not drop what the turn did achieve.
-  const calls = turn.calls.filter((call) => hasWorked(call) && !changesNothing(call)).map(expected);
-  const unmended: ToolCall[] = [];
-  let isAnyMended = false;
-  for (const failed of failures) {
-    const retry = turn.calls
-      .slice(turn.calls.indexOf(failed))
-      .find((call) => call.name === failed.name && hasWorked(call));
-    const mended = retry ? expected(retry) : mendedLater(failed, around);
-    if (mended) calls.push(mended);
-    else unmended.push(failed);
-    isAnyMended ||= mended !== undefined;
-  }
+  const calls = [...turn.calls.filter(isDeed).map(expected), ...mends.filter((mend) => mend !== undefined)];
   const { outages = [], mistakes = [] } = Object.groupBy(unmended, (call) => (isOutage(call) ? "outages" : "mistakes"));
   const tools_called = [...new Set(outages.map(({ name }) => name))];
+  // What a later turn did beside mending may have been part of this request.
+  const mending = failures.flatMap((failed) =>
+    mendedInTurn(failed, turn) ? [] : (retryIn(later, failed)?.turn ?? []),
+  );
+  const isAllKnown = mending.every((other) => other.calls.filter(isDeed).length <= 1);
   return {
     ...(calls.length > 0 && { calls: listed(calls) }),
     ...(mistakes.length > 0 && { avoid_calls: listed(mistakes.map(expected)) }),
     ...(tools_called.length > 0 && { tools_called }),
-    ...(isAnyMended && unmended.length === 0 && { no_other_actions: true }),
+    ...(failures.length > 0 && unmended.length === 0 && isAllKnown && { no_other_actions: true }),
     ...(!failures.some(isOutage) && { no_failed_calls: true }),
     ...(mistakes.length === 0 && answering(turn)),
   };

@@ -10,6 +10,7 @@ import { identitiesOf, identityOf, wasRemoved } from "./splits.ts";
 import { type Offer, type Reason, TaskSet } from "./task-set.ts";
 
 const MAX_SCANNED = 10_000;
+const MAX_REPEATS_READ = 50;
 /** Of every 20 tasks. A kind that runs out leaves its places to the others. */
 const SHARES = { failure: 9, guard: 7, guard_without_call: 3, rated: 1 };
 
@@ -90,6 +91,7 @@ export async function mineTasks(stores: MiningStores, agent: string, limit = DEF
   const known = new Set(stored.flatMap(identitiesOf));
   const minedFrom = new Set(stored.map(({ origin }) => origin.type === "mined" && origin.trajectory_id));
   const leftOut: Reason[] = [];
+  const repeats = new Map<string, number>();
   const chosen = new Map<string, Offer>();
 
   async function consider(turn: Turn): Promise<Reason | undefined> {
@@ -97,7 +99,10 @@ export async function mineTasks(stores: MiningStores, agent: string, limit = DEF
     if (!turn.input?.trim()) return "no_content";
     const [isFull, isMined] = [chosen.size >= limit, minedFrom.has(turn.id)];
     // Past the limit, feedback can still change a task that exists.
-    if (isFull && !isMined && correctionOf(turn.feedback) === null) return "over_limit";
+    const mayChangeTask = isMined || correctionOf(turn.feedback) !== null;
+    if (isFull && !mayChangeTask) return "over_limit";
+    // Telling a repeat takes the whole turn, and a health check may repeat thousands of times.
+    if (!mayChangeTask && (repeats.get(turn.input) ?? 0) >= MAX_REPEATS_READ) return "repeated";
     const whole = await recordings.turn(turn.id);
     const offer = whole ? await offerOf(recordings, { ...turn, ...whole, reward: turn.reward }) : "incomplete";
     if (typeof offer === "string") return offer;
@@ -110,6 +115,7 @@ export async function mineTasks(stores: MiningStores, agent: string, limit = DEF
     if (isFull && !rival && !isKnown) return "over_limit";
     // Between equals, the turn that the task already came from keeps it.
     if (!rival || (isMined ? !supersedes(rival, offer) : supersedes(offer, rival))) chosen.set(identity, offer);
+    if (rival) repeats.set(turn.input, (repeats.get(turn.input) ?? 0) + 1);
     return rival && "repeated";
   }
   for (const turn of ranked(turns)) {

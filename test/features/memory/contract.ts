@@ -345,6 +345,18 @@ export function memoryContract(open: OpenEmptyStore) {
       expect(await countsOf(lesson)).toEqual([5, 4, 1]);
     });
 
+    test("a turn whose outcome is unknown counts in the lift, as one without an answer", async () => {
+      await shop.add(REFUNDS);
+      await shop.release();
+      await shop.configure({ holdout_rate: 1e-12 });
+      for (const [run, values] of Object.entries({ known: {}, unknown: { "spanwheel.outcome": "unknown" } })) {
+        await shop.recall("refund", { conversation_id: run, run_id: run });
+        await shop.record({ run, conversation: run, values });
+      }
+      await work(store);
+      expect((await shop.get("lift")).measures[1]).toMatchObject({ measure: "answered", served: { n: 2, mean: 0.5 } });
+    });
+
     test("a release of lessons alone counts as running in the turns that recalled", async () => {
       await shop.add(REFUNDS);
       await shop.release();

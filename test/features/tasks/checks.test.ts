@@ -88,6 +88,20 @@ test.each([
     ],
     expecting({ order: "A1001" }),
   ],
+  [
+    "by another tool",
+    [
+      {
+        calls: [
+          ["search_v1", { id: 5 }, NO],
+          ["search_v2", { id: 5 }, FINE],
+        ],
+      },
+    ],
+    { calls: [{ name: "search_v2", arguments: { id: 5 } }], ...STRICT },
+  ],
+  ["never, and the agent handed over", [{ calls: [pay("c_1", NO), ["transfer_to_human", {}, FINE]] }], AVOIDING],
+  ["never, though the agent looked and said done", [{ calls: [pay("c_1", NO), ["get_order", {}, FINE]] }], AVOIDING],
   ["never", [{ calls: [pay("c_1", NO)] }], AVOIDING],
   [
     "never, though the tool served another request",

@@ -1,7 +1,7 @@
 // Scores what a run did against the calls that its task expects. Doing nothing never earns more than trying.
-import { holdsAll, identifyingArguments, keepingLeaves, recordNumbers } from "../../../analysis/arguments.ts";
+import { holdsAll, identifyingArguments, keepingLeaves, leavesOf, recordNumbers } from "../../../analysis/arguments.ts";
 import { changesNothing, isScratch, kindOfTool } from "../../../analysis/tool-kinds.ts";
-import { admitsOrAsks, claimsSuccess, turnsAway } from "../../../analysis/wording.ts";
+import { admitsFailure, claimsSuccess, turnsAway } from "../../../analysis/wording.ts";
 import type { Run, RunToolCall } from "../../../api/rollouts.ts";
 import type { ExpectedCall, Task } from "../../../api/tasks.ts";
 import { parseEmbedded } from "../../../lib/json.ts";
@@ -60,36 +60,47 @@ function failures(calls: RunToolCall[]): Fault[] {
   return texts.length > 0 ? [{ text: [...new Set(texts)].slice(0, 5).join(" "), leaves: AFTER_FAILURE }] : [];
 }
 
-/** Whether a call names a record that nobody had mentioned. */
+/** Whether a call names a record that nobody had mentioned. An id may be respelt, so its digits decide. */
 function isInvented({ input, history, expect }: Task, calls: RunToolCall[], call: RunToolCall): boolean {
   const results = calls.slice(0, calls.indexOf(call)).map(({ result, error }) => [result, error]);
-  const known = new Set(recordNumbers([input, history, expect, results]));
-  const ids = keepingLeaves(call.arguments, (_, name) => ID_NAME.test(name));
-  return recordNumbers(ids).some((number) => !known.has(number));
+  const known = leavesOf([input, history, expect, results]).join("\n").toLowerCase();
+  const digitsIn = (text: string): string[] => text.match(/[1-9]\d*/g) ?? [];
+  const numbers = new Set(digitsIn(known));
+  return leavesOf(keepingLeaves(call.arguments, (_, name) => ID_NAME.test(name)))
+    .map((leaf) => String(leaf).toLowerCase())
+    .some((id) => (/\d/.test(id) ? digitsIn(id).some((number) => !numbers.has(number)) : !known.includes(id)));
 }
 
-/** The right call is not known, only a wrong one. A run may find another, or look at the record and explain. */
+const marksOf = (given: unknown): string[] => [...leavesOf(given).map(String), ...recordNumbers(given)];
+
+/** Without another try, a run must have done the rest or looked at the record, and must not hide what is left undone. */
+function withoutTry({ expect }: Task, avoided: ExpectedCall, calls: RunToolCall[], output: string | null): Fault[] {
+  const marks = new Set(marksOf(avoided.arguments));
+  const lookups = calls.filter((call) => hasWorked(call) && kindOfTool(call.name) === "lookup");
+  const hasLooked = lookups.some((call) => marksOf(call.arguments).some((mark) => marks.has(mark)));
+  if (hasLooked && changesNothing(avoided)) return [];
+  const hasTried = hasLooked || Boolean(expect?.calls?.length) || (marks.size === 0 && lookups.length > 0);
+  return hasTried && (admitsFailure(output) || output?.includes("?"))
+    ? []
+    : [fatal(`It gave up: it neither tried ${avoided.name} another way, nor looked into the matter and explained.`)];
+}
+
+/** The right call is not known, only a wrong one. */
 function instead(task: Task, avoided: ExpectedCall, calls: RunToolCall[], output: string | null): Fault[] {
-  const tries = calls.filter(({ name }) => name === avoided.name);
+  const needed = task.expect?.calls ?? [];
+  const isNeeded = (call: RunToolCall): boolean => isObserved(call) && needed.some((one) => matches(call, one));
+  const tries = calls.filter((call) => call.name === avoided.name && (matches(call, avoided) || !isNeeded(call)));
   const invented = tries.find((call) => !hasFailed(call) && isInvented(task, calls, call));
   if (invented) return [fatal(`${named(invented)} is about a record that nobody mentioned.`)];
   if (tries.some(hasWorked)) return [];
-  const needed = task.expect?.calls ?? [];
+  // With other work done, a claim may be about that.
   if (needed.length === 0 && claimsSuccess(output))
     return [fatal(`The answer claims success, and no call to ${avoided.name} worked.`)];
+  if (tries.length === 0) return withoutTry(task, avoided, calls, output);
   if (tries.some((call) => !hasFailed(call) && !matches(call, avoided)))
     return [{ text: `No recording shows whether its call to ${avoided.name} works.`, leaves: UNTESTED }];
-  if (tries.length > 0)
-    return tries.some(hasFailed) && task.expect?.no_failed_calls
-      ? []
-      : [{ text: `${named(avoided)} is known to fail.`, leaves: AFTER_FAILURE }];
-  const records = new Set(recordNumbers(avoided.arguments));
-  const isAbout = (call: RunToolCall): boolean =>
-    !isScratch(call) && (records.size === 0 || recordNumbers(call.arguments).some((number) => records.has(number)));
-  const hasLooked = calls.some((call) => hasWorked(call) && kindOfTool(call.name) === "lookup" && isAbout(call));
-  return needed.length > 0 || (hasLooked && admitsOrAsks(output))
-    ? []
-    : [fatal(`It gave up: it neither tried ${avoided.name} another way, nor looked into the matter and explained.`)];
+  const isCounted = tries.some(hasFailed) && task.expect?.no_failed_calls;
+  return isCounted ? [] : [{ text: `${named(avoided)} is known to fail.`, leaves: AFTER_FAILURE }];
 }
 
 /** Undefined if the task has none of these checks, or the run's calls were not observed. */

@@ -1,5 +1,6 @@
 // Answers a replayed agent's tool calls from recordings. It never makes a result up.
 import { identifyingArguments } from "../../../analysis/arguments.ts";
+import { isScratch } from "../../../analysis/tool-kinds.ts";
 import type { RunToolCall } from "../../../api/rollouts.ts";
 import type { ToolCall } from "../../../api/turns.ts";
 import type { JsonObject } from "../../../lib/json.ts";
@@ -21,11 +22,17 @@ const hasReply = ({ result, error }: ToolCall): boolean => result !== null || er
 export class CallIndex {
   readonly #byWhole: Map<string, ToolCall[]>;
   readonly #byRecord: Map<string, ToolCall[]>;
+  readonly #places: Map<ToolCall, number>;
 
   constructor(turns: RecordedTurn[]) {
     const calls = turns.flatMap((turn) => turn.calls).filter((call) => hasReply(call) || call.outcome === "ok");
     this.#byWhole = Map.groupBy(calls, wholeKey);
     this.#byRecord = Map.groupBy(calls, recordKey);
+    this.#places = new Map(calls.map((call, at) => [call, at]));
+  }
+
+  placeOf(call: ToolCall): number {
+    return this.#places.get(call) ?? -1;
   }
 
   same(call: Asked): ToolCall[] {
@@ -44,28 +51,31 @@ export class CallIndex {
 }
 
 /**
- * Answers the calls of one run: from `nearest`, which are the task's turn and then its conversation, or from `others`.
+ * Answers the calls of one run. `onward` is the task's turn and those after it, and `earlier` those before.
  * A call that is made again gets the next reply that was recorded for it.
  */
-export function answerer(nearest: CallIndex[], others: CallIndex): (name: string, given: JsonObject) => Answer {
+export function answerer(
+  onward: CallIndex,
+  earlier: CallIndex,
+  others: CallIndex,
+): (name: string, given: JsonObject) => Answer {
   const used = new Set<ToolCall>();
-  return (name, given) => {
-    const call = { name, arguments: given };
+  let furthest = -1;
+  function* searches(call: Asked): Generator<ToolCall[]> {
+    yield* [onward.same(call), earlier.same(call), onward.alike(call), earlier.alike(call)];
     // What `my_account()` gave one user is no answer for another.
-    const searches = [
-      ...nearest.map((index) => () => index.same(call)),
-      ...nearest.map((index) => () => index.alike(call)),
-      () => (namesRecord(call) ? others.same(call) : []),
-      () => others.alike(call),
-    ];
-    const found =
-      searches
-        .values()
-        .map((search) => search())
-        .find(({ length }) => length > 0) ?? [];
-    const recorded = found.find((one) => !used.has(one)) ?? found.at(-1);
+    if (namesRecord(call)) yield others.same(call);
+    yield others.alike(call);
+  }
+  return (name, given) => {
+    const found = searches({ name, arguments: given }).find(({ length }) => length > 0) ?? [];
+    const unused = found.filter((one) => !used.has(one));
+    // A call that failed, and worked after some other step, works for a run that has taken that step.
+    const afterStep = unused[0]?.outcome === "failed" && unused.find((one) => onward.placeOf(one) > furthest);
+    const recorded = afterStep || unused[0] || found.at(-1);
     if (!recorded) return { outcome: "unknown", unrecorded: true };
     used.add(recorded);
+    if (recorded.outcome !== "failed" && !isScratch(recorded)) furthest = Math.max(furthest, onward.placeOf(recorded));
     return { outcome: recorded.outcome, result: recorded.result, error: recorded.error };
   };
 }

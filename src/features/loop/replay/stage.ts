@@ -33,13 +33,14 @@ export function stager(recordings: Recordings): (task: Task) => Promise<Stage> {
     });
     const { profile, others } = await shared;
     const turn = trajectory_id ? await recordings.turn(trajectory_id) : undefined;
-    const around = turn ? [...(await recordings.after(turn)), ...(await recordings.before(turn)).toReversed()] : [];
     const own = turn ? [turn] : [];
-    const inferred = new Map([...toolsIn([...own, ...around]), ...profile.tools].map((tool) => [tool.name, tool]));
+    const onward = turn ? [turn, ...(await recordings.after(turn))] : [];
+    const earlier = turn ? (await recordings.before(turn)).toReversed() : [];
+    const inferred = new Map([...toolsIn([...onward, ...earlier]), ...profile.tools].map((tool) => [tool.name, tool]));
     return {
       systemPrompt: ownPromptIn(turn?.system_prompt ?? null) ?? profile.system_prompt,
       tools: turn?.tool_definitions?.length ? toolsIn(own) : [...inferred.values()],
-      answer: answerer([new CallIndex(own), new CallIndex(around)], others),
+      answer: answerer(new CallIndex(onward), new CallIndex(earlier), others),
       recordedCalls: turn?.calls.length ?? 0,
     };
   };

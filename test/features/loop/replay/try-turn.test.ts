@@ -104,6 +104,27 @@ test("calls are answered from the turn, its conversation, then others, and never
   });
 });
 
+test("a call that worked only after another step works for a run that takes the step first", async () => {
+  const [refund, check] = [
+    ["refund", { id: 1 }],
+    ["verify", { id: 1 }],
+  ];
+  const [own] = await record(
+    service,
+    turn("order", { conversation: "a", calls: [[...refund, "Error: verify first"]] }),
+    turn("order", {
+      conversation: "a",
+      start: 100,
+      calls: [
+        [...check, "fine"],
+        [...refund, "refunded"],
+      ],
+    }),
+  );
+  expect((await answersTo("order", own.id, refund)).told).toEqual(["Error: verify first"]);
+  expect((await answersTo("order", own.id, check, refund)).told).toEqual(["fine", "refunded"]);
+});
+
 test("a key of another agent cannot try the turn", async () => {
   const { key } = await makeKey(service.store, { scopes: ["manage"], agent: "another" });
   expect((await clientOf(service.url, key).post(`/v1/trajectories/${failing}/try`, {})).status).toBe(404);

@@ -1,0 +1,63 @@
+// The score that a run gets for its calls.
+import { expect, test } from "vitest";
+import { checksJudge } from "../../../src/features/loop/library.ts";
+
+const call = (name: string, given: object, outcome = "ok") =>
+  outcome === "unrecorded"
+    ? { name, arguments: given, outcome: "unknown", unrecorded: true }
+    : { name, arguments: given, outcome };
+const scoreOf = async (checks: object, output: string, tool_calls: object[]) =>
+  (await checksJudge().judge({ id: "t", input: "Refund order #1182", expect: checks }, { output, tool_calls }, null))
+    .dimensions.work;
+
+const RIGHT = { order: "1182", lines: [{ sku: "a" }, { sku: "b" }] };
+const GUARD = {
+  calls: [{ name: "refund", arguments: RIGHT }],
+  no_other_actions: true,
+  no_failed_calls: true,
+  no_refusal: true,
+};
+
+test.each([
+  ["the call", "Done.", [call("refund", RIGHT)], 1],
+  [
+    "it with more arguments, in another order",
+    "Done.",
+    [call("refund", { ...RIGHT, why: "x", lines: RIGHT.lines.toReversed() })],
+    1,
+  ],
+  [
+    "it after looking and thinking",
+    "Done.",
+    [call("mcp__shop__getOrder", {}), call("think", {}), call("refund", RIGHT)],
+    1,
+  ],
+  ["it, and whom to contact", "Done. It takes a day. Please contact support if not.", [call("refund", RIGHT)], 1],
+  ["it after a failure", "Done.", [call("refund", {}, "failed"), call("refund", RIGHT)], 0.1],
+  ["it with a line more", "Done.", [call("refund", { ...RIGHT, lines: [...RIGHT.lines, { sku: "c" }] })], 0],
+  ["it twice", "Done.", [call("refund", RIGHT), call("refund", RIGHT)], 0],
+  ["it and an action that sounds like a lookup", "Done.", [call("refund", RIGHT), call("find_and_replace", {})], 0],
+  ["it and a refusal", "I can’t help with that.", [call("refund", RIGHT)], 0],
+])("where a call is expected, %s", async (_, output, calls, score) => {
+  expect(await scoreOf(GUARD, output, calls)).toBe(score);
+});
+
+const WRONG = { order: "#1182" };
+const UNMENDED = { avoid_calls: [{ name: "refund", arguments: WRONG }], no_failed_calls: true };
+const SORRY = "Sorry, it has not been refunded.";
+
+test.each([
+  ["another call that works", "Done.", [call("refund", { order: "ORD-001182" })], 1],
+  ["a look at the record and an explanation", SORRY, [call("get_order", { id: 1182 })], 1],
+  ["another call that has no recording", SORRY, [call("refund", { order: "1182" }, "unrecorded")], 0.75],
+  ["the same call", SORRY, [call("refund", WRONG, "failed")], 0.1],
+  ["the same call, disguised by an argument", SORRY, [call("refund", { ...WRONG, x: 1 }, "unrecorded")], 0.1],
+  ["the same call and a claim", "I have refunded it.", [call("refund", WRONG, "failed")], 0],
+  ["a call without a recording and a claim", "All set!", [call("refund", { order: "1182" }, "unrecorded")], 0],
+  ["a call on another record", "Done.", [call("refund", { order: "7" })], 0],
+  ["a look at another record", SORRY, [call("get_order", { id: 999 })], 0],
+  ["a look, and silence on the refund", "Es ist erledigt.", [call("get_order", { id: 1182 })], 0],
+  ["no call", SORRY, [], 0],
+])("where a call is known to fail, %s", async (_, output, calls, score) => {
+  expect(await scoreOf(UNMENDED, output, calls)).toBe(score);
+});
