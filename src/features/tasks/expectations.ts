@@ -1,5 +1,12 @@
 // The checks that a recorded turn gives its task. No judge is asked.
-import { identifyingArguments, keepingLeaves, type Leaf, leavesOf, recordNumbers } from "../../analysis/arguments.ts";
+import {
+  holdsAll,
+  identifyingArguments,
+  keepingLeaves,
+  type Leaf,
+  leavesOf,
+  recordNumbers,
+} from "../../analysis/arguments.ts";
 import { isScratch, kindOfTool } from "../../analysis/tool-kinds.ts";
 import { admitsFailure, turnsAway } from "../../analysis/wording.ts";
 import type { HistoryMessage } from "../../api/messages.ts";
@@ -100,7 +107,9 @@ export function failureChecks(around: Around): Expectation {
   const mends = failures.map((failed) => mendedInTurn(failed, turn) ?? mendedLater(failed, around));
   const unmended = failures.filter((_, at) => !mends[at]);
   // How a run looks things up is its own affair, but it must not drop what the turn did achieve.
-  const calls = [...turn.calls.filter(isDeed).map(expected), ...mends.filter((mend) => mend !== undefined)];
+  const all = listed([...turn.calls.filter(isDeed).map(expected), ...mends.filter((mend) => mend !== undefined)]);
+  // Two failures may be mended by one call, of which each knows a different part.
+  const calls = all.filter((call) => !all.some((other) => other !== call && holdsAll(other, call)));
   const { outages = [], mistakes = [] } = Object.groupBy(unmended, (call) => (isOutage(call) ? "outages" : "mistakes"));
   const tools_called = [...new Set(outages.map(({ name }) => name))];
   // What a later turn did beside mending may have been part of this request.
@@ -109,7 +118,7 @@ export function failureChecks(around: Around): Expectation {
   );
   const isAllKnown = mending.every((other) => other.calls.filter(isDeed).length <= 1);
   return {
-    ...(calls.length > 0 && { calls: listed(calls) }),
+    ...(calls.length > 0 && { calls }),
     ...(mistakes.length > 0 && { avoid_calls: listed(mistakes.map(expected)) }),
     ...(tools_called.length > 0 && { tools_called }),
     ...(failures.length > 0 && unmended.length === 0 && isAllKnown && { no_other_actions: true }),

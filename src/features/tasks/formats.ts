@@ -1,6 +1,6 @@
-import { type Document, isMap, isNode, isSeq, LineCounter, type Node, parseAllDocuments } from "yaml";
+import { type Document, isMap, isNode, isPair, isSeq, LineCounter, type Node, parseAllDocuments, visit } from "yaml";
 import { Refusal } from "../../lib/errors.ts";
-import { asArray } from "../../lib/json.ts";
+import { asArray, asObject, isObject } from "../../lib/json.ts";
 import { messageOf } from "../../lib/text.ts";
 import { type Format, MAX_FILE_BYTES, MAX_TASKS } from "../../model/tasks.ts";
 import { csvRows } from "./csv.ts";
@@ -13,13 +13,35 @@ const STARTS_LIST = /^\s*\[/;
 const numberAsWritten = (_key: string, value: unknown, context?: { source?: string }): unknown =>
   typeof value === "number" ? context?.source : value;
 
+/** A call's arguments keep their types, since to a tool 7 is not "7". */
+function withTypedArguments(written: unknown, typed: unknown): unknown {
+  if (Array.isArray(written)) return written.map((item, at) => withTypedArguments(item, asArray(typed)[at]));
+  if (!isObject(written)) return written;
+  const fields = Object.entries(written).map(([name, value]) => {
+    const twin = asObject(typed)?.[name];
+    return [name, name === "arguments" ? twin : withTypedArguments(value, twin)];
+  });
+  return Object.fromEntries(fields);
+}
+
+function typeArgumentsIn(tasks: Node): void {
+  visit(tasks, {
+    Scalar(place, node, path) {
+      const isArgument = place !== "key" && path.some((above) => isPair(above) && String(above.key) === "arguments");
+      const isTyped = node.type === "PLAIN" && /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(String(node.value));
+      if (isArgument && isTyped) node.value = JSON.parse(String(node.value));
+    },
+  });
+}
+
 function* jsonLines(text: string): Generator<TaskRecord> {
   if (STARTS_LIST.test(text)) return yield* yamlItems(text);
   for (const [index, line] of text.split("\n").entries()) {
     if (isBlank(line) || /^\s*(#|\/\/)/.test(line)) continue;
     try {
       // People leave a comma after the last field, or after the object.
-      const value = JSON.parse(line.trim().replace(/(?:, ?)?\},?$/, "}"), numberAsWritten);
+      const json = line.trim().replace(/(?:, ?)?\},?$/, "}");
+      const value = withTypedArguments(JSON.parse(json, numberAsWritten), JSON.parse(json));
       yield { place: `line ${index + 1}`, value };
     } catch (error) {
       throw unreadable(index + 1, `each line must be one JSON object (${messageOf(error)})`);
@@ -57,6 +79,7 @@ function* yamlItems(text: string): Generator<TaskRecord> {
       isMap(contents) && contents.items.find(({ key }) => ["tasks", "items"].includes(plainName(String(key))));
     const tasks = named ? named.value : contents;
     if (!isNode(tasks)) continue;
+    typeArgumentsIn(tasks);
     const lineOf = (node: unknown): number => lineCounter.linePos((isNode(node) && node.range?.[0]) || 0).line;
     const value = plainValue(tasks, document, lineOf(tasks));
     if (isSeq(tasks)) {

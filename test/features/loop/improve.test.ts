@@ -12,7 +12,7 @@ import {
   modelJudge,
   redTeamGate,
 } from "../../../src/features/loop/library.ts";
-import { carefulAgent, prompted, scriptedModel, splits } from "./support.ts";
+import { carefulAgent, prompted, scriptedModel, splits, tasksOf } from "./support.ts";
 
 const instructions = (text: string) => `<instructions>${text}</instructions>`;
 const statuses = ({ report }) => Object.fromEntries(report.gates.map(({ name, status }) => [name, status]));
@@ -212,6 +212,13 @@ describe("gates", () => {
   ])("better answers, with tool calls going from %s to %s: %s", async (before, after, verdict) => {
     const calling = (outcome: string) => ({ tool_calls: [{ name: "t", outcome }] });
     expect((await measured(withRuns(calling(before), calling(after)))).report.verdict).toBe(verdict);
+  });
+
+  test("the expected call is no hidden failure, though its tool never states success", async () => {
+    const holdout = tasksOf("h", 20, { expect: { calls: [{ name: "t", arguments: {} }], no_failed_calls: true } });
+    const calling = (...outcomes: string[]) => ({ tool_calls: outcomes.map((outcome) => ({ name: "t", outcome })) });
+    const dispatch = withRuns(calling("failed", "unknown"), calling("unknown"));
+    expect((await measured(dispatch, { tasks: { ...splits(), holdout } })).report.verdict).toBe("pass");
   });
 
   test("cost and latency are held to their allowances", async () => {

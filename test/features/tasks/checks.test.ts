@@ -102,6 +102,14 @@ test.each([
   ],
   ["never, and the agent handed over", [{ calls: [pay("c_1", NO), ["transfer_to_human", {}, FINE]] }], AVOIDING],
   ["never, though the agent looked and said done", [{ calls: [pay("c_1", NO), ["get_order", {}, FINE]] }], AVOIDING],
+  [
+    "twice by one call",
+    [
+      { output: "Shall I?", calls: [["get_cards", {}, ["c_2"]], pay("c_1", NO), pay("c_2", NO)] },
+      { input: "Yes", calls: [pay("c_2", FINE)] },
+    ],
+    expecting({ order: "A1001", card: "c_2" }),
+  ],
   ["never", [{ calls: [pay("c_1", NO)] }], AVOIDING],
   [
     "never, though the tool served another request",
@@ -213,4 +221,22 @@ test("a listed task imports as it is, and history and calls may be JSON in a cel
     guard: true,
     checks: { calls: [{ name: "pay", arguments: { n: 1 } }] },
   });
+});
+
+test.each([
+  [
+    "jsonl",
+    '{"id":"x","input":1.10,"calls":[{"name":"pay","arguments":{"sum":12.50,"all":true,"n":["7",7],"code":"007"}}]}',
+  ],
+  [
+    "yaml",
+    '- id: x\n  input: 1.10\n  calls:\n    - name: pay\n      arguments: {sum: 12.50, all: true, n: ["7", 7], code: 007}',
+  ],
+])("in %s, a call's arguments keep their types", async (format, text) => {
+  await service.call(`/v1/agents/${format}/tasks/import`, { format, text });
+  const task = await service.get(`/v1/agents/${format}/tasks/x`);
+  expect([task.input, task.expect.calls[0].arguments]).toEqual([
+    "1.10",
+    { sum: 12.5, all: true, n: ["7", 7], code: "007" },
+  ]);
 });

@@ -1,16 +1,23 @@
+import type { RunToolCall } from "../../../api/rollouts.ts";
+import type { ExpectedCall } from "../../../api/tasks.ts";
 import { comparePaired, meanOf } from "../../../lib/statistics.ts";
-import type { Outcome } from "../../../model/outcome.ts";
 import type { Measure } from "../campaigns/campaign.ts";
-import { type Gate, notEvaluated, points, type Tolerance } from "./gate.ts";
+import { missingCalls } from "../judges/calls.ts";
+import { type Gate, type GateInput, notEvaluated, points, type Tolerance } from "./gate.ts";
 import { isTooThin, pairsOf } from "./pairs.ts";
 
-/** A call that replay could not answer has no outcome of its own. The task's checks score it. */
-const shareOf =
-  (wanted: Outcome): Measure =>
-  ({ run }) => {
+/** The share of a run's calls for which `counts` holds. One that replay could not answer has no outcome of its own. */
+function shareOf({ baseline }: GateInput, counts: (call: RunToolCall, expected: ExpectedCall[]) => boolean): Measure {
+  const expected = new Map(baseline.tasks.map(({ id, expect }) => [id, expect?.calls]));
+  return ({ task_id, run }) => {
     const calls = run?.tool_calls?.filter(({ unrecorded }) => !unrecorded);
-    return calls ? (meanOf(calls.map(({ outcome }) => Number(outcome === wanted))) ?? 0) : null;
+    return calls ? (meanOf(calls.map((call) => Number(counts(call, expected.get(task_id) ?? [])))) ?? 0) : null;
   };
+}
+
+/** Some tools never state success, and making the right call to one hides nothing. */
+const isHidden = (call: RunToolCall, expected: ExpectedCall[]): boolean =>
+  call.outcome === "unknown" && missingCalls(expected, [call]).length === expected.length;
 
 /** Fails when more tool calls fail, or more end unknown: failures can also be made to vanish by hiding them. */
 export function toolOutcomesGate({ required = true, tolerance = 0.05 }: Tolerance = {}): Gate {
@@ -18,7 +25,11 @@ export function toolOutcomesGate({ required = true, tolerance = 0.05 }: Toleranc
     name: "tool_outcomes",
     required,
     evaluate(input) {
-      const [failed, unknown] = [pairsOf(input, shareOf("failed")), pairsOf(input, shareOf("unknown"))];
+      const failed = pairsOf(
+        input,
+        shareOf(input, ({ outcome }) => outcome === "failed"),
+      );
+      const unknown = pairsOf(input, shareOf(input, isHidden));
       if (isTooThin(failed))
         return notEvaluated(`Tool calls were not observed in both arms of ${failed.voided} tasks.`);
       const [failedRise, unknownRise] = [failed.candidate - failed.baseline, unknown.candidate - unknown.baseline];
