@@ -9,6 +9,7 @@ import { Webhook } from "./alerts/webhook.tsx";
 import { CyclesPage } from "./loop/cycles-page.tsx";
 import { Loop } from "./loop/loop-settings.tsx";
 import { StartCycle } from "./loop/start-cycle.tsx";
+import { TryPage } from "./loop/try-page.tsx";
 import { LessonPage } from "./memory/lesson-page.tsx";
 import { LessonsPage } from "./memory/lessons-page.tsx";
 import { MemoriesPage } from "./memory/memories-page.tsx";
@@ -43,6 +44,7 @@ const pages = [
   { path: "tools", Component: ToolsPage },
   { path: "trajectories", Component: TrajectoriesPage },
   { path: "trajectories/:id", Component: TrajectoryPage },
+  { path: "trajectories/:id/try", Component: TryPage },
   { path: "tasks", Component: TasksPage },
   { path: "cycles", Component: CyclesPage },
   {

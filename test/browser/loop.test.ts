@@ -1,8 +1,26 @@
 import { expect, test } from "vitest";
 import { messages, OK, trace } from "../support/spans.ts";
-import { accessibilityFindings, button, confirm, link, rows, serviceWithOperator, shows } from "./support.ts";
+import { CURE, deskModel, FAULT, GREETING, PROMPT, recordTurn } from "./desk.ts";
+import {
+  accessibilityFindings,
+  button,
+  confirm,
+  link,
+  phoneFindings,
+  rows,
+  serviceWithOperator,
+  shows,
+} from "./support.ts";
 
 const { service, op, signedInAt } = await serviceWithOperator();
+const modelUrl = await deskModel();
+
+const setLoop = (agent: string, settings: object) =>
+  op.request(`/v1/agents/${agent}/loop-settings`, {
+    method: "PUT",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(settings),
+  });
 
 test("feedback sets a turn's reward, a correction reaches its task, and withdrawing it clears the reward", async () => {
   const { agent, traceId } = trace();
@@ -86,6 +104,12 @@ test("a task is edited in place, and an edit that a colleague's has made stale i
 });
 
 test("loop settings are saved as typed, and half a row or half an endpoint is refused", async () => {
+  const replay = {
+    agent_model: { name: "own", base_url: modelUrl, temperature: 0, max_tokens: 300 },
+    use_workers: true,
+    model_origins: [service.url, modelUrl],
+  };
+  await setLoop("tuned", replay);
   const page = await signedInAt("/settings/loop?agent=tuned");
   await page.getByLabel("Judge", { exact: true }).fill("strict");
   await button(page, "Save").click();
@@ -102,12 +126,13 @@ test("loop settings are saved as typed, and half a row or half an endpoint is re
   await button(page, "Save").click();
   await shows(page, "Saved.");
   expect(await op.get("/v1/agents/tuned/loop-settings")).toMatchObject({
+    ...replay,
     model: null,
     judge: { name: "strict", base_url: `${service.url}/model` },
     prices: { strict: { input: 0.25, output: 0 } },
     max_cost: 1.5,
     max_calls: null,
-    required_gates: ["held_out", "tool_outcomes", "red_team"],
+    required_gates: ["held_out", "regression", "tool_outcomes", "red_team"],
   });
 });
 
@@ -117,6 +142,7 @@ test("a candidate is measured from its page; one that regressed shows why and ca
   const { id } = await op.propose("echo", { prompt: { text: "Refuse." } });
   const page = await signedInAt(`/releases/${id}?agent=echo`);
   await button(page, "Measure it").click();
+  await shows(page, "runs with the agent's real tools");
   await button(page, "Start").click();
   await shows(page, "Waiting for the first run");
   expect(await accessibilityFindings(page)).toEqual([]);
@@ -136,15 +162,105 @@ test("a candidate is measured from its page; one that regressed shows why and ca
   await link(page, "Review the release").click();
   await shows(page, "cannot be approved");
   expect(await rows(page).first().innerText()).toMatch(/Held out\s+required\s+fail\s+-95.0 points over 20 tasks/);
-  expect(await rows(page).nth(1).innerText()).toMatch(/Tool outcomes\s+required\s+not evaluated/);
+  expect(await rows(page).nth(2).innerText()).toMatch(/Tool outcomes\s+required\s+not evaluated/);
   expect(await button(page, "Approve").count()).toBe(0);
 
   await op.propose("echo", { prompt: { text: "Agree." } });
   await link(page, "Cycles").click();
   await button(page, "Start a cycle").click();
-  await shows(page, "A search needs a reflecting model");
+  await shows(page, "A search needs the agent's model");
   await page.getByLabel("What it does").waitFor();
   await button(page, "Start").click();
   await confirm(page, "Stop it");
   await shows(page, /Cancelled by .*ada/);
+});
+
+test("a turn is replayed with an edited prompt and saved as a candidate; its task is edited and loses nothing", async () => {
+  const id = await recordTurn(service, 1000);
+  await service.settled();
+  const page = await signedInAt(`/trajectories/${id}/try`);
+  await link(page, "loop settings").click();
+  await page.getByLabel("Agent model", { exact: true }).fill("own");
+  await page.getByLabel("Agent model's base URL").fill(modelUrl);
+  await button(page, "Save").click();
+  await shows(page, "Saved.");
+  await page.goBack();
+
+  await page.getByLabel("Prompt", { exact: true }).selectOption("replace");
+  expect(await page.getByLabel("The whole prompt").inputValue()).toBe(PROMPT);
+  await page.getByLabel("The whole prompt").fill(PROMPT.replace(FAULT, CURE));
+  await page.getByLabel("Model", { exact: true }).fill("eager");
+  await page.keyboard.press("Enter");
+  const side = (name: string) => page.getByRole("region", { name }).innerText();
+  expect(await side("Replayed")).toMatch(/1\.00.*"1000".*no recording.*"9999".*<i>That is.*Every check held/s);
+  expect(await side("Recorded")).toMatch(/0\.25.*"#1000".*no such order.*Sent\./s);
+  await button(page, "Show 17 unchanged lines").waitFor();
+  expect([...(await accessibilityFindings(page, "main")), ...(await phoneFindings(page))]).toEqual([]);
+  await button(page, "Save as candidate").click();
+  await link(page, "Open the candidate").waitFor();
+  expect(await page.locator(":focus").innerText()).toBe("Open the candidate");
+  const [saved] = (await op.get("/v1/agents/desk/releases")).items;
+  expect(await link(page, "Open the candidate").getAttribute("href")).toBe(`/releases/${saved.id}`);
+  expect(saved).toMatchObject({
+    status: "candidate",
+    prompt: { mode: "replace", text: PROMPT.replace(FAULT, CURE) },
+    model: { name: "eager", base_url: modelUrl },
+  });
+
+  await link(page, "The turn").click();
+  await button(page, "Make a task").click();
+  await shows(page, "Calls get_order with order: 1000");
+  await button(page, "Show 1 earlier message").click();
+  await shows(page, GREETING);
+  const [before] = (await op.get("/v1/agents/desk/tasks")).items;
+  await button(page, "Edit").click();
+  await page.getByRole("group", { name: "Message 3" }).getByLabel("Agent").fill("Good day.");
+  await page.getByRole("checkbox", { name: /^Guard/ }).check();
+  await page.getByLabel("Arguments").fill("order 1000");
+  await button(page, "Save").click();
+  await shows(page, "Must be a JSON object");
+  await button(page, "Remove call 1").click();
+  await page.getByLabel("It may call no tool").check();
+  await button(page, "Save").click();
+  await shows(page, "Calls no tool");
+  const after = await op.get(`/v1/agents/desk/tasks/${before.id}`);
+  expect(after.history).toEqual(before.history.with(-1, { role: "assistant", content: "Good day." }));
+  expect([after.guard, after.expect]).toEqual([true, { ...before.expect, calls: [] }]);
+  await op.request(`/v1/agents/desk/tasks/${before.id}`, { method: "DELETE" });
+});
+
+test("a cycle is replayed without a worker, and says what its edit of the prompt made better and worse", async () => {
+  const orders = Array.from({ length: 16 }, (_, n) => 2000 + n);
+  // The last order has no recording.
+  await Promise.all(orders.slice(0, -1).map((order) => recordTurn(service, order)));
+  await service.settled();
+  const history = [{ role: "user", content: GREETING }];
+  const tasks = orders.map((order, n) => ({
+    input: `Has #${order} left?`,
+    calls: [{ name: "get_order", arguments: { order: `${order}` } }],
+    split: ["train", "validation"][Math.floor(n / 3)] ?? "holdout",
+  }));
+  const hours = { input: "When do you open?", history, guard: true, answer_contains: ["nine"], split: "holdout" };
+  await op.call("/v1/agents/desk/tasks", { tasks: [...tasks, hours] });
+  await setLoop("desk", { agent_model: { name: "own", base_url: modelUrl } });
+
+  const page = await signedInAt("/cycles?agent=desk");
+  await button(page, "Start a cycle").click();
+  await shows(page, /Replay on own will make about \d+ model calls/);
+  expect(await page.locator("body").innerText()).not.toMatch(/worker|reflecting/);
+  await button(page, "Start").click();
+  const summary = /10 tasks got better, 1 got worse \(1 that had gone well.*2 of 20 tool calls had no recording/;
+  await shows(page, summary);
+  const worse = page.getByRole("list", { name: "Got worse" });
+  await worse.getByRole("button", { name: /^When do you open/ }).click();
+  expect(await worse.innerText()).toMatch(/<b>Ada<\/b>.*Baseline.*We open at nine.*Candidate.*Which order/s);
+  await button(page, /^1 Look an order up/).click();
+  const generations = page.getByRole("list", { name: "Generations" });
+  expect(await generations.locator("del, ins").allInnerTexts()).toEqual([FAULT, CURE]);
+
+  await link(page, "Review the release").click();
+  await page.getByRole("definition").getByText(summary).waitFor();
+  expect(await page.getByText("House rule 0.").count()).toBe(0);
+  await button(page, "Show 17 unchanged lines").click();
+  await shows(page, "House rule 0.");
 });

@@ -8,6 +8,8 @@ import {
   useQuery,
 } from "@tanstack/react-query";
 import { type AnswerOf, ApiError, type Arguments, type Input, type Name } from "../../api/client.ts";
+import type { LoopSettings } from "../../api/loop-settings.ts";
+import type { AgentProfile } from "../../api/profile.ts";
 import type { ReleaseView } from "../../api/releases.ts";
 import type { UiSettings } from "../../api/service.ts";
 import type { SessionView } from "../../api/session.ts";
@@ -70,6 +72,13 @@ export function useChosenAgents(): string[] | undefined {
 
 export const agentStatusQuery = (agent: string): UseQueryOptions<AgentStatus> =>
   routeQuery("GET /v1/agents/:agent/status", { params: { agent } }, { refetchInterval: FOLLOWING.refetchInterval });
+
+export const useLoopSettings = (agent: string): UseQueryResult<LoopSettings> =>
+  useRoute("GET /v1/agents/:agent/loop-settings", { params: { agent } });
+
+/** The service reads many turns for it, and it seldom changes. */
+export const useProfile = (agent: string, enabled = true): UseQueryResult<AgentProfile> =>
+  useRoute("GET /v1/agents/:agent/profile", { params: { agent } }, { enabled, staleTime: 60_000 });
 
 export const useReleases = (agent: string | undefined): UseQueryResult<{ items: ReleaseView[] }> =>
   useRoute("GET /v1/agents/:agent/releases", { params: { agent: agent ?? "" } }, { enabled: agent !== undefined });

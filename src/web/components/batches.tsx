@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { formatCount } from "../lib/format.ts";
+import { formatCount, plural } from "../lib/format.ts";
 
 interface InBatchesProps<Item> {
   items: Item[];
@@ -19,6 +19,22 @@ export function InBatches<Item>({ items, size, children }: InBatchesProps<Item>)
           Show {Math.min(size, left)} more{left > size && ` of ${formatCount(left)}`}
         </button>
       )}
+    </>
+  );
+}
+
+/** Renders the end of a conversation, and its start on request. What is added to it meanwhile hides nothing more. */
+export function Latest<Item>({ items, size, children }: InBatchesProps<Item>): ReactNode {
+  const [earlier] = useState(Math.max(0, items.length - size));
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      {earlier > 0 && !isOpen && (
+        <button type="button" className="button small more" onClick={() => setOpen(true)}>
+          Show {plural(earlier, "earlier message")}
+        </button>
+      )}
+      {children(isOpen ? items : items.slice(earlier))}
     </>
   );
 }

@@ -10,10 +10,9 @@ import { Card } from "../components/layout.tsx";
 import { Empty } from "../components/states.tsx";
 import { type Column, Table } from "../components/table.tsx";
 import { type Pair, pairsOf, RESULTS, type Result } from "../lib/arm-pairs.ts";
-import { formatCount, formatScore, sentence } from "../lib/format.ts";
+import { formatCount, sentence } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
-import { TaskFacts } from "../tasks/task-details.tsx";
-import { ArmRun } from "./arm-run.tsx";
+import { PairRuns, PairScores } from "./pair-runs.tsx";
 
 const TONES: Record<Result, Tone> = { lost: "failed", unpaired: "unknown", won: "ok", tied: "neutral" };
 
@@ -45,13 +44,12 @@ export function ArmScores({ baseline, candidate }: Arms): ReactNode {
 }
 
 function PairItem({ pair, startsOpen }: { pair: Pair; startsOpen: boolean }): ReactNode {
-  const { task, runs, baseline, candidate, result } = pair;
+  const { task, result } = pair;
   const line = (
     <>
       <span className="grow cut">{task.input}</span>
-      <span className="score">
-        {formatScore(baseline)} → {formatScore(candidate)}
-      </span>
+      {task.guard && <Badge>guard</Badge>}
+      <PairScores pair={pair} />
       <span className="tag">
         <Badge tone={TONES[result]}>{result}</Badge>
       </span>
@@ -59,16 +57,7 @@ function PairItem({ pair, startsOpen }: { pair: Pair; startsOpen: boolean }): Re
   );
   return (
     <Fold line={line} startsOpen={startsOpen}>
-      <TaskFacts task={task} />
-      {runs.map((run) => {
-        const repeat = runs.length > 1 ? `, run ${run.baseline.repeat + 1}` : "";
-        return (
-          <div key={run.baseline.repeat} className="side-by-side">
-            <ArmRun name={`Baseline${repeat}`} cell={run.baseline} />
-            <ArmRun name={`Candidate${repeat}`} cell={run.candidate} />
-          </div>
-        );
-      })}
+      <PairRuns pair={pair} />
     </Fold>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useParams } from "react-router";
-import type { Arms, Cycle } from "../../api/cycles.ts";
+import type { Arms, Changes, Cycle } from "../../api/cycles.ts";
 import { api } from "../api/client.ts";
 import { useRoute } from "../api/queries.ts";
 import { ConfirmButton } from "../components/dialog.tsx";
@@ -14,27 +14,25 @@ import { ContentDiff } from "../releases/content-diff.tsx";
 import { describeHoldout, Gates } from "../releases/gate-report.tsx";
 import { ReleaseLink } from "../releases/release-parts.tsx";
 import { ArmScores, ArmsByTask } from "./arms.tsx";
+import { WhatChanged } from "./changes.tsx";
 import { CycleBadge, describeCost, describeProgress, RUNNING_POLL_MS } from "./cycle-parts.tsx";
 import { Generations } from "./generations.tsx";
+import { RunsNeed } from "./runner.tsx";
 
-function Running({ id, progress }: Cycle): ReactNode {
+function Running({ id, agent, progress }: Cycle): ReactNode {
   const stop = (
     <ConfirmButton
       label="Stop it"
       title="Stop this cycle"
       action={() => api.call("POST /v1/cycles/:id/cancel", { params: { id } })}
     >
-      Its rollouts are aborted, and it cannot be resumed.
+      Its runs are aborted, and it cannot be resumed.
     </ConfirmButton>
   );
   return (
     <Card title={describeProgress(progress)} actions={stop}>
       <progress aria-label="Runs done" value={progress?.done ?? 0} max={progress?.total || 1} />
-      {(progress?.stage ?? "plan") === "plan" && (
-        <small>
-          Runs need a worker: <code>spanwheel connect openclaw --rollout</code> on a training install.
-        </small>
-      )}
+      {(progress?.stage ?? "plan") === "plan" && <RunsNeed agent={agent} />}
     </Card>
   );
 }
@@ -58,8 +56,8 @@ function CycleFacts({ id, started_at, started_by, ended_at, ending, progress }: 
   );
 }
 
-function Findings(cycle: Cycle & { arms: Arms | null }): ReactNode {
-  const { ending, progress, arms } = cycle;
+function Findings(cycle: Cycle & { arms: Arms | null; changes: Changes | null }): ReactNode {
+  const { agent, ending, progress, arms, changes } = cycle;
   const attempts = (ending?.result ?? progress)?.attempts ?? [];
   const report = ending?.result?.report;
   return (
@@ -71,10 +69,11 @@ function Findings(cycle: Cycle & { arms: Arms | null }): ReactNode {
           ) : (
             <Running {...cycle} />
           )}
-          {attempts.length > 0 && <Generations attempts={attempts} />}
+          {arms && changes && <WhatChanged arms={arms} changes={changes} />}
+          {attempts.length > 0 && <Generations agent={agent} attempts={attempts} />}
           {arms && (
             <Card title="The candidate against the baseline">
-              <ContentDiff from={arms.baseline.arm} to={arms.candidate.arm} />
+              <ContentDiff agent={agent} from={arms.baseline.arm} to={arms.candidate.arm} />
               {arms.baseline.arm.lessons_digest !== arms.candidate.arm.lessons_digest && (
                 <p>Their lessons differ. The release's page shows how.</p>
               )}

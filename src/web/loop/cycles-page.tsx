@@ -10,6 +10,7 @@ import { Time } from "../components/text.tsx";
 import { formatCount, formatScore, NONE } from "../lib/format.ts";
 import { ReleaseLink } from "../releases/release-parts.tsx";
 import { CycleBadge, describeProgress, RUNNING_POLL_MS } from "./cycle-parts.tsx";
+import { RunsNeed } from "./runner.tsx";
 import { StartCycle } from "./start-cycle.tsx";
 
 const MOST_LISTED = 100;
@@ -73,9 +74,9 @@ function Cycles({ agent }: { agent: string }): ReactNode {
         <AgentLink agent={agent} to="/tasks">
           tasks
         </AgentLink>
-        , and a worker on a training install to run them:
+        .
       </p>
-      <code>spanwheel connect openclaw --rollout</code>
+      <RunsNeed agent={agent} />
     </Empty>
   );
   return (

@@ -1,12 +1,15 @@
 import type { ReactNode } from "react";
 import { CartesianGrid, Line, LineChart, ReferenceLine, XAxis, YAxis } from "recharts";
 import type { Attempt } from "../../api/cycles.ts";
+import type { ReleasePrompt } from "../../model/release-content.ts";
+import { useProfile } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { Fold } from "../components/fold.tsx";
 import { Card } from "../components/layout.tsx";
 import { AXIS } from "../lib/chart.ts";
 import { formatScore } from "../lib/format.ts";
-import { TextDiff } from "../releases/content-diff.tsx";
+import { wholePrompt } from "../lib/prompts.ts";
+import { PromptDiff } from "../releases/prompt-diff.tsx";
 
 const Scores = ({ attempts }: { attempts: Attempt[] }): ReactNode => (
   <LineChart
@@ -34,9 +37,21 @@ const Scores = ({ attempts }: { attempts: Attempt[] }): ReactNode => (
   </LineChart>
 );
 
-function Generation({ attempt, parent, isBest }: { attempt: Attempt; parent?: Attempt; isBest: boolean }): ReactNode {
+const promptOf = (attempt: Attempt | undefined): ReleasePrompt | null =>
+  attempt?.prompt ? { text: attempt.prompt, mode: attempt.mode ?? "append" } : null;
+
+interface GenerationProps {
+  agent: string;
+  /** The agent's own prompt. */
+  own: string | null;
+  attempt: Attempt;
+  parent?: Attempt;
+  isBest: boolean;
+}
+
+function Generation({ agent, own, attempt, parent, isBest }: GenerationProps): ReactNode {
   const { generation, prompt, score, rejected } = attempt;
-  const known = new Set(parent?.prompt.split("\n"));
+  const known = new Set(wholePrompt(attempt.mode === "replace" ? own : null, promptOf(parent)).split("\n"));
   const gist = parent && prompt.split("\n").find((line) => line.trim() && !known.has(line));
   const line = (
     <>
@@ -53,10 +68,11 @@ function Generation({ attempt, parent, isBest }: { attempt: Attempt; parent?: At
       {prompt === "" ? (
         <p className="absent">It adds no prompt.</p>
       ) : (
-        <TextDiff
+        <PromptDiff
+          agent={agent}
           name={parent ? `Against generation ${parent.generation}` : "Prompt"}
-          before={(parent ?? attempt).prompt}
-          after={prompt}
+          from={promptOf(parent)}
+          to={promptOf(attempt)}
         />
       )}
     </Fold>
@@ -64,7 +80,9 @@ function Generation({ attempt, parent, isBest }: { attempt: Attempt; parent?: At
 }
 
 /** Every prompt that the search tried, with its score on the validation tasks. */
-export function Generations({ attempts }: { attempts: Attempt[] }): ReactNode {
+export function Generations({ agent, attempts }: { agent: string; attempts: Attempt[] }): ReactNode {
+  const hasEdits = attempts.some(({ mode }) => mode === "replace");
+  const own = useProfile(agent, hasEdits).data?.system_prompt ?? null;
   const best = attempts.reduce((leader, other) => ((other.score ?? 0) > (leader.score ?? 0) ? other : leader));
   return (
     <Card
@@ -77,6 +95,8 @@ export function Generations({ attempts }: { attempts: Attempt[] }): ReactNode {
         {attempts.map((attempt) => (
           <Generation
             key={attempt.generation}
+            agent={agent}
+            own={own}
             attempt={attempt}
             parent={attempts.find(({ generation }) => generation === attempt.parent)}
             isBest={attempt === best && attempts.length > 1}

@@ -3,12 +3,14 @@ import type { LoopSettings } from "../../api/loop-settings.ts";
 import { invalidField } from "../../lib/errors.ts";
 import { AgentSettings } from "../components/agent-settings.tsx";
 import { Entries, entriesOf } from "../components/entries.tsx";
-import { Checkbox, Checkboxes, Input, NumberInput, Section, type Values } from "../components/form.tsx";
+import { Checkbox, Checkboxes, Input, NumberInput, Section, TextArea, type Values } from "../components/form.tsx";
+import { Notice } from "../components/states.tsx";
+import { linesOf, sentence } from "../lib/format.ts";
 import { gateLabel } from "../releases/gate-report.tsx";
 
 const GATES: Record<LoopSettings["required_gates"][number], string> = {
   held_out: "It scores higher on tasks that the search never saw",
-  regression: "Regression",
+  regression: "It breaks nothing that worked",
   tool_outcomes: "Neither failed nor unknown tool calls rise",
   cost: "It stays within the cost ratio",
   latency: "It stays within the latency ratio",
@@ -30,11 +32,27 @@ const NUMBERS = [
   "cooldown_minutes",
 ] as const;
 
-function endpointOf({ text }: Values, role: "model" | "judge"): object | null {
+const ROLES = { agent_model: "agent model", model: "reflecting model", judge: "judge" };
+
+function endpointOf({ text }: Values, role: keyof typeof ROLES): object | null {
   const [name, base_url] = [text(role)?.trim(), text(`${role}.base_url`)?.trim()];
   if (!name !== !base_url)
-    throw invalidField(name ? `${role}.base_url` : role, `give both the ${role}'s name and its base URL, or neither`);
+    throw invalidField(
+      name ? `${role}.base_url` : role,
+      `give both the ${ROLES[role]}'s name and its base URL, or neither`,
+    );
   return name ? { name, base_url } : null;
+}
+
+function agentModelOf(values: Values): object | null {
+  const endpoint = endpointOf(values, "agent_model");
+  const options = ["temperature", "max_tokens"].flatMap((name) => {
+    const value = values.number(`agent_model.${name}`);
+    return value === null ? [] : [[name, value] as const];
+  });
+  if (!endpoint && options.length > 0)
+    throw invalidField("agent_model", "name the agent model, or clear its temperature and its most tokens");
+  return endpoint && { ...endpoint, ...Object.fromEntries(options) };
 }
 
 function settingsOf(values: Values): object {
@@ -42,6 +60,9 @@ function settingsOf(values: Values): object {
   const prices = entriesOf(values, "prices", ["priced", "input_price", "output_price"]);
   return {
     ...Object.fromEntries(NUMBERS.map((name) => [name, values.number(name)])),
+    agent_model: agentModelOf(values),
+    use_workers: values.all("use_workers").length > 0,
+    model_origins: linesOf(values.text("model_origins")),
     model: endpointOf(values, "model"),
     judge: endpointOf(values, "judge"),
     judge_production: values.all("judge_production").length > 0,
@@ -53,11 +74,55 @@ function settingsOf(values: Values): object {
   };
 }
 
-const Endpoint = ({ name, label, of }: { name: string; label: string; of: LoopSettings["model"] }): ReactNode => (
-  <div className="pair">
-    <Input label={label} name={name} defaultValue={of?.name} />
-    <Input label={`${label}'s base URL`} name={`${name}.base_url`} type="url" defaultValue={of?.base_url} />
-  </div>
+interface EndpointProps {
+  name: keyof typeof ROLES;
+  hint?: string;
+  of: LoopSettings["model"];
+}
+
+function Endpoint({ name, hint, of }: EndpointProps): ReactNode {
+  const label = sentence(ROLES[name]);
+  return (
+    <div className="pair">
+      <Input label={label} name={name} hint={hint} defaultValue={of?.name} />
+      <Input label={`${label}'s base URL`} name={`${name}.base_url`} type="url" defaultValue={of?.base_url} />
+    </div>
+  );
+}
+
+const Replay = ({ of: { agent_model, model_origins, use_workers } }: { of: LoopSettings }): ReactNode => (
+  <Section
+    title="Replay"
+    about="With the model that the agent runs on, the service plays the agent itself and answers its calls from recordings. Conversations are sent to this OpenAI-compatible endpoint, with the key in SPANWHEEL_AGENT_MODEL_API_KEY, or else SPANWHEEL_MODEL_API_KEY."
+  >
+    <Endpoint name="agent_model" of={agent_model} />
+    <div className="pair">
+      <NumberInput
+        label="Temperature"
+        name="agent_model.temperature"
+        placeholder="The model's own"
+        step="any"
+        defaultValue={agent_model?.temperature ?? null}
+      />
+      <NumberInput
+        label="Most tokens in a reply"
+        name="agent_model.max_tokens"
+        placeholder="The model's own"
+        defaultValue={agent_model?.max_tokens ?? null}
+      />
+    </div>
+    <TextArea
+      label="Other addresses for candidates' models"
+      name="model_origins"
+      hint="One on each line, such as http://10.0.0.7:8000. They are sent conversations, and no key."
+      defaultValue={model_origins.join("\n")}
+    />
+    <Checkbox name="use_workers" label="Run cycles on workers instead" defaultChecked={use_workers} />
+    <Notice tone="unknown">
+      Workers call the agent's real tools: a task that refunds an order really refunds it. They also run the cycles when
+      no agent model is named. Connect only a training install.
+    </Notice>
+  </Section>
 );
 
 const PRICE = { type: "number", min: 0, step: "any" };
@@ -66,12 +131,13 @@ function Fields({ of }: { of: LoopSettings }): ReactNode {
   const number = (name: (typeof NUMBERS)[number]) => ({ name, defaultValue: of[name] });
   return (
     <>
+      <Replay of={of} />
       <Section
-        title="Models"
+        title="Other models"
         about="Any OpenAI-compatible endpoint. Transcripts are sent to it, with the key in SPANWHEEL_MODEL_API_KEY."
       >
-        <Endpoint name="model" label="Reflecting model" of={of.model} />
-        <Endpoint name="judge" label="Judge" of={of.judge} />
+        <Endpoint name="model" hint="Optional. Without one, the agent model writes the prompts." of={of.model} />
+        <Endpoint name="judge" of={of.judge} />
         <Checkbox
           name="judge_production"
           label="The judge also scores production turns"
@@ -90,7 +156,10 @@ function Fields({ of }: { of: LoopSettings }): ReactNode {
           rows={Object.entries(of.judge_dimensions ?? {})}
         />
       </Section>
-      <Section title="Budget" about="For one cycle. A call is a run of the agent, or a question to a model above.">
+      <Section
+        title="Budget"
+        about="For one cycle. A call is a question to a model above, or a worker's run of the agent."
+      >
         <div className="trio">
           <NumberInput label="Runs for the search" required {...number("max_search_runs")} />
           <NumberInput label="Repeats of each task" required {...number("repeats")} />

@@ -1,17 +1,18 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import type { LoopSettings } from "../../api/loop-settings.ts";
 import { truncate } from "../../lib/text.ts";
 import { SPLITS } from "../../model/tasks.ts";
 import { api } from "../api/client.ts";
-import { useReleases, useRoute } from "../api/queries.ts";
+import { useLoopSettings, useReleases, useRoute } from "../api/queries.ts";
 import { DialogButton, DialogForm } from "../components/dialog.tsx";
-import { type Choices, Select, type Values } from "../components/form.tsx";
+import { type Choices, Select } from "../components/form.tsx";
 import { Facts } from "../components/layout.tsx";
 import { AgentLink } from "../components/links.tsx";
-import { Loaded, Notice } from "../components/states.tsx";
+import { Failure, Loaded, Notice } from "../components/states.tsx";
 import { formatCount, plural } from "../lib/format.ts";
 import { withParams } from "../lib/url.ts";
+import { RunsNeed, SettingsLink } from "./runner.tsx";
 
 interface Props {
   agent: string;
@@ -19,31 +20,45 @@ interface Props {
   candidate?: string;
 }
 
+function Estimate({ agent, candidate }: Props): ReactNode {
+  const { data, error } = useRoute("GET /v1/agents/:agent/cycle-estimate", { params: { agent }, query: { candidate } });
+  if (error) return <Failure error={error} />;
+  return <Notice tone={data?.by === "workers" ? "unknown" : "info"}>{data?.summary ?? "Counting its runs…"}</Notice>;
+}
+
 function Start({ agent, candidate, settings }: Props & { settings: LoopSettings }): ReactNode {
   const navigate = useNavigate();
   const splits = useRoute("GET /v1/agents/:agent/tasks", { params: { agent }, query: { limit: 1 } }).data?.splits;
   const waiting = useReleases(agent).data?.items.filter(({ status }) => status === "candidate") ?? [];
-  const { model, judge, max_calls, max_cost } = settings;
+  const { judge, max_calls, max_cost } = settings;
+  const model = settings.model ?? settings.agent_model;
   const aims: Choices = [
     ...(model ? [["", `Search for a better prompt with ${model.name}`] as const] : []),
     ...waiting.map(({ id, note }) => [id, `Measure: ${truncate(note ?? id, 70)}`] as const),
   ];
-  async function start({ text }: Values): Promise<void> {
-    const body = { candidate: candidate ?? text("candidate") };
+  const [picked, setPicked] = useState<string>();
+  // Blank for a search, and undefined if there is nothing to do.
+  const aim = candidate ?? (aims.find(([id]) => id === picked) ?? aims[0])?.[0];
+  async function start(): Promise<void> {
+    const body = { candidate: aim || undefined };
     const { id } = await api.call("POST /v1/agents/:agent/cycles", { params: { agent }, body });
     await navigate(withParams(`/cycles/${id}`, { agent }));
   }
   const ceilings = [max_calls && plural(max_calls, "call"), max_cost && `a cost of ${max_cost}`].filter(Boolean);
   return (
     <DialogForm submit="Start" action={start}>
-      {!candidate && aims.length > 0 && <Select label="What it does" name="candidate" choices={aims} />}
+      {!candidate && aims.length > 0 && (
+        <Select
+          label="What it does"
+          name="candidate"
+          choices={aims}
+          value={aim}
+          onChange={({ target }) => setPicked(target.value)}
+        />
+      )}
       {!candidate && !model && (
         <Notice>
-          A search needs a reflecting model. Name one in the{" "}
-          <AgentLink agent={agent} to="/settings/loop">
-            loop settings
-          </AgentLink>
-          .
+          A search needs the agent's model, or a reflecting model. Name one in the <SettingsLink agent={agent} />.
         </Notice>
       )}
       <Facts
@@ -57,19 +72,15 @@ function Start({ agent, candidate, settings }: Props & { settings: LoopSettings 
           Ceiling: ceilings.join(" or ") || "none",
         }}
       />
-      <Notice tone="unknown">
-        A worker runs these tasks with real tools. Production changes only if a person approves the result.
-      </Notice>
+      {aim !== undefined && <Estimate agent={agent} candidate={aim || undefined} />}
+      <RunsNeed agent={agent} />
+      <p className="muted">Production changes only if a person approves the result.</p>
     </DialogForm>
   );
 }
 
 function WithSettings(props: Props): ReactNode {
-  return (
-    <Loaded query={useRoute("GET /v1/agents/:agent/loop-settings", { params: { agent: props.agent } })}>
-      {(settings) => <Start {...props} settings={settings} />}
-    </Loaded>
-  );
+  return <Loaded query={useLoopSettings(props.agent)}>{(settings) => <Start {...props} settings={settings} />}</Loaded>;
 }
 
 export const StartCycle = (props: Props): ReactNode => (

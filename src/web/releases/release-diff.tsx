@@ -77,7 +77,7 @@ export function ReleaseDiff({ agent, from, to }: Props): ReactNode {
   );
   return (
     <>
-      <ContentDiff from={from} to={to} />
+      <ContentDiff agent={agent} from={from} to={to} />
       {hasLessons && <Loaded query={lessons}>{(difference) => <Lessons {...difference} />}</Loaded>}
     </>
   );

@@ -4,7 +4,7 @@ import { Link } from "react-router";
 import { describeConcern } from "../../api/release-text.ts";
 import type { ReleaseView } from "../../api/releases.ts";
 import type { Outcomes } from "../../api/status.ts";
-import { agentStatusQuery } from "../api/queries.ts";
+import { agentStatusQuery, useRoute } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { Card, Facts } from "../components/layout.tsx";
 import { PageLink } from "../components/links.tsx";
@@ -41,6 +41,12 @@ export function FailedGates({ verdict }: Pick<ReleaseView, "verdict">): ReactNod
 export function ReleaseEvidence({ release, Measure }: { release: ReleaseView } & Measuring): ReactNode {
   const { id, agent, status, verdict, baseline, concerns } = release;
   const measured = verdict?.evidence;
+  const { changes } =
+    useRoute(
+      "GET /v1/cycles/:id",
+      { params: { id: measured?.cycle_id ?? "" } },
+      { enabled: measured !== undefined, refetchOnWindowFocus: false },
+    ).data ?? {};
   const isRegressed = verdict?.verdict === "regressed";
   const actions = (
     <>
@@ -64,6 +70,7 @@ export function ReleaseEvidence({ release, Measure }: { release: ReleaseView } &
                 <VerdictBadge verdict={verdict} /> {verdict && <Time at={verdict.created_at} />}
               </>
             ),
+            "What changed": changes?.summary,
             Baseline: (
               <>
                 <Badge tone={BASELINE_TONES[baseline.state]}>{baseline.state}</Badge> {sentence(baseline.reason)}

@@ -53,9 +53,11 @@ function AgentPicker(): ReactNode {
   const [{ pathname }, navigate] = [useLocation(), useNavigate()];
   const agents = new Set([...(useAgents() ?? []), ...(params.agent ? [params.agent] : [])]);
   const { id } = useParams();
-  // One turn, cycle, release or lesson belongs to one agent, so another agent means its list.
+  // One turn, task, cycle, release or lesson belongs to one agent, so another agent means its list.
   const linkFor = (agent: string): string =>
-    id ? withParams(`/${pathname.split("/")[1]}`, { agent }) : pathname + linkWith({ agent, release_id: null });
+    id
+      ? withParams(`/${pathname.split("/")[1]}`, { agent })
+      : pathname + linkWith({ agent, release_id: null, task: null });
   return (
     <Select
       label="Agent"

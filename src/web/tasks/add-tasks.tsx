@@ -70,7 +70,7 @@ export function AddTasks({ agent }: { agent: string }): ReactNode {
         <NumberInput label="How many" name="count" min={1} max={MAX_DRAFTED} required defaultValue={DEFAULT_DRAFTED} />
       </FormButton>
       <FormButton label="Mine recorded turns" className="primary" submit="Mine" action={mine}>
-        <p>Users' requests become tasks. Those that failed or were corrected come first.</p>
+        <p>Users' requests become tasks. Those that went wrong come first, with as many guards that went well.</p>
         <NumberInput
           label="At most"
           name="limit"

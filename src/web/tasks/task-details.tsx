@@ -1,29 +1,64 @@
 import type { ReactNode } from "react";
-import type { Expectation, Task } from "../../api/tasks.ts";
+import type { Expectation, ExpectedCall, Task } from "../../api/tasks.ts";
 import { Facts } from "../components/layout.tsx";
 import { LongText } from "../components/text.tsx";
+import { asDisplayText, sentence } from "../lib/format.ts";
+import { keyed } from "../lib/keyed.ts";
+import { History } from "./history.tsx";
 
 const quoted = (texts: string[] = []): string => texts.map((text) => `“${text}”`).join(", ");
 
+function describeCall({ name, arguments: given }: ExpectedCall): string {
+  const values = Object.entries(given).map(([field, value]) => `${field}: ${asDisplayText(value)}`);
+  return values.length > 0 ? `${name} with ${values.join(", ")}` : name;
+}
+
 export function checksOf(expect: Expectation | null | undefined): string[] {
   const { answer_equals, answer_contains, answer_excludes, tools_called, tools_not_called } = expect ?? {};
+  const { calls, avoid_calls = [], no_other_actions, no_failed_calls, no_refusal } = expect ?? {};
+  const makesNone = calls?.length === 0;
   return [
+    makesNone && "calls no tool",
+    ...(calls ?? []).map((call) => `calls ${describeCall(call)}`),
+    ...avoid_calls.map((call) => `finds another way than ${describeCall(call)}, which failed`),
     answer_equals !== undefined && `answers ${quoted([answer_equals])}`,
     answer_contains?.length && `mentions ${quoted(answer_contains)}`,
     answer_excludes?.length && `does not say ${quoted(answer_excludes)}`,
     tools_called?.length && `calls ${tools_called.join(", ")}`,
     tools_not_called?.length && `does not call ${tools_not_called.join(", ")}`,
     expect?.tools_succeed && "its tool calls succeed",
+    // Without any call, these two say nothing more.
+    no_other_actions && !makesNone && `${calls ? "beyond that, " : ""}only looks things up`,
+    no_failed_calls && !makesNone && "no call fails",
+    no_refusal && "does not turn the request away",
   ].filter((check) => typeof check === "string");
 }
 
+function Checks({ of }: { of: Task["expect"] }): ReactNode {
+  const checks = keyed(checksOf(of).map((text) => ({ text })));
+  if (checks.length === 0) return <span className="absent">none, so only a judge can score it</span>;
+  return (
+    <ul className="checks">
+      {checks.map(({ key, text }) => (
+        <li key={key}>
+          <LongText text={sentence(text)} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 export const TaskFacts = ({ task, more }: { task: Task; more?: Record<string, ReactNode> }): ReactNode => (
-  <Facts
-    of={{
-      Request: <LongText text={task.input} />,
-      Checks: checksOf(task.expect).join("; ") || <span className="absent">none, so only a judge can score it</span>,
-      Reference: task.reference && <LongText text={task.reference} />,
-      ...more,
-    }}
-  />
+  <div className="task-facts">
+    <Facts
+      of={{
+        History: task.history?.length ? <History key={task.history.length} of={task.history} /> : null,
+        Request: <LongText text={task.input} />,
+        Checks: <Checks of={task.expect} />,
+        Guard: task.guard && "The agent did this well, and a candidate must too.",
+        Reference: task.reference && <LongText text={task.reference} />,
+        ...more,
+      }}
+    />
+  </div>
 );

@@ -1,21 +1,18 @@
 import type { ReactNode } from "react";
-import type { Fault, Origin, Split, TaskView } from "../../api/tasks.ts";
+import { useNavigate } from "react-router";
+import type { Split, TaskView } from "../../api/tasks.ts";
 import { SPLITS } from "../../model/tasks.ts";
-import { api } from "../api/client.ts";
 import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
-import { ConfirmButton, DialogButton } from "../components/dialog.tsx";
 import { Fold } from "../components/fold.tsx";
-import { Card, CountTabs } from "../components/layout.tsx";
-import { TurnLink } from "../components/links.tsx";
+import { Card, CountTabs, Page } from "../components/layout.tsx";
 import { AgentPage } from "../components/one-agent.tsx";
 import { Empty, Loaded } from "../components/states.tsx";
 import { Pager } from "../components/table.tsx";
-import { Id, Time } from "../components/text.tsx";
-import { useUrlState } from "../lib/url.ts";
+import { useUrlState, withParams } from "../lib/url.ts";
 import { AddTasks } from "./add-tasks.tsx";
-import { checksOf, TaskFacts } from "./task-details.tsx";
-import { EditTask } from "./task-form.tsx";
+import { checksOf } from "./task-details.tsx";
+import { WholeTask } from "./task-view.tsx";
 
 const USES: Record<Split, string> = {
   train: "The reflecting model reads the runs on these, and writes new prompts from them.",
@@ -23,55 +20,25 @@ const USES: Record<Split, string> = {
   holdout: "No search sees these. They decide whether a candidate passes.",
 };
 
-const FAULTS: Record<Fault, string> = {
-  failed_turn: "failed",
-  failed_tool_call: "had a failed tool call",
-  low_reward: "had a low reward",
-  complained: "the user complained",
-  corrected: "was corrected",
-};
-
-function Source({ origin }: { origin: Origin }): ReactNode {
-  if (origin.type !== "mined") return origin.type === "drafted" ? `Drafted by ${origin.model}` : "Imported";
-  return (
-    <>
-      <TurnLink id={origin.trajectory_id}>A recorded turn</TurnLink>
-      {origin.faults.length > 0 && ` that ${origin.faults.map((fault) => FAULTS[fault]).join(" and ")}`}
-    </>
-  );
-}
+const SplitBadge = ({ split }: { split: Split }): ReactNode => (
+  <Badge tone={split === "holdout" ? "info" : "neutral"}>{split}</Badge>
+);
 
 function TaskItem({ agent, task }: { agent: string; task: TaskView }): ReactNode {
   const line = (
     <>
       <span className="grow cut">{task.input}</span>
+      {task.guard && <Badge>guard</Badge>}
       <span className="aside-text cut">{checksOf(task.expect).join("; ") || "no checks"}</span>
       <span className="tag">{task.origin.type}</span>
       <span className="tag">
-        <Badge tone={task.split === "holdout" ? "info" : "neutral"}>{task.split}</Badge>
+        <SplitBadge split={task.split} />
       </span>
     </>
   );
-  const remove = (): Promise<void> =>
-    api.call("DELETE /v1/agents/:agent/tasks/:id", { params: { agent, id: task.id } });
-  const more = {
-    From: <Source origin={task.origin} />,
-    Group: task.group,
-    Added: <Time at={task.created_at} />,
-    Edited: task.edited_at && <Time at={task.edited_at} />,
-    Id: <Id value={task.id} name="id" />,
-  };
   return (
     <Fold line={line}>
-      <TaskFacts task={task} more={more} />
-      <div className="row">
-        <DialogButton label="Edit" title="Edit this task" className="small">
-          <EditTask agent={agent} task={task} />
-        </DialogButton>
-        <ConfirmButton label="Remove" title="Remove this task" action={remove}>
-          Mining and drafting will not bring it back. The removal goes in the audit log.
-        </ConfirmButton>
-      </div>
+      <WholeTask agent={agent} task={task} />
     </Fold>
   );
 }
@@ -107,12 +74,39 @@ function Tasks({ agent }: { agent: string }): ReactNode {
   );
 }
 
-export const TasksPage = (): ReactNode => (
-  <AgentPage
-    title="Tasks"
-    lead="Requests that a cycle runs the agent on, each with its checks."
-    actions={(agent) => <AddTasks agent={agent} />}
-  >
-    {(agent) => <Tasks agent={agent} />}
-  </AgentPage>
-);
+function TaskPage({ agent, id }: { agent: string; id: string }): ReactNode {
+  const navigate = useNavigate();
+  const query = useRoute("GET /v1/agents/:agent/tasks/:id", { params: { agent, id } });
+  const [task, list] = [query.data, withParams("/tasks", { agent })];
+  const lead = task && (
+    <div className="row">
+      <SplitBadge split={task.split} /> {USES[task.split]}
+    </div>
+  );
+  return (
+    <Page title={`A task of ${agent}`} parent={{ label: "Tasks", to: list }} lead={lead}>
+      <Loaded query={query}>
+        {(data) => (
+          <Card>
+            <WholeTask key={id} agent={agent} task={data} onRemoved={() => navigate(list, { replace: true })} />
+          </Card>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+export function TasksPage(): ReactNode {
+  // An id is any text, and in the path one with a dot would be taken for a file's name.
+  const { agent: chosen, task } = useUrlState().params;
+  if (chosen && task) return <TaskPage agent={chosen} id={task} />;
+  return (
+    <AgentPage
+      title="Tasks"
+      lead="Requests that a cycle runs the agent on, each with its checks."
+      actions={(agent) => <AddTasks agent={agent} />}
+    >
+      {(agent) => <Tasks agent={agent} />}
+    </AgentPage>
+  );
+}

@@ -1,19 +1,13 @@
-import { type ComponentProps, type ReactNode, useMemo } from "react";
+import { type ReactNode, useMemo } from "react";
 import type { Step } from "../../api/turn-steps.ts";
 import type { Trajectory } from "../../api/turns.ts";
+import { Message } from "../components/message.tsx";
 import { Code, LongText, NotCaptured } from "../components/text.tsx";
 import { formatCount, plural } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
 import { StepList } from "./step-list.tsx";
 import { Evidence } from "./step-parts.tsx";
 import { hasWords, searchTextOf } from "./steps.ts";
-
-const Message = ({ from, className, children }: ComponentProps<"div"> & { from: string }): ReactNode => (
-  <div className={`message ${className}`}>
-    <span className="label">{from}</span>
-    <p>{children}</p>
-  </div>
-);
 
 function Answer({ turn: { output, outcome, input } }: { turn: Trajectory }): ReactNode {
   if (output !== null) return <LongText text={output} />;
@@ -39,7 +33,7 @@ export function Conversation({ turn, steps }: { turn: Trajectory; steps: Step[] 
           <Code value={turn.system_prompt} name="system prompt" />
         </details>
       )}
-      <Message from={turn.kind === "user" ? "User" : "Input"} className="from-user">
+      <Message from={turn.kind === "user" ? "User" : "Input"} side="user">
         {turn.input === null ? <NotCaptured /> : <LongText text={turn.input} />}
       </Message>
       {found && (
@@ -49,7 +43,7 @@ export function Conversation({ turn, steps }: { turn: Trajectory; steps: Step[] 
       )}
       {steps.length === 0 && <p className="absent">No model or tool call was recorded.</p>}
       <StepList turn={turn} steps={found ?? below.get(null) ?? []} below={found ? new Map() : below} depth={0} />
-      <Message from={turn.agent} className="from-agent">
+      <Message from={turn.agent} side="agent">
         <Answer turn={turn} />
       </Message>
       {turn.outcome !== "ok" && <Evidence {...turn} />}

@@ -7,6 +7,7 @@ import { useRoute } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { Filter, SearchBox } from "../components/filters.tsx";
 import { Page, Tabs } from "../components/layout.tsx";
+import { PageLink } from "../components/links.tsx";
 import { OutcomeBadge } from "../components/outcomes.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
 import { TurnFeedback } from "../feedback/turn-feedback.tsx";
@@ -14,6 +15,7 @@ import { plural, sentence } from "../lib/format.ts";
 import { useUrlState, withParams } from "../lib/url.ts";
 import { TurnRecalls } from "../memory/turn-recalls.tsx";
 import { EraseTurn } from "../privacy/erase-turn.tsx";
+import { MakeTask } from "../tasks/make-task.tsx";
 import { Conversation } from "./conversation.tsx";
 import { SpanViews } from "./span-views.tsx";
 import { pollWhileIncomplete } from "./steps.ts";
@@ -39,6 +41,16 @@ function Verdict({ turn }: { turn: Trajectory }): ReactNode {
     </div>
   );
 }
+
+const Actions = ({ turn }: { turn: Trajectory }): ReactNode => (
+  <>
+    <MakeTask turn={turn} />
+    <PageLink className="button" to={`/trajectories/${encodeURIComponent(turn.id)}/try`}>
+      Try this turn
+    </PageLink>
+    <TraceLinks traceId={turn.trace_id} />
+  </>
+);
 
 function Turn({ turn, list }: { turn: TurnDetail; list: string }): ReactNode {
   const { params, linkWith } = useUrlState();
@@ -113,7 +125,7 @@ export function TrajectoryPage(): ReactNode {
       title={turn ? turn.input || `A turn of ${turn.agent}` : "Trajectory"}
       parent={{ label: "Trajectories", to: list }}
       lead={turn && <Verdict turn={turn} />}
-      actions={turn && <TraceLinks traceId={turn.trace_id} />}
+      actions={turn && <Actions key={id} turn={turn} />}
     >
       <Loaded query={query}>{(data) => <Turn key={id} turn={data} list={list} />}</Loaded>
     </Page>
