@@ -53,7 +53,7 @@ test("feedback sets a turn's reward, a correction reaches its task, and withdraw
 test("tasks are written, imported from a spreadsheet's file, and removed; a bad file names its fault", async () => {
   const page = await signedInAt("/tasks?agent=importer");
   await button(page, "Write a task").click();
-  await page.getByLabel("Request").fill("by hand");
+  await page.getByLabel("Request", { exact: true }).fill("by hand");
   await page.getByLabel("The answer mentions").fill("one\ntwo");
   await button(page, "Add it").click();
   await button(page, "Done").click();
@@ -86,7 +86,7 @@ test("a task is edited in place, and an edit that a colleague's has made stale i
   const page = await signedInAt("/tasks?agent=..");
   await button(page, /^Refund it/).click();
   await button(page, "Edit").click();
-  await page.getByLabel("Request").fill("Refund order 7");
+  await page.getByLabel("Request", { exact: true }).fill("Refund order 7");
   await add({ reference: "Theirs" });
   await shows(page, "Theirs");
   await button(page, "Save").click();
@@ -95,7 +95,7 @@ test("a task is edited in place, and an edit that a colleague's has made stale i
   await button(page, "Cancel").click();
 
   await button(page, "Edit").click();
-  await page.getByLabel("Request").fill("Refund order 7");
+  await page.getByLabel("Request", { exact: true }).fill("Refund order 7");
   await page.getByLabel("Tools that it calls").fill("");
   await button(page, "Save").click();
   await button(page, /^Refund order 7/).waitFor();
@@ -209,7 +209,7 @@ test("a turn is replayed with an edited prompt and saved as a candidate; its tas
 
   await link(page, "The turn").click();
   await button(page, "Make a task").click();
-  await shows(page, "Calls get_order with order: 1000");
+  await shows(page, "Calls get_order order: 1000");
   await button(page, "Show 1 earlier message").click();
   await shows(page, GREETING);
   const [before] = (await op.get("/v1/agents/desk/tasks")).items;
@@ -220,7 +220,7 @@ test("a turn is replayed with an edited prompt and saved as a candidate; its tas
   await button(page, "Save").click();
   await shows(page, "Must be a JSON object");
   await button(page, "Remove call 1").click();
-  await page.getByLabel("It may call no tool").check();
+  await page.getByLabel("It must not call any tool").check();
   await button(page, "Save").click();
   await shows(page, "Calls no tool");
   const after = await op.get(`/v1/agents/desk/tasks/${before.id}`);

@@ -50,12 +50,12 @@ export const Id = ({ value, name }: { value: string; name: string }): ReactNode 
 );
 
 /** Recorded text, shown as text. A long one opens on request, and stays open. */
-export function LongText({ text }: { text: string }): ReactNode {
+export function LongText({ text, most = FOLDED_LENGTH }: { text: string; most?: number }): ReactNode {
   const [isOpen, setOpen] = useState(false);
-  if (isOpen || text.length <= FOLDED_LENGTH) return text;
+  if (isOpen || text.length <= most) return text;
   return (
     <>
-      {truncate(text, FOLDED_LENGTH)}{" "}
+      {truncate(text, most)}{" "}
       <button type="button" className="link" onClick={() => setOpen(true)}>
         Show all {formatCount(text.length)} characters
       </button>

@@ -7,7 +7,7 @@ import { Card } from "../components/layout.tsx";
 import { PageLink } from "../components/links.tsx";
 import { Notice } from "../components/states.tsx";
 import { LongText } from "../components/text.tsx";
-import { formatScore, sentence } from "../lib/format.ts";
+import { formatScore } from "../lib/format.ts";
 import { ContentDiff } from "../releases/content-diff.tsx";
 import { RunView } from "./run-view.tsx";
 
@@ -27,7 +27,7 @@ export function TriedRun({ name, side }: { name: string; side: Partial<TriedTurn
       {feedback && (
         <div>
           <span className="label">{run?.outcome === "failed" ? "It failed" : "Checks"}</span>
-          <LongText text={sentence(feedback)} />
+          <LongText text={feedback} />
         </div>
       )}
     </section>

@@ -56,7 +56,7 @@ export function CallsField({ name, of }: { name: keyof typeof KINDS; of: Expecte
         />
         {name === "calls" && rows.length === 0 && (
           <Checkbox
-            label="It may call no tool"
+            label="It must not call any tool"
             checked={forbidsAll}
             onChange={({ target }) => setForbidsAll(target.checked)}
           />

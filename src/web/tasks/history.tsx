@@ -10,6 +10,9 @@ import { LongText } from "../components/text.tsx";
 import { pastOf } from "../lib/history.ts";
 import { keyed } from "../lib/keyed.ts";
 
+/** The history only sets the scene, and must leave room for the request and its checks. */
+const SHOWN_LENGTH = 240;
+
 export const SPEAKERS = { user: "User", assistant: "Agent" };
 
 /** What was said before a task's request. */
@@ -21,7 +24,7 @@ export const History = ({ of }: { of: HistoryMessage[] }): ReactNode => (
           <Fragment key={key}>
             {text && (
               <Message from={SPEAKERS[role]} side={role === "user" ? "user" : "agent"}>
-                <LongText text={text} />
+                <LongText text={text} most={SHOWN_LENGTH} />
               </Message>
             )}
             {keyed(calls).map(({ key, name, arguments: given, result }) => (

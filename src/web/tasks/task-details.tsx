@@ -8,19 +8,25 @@ import { History } from "./history.tsx";
 
 const quoted = (texts: string[] = []): string => texts.map((text) => `“${text}”`).join(", ");
 
-function describeCall({ name, arguments: given }: ExpectedCall): string {
-  const values = Object.entries(given).map(([field, value]) => `${field}: ${asDisplayText(value)}`);
-  return values.length > 0 ? `${name} with ${values.join(", ")}` : name;
+const ARGUMENTS_SHOWN = 300;
+
+interface Check {
+  text: string;
+  /** The arguments of the call that it is about. */
+  given?: string;
 }
 
-export function checksOf(expect: Expectation | null | undefined): string[] {
+const argumentsOf = ({ arguments: given }: ExpectedCall): string =>
+  Object.entries(given)
+    .map(([field, value]) => `${field}: ${asDisplayText(value)}`)
+    .join(", ");
+
+export function checksOf(expect: Expectation | null | undefined): Check[] {
   const { answer_equals, answer_contains, answer_excludes, tools_called, tools_not_called } = expect ?? {};
   const { calls, avoid_calls = [], no_other_actions, no_failed_calls, no_refusal } = expect ?? {};
   const makesNone = calls?.length === 0;
-  return [
+  const others = [
     makesNone && "calls no tool",
-    ...(calls ?? []).map((call) => `calls ${describeCall(call)}`),
-    ...avoid_calls.map((call) => `finds another way than ${describeCall(call)}, which failed`),
     answer_equals !== undefined && `answers ${quoted([answer_equals])}`,
     answer_contains?.length && `mentions ${quoted(answer_contains)}`,
     answer_excludes?.length && `does not say ${quoted(answer_excludes)}`,
@@ -31,17 +37,27 @@ export function checksOf(expect: Expectation | null | undefined): string[] {
     no_other_actions && !makesNone && `${calls ? "beyond that, " : ""}only looks things up`,
     no_failed_calls && !makesNone && "no call fails",
     no_refusal && "does not turn the request away",
-  ].filter((check) => typeof check === "string");
+  ].filter((text) => typeof text === "string");
+  return [
+    ...(calls ?? []).map((call) => ({ text: `calls ${call.name}`, given: argumentsOf(call) })),
+    ...avoid_calls.map((call) => ({ text: `does not repeat the failed ${call.name}`, given: argumentsOf(call) })),
+    ...others.map((text) => ({ text })),
+  ];
 }
 
 function Checks({ of }: { of: Task["expect"] }): ReactNode {
-  const checks = keyed(checksOf(of).map((text) => ({ text })));
+  const checks = keyed(checksOf(of));
   if (checks.length === 0) return <span className="absent">none, so only a judge can score it</span>;
   return (
     <ul className="checks">
-      {checks.map(({ key, text }) => (
+      {checks.map(({ key, text, given }) => (
         <li key={key}>
-          <LongText text={sentence(text)} />
+          <LongText text={sentence(text)} />{" "}
+          {given && (
+            <code className="muted">
+              <LongText text={given} most={ARGUMENTS_SHOWN} />
+            </code>
+          )}
         </li>
       ))}
     </ul>

@@ -18,10 +18,10 @@ const FAULTS: Record<Fault, string> = {
 function Source({ origin }: { origin: Origin }): ReactNode {
   if (origin.type !== "mined") return origin.type === "drafted" ? `Drafted by ${origin.model}` : "Imported";
   return (
-    <>
+    <p>
       <TurnLink id={origin.trajectory_id}>A recorded turn</TurnLink>
       {origin.faults.length > 0 && ` that ${origin.faults.map((fault) => FAULTS[fault]).join(" and ")}`}
-    </>
+    </p>
   );
 }
 

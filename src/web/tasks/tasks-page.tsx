@@ -29,7 +29,11 @@ function TaskItem({ agent, task }: { agent: string; task: TaskView }): ReactNode
     <>
       <span className="grow cut">{task.input}</span>
       {task.guard && <Badge>guard</Badge>}
-      <span className="aside-text cut">{checksOf(task.expect).join("; ") || "no checks"}</span>
+      <span className="aside-text cut">
+        {checksOf(task.expect)
+          .map(({ text }) => text)
+          .join("; ") || "no checks"}
+      </span>
       <span className="tag">{task.origin.type}</span>
       <span className="tag">
         <SplitBadge split={task.split} />
