@@ -77,7 +77,7 @@ test("the demo's cycle finds the cure, and the pages that improve have no such f
   const active = (await api.get("/v1/agents/support/release")).release;
   const pages = [
     ["/tasks", "Choose an agent"],
-    ["/tasks?agent=support&split=validation", "its tool calls succeed", "Write a task"],
+    ["/tasks?agent=support&split=validation", "no call fails", "Write a task"],
     ["/cycles?agent=support", "The candidate passed", "Start a cycle"],
     [`/cycles/${id}`, "The whole turn"],
     ["/releases", "Found by cycle"],

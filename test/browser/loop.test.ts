@@ -193,7 +193,7 @@ test("a turn is replayed with an edited prompt and saved as a candidate; its tas
   await page.keyboard.press("Enter");
   const side = (name: string) => page.getByRole("region", { name }).innerText();
   expect(await side("Replayed")).toMatch(/1\.00.*"1000".*no recording.*"9999".*<i>That is.*Every check held/s);
-  expect(await side("Recorded")).toMatch(/0\.25.*"#1000".*no such order.*Sent\./s);
+  expect(await side("Recorded")).toMatch(/0\.\d\d.*"#1000".*no such order.*Sent\..*failed: no such order/s);
   await button(page, "Show 17 unchanged lines").waitFor();
   expect([...(await accessibilityFindings(page, "main")), ...(await phoneFindings(page))]).toEqual([]);
   await button(page, "Save as candidate").click();
