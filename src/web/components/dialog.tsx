@@ -12,6 +12,7 @@ import {
   useState,
 } from "react";
 import { useLocation } from "react-router";
+import { takeFocus } from "../lib/focus.ts";
 import { Form, type FormProps, type Values } from "./form.tsx";
 import { IconButton } from "./icon-button.tsx";
 
@@ -34,8 +35,6 @@ function showModal(dialog: HTMLDialogElement | null): void {
   dialog.focus();
   dialog.scrollTo(0, 0);
 }
-
-const takeFocus = (element: HTMLElement | null): void => element?.focus();
 
 function Dialog({ title, children, onClose }: Shown & { onClose(): void }): ReactNode {
   const body = useRef<HTMLDivElement>(null);

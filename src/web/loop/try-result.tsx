@@ -7,26 +7,27 @@ import { Card } from "../components/layout.tsx";
 import { PageLink } from "../components/links.tsx";
 import { Notice } from "../components/states.tsx";
 import { LongText } from "../components/text.tsx";
+import { takeFocus } from "../lib/focus.ts";
 import { formatScore } from "../lib/format.ts";
 import { ContentDiff } from "../releases/content-diff.tsx";
 import { RunView } from "./run-view.tsx";
 
-const takeFocus = (element: HTMLElement | null): void => element?.focus();
+type Side = TriedTurn["recorded"];
 
 /** Without `score`, the run has not been checked yet. */
-export function TriedRun({ name, side }: { name: string; side: Partial<TriedTurn["recorded"]> }): ReactNode {
+export function TriedRun({ name, side }: { name: string; side: Partial<Side> & Pick<Side, "run"> }): ReactNode {
   const { run, score, feedback } = side;
   return (
     <section className="arm stack" aria-label={name}>
       <div className="row">
         <h3>{name}</h3>
         {score !== undefined && <Badge>{score === null ? "no checks" : formatScore(score)}</Badge>}
-        <small className="grow cut">{run?.model}</small>
+        <small className="grow cut">{run.model}</small>
       </div>
-      {run && <RunView run={run} />}
+      <RunView run={run} />
       {feedback && (
         <div>
-          <span className="label">{run?.outcome === "failed" ? "It failed" : "Checks"}</span>
+          <span className="label">{run.outcome === "failed" ? "It failed" : "Checks"}</span>
           <LongText text={feedback} />
         </div>
       )}
@@ -51,7 +52,7 @@ export function SaveCandidate({ tried: { agent, change } }: { tried: TriedTurn }
           <PageLink ref={takeFocus} to={`/releases/${releaseId}`}>
             Open the candidate
           </PageLink>{" "}
-          to measure it on all the tasks.
+          to measure it on the holdout.
         </Notice>
       ) : (
         <Form submit="Save as candidate" action={save}>
