@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ReleasePrompt } from "../model/release-content.ts";
+import { ReleaseModel, ReleasePrompt } from "../model/release-content.ts";
 import { contract, type RoutesOf } from "./contract.ts";
 import { IdParams } from "./parameters.ts";
 import { ModelName, Proposal } from "./proposal.ts";
@@ -7,7 +7,9 @@ import { Run } from "./rollouts.ts";
 
 const TurnChange = z.strictObject({
   prompt: Proposal.shape.prompt.describe("By default the turn runs with the prompt that it had"),
-  model: ModelName.nullish().describe("Another model at the address of `agent_model`"),
+  model: ModelName.nullish().describe(
+    "Another at the address of `agent_model`. By default that of the turn's release, or else `agent_model`",
+  ),
 });
 export type TurnChange = z.output<typeof TurnChange>;
 
@@ -23,7 +25,7 @@ const TriedTurn = z
     change: z
       .object({
         prompt: ReleasePrompt.nullable(),
-        model: z.object({ name: z.string(), base_url: z.string() }).nullable(),
+        model: ReleaseModel.nullable(),
       })
       .describe("What was tried. Proposing it makes it a candidate"),
     recorded: Side,

@@ -1,4 +1,5 @@
 // Replays one recorded turn with another prompt or model.
+import { Proposal } from "../../api/proposal.ts";
 import type { Run } from "../../api/rollouts.ts";
 import type { Task } from "../../api/tasks.ts";
 import type { TriedTurn, TurnChange } from "../../api/try-turn.ts";
@@ -36,9 +37,11 @@ export async function tryTurn(
 
   const ranWith = turn.release_id ? await stores.releases.get(turn.release_id) : undefined;
   const prompt = wanted.prompt === undefined ? (ranWith?.prompt ?? null) : wanted.prompt;
+  const named = wanted.model && Proposal.shape.model.parse({ name: wanted.model, base_url: agent_model.base_url });
+  const change = { prompt, model: named || ranWith?.model || null };
   const { cells } = await runCampaign({
     tasks: [task],
-    arm: { prompt, model: wanted.model ? { name: wanted.model, provider: "" } : null },
+    arm: change,
     dispatch: replayDispatch(recordings, { ...settings, agent_model }, await maskerFor(stores, agent)),
     ceiling: ceilingOf(settings),
     // Trying again should show another of the model's answers.
@@ -56,7 +59,7 @@ export async function tryTurn(
   }));
   return {
     agent,
-    change: { prompt, model: wanted.model ? { name: wanted.model, base_url: agent_model.base_url } : null },
+    change,
     recorded: sideOf(task, { output, outcome, error, tool_calls, usage, model, duration_ms, trajectory_id: turn.id }),
     replayed: sideOf(task, run),
   };

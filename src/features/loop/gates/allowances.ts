@@ -12,10 +12,10 @@ export interface Allowance extends GateOptions {
 function allowanceGate(
   name: string,
   measure: Measure,
-  whenMissing: string,
+  { whenMissing, unit = "" }: { whenMissing: string; unit?: string },
   { required = false, maxRatio, max }: Allowance,
 ): Gate {
-  const round = (value: number): number => Number(value.toPrecision(3));
+  const round = (value: number): string => `${Number(value.toPrecision(3))}${unit}`;
   return {
     name,
     required,
@@ -37,8 +37,18 @@ function allowanceGate(
 
 /** In the currency of the price list. */
 export const costGate = (allowance: Allowance = {}): Gate =>
-  allowanceGate("cost", ({ cost }) => cost, "The cost is not known: a price or a token count is missing.", allowance);
+  allowanceGate(
+    "cost",
+    ({ cost }) => cost,
+    { whenMissing: "The cost is not known: a price or a token count is missing." },
+    allowance,
+  );
 
 /** In milliseconds. */
 export const latencyGate = (allowance: Allowance = {}): Gate =>
-  allowanceGate("latency", ({ run }) => run?.duration_ms, "Too few runs were timed.", allowance);
+  allowanceGate(
+    "latency",
+    ({ run }) => run?.duration_ms,
+    { whenMissing: "Too few runs were timed.", unit: " ms" },
+    allowance,
+  );

@@ -33,10 +33,11 @@ export function heldOutGate({ required = true }: GateOptions = {}): Gate {
       const evidence = regressed
         ? "the candidate is worse"
         : `e-value ${Number(e_value.toPrecision(3))}, and ${Math.round(threshold)} is needed`;
+      const samples = deltas.length + voided < input.baseline.tasks.length ? "groups of tasks" : "tasks";
       return {
         status: passes ? "pass" : "fail",
         regressed,
-        summary: `${points(candidate - baseline)} over ${deltas.length} tasks (${wins} won, ${losses} lost): ${evidence}.`,
+        summary: `${points(candidate - baseline)} over ${deltas.length} ${samples} (${wins} won, ${losses} lost): ${evidence}.`,
         details: { baseline, candidate, gain: estimate(deltas, [-1, 1]), wins, losses, voided, e_value, threshold },
       };
     },
