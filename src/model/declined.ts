@@ -8,6 +8,10 @@ export interface Declined {
 
 export const declined = (reason: string, message: string): Declined => ({ reason, message });
 
+export type Logger = Record<"info" | "warn", (message: string) => void>;
+
+export const logLine = (plugin: string, { reason, message }: Declined): string => `${plugin}: ${message} [${reason}]`;
+
 export const NOT_CONFIGURED = declined("not_configured", "set agent, and endpoint to an http or https URL");
 
 /** `fetch` says only that it failed, and keeps what happened in the cause. */

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../lib/json.ts";
+import type { Logger } from "../declined.ts";
 
 export interface HookEvent {
   prompt?: string;
@@ -29,8 +30,6 @@ export interface HostConfig {
     >;
   };
 }
-
-export type Logger = Record<"info" | "warn", (message: string) => void>;
 
 /** The part of OpenClaw's plugin API that the plugins which change a turn use. */
 export interface PluginApi {

@@ -4,24 +4,21 @@ import { targetAgent } from "../../../model/openclaw/target-agent.ts";
 import { hasSubagentModel, hostObstacle, promptChange, runsOn } from "../../../model/openclaw/turn-changes.ts";
 import { foreignTurn } from "../../../model/openclaw/turn-scope.ts";
 import { ENDPOINT_PROVIDER, providerOf, type ServedRelease } from "../../../model/release.ts";
-import { ID } from "./settings.ts";
+import { ID } from "../../releases/settings.ts";
 import { shared } from "./shared.ts";
 
 const REMEMBERED_TURNS = 10_000;
 
-/** The release that a new turn gets, without any half that is switched off. */
+/** The release that a new turn gets. */
 function choose(api: PluginApi, event: HookEvent, context: HookContext): ServedRelease | undefined {
   const { watcher } = shared;
-  if (!watcher?.usable) return undefined;
-  const { usable, settings } = watcher;
-  const [prompt, model] = [settings.applyPrompt ? usable.prompt : null, settings.applyModel ? usable.model : null];
-  if (!prompt && !model) return undefined;
+  const release = watcher?.offer;
+  if (!release) return undefined;
   const config = api.runtime.config.current();
-  const target = targetAgent(config, settings);
+  const target = targetAgent(config, watcher.settings);
   if (typeof target !== "string") return watcher.refuse(target);
   const kind = foreignTurn(target, event.prompt, context);
   if (kind) return watcher.say(declined(`turn_${kind}`, "leaving a turn that is not the agent's own user's"), "info");
-  const release = { ...usable, prompt, model };
   const obstacle = hostObstacle(config, ID, release);
   return obstacle ? watcher.refuse(obstacle) : release;
 }

@@ -1,29 +1,27 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Declined, declined } from "../../../model/declined.ts";
-import { endpointProvider, NO_KEY } from "../../../model/openclaw/endpoints.ts";
+import { type Declined, declined, logLine } from "../../../model/declined.ts";
+import { keyFor, NO_KEY } from "../../../model/endpoints.ts";
+import { endpointProvider } from "../../../model/openclaw/endpoints.ts";
 import { onlyDescribes, type PluginApi } from "../../../model/openclaw/host.ts";
+import type { Fetch } from "../../releases/network.ts";
+import { halvesLeftOut, ID, readSettings, type Settings } from "../../releases/settings.ts";
+import { Watcher } from "../../releases/watcher.ts";
 import { addPrompt, chooseModel } from "./hooks.ts";
-import { keyFor } from "./network.ts";
-import { ID, readSettings, type Settings } from "./settings.ts";
 import { shared } from "./shared.ts";
-import { logLine, Watcher } from "./watcher.ts";
+import { fetch } from "./vendor.ts";
 
 function warningsAbout({ config }: PluginApi, settings: Settings | Declined): Declined[] {
   if ("reason" in settings) return [settings];
   const grant = `plugins.entries.${ID}.hooks.allowConversationAccess`;
-  const notThePair = "is false, so the agent may not run the pair that was evaluated";
-  return [
-    config.plugins?.entries?.[ID]?.hooks?.allowConversationAccess !== true &&
-      declined("conversation_access_missing", `applying nothing until ${grant} is true`),
-    !settings.applyPrompt && declined("prompt_off", `applyPrompt ${notThePair}`),
-    !settings.applyModel && declined("model_off", `applyModel ${notThePair}`),
-  ].filter((warning) => warning !== false);
+  const isGranted = config.plugins?.entries?.[ID]?.hooks?.allowConversationAccess === true;
+  const missing = declined("conversation_access_missing", `applying nothing until ${grant} is true`);
+  return [...(isGranted ? [] : [missing]), ...halvesLeftOut(settings)];
 }
 
 function register(api: PluginApi): void {
   if (onlyDescribes(api)) return;
   const settings = readSettings(api.pluginConfig ?? {}, api.runtime.state.resolveStateDir());
-  const warnings = warningsAbout(api, settings).map(logLine);
+  const warnings = warningsAbout(api, settings).map((warning) => logLine(ID, warning));
   for (const warning of warnings) if (!shared.warnings.includes(warning)) api.logger.warn(warning);
   shared.warnings = warnings;
 
@@ -32,7 +30,7 @@ function register(api: PluginApi): void {
     shared.watcher = undefined;
   }
   if ("reason" in settings || !(settings.applyPrompt || settings.applyModel)) return;
-  shared.watcher ??= new Watcher(settings, api.logger);
+  shared.watcher ??= new Watcher(settings, api.logger, fetch as unknown as Fetch);
   const { watcher } = shared;
   // `openclaw agent --local` starts no service. There the first hook starts the watcher.
   api.registerService({ id: ID, start: () => void watcher.start(), stop: () => watcher.stop() });

@@ -1,6 +1,6 @@
 import { acrossCopies } from "../../../model/openclaw/host.ts";
 import type { EndpointModel, ServedRelease } from "../../../model/release.ts";
-import type { Watcher } from "./watcher.ts";
+import type { Watcher } from "../../releases/watcher.ts";
 
 interface Shared {
   watcher?: Watcher;

@@ -1,8 +1,8 @@
 import { asArray, asObject, isObject } from "../../../lib/json.ts";
 import { truncate } from "../../../lib/text.ts";
+import type { Logger } from "../../../model/declined.ts";
 import { learnedContext } from "../../../model/learned-context.ts";
 import { MAX_QUERY_LENGTH } from "../../../model/memory.ts";
-import type { Logger } from "../../../model/openclaw/host.ts";
 import { ownText, textOf } from "../../../model/openclaw/messages.ts";
 import { foreignTurn } from "../../../model/openclaw/turn-scope.ts";
 import type { PromptContext, PromptEvent } from "./host.ts";

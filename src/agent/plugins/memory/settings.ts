@@ -1,6 +1,6 @@
 import { asText, type JsonObject } from "../../../lib/json.ts";
 import { type Declined, declined, NOT_CONFIGURED } from "../../../model/declined.ts";
-import { httpUrl } from "../../../model/openclaw/endpoints.ts";
+import { httpUrl } from "../../../model/endpoints.ts";
 import type { HostConfig } from "../../../model/openclaw/host.ts";
 import { targetAgent } from "../../../model/openclaw/target-agent.ts";
 import { DEFAULT_DEADLINE_MS } from "../../memory-client.ts";

@@ -1,5 +1,5 @@
-import type { Declined } from "../../../model/declined.ts";
-import { acrossCopies, type Logger } from "../../../model/openclaw/host.ts";
+import type { Declined, Logger } from "../../../model/declined.ts";
+import { acrossCopies } from "../../../model/openclaw/host.ts";
 import { ID } from "./settings.ts";
 import type { Turn } from "./turn.ts";
 

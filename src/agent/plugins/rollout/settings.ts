@@ -1,61 +1,27 @@
-import { join } from "node:path";
-import { asArray, asText, type JsonObject } from "../../../lib/json.ts";
-import { type Declined, declined, NOT_CONFIGURED } from "../../../model/declined.ts";
-import { httpUrl, keysByOrigin } from "../../../model/openclaw/endpoints.ts";
+import { asText, type JsonObject } from "../../../lib/json.ts";
+import { type Declined, declined } from "../../../model/declined.ts";
 import type { HostConfig } from "../../../model/openclaw/host.ts";
 import { targetAgent } from "../../../model/openclaw/target-agent.ts";
+import { PLUGIN_IDS } from "../../../model/plugin-ids.ts";
+import { ID, readSettings, type Settings, unfitCompany } from "../../rollouts/settings.ts";
 
-export const ID = "spanwheel-rollout";
-const [APPLY, RECORDER] = ["spanwheel-apply", "spanwheel-recorder"];
-
-export interface Settings {
-  /** The service's address, without a slash at its end. */
-  url: string;
-  key?: string;
-  agent: string;
+export interface HostSettings extends Settings {
   hostAgent: string;
-  concurrency: number;
-  modelOrigins: string[];
-  /** By origin. */
-  modelKeys: Record<string, string>;
-  outboxFolder: string;
 }
 
-/** Says why no task may run on this host. Its config can change while it runs. */
+/** Says why no task may run on this host. */
 export function unfitHost({ plugins }: HostConfig): Declined | undefined {
-  const isOn = (id: string): boolean => plugins?.entries?.[id] !== undefined && plugins.entries[id].enabled !== false;
-  if (isOn(APPLY)) return declined("beside_apply", `${APPLY} is on, so this install counts as production`);
-  if (!isOn(RECORDER)) return declined("recorder_missing", `${RECORDER} is off, and runs are judged by its record`);
-  const ungranted = [ID, RECORDER].find((id) => plugins?.entries?.[id]?.hooks?.allowConversationAccess !== true);
+  const entries = plugins?.entries ?? {};
+  const unfit = unfitCompany((id) => entries[id] !== undefined && entries[id].enabled !== false);
+  const ungranted = [ID, PLUGIN_IDS.recorder].find((id) => entries[id]?.hooks?.allowConversationAccess !== true);
   const grant = `plugins.entries.${ungranted}.hooks.allowConversationAccess`;
-  return ungranted ? declined("conversation_access_missing", `${grant} is not true`) : undefined;
+  return unfit ?? (ungranted && declined("conversation_access_missing", `${grant} is not true`));
 }
 
-/** The host has checked the types against the manifest. */
-export function readSettings(config: JsonObject, host: HostConfig, stateDir: string): Settings | Declined {
-  if (config.training !== true)
-    return declined(
-      "not_training",
-      `tasks run real tools; on a training install, set plugins.entries.${ID}.config.training to true`,
-    );
-  const [endpoint, agent] = [httpUrl(String(config.endpoint)), asText(config.agent)];
-  if (!endpoint || !agent) return NOT_CONFIGURED;
-  const modelOrigins = asArray(config.modelOrigins).map((address) => httpUrl(String(address))?.origin ?? "");
-  const modelKeys = keysByOrigin(config.modelKeys);
-  if (!modelKeys || modelOrigins.includes(""))
-    return declined("not_configured", "modelOrigins and the names in modelKeys must be http or https origins");
-  const hostAgent = targetAgent(host, { agent, hostAgent: asText(config.hostAgent) });
+export function readHostSettings(config: JsonObject, host: HostConfig, stateDir: string): HostSettings | Declined {
+  const settings = readSettings(config, stateDir);
+  if ("reason" in settings) return settings;
+  const hostAgent = targetAgent(host, { agent: settings.agent, hostAgent: asText(config.hostAgent) });
   if (typeof hostAgent !== "string") return hostAgent;
-  return (
-    unfitHost(host) ?? {
-      url: endpoint.origin + endpoint.pathname.replace(/(\/v1\/traces)?\/?$/, ""),
-      key: asText(config.key),
-      agent,
-      hostAgent,
-      concurrency: Number(config.concurrency ?? 2),
-      modelOrigins,
-      modelKeys,
-      outboxFolder: join(stateDir, "spanwheel", "rollouts"),
-    }
-  );
+  return unfitHost(host) ?? { ...settings, hostAgent };
 }

@@ -1,17 +1,10 @@
-import type { ClaimedRollout } from "../../../api/rollouts.ts";
 import { acrossCopies } from "../../../model/openclaw/host.ts";
 import type { EndpointModel } from "../../../model/release.ts";
+import type { Attempt as HostNeutralAttempt } from "../../rollouts/runner.ts";
 
-/** One attempt at a rollout. */
-export interface Attempt {
-  rollout: ClaimedRollout;
-  runId: string;
+export interface Attempt extends HostNeutralAttempt {
   /** Its own session, then those of the sub-agents that it started. */
   sessionKeys: [string, ...string[]];
-  /** Aborted, with the reason, once nothing more may happen in those sessions. */
-  stop: AbortController;
-  /** Since when it has been waiting for a model, if it is. */
-  waitingSince?: number;
   /** What the model's provider said of its latest call, if that failed. */
   modelError?: string;
 }

@@ -1,20 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../../lib/text.ts";
-import { type Declined, declined } from "../../../model/declined.ts";
-import type { Logger } from "../../../model/openclaw/host.ts";
-import type { ServedRelease } from "../../../model/release.ts";
-import { readReleaseCopy, type TaggedAnswer, writeReleaseCopy } from "../../release-reader.ts";
-import { askService, probe } from "./network.ts";
+import { messageOf } from "../../lib/text.ts";
+import { type Declined, declined, type Logger, logLine } from "../../model/declined.ts";
+import type { ServedRelease } from "../../model/release.ts";
+import { readReleaseCopy, type TaggedAnswer, writeReleaseCopy } from "../release-reader.ts";
+import { askService, type Fetch, probe } from "./network.ts";
 import { ID, type Settings } from "./settings.ts";
 
 const FIRST_WAIT_MS = 2000;
-
-export const logLine = ({ reason, message }: Declined): string => `${ID}: ${message} [${reason}]`;
 
 /** Keeps the agent's release at hand, so that no turn has to ask for it. */
 export class Watcher {
   readonly settings: Settings;
   readonly #logger: Logger;
+  readonly #send: Fetch;
   /** The active release, unless its endpoint failed the last probe. */
   usable: ServedRelease | null = null;
   #answer?: TaggedAnswer;
@@ -24,9 +22,18 @@ export class Watcher {
   #probe?: { digest: string; fault: Promise<Declined | undefined> };
   readonly #said = new Set<string>();
 
-  constructor(settings: Settings, logger: Logger) {
+  constructor(settings: Settings, logger: Logger, fetch: Fetch) {
     this.settings = settings;
     this.#logger = logger;
+    this.#send = fetch;
+  }
+
+  /** What a new turn gets: the usable release, without any half that is switched off. */
+  get offer(): ServedRelease | undefined {
+    const { usable, settings } = this;
+    if (!usable) return undefined;
+    const [prompt, model] = [settings.applyPrompt ? usable.prompt : null, settings.applyModel ? usable.model : null];
+    return prompt || model ? { ...usable, prompt, model } : undefined;
   }
 
   /** Resolves after the first poll or a short wait, and at once from then on. */
@@ -52,7 +59,7 @@ export class Watcher {
 
   /** Says a thing once, and again only after it was mended or the release changed. */
   say(notice: Declined, level: keyof Logger = "warn"): undefined {
-    if (!this.#said.has(notice.reason)) this.#logger[level](logLine(notice));
+    if (!this.#said.has(notice.reason)) this.#logger[level](logLine(ID, notice));
     this.#said.add(notice.reason);
   }
 
@@ -63,7 +70,7 @@ export class Watcher {
   async #fetch(): Promise<void> {
     if (this.#isFetching) return;
     this.#isFetching = true;
-    const answer = await askService(this.settings, this.#answer);
+    const answer = await askService(this.#send, this.settings, this.#answer);
     this.#isFetching = false;
     if ("reason" in answer) return this.say({ ...answer, message: `keeping the last good answer: ${answer.message}` });
     this.#mended(/^(service|answer)_/);
@@ -83,7 +90,7 @@ export class Watcher {
     const { digest, model } = release;
     // A release that was replaced stops now, however long the probe of its successor takes.
     if (this.usable?.digest !== digest) this.usable = null;
-    if (this.#probe?.digest !== digest) this.#probe = { digest, fault: probe(model, this.settings) };
+    if (this.#probe?.digest !== digest) this.#probe = { digest, fault: probe(this.#send, model, this.settings) };
     const fault = await this.#probe.fault;
     if (this.#probe?.digest === digest) this.#probe = undefined;
     if (this.#answer?.release?.digest !== digest) return;

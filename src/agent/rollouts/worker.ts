@@ -1,12 +1,15 @@
-import type { ClaimedRollout } from "../../../api/rollouts.ts";
-import { repeat } from "../../../lib/repeat.ts";
-import { messageOf } from "../../../lib/text.ts";
-import { newAttempt, objectionTo, runAttempt } from "./attempt.ts";
-import type { RolloutApi } from "./host.ts";
+import { createClient } from "../../api/client.ts";
+import type { ClaimedRollout } from "../../api/rollouts.ts";
+import { newId } from "../../lib/ids.ts";
+import { repeat } from "../../lib/repeat.ts";
+import { messageOf } from "../../lib/text.ts";
+import { httpUrl } from "../../model/endpoints.ts";
 import { keepLease } from "./lease.ts";
-import { abandonment, openOutbox } from "./outbox.ts";
-import { clientFor, describeFailure } from "./service.ts";
-import { ID, type Settings, unfitHost } from "./settings.ts";
+import { openOutbox } from "./outbox.ts";
+import { abandonment } from "./results.ts";
+import type { Runner } from "./runner.ts";
+import { describeFailure } from "./service.ts";
+import { ID, type Settings } from "./settings.ts";
 
 const WAIT_MS = 20_000;
 const RETRY_MS = 2000;
@@ -15,33 +18,35 @@ const REST_AFTER_FAULT_MS = 5000;
 const LAST_DELIVERY_MS = 2000;
 const LEASE_LOST = "the lease was lost";
 
+function unlistedOrigin({ model }: ClaimedRollout, { modelOrigins }: Settings): string | undefined {
+  if (!model || !("base_url" in model) || modelOrigins.includes(httpUrl(model.base_url)?.origin ?? ""))
+    return undefined;
+  return `${model.base_url} is at no origin in the modelOrigins of the worker's ${ID}`;
+}
+
 /** Takes rollouts from the service and runs them, until the returned function is called. */
-export function startWorker(api: RolloutApi, settings: Settings): () => Promise<void> {
-  const warn = (message: string): void => api.logger.warn(`${ID}: ${message}`);
-  const service = clientFor(settings);
+export function startWorker(runner: Runner, settings: Settings): () => Promise<void> {
+  const warn = (message: string): void => runner.logger.warn(`${ID}: ${message}`);
+  const service = createClient({ url: settings.url, key: settings.key, fetch: runner.fetch });
   const outbox = openOutbox(settings, service, warn);
   const stopping = new AbortController();
   const { signal } = stopping;
   let lastTrouble: string | undefined;
 
   async function run(rollout: ClaimedRollout): Promise<number> {
-    const attempt = newAttempt(rollout, settings);
-    const { stop, sessionKeys } = attempt;
+    const stop = new AbortController();
     const giveUp = (): void => stop.abort("the worker was stopped");
     if (signal.aborted) giveUp();
     signal.addEventListener("abort", giveUp, { signal: stop.signal });
     const dropLease = keepLease(service, rollout, () => stop.abort(LEASE_LOST));
-    const result = await runAttempt(api, attempt);
+    const started = runner.start({ rollout, runId: newId("run"), stop });
+    const result = await started.result.catch((error) => abandonment(messageOf(error) || "the host failed", true));
+    stop.abort();
     dropLease();
     if (stop.signal.reason === LEASE_LOST) warn(`stopped ${rollout.id}: ${LEASE_LOST}`);
     else outbox.add(rollout, result);
-    // Deleting a session aborts its run, and keeps later tasks from reading it.
-    const deletions = sessionKeys.map((sessionKey) =>
-      api.runtime.subagent
-        .deleteSession({ sessionKey })
-        .catch((error) => warn(`could not delete ${sessionKey}: ${messageOf(error)}`)),
-    );
-    await Promise.all([...deletions, signal.aborted || outbox.deliver()]);
+    const cleaning = started.cleanUp().catch((error) => warn(`could not clear up ${rollout.id}: ${messageOf(error)}`));
+    await Promise.all([cleaning, signal.aborted || outbox.deliver()]);
     return result.route === "report" ? 0 : REST_AFTER_FAULT_MS;
   }
 
@@ -49,7 +54,7 @@ export function startWorker(api: RolloutApi, settings: Settings): () => Promise<
   async function work(): Promise<number> {
     // Results go first, because a claim takes away the leases that expired during an outage.
     await outbox.deliver();
-    const unfit = unfitHost(api.runtime.config.current());
+    const unfit = runner.unfit();
     if (unfit) throw new Error(`${unfit.message} [${unfit.reason}]`);
     const { rollout } = await service.call("POST /v1/agents/:agent/rollouts/claim", {
       params: { agent: settings.agent },
@@ -59,7 +64,7 @@ export function startWorker(api: RolloutApi, settings: Settings): () => Promise<
     if (rollout === undefined) throw new Error(`${settings.url} is not a Spanwheel service`);
     lastTrouble = undefined;
     if (!rollout) return 0;
-    const objection = objectionTo(rollout, api, settings);
+    const objection = unlistedOrigin(rollout, settings) ?? (await runner.obstacleTo(rollout))?.message;
     if (!objection) return run(rollout);
     warn(`not running ${rollout.id}: ${objection}`);
     outbox.add(rollout, abandonment(objection, false));
@@ -72,7 +77,7 @@ export function startWorker(api: RolloutApi, settings: Settings): () => Promise<
     lastTrouble = trouble;
   }
 
-  api.logger.info(`${ID}: taking rollouts for ${settings.agent} from ${settings.url}`);
+  runner.logger.info(`${ID}: taking rollouts for ${settings.agent} from ${settings.url}`);
   const slots = Array.from({ length: settings.concurrency }, () =>
     repeat(work, { signal, retryMs: RETRY_MS, onFailure }),
   );

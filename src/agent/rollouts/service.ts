@@ -1,11 +1,6 @@
-import { ApiError, type Client, createClient } from "../../../api/client.ts";
-import { messageOf } from "../../../lib/text.ts";
-import { causeOf } from "../../../model/declined.ts";
-import type { Settings } from "./settings.ts";
-import { fetch } from "./vendor.ts";
-
-export const clientFor = ({ url, key }: Settings): Client =>
-  createClient({ url, key, fetch: fetch as unknown as typeof globalThis.fetch });
+import { ApiError } from "../../api/client.ts";
+import { messageOf } from "../../lib/text.ts";
+import { causeOf } from "../../model/declined.ts";
 
 /** A proxy in front of a service that is down can answer 404 too. */
 export const isLeaseLost = (error: unknown): boolean =>

@@ -1,29 +1,19 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { ApiError, type BodyOf, type Client } from "../../../api/client.ts";
-import type { ClaimedRollout } from "../../../api/rollouts.ts";
-import { unlessMissing, writeAtomically } from "../../../lib/files.ts";
-import { newId } from "../../../lib/ids.ts";
-import { asObject, parseEmbedded } from "../../../lib/json.ts";
-import { messageOf, truncate } from "../../../lib/text.ts";
+import { ApiError, type Client } from "../../api/client.ts";
+import type { ClaimedRollout } from "../../api/rollouts.ts";
+import { unlessMissing, writeAtomically } from "../../lib/files.ts";
+import { newId } from "../../lib/ids.ts";
+import { asObject, parseEmbedded } from "../../lib/json.ts";
+import { messageOf } from "../../lib/text.ts";
+import { abandonment, type Result } from "./results.ts";
 import { describeFailure, isLeaseLost } from "./service.ts";
 import type { Settings } from "./settings.ts";
 
 const VERSION = 1;
 const TIMEOUT_MS = 10_000;
-const MAX_REASON_LENGTH = 1000;
-
-/** How an attempt ended, as the route that is told and what it is told. */
-export type Result<Route extends "report" | "abandon" = "report" | "abandon"> = {
-  [Told in Route]: { route: Told; body: Omit<BodyOf<`POST /v1/rollouts/:id/${Told}`>, "lease"> };
-}[Route];
 
 type Letter = Result & Pick<ClaimedRollout, "id" | "lease">;
-
-export const abandonment = (reason: string, retry: boolean): Result => ({
-  route: "abandon",
-  body: { reason: truncate(reason, MAX_REASON_LENGTH), retry },
-});
 
 interface Outbox {
   add(rollout: ClaimedRollout, result: Result): void;

@@ -1,5 +1,5 @@
-import type { Client } from "../../../api/client.ts";
-import type { ClaimedRollout } from "../../../api/rollouts.ts";
+import type { Client } from "../../api/client.ts";
+import type { ClaimedRollout } from "../../api/rollouts.ts";
 import { isLeaseLost } from "./service.ts";
 
 const BEATS_PER_LEASE = 12;

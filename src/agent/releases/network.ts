@@ -1,8 +1,8 @@
-import { causeOf, type Declined, declined } from "../../../model/declined.ts";
-import type { EndpointModel } from "../../../model/release.ts";
-import { requestAnswer, type TaggedAnswer } from "../../release-reader.ts";
+import { causeOf, type Declined, declined } from "../../model/declined.ts";
+import { keyFor } from "../../model/endpoints.ts";
+import type { EndpointModel } from "../../model/release.ts";
+import { requestAnswer, type TaggedAnswer } from "../release-reader.ts";
 import type { Settings } from "./settings.ts";
-import { fetch } from "./vendor.ts";
 
 const TIMEOUT_MS = 10_000;
 const KEY_HEADERS: Record<string, string> = {
@@ -10,15 +10,18 @@ const KEY_HEADERS: Record<string, string> = {
   "google-generative-ai": "x-goog-api-key",
 };
 
-/** Every request of the plugin is made in this file. A redirect is never followed, so a key goes nowhere else. */
-export const askService = (settings: Settings, known?: TaggedAnswer): Promise<TaggedAnswer | Declined> =>
-  requestAnswer({ ...settings, fetch: fetch as unknown as typeof globalThis.fetch }, TIMEOUT_MS, known);
+export type Fetch = typeof globalThis.fetch;
 
-export const keyFor = ({ modelKeys }: Settings, baseUrl: string): string | undefined =>
-  modelKeys[new URL(baseUrl).origin];
+/** Every request of an apply plugin is made in this file. A redirect is never followed, so a key goes nowhere else. */
+export const askService = (fetch: Fetch, settings: Settings, known?: TaggedAnswer): Promise<TaggedAnswer | Declined> =>
+  requestAnswer({ ...settings, fetch }, TIMEOUT_MS, known);
 
 /** Says why the endpoint cannot take a turn. Not every server lists its models, so a 404 is a sign of life too. */
-export async function probe({ base_url, api }: EndpointModel, settings: Settings): Promise<Declined | undefined> {
+export async function probe(
+  fetch: Fetch,
+  { base_url, api }: EndpointModel,
+  settings: Settings,
+): Promise<Declined | undefined> {
   const [key, header] = [keyFor(settings, base_url), KEY_HEADERS[api]];
   try {
     const { status, body } = await fetch(`${base_url}/models`, {
