@@ -30,7 +30,7 @@ export default {
     forbid("plugins-apart", { path: PLUGIN }, { path: PLUGIN, pathNot: "^src/agent/plugins/$1/" }),
     forbid(
       "apply-records-nothing",
-      { path: "^src/agent/plugins/apply/" },
+      { path: "^src/agent/plugins/(dsh-)?apply/" },
       { path: "^src/agent/(recording|sdk)/|@opentelemetry/", reachable: true },
     ),
     forbid("tests-through-front-doors", { path: "^test/" }, { path: "^src/", pathNot: FRONT_DOORS }),

@@ -1,8 +1,12 @@
 import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
 
 /** Longer than one request may take. A process id alone is no proof of life, since ids are reused. */
 const STALE_MS = 30_000;
+
+/** An absolute path, where `~` is the user's folder. */
+export const expandPath = (path: string): string => resolve(path.replace(/^~(?=$|[/\\])/, homedir()));
 
 /** Recorded content is for the agent's own user only. */
 export const makePrivateFolder = (path: string): void => void mkdirSync(path, { recursive: true, mode: 0o700 });

@@ -64,6 +64,8 @@ export function startWorker(runner: Runner, settings: Settings): () => Promise<v
     if (rollout === undefined) throw new Error(`${settings.url} is not a Spanwheel service`);
     lastTrouble = undefined;
     if (!rollout) return 0;
+    // An older service sends none.
+    rollout.task.history ??= [];
     const objection = unlistedOrigin(rollout, settings) ?? (await runner.obstacleTo(rollout))?.message;
     if (!objection) return run(rollout);
     warn(`not running ${rollout.id}: ${objection}`);

@@ -17,14 +17,19 @@ export function hasSubagentModel({ agents }: HostConfig, agentId = ""): boolean 
   return Boolean(own?.subagents?.model ?? agents?.defaults?.subagents?.model);
 }
 
+export const injectionObstacle = (config: HostConfig, id: string): Declined | undefined =>
+  config.plugins?.entries?.[id]?.hooks?.allowPromptInjection === false
+    ? declined("prompt_injection_denied", `plugins.entries.${id}.hooks.allowPromptInjection is false`)
+    : undefined;
+
 /** Says why this host would not let the plugin `id` give a turn this prompt or model. */
 export function hostObstacle(
   config: HostConfig,
   id: string,
   { prompt, model }: Pick<ReleaseContent, "prompt" | "model">,
 ): Declined | undefined {
-  if (prompt && config.plugins?.entries?.[id]?.hooks?.allowPromptInjection === false)
-    return declined("prompt_injection_denied", `plugins.entries.${id}.hooks.allowPromptInjection is false`);
+  const denied = prompt && injectionObstacle(config, id);
+  if (denied) return denied;
   const configured = Object.keys(config.models?.providers ?? {}).map((provider) => provider.toLowerCase());
   if (model && "base_url" in model && configured.includes(ENDPOINT_PROVIDER))
     return declined("provider_shadowed", `models.providers.${ENDPOINT_PROVIDER} would replace the approved address`);

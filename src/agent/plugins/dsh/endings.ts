@@ -1,9 +1,9 @@
 import { asInteger, asObject, asText, type JsonObject } from "../../../lib/json.ts";
+import { textOf } from "../../../model/dsh/messages.ts";
 import { type Evidence, failed, ok, unknown } from "../../../model/outcome.ts";
 import { ABORTED, CUT_OFF } from "../../../model/recording/endings.ts";
 import type { Ending } from "../../../model/recording/steps.ts";
 import { readResult } from "../../../model/result.ts";
-import { textOf } from "./messages.ts";
 
 /** These built-in tools throw on every failure, and dsh checks what they return against their schema. */
 const RETURNS_ONLY_ON_SUCCESS = new Set([

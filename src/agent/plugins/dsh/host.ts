@@ -1,16 +1,12 @@
 // The part of DeepSeek Harness that the recorder uses, as of 0.1.0-rc.8.
 import type { JsonObject } from "../../../lib/json.ts";
+import type { SessionEvent } from "../../../model/dsh/host.ts";
 
 export interface HostSession {
   id: string;
   header?: { parentSession?: string; origin?: string };
   /** The request settings in force, for a recorder that was loaded after they were logged. */
   requestHeader?(): JsonObject | undefined;
-}
-
-export interface SessionEvent {
-  type: string;
-  data: JsonObject;
 }
 
 export interface ToolExecution {

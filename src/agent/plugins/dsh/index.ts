@@ -1,15 +1,12 @@
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import { asObject } from "../../../lib/json.ts";
 import { messageOf } from "../../../lib/text.ts";
+import { dshHome } from "../../../model/dsh/home.ts";
 import { resolveSettings } from "../../../model/recording/settings.ts";
 import { Recorder } from "../../recording/recorder.ts";
 import type { HostContext, HostEvents } from "./host.ts";
 import { Sessions } from "./sessions.ts";
 
 export const name = "spanwheel-recorder";
-
-const dshHome = (): string => resolve((process.env.DSH_HOME?.trim() || "~/.dsh").replace(/^~(?=$|[/\\])/, homedir()));
 
 export function apply(context: HostContext, config?: unknown): void {
   const host = { name: "dsh", stateDir: dshHome() };

@@ -1,9 +1,9 @@
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
+import { partsOf, textOf, usageOf } from "../../../model/dsh/messages.ts";
 import { ok } from "../../../model/outcome.ts";
 import { ABORTED } from "../../../model/recording/endings.ts";
 import { type Ending, ids, now, type Usage } from "../../../model/recording/steps.ts";
 import { failureEnding, type LastModelCall, unfinished } from "./endings.ts";
-import { partsOf, textOf, usageOf } from "./messages.ts";
 import type { CallSink } from "./sink.ts";
 
 const FINISH_REASONS = new Map([

@@ -1,7 +1,9 @@
 import { asObject, type JsonObject } from "../../../lib/json.ts";
+import type { SessionEvent } from "../../../model/dsh/host.ts";
 import { CUT_OFF } from "../../../model/recording/endings.ts";
+import { ROLLOUT_SESSION } from "../../../model/rollout.ts";
 import type { Recorder } from "../../recording/recorder.ts";
-import type { HostEvents, HostSession, SessionEvent } from "./host.ts";
+import type { HostEvents, HostSession } from "./host.ts";
 import { type Spawn, Turn } from "./turn.ts";
 
 interface Session {
@@ -11,6 +13,8 @@ interface Session {
   turn?: Turn;
   /** Where a sub-agent's first turn belongs. */
   spawn?: Spawn;
+  /** A rollout started this sub-agent, directly or through others. */
+  servesRollout?: boolean;
 }
 
 /** Routes dsh's events to the turn that each session is in. Sessions run side by side; a sub-agent has its own. */
@@ -20,8 +24,12 @@ export class Sessions {
 
   readonly listeners: HostEvents = {
     "session/created": (host) => {
-      const turn = this.#parentOf(host)?.turn;
-      this.#sessions.set(host.id, { spawn: turn && { turn, duringCall: turn.tools.onlyOpenCall() } });
+      const parent = this.#parentOf(host);
+      const turn = parent?.turn;
+      this.#sessions.set(host.id, {
+        spawn: turn && { turn, duringCall: turn.tools.onlyOpenCall() },
+        servesRollout: parent && (parent.servesRollout || host.header?.parentSession?.startsWith(ROLLOUT_SESSION)),
+      });
     },
     "session/event": (host, event) => this.#onEvent(host, event),
     "session/disposed": ({ id }) => {
@@ -59,10 +67,15 @@ export class Sessions {
   #startTurn(host: HostSession, session: Session): void {
     session.turn?.end(CUT_OFF);
     const parentTurn = this.#parentOf(host)?.turn;
+    const spawn = session.spawn ?? (parentTurn?.isOpen ? { turn: parentTurn } : undefined);
+    const isRollout = host.id.startsWith(ROLLOUT_SESSION);
+    const usualKind = host.header?.origin === "subagent" ? "subagent" : "user";
     session.turn = new Turn(this.#recorder, {
       conversationId: host.id,
-      isSubAgent: host.header?.origin === "subagent",
-      spawn: session.spawn ?? (parentTurn?.isOpen ? { turn: parentTurn } : undefined),
+      // Whatever else a rollout sets off must stay out of the statistics too, but only its first turn is the run.
+      kind: isRollout || (session.servesRollout && !spawn) ? "rollout" : usualKind,
+      runId: isRollout && !session.turn ? host.id.slice(ROLLOUT_SESSION.length) : undefined,
+      spawn,
       header: () => session.header ?? host.requestHeader?.(),
     });
     session.spawn = undefined;

@@ -1,10 +1,10 @@
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../../lib/json.ts";
 import type { TurnKind } from "../../../model/attributes.ts";
+import { textOf } from "../../../model/dsh/messages.ts";
 import { snapshot } from "../../../model/recording/content.ts";
 import { type Ending, ids, now, type TurnFacts } from "../../../model/recording/steps.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import { turnEnding } from "./endings.ts";
-import { textOf } from "./messages.ts";
 import { ModelCalls } from "./model-calls.ts";
 import type { CallSink } from "./sink.ts";
 import { ToolCalls } from "./tool-calls.ts";
@@ -17,7 +17,8 @@ export interface Spawn {
 
 export interface Origin {
   conversationId: string;
-  isSubAgent: boolean;
+  kind: TurnKind;
+  runId?: string;
   spawn?: Spawn;
   header(): JsonObject | undefined;
 }
@@ -40,7 +41,7 @@ export class Turn {
   constructor(recorder: Recorder, origin: Origin) {
     this.#recorder = recorder;
     this.#origin = origin;
-    this.#kind = origin.isSubAgent ? "subagent" : "user";
+    this.#kind = origin.kind;
     this.traceId = origin.spawn?.turn.traceId ?? ids.generateTraceId();
     this.#parentSpanId = origin.spawn?.duringCall ?? origin.spawn?.turn.spanId;
     const [traceId, turnId] = [this.traceId, this.spanId];
@@ -78,7 +79,7 @@ export class Turn {
     const isScheduled = plugin === "schedule" && this.#input === undefined;
     const text = textOf(content);
     if (!text || (kind !== "user" && !isScheduled)) return;
-    if (isScheduled) this.#kind = "cron";
+    if (isScheduled && this.#kind !== "rollout") this.#kind = "cron";
     if (this.#input === undefined)
       this.#parentSpanId = this.#origin.spawn?.turn.tools.claim(text) ?? this.#parentSpanId;
     this.#input = this.#input === undefined ? text : `${this.#input}\n\n${text}`;
@@ -93,6 +94,7 @@ export class Turn {
       ending,
       kind: this.#kind,
       conversationId: this.#origin.conversationId,
+      runId: this.#origin.runId,
       provider: asText(asObject(header?.config)?.provider),
       model: asText(asObject(header?.config)?.model),
       systemPrompt: asText(header?.system),

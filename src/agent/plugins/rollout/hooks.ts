@@ -4,6 +4,7 @@ import type { HookContext } from "../../../model/openclaw/host.ts";
 import { hasSubagentModel, promptChange, runsOn } from "../../../model/openclaw/turn-changes.ts";
 import { ENDPOINT_PROVIDER, providerOf } from "../../../model/release.ts";
 import { ROLLOUT_SESSION } from "../../../model/rollout.ts";
+import { earlierConversation } from "./history.ts";
 import type { Hook, RolloutApi } from "./host.ts";
 import { type Attempt, remember, shared } from "./shared.ts";
 
@@ -43,10 +44,13 @@ function chooseModel({ runtime }: RolloutApi, context: HookContext): object | un
 function addPrompt(context: HookContext): object | undefined {
   const attempt = attemptOfTurn(context);
   if (!attempt) return undefined;
-  const { prompt, model, digest } = attempt.rollout;
+  const { prompt, model, digest, task } = attempt.rollout;
   if (model && !runsOn(context, providerOf(model), model.name))
     attempt.stop.abort(`OpenClaw chose ${context.modelProviderId}/${context.modelId} instead of ${model.name}`);
-  return prompt ? promptChange(digest, prompt) : undefined;
+  return {
+    ...(prompt && promptChange(digest, prompt)),
+    ...(task.history.length > 0 && { prependContext: earlierConversation(task.history) }),
+  };
 }
 
 /** None of them touches a session that is not a rollout's. */

@@ -1,4 +1,4 @@
-import { hostObstacle } from "../../../model/openclaw/turn-changes.ts";
+import { hostObstacle, injectionObstacle } from "../../../model/openclaw/turn-changes.ts";
 import { ROLLOUT_SESSION } from "../../../model/rollout.ts";
 import type { Runner } from "../../rollouts/runner.ts";
 import { ID } from "../../rollouts/settings.ts";
@@ -14,7 +14,8 @@ export const runnerOn = (api: RolloutApi, { hostAgent }: HostSettings): Runner =
   unfit: () => unfitHost(api.runtime.config.current()),
   async obstacleTo(rollout) {
     const config = api.runtime.config.current();
-    return unfitHost(config) ?? hostObstacle(config, ID, rollout);
+    const forHistory = rollout.task.history.length > 0 ? injectionObstacle(config, ID) : undefined;
+    return unfitHost(config) ?? forHistory ?? hostObstacle(config, ID, rollout);
   },
   start(begun) {
     const attempt: Attempt = { ...begun, sessionKeys: [`agent:${hostAgent}:${ROLLOUT_SESSION}${begun.runId}`] };

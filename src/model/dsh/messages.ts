@@ -1,5 +1,5 @@
-import { asArray, asInteger, asObject, asText, isObject, parseEmbedded } from "../../../lib/json.ts";
-import type { MessagePart, Usage } from "../../../model/recording/steps.ts";
+import { asArray, asInteger, asObject, asText, isObject, parseEmbedded } from "../../lib/json.ts";
+import type { MessagePart, Usage } from "../recording/steps.ts";
 
 export const partsOf = (content: unknown): MessagePart[] =>
   asArray(content)
