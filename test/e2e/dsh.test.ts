@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { spanwheelJson } from "../support/cli.ts";
 import { makeKey } from "../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../support/service.ts";
@@ -49,7 +49,7 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await Promise.all([service?.close(), model?.close()]);
-  home?.remove();
+  await home?.remove();
 });
 
 /** Points the recorder at the service, and returns how to read this agent's turns. */
@@ -141,6 +141,19 @@ test("a turn that could not be delivered is in the report, and goes out with the
   const turns = await connect("late");
   await ask("none");
   expect(await turns()).toMatchObject([{ tool_calls: [{ exit_code: 3, result: null }] }, { tool_calls: [] }]);
+});
+
+test("connect takes over from an install by hand, with its settings", async () => {
+  const own = createDshHome(model.url);
+  onTestFinished(own.remove);
+  await own.run("plugin", ...PROFILE, "add", `file:${PLUGIN}`);
+  own.configure({ endpoint: service.url, agent: "moved", content: true });
+  const connecting = () => own.spanwheel("connect", "dsh", "--data", service.data);
+  await expect(connecting()).rejects.toThrow("dsh plugin --profile headless remove spanwheel-dsh-recorder");
+  await own.run("plugin", ...PROFILE, "remove", "spanwheel-dsh-recorder");
+  await connecting();
+  expect(await own.run(...PROFILE, "scenario:none")).toEqual({ code: 0, stdout: "done\n", stderr: "" });
+  expect(await (await connect("moved"))()).toMatchObject([{ input: "scenario:none", output: "done" }]);
 });
 
 test("the model gets the same requests with the recorder as after its removal", async () => {

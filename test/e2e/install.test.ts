@@ -111,7 +111,7 @@ describe.each([
     expect(await closed).toEqual([null, "SIGKILL"]);
   });
 
-  test.each(PLUGINS)("connect installs $id, which loads with nothing beside it", async ({ id, flag }) => {
+  test.each(PLUGINS.openclaw)("connect installs $id, which loads with nothing beside it", async ({ id, flag }) => {
     const home = join(folder, `${id} from ${name}`);
     mkdirSync(home);
     writeFileSync(join(home, "openclaw.json"), "{}");

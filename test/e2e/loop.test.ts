@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Arm } from "../../src/api/campaigns.ts";
+import type { HistoryMessage } from "../../src/api/messages.ts";
 import { rolloutDispatch } from "../../src/features/loop/index.ts";
 import { splitOf } from "../../src/features/tasks/index.ts";
 import { newId } from "../../src/lib/ids.ts";
@@ -14,6 +15,7 @@ import { signedInOperator } from "../support/operator.ts";
 import { startTestService, type TestService } from "../support/service.ts";
 import { byScenario, type ModelServer, type Script, startModelServer, textOf } from "./support/model-server.ts";
 import { createHome, type Gateway, type Home, startGateway } from "./support/openclaw.ts";
+import { historyWith } from "./support/rollouts.ts";
 
 const LESSON = "Reports are kept in the archive folder.";
 /** The fewest that a search and a pass need. */
@@ -56,7 +58,7 @@ let firstReplies: Promise<{ answer?: string }[]>;
 
 const cli = (...args: string[]) => spanwheelJson([...args, "--data", service.data]);
 
-function rollout(input: string, arm: Partial<Arm> = {}) {
+function rollout(input: string, arm: Partial<Arm> = {}, history: HistoryMessage[] = []) {
   const dispatch = rolloutDispatch(service.store, {
     agent: "main",
     campaignId: newId("campaign"),
@@ -64,7 +66,7 @@ function rollout(input: string, arm: Partial<Arm> = {}) {
   });
   return dispatch({
     key: input,
-    task: { id: "t", input },
+    task: { id: "t", input, history },
     arm: { prompt: null, model: null, ...arm },
     repeat: 0,
     seed: 1,
@@ -124,14 +126,22 @@ test("the worker runs what was queued before it started, and the run is joined t
 });
 
 // Each of these spends much of its time waiting for a lease, a rest or a recorder's batch.
-test.concurrent("a rollout gets the arm's prompt and model, and calls no origin that is not listed", async ({
+test.concurrent("a rollout gets the arm's prompt and model and the task's history, and calls no origin that is not listed", async ({
   expect,
 }) => {
   const arm = { prompt: { text: LESSON, mode: "replace" as const }, model: endpointAt(tuned.url) };
-  expect(await rollout("Fetch report 0.", arm), training.log()).toMatchObject({
+  const history = historyWith("exec");
+  const run = await rollout("Fetch report 0.", arm, history);
+  expect(run, training.log()).toMatchObject({
     output: "Here it is.",
     model: "tuned",
+    tool_calls: [{ arguments: { command: "echo archive/report" } }],
   });
+  const framed = /<spanwheel-earlier-conversation>\n.*\n([^<]*)\n<\/spanwheel-earlier-conversation>[^<]*Fetch report 0/;
+  const told = tuned.requests.map(({ messages }) => framed.exec(messages.map(textOf).join())?.[1].split("\n"));
+  expect(told.map((lines) => lines?.map((line) => JSON.parse(line)))).toEqual([history, history]);
+  expect(existsSync(join(trainingHome.workspace, "again"))).toBe(false);
+  expect(await operator.get(`/v1/trajectories/${run.trajectory_id}`)).toMatchObject({ input: "Fetch report 0." });
   const digest = releaseDigest({ agent: "main", ...arm, lessons_digest: null });
   expect(textOf(tuned.requests[0].messages[0]).startsWith(releaseBlock(digest, LESSON))).toBe(true);
 
@@ -147,7 +157,7 @@ test.concurrent("a run whose model fails is excluded, instead of scored", async 
 
 test.concurrent("a run whose lease is lost is aborted", async ({ expect }) => {
   const cell = { agent: "main", campaignId: newId("campaign"), key: "slow" };
-  const id = await service.store.rollouts.enqueue(cell, { ...ORDER, task: { id: "t", input: "scenario:slow" } });
+  const id = await service.store.rollouts.enqueue(cell, { ...ORDER, task: { ...ORDER.task, input: "scenario:slow" } });
   await expect.poll(() => existsSync(join(trainingHome.workspace, "began"))).toBe(true);
   await service.store.rollouts.exclude({ id, state: "leased" }, "taken away");
   const recorded = async () =>

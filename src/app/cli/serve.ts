@@ -30,7 +30,7 @@ async function greeting(
   }
   if (setupUrl) lines.push(`Make the first operator, who approves releases, with this one-time link:\n  ${setupUrl}`);
   if (!(await store.traces.lastArrival()))
-    lines.push(`No spans yet. Record an agent with: ${ownCommand("connect openclaw")}`);
+    lines.push(`No spans yet. Record an agent with: ${ownCommand("connect openclaw")} (or connect dsh)`);
   return lines.join("\n");
 }
 

@@ -4,13 +4,9 @@ import { disconnectCommand } from "./commands/disconnect.ts";
 
 export const connect = { commands: [connectCommand, disconnectCommand] } satisfies Feature;
 
-export { defaultAgentName, findHomes, homeAt, homeOption } from "./openclaw/home.ts";
+export { HOST_NAMES, homeOption } from "./home.ts";
+export { connectedHome, findHomes } from "./hosts.ts";
+export { defaultAgentName, homeAt } from "./openclaw/home.ts";
 export { editJson5, parseJson5 } from "./openclaw/json5-edit.ts";
-export { PLUGINS } from "./openclaw/plugins.ts";
-export {
-  connectedHome,
-  describeRecorder,
-  type RecorderStatus,
-  recorderSettings,
-  recorderStatuses,
-} from "./openclaw/recorder.ts";
+export { PLUGINS } from "./plugins.ts";
+export { describeRecorder, type RecorderStatus, recorderSettings, recorderStatuses } from "./recorder.ts";

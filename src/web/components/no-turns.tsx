@@ -11,6 +11,7 @@ function Connect(): ReactNode {
   const { origin } = location;
   const ways = {
     OpenClaw: `spanwheel connect openclaw --url ${origin}`,
+    "DeepSeek Harness": `spanwheel connect dsh --url ${origin}`,
     "Your own Node agent": sdkSnippet(origin),
     "Any framework that exports OpenTelemetry": `export OTEL_EXPORTER_OTLP_ENDPOINT=${origin}`,
     "No agent at hand? See these pages with scripted ones": "spanwheel demo --port 0 --grpc-port 0",

@@ -6,6 +6,8 @@ import { json } from "node:stream/consumers";
 export interface ChatMessage {
   role: string;
   content: string | { type: string; text?: string }[] | null;
+  tool_calls?: { id: string; function: { name: string; arguments: string } }[];
+  tool_call_id?: string;
 }
 
 export interface ChatRequest {
@@ -15,7 +17,7 @@ export interface ChatRequest {
   stream?: boolean;
 }
 
-export type Reply = { text: string } | { calls: [name: string, args: object][] } | { status: number };
+export type Reply = { text: string } | { calls: [name: string, args: object][] } | { status: number; message?: string };
 export type Script = (request: ChatRequest) => Reply | Promise<Reply>;
 
 export interface ModelServer {
@@ -84,7 +86,7 @@ export async function startModelServer(script: Script): Promise<ModelServer> {
     const serial = requests.push(body);
     const reply = await script(body);
     if ("status" in reply)
-      response.writeHead(reply.status).end(JSON.stringify({ error: { message: "scripted failure" } }));
+      response.writeHead(reply.status).end(JSON.stringify({ error: { message: reply.message ?? "scripted failure" } }));
     else if ("text" in reply && !body.stream)
       response.end(
         JSON.stringify({ choices: [{ message: { role: "assistant", content: reply.text } }], usage: USAGE }),

@@ -5,13 +5,15 @@ import { readHealth } from "../../../model/spool/health.ts";
 import { purgeSpool } from "../../../model/spool/purge.ts";
 import { type ApiOptions, withOperatorOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
-import { type Change, type ChangeReport, describeChanges, makeChanges } from "../openclaw/changes.ts";
+import { type Change, type ChangeReport, describeChanges, makeChanges } from "../changes.ts";
+import { handInstallRemovals } from "../dsh/home.ts";
+import { HOST_NAMES, type Home, type HostId, homeOption, type PluginConfig } from "../home.ts";
+import { connectedHome, openConfig, RESTART } from "../hosts.ts";
 import { HostConfig } from "../openclaw/config.ts";
-import { type Home, homeOption } from "../openclaw/home.ts";
-import { type Keys, withKeys } from "../openclaw/plugin-keys.ts";
-import { installedFolder, PLUGINS, type Plugin, uninstall } from "../openclaw/plugins.ts";
-import { connectedHome, recorderSettings } from "../openclaw/recorder.ts";
 import { planExporterRemoval } from "../openclaw/zero-code.ts";
+import { type Keys, withKeys } from "../plugin-keys.ts";
+import { installedFolder, PLUGINS, type Plugin, uninstall } from "../plugins.ts";
+import { recorderSettings } from "../recorder.ts";
 
 interface Options extends ApiOptions {
   home?: string;
@@ -20,25 +22,27 @@ interface Options extends ApiOptions {
 }
 
 /** Takes the plugin out of `config`, in memory, and lists what else must happen. */
-async function planRemoval(keys: Keys, home: Home, config: HostConfig, plugin: Plugin): Promise<Change[]> {
+async function planRemoval(keys: Keys, home: Home, config: PluginConfig, plugin: Plugin): Promise<Change[]> {
   const key = await keys.find(config.settings(plugin.id).key);
-  config.removeEntry(plugin.id);
+  config.removePlugin(plugin.id);
   const folder = installedFolder(home, plugin);
   const removal = existsSync(folder) ? [{ what: `remove ${folder}`, make: () => uninstall(home, plugin) }] : [];
   return [...removal, ...keys.revocation(key, plugin)];
 }
 
-async function disconnect(options: Options, keys: Keys): Promise<ChangeReport> {
-  const home = connectedHome(options.home);
-  const config = new HostConfig(home);
+async function disconnect(host: HostId | undefined, options: Options, keys: Keys): Promise<ChangeReport> {
+  const home = connectedHome(options.home, host);
+  const config = openConfig(home);
   const { spoolDir } = recorderSettings(home);
   const waiting = readHealth(spoolDir).spool.spans;
 
-  const removals = await planExporterRemoval(keys, home, config);
-  for (const plugin of PLUGINS) removals.push(...(await planRemoval(keys, home, config, plugin)));
+  const removals = config instanceof HostConfig ? await planExporterRemoval(keys, home, config) : [];
+  for (const plugin of PLUGINS[home.host]) removals.push(...(await planRemoval(keys, home, config, plugin)));
   // The config goes first, so that it never names a plugin that is gone.
   const changes = [...config.pendingSave(), ...removals];
-  const notes = changes.length > 0 ? ["If OpenClaw's gateway is running: openclaw gateway restart"] : [];
+  const notes = changes.length > 0 ? [RESTART[home.host]] : [];
+  for (const command of handInstallRemovals(home))
+    notes.push(`A recorder that was added by hand stays until you run: ${command}`);
   if (options.purgeData && existsSync(spoolDir))
     changes.push({ what: `delete the spool ${spoolDir} (${waiting} spans)`, make: () => purgeSpool(spoolDir) });
   else if (waiting > 0) notes.push(`${waiting} undelivered spans stay in ${spoolDir}. --purge-data deletes them.`);
@@ -50,12 +54,16 @@ async function disconnect(options: Options, keys: Keys): Promise<ChangeReport> {
 
 export function disconnectCommand(cli: Cli): Command {
   return withOperatorOptions(new Command("disconnect"))
-    .description("remove Spanwheel's plugins from an OpenClaw home, and revoke their keys")
-    .addArgument(new Argument("[host]").choices(["openclaw"]))
+    .description("remove Spanwheel's plugins from a home of OpenClaw or dsh, and revoke their keys")
+    .addArgument(
+      new Argument("[host]", "default: the one that is connected, or openclaw if both are").choices(
+        Object.keys(HOST_NAMES),
+      ),
+    )
     .addOption(homeOption())
     .option("--purge-data", "also delete the spans that the recorder holds in that home")
     .option("--dry-run", "list the changes without making them")
-    .action(async (_host: string, options: Options) =>
-      print(options, await withKeys(cli, options, (keys) => disconnect(options, keys)), describeChanges),
+    .action(async (host: HostId | undefined, options: Options) =>
+      print(options, await withKeys(cli, options, (keys) => disconnect(host, options, keys)), describeChanges),
     );
 }

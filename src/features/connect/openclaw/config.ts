@@ -1,14 +1,13 @@
-import { accessSync, chownSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, readFileSync } from "node:fs";
 import { Refusal } from "../../../lib/errors.ts";
-import { writeAtomically } from "../../../lib/files.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../../lib/json.ts";
 import { messageOf } from "../../../lib/text.ts";
-import type { Change } from "./changes.ts";
-import type { Home } from "./home.ts";
+import type { Change } from "../changes.ts";
+import { type Home, type PluginConfig, rewriteConfig } from "../home.ts";
 import { countComments, editJson5, parseJson5 } from "./json5-edit.ts";
 
 /** A home's openclaw.json. OpenClaw's own commands rewrite that file without its comments, so we edit it in place. */
-export class HostConfig {
+export class HostConfig implements PluginConfig {
   readonly path: string;
   #text: string;
   readonly #root: JsonObject;
@@ -25,11 +24,6 @@ export class HostConfig {
     }
   }
 
-  /** A look that cannot fail on syntax, so another profile's broken file is no concern of ours. */
-  static mentions({ configPath }: Home, id: string): boolean {
-    return readFileSync(configPath, "utf8").includes(id);
-  }
-
   section(name: string): JsonObject {
     return asObject(this.#root[name]) ?? {};
   }
@@ -40,6 +34,10 @@ export class HostConfig {
 
   entry(id: string): JsonObject | undefined {
     return asObject(asObject(this.#plugins.entries)?.[id]);
+  }
+
+  has(id: string): boolean {
+    return this.entry(id) !== undefined;
   }
 
   isOn(id: string): boolean {
@@ -59,8 +57,13 @@ export class HostConfig {
     if (rule) throw new Refusal("conflict", `OpenClaw would not load the plugin: ${rule} in ${this.path}.`);
   }
 
-  get hasInstallPolicy(): boolean {
-    return asObject(this.section("security").installPolicy)?.enabled === true;
+  assertMayInstall(builtFolder: string): void {
+    if (asObject(this.section("security").installPolicy)?.enabled !== true) return;
+    throw new Refusal(
+      "forbidden",
+      `${this.path} has an install policy, which a copy would get around. Run this, then connect again:\n` +
+        `  openclaw plugins install ${JSON.stringify(builtFolder)} --force --accept-capabilities`,
+    );
   }
 
   /** Whether an allow list could stand in another file, where we do not see it. */
@@ -79,7 +82,17 @@ export class HostConfig {
     };
   }
 
-  removeEntry(id: string): void {
+  setPlugin(id: string, settings: JsonObject, switchOn: boolean): void {
+    const entry = this.entry(id);
+    this.setEntry(id, {
+      ...entry,
+      ...(switchOn && { enabled: true }),
+      hooks: { ...asObject(entry?.hooks), allowConversationAccess: true },
+      config: settings,
+    });
+  }
+
+  removePlugin(id: string): void {
     const plugins = this.#plugins;
     const allowed = asArray(plugins.allow).filter((other) => other !== id);
     // Emptying the list would let every plugin in.
@@ -99,7 +112,6 @@ export class HostConfig {
     this.#dropIfBare(this.#root, "diagnostics");
   }
 
-  /** The change that saves the edits, if there are any. It refuses now, before anything else is touched. */
   pendingSave(): Change[] {
     if (this.#edited() === this.#text) return [];
     const lock = ["OPENCLAW_CONFIG_READONLY", "OPENCLAW_NIX_MODE"].find((name) => process.env[name] === "1");
@@ -121,12 +133,8 @@ export class HostConfig {
   }
 
   #save(): void {
-    const path = realpathSync(this.path);
-    const { mode, uid, gid } = statSync(path);
-    // A running gateway watches the file, and must never read half of it.
     this.#text = this.#edited();
-    writeAtomically(path, this.#text, mode);
-    if (process.getuid?.() === 0) chownSync(path, uid, gid);
+    rewriteConfig(this.path, this.#text);
   }
 
   #edited(): string {

@@ -1,11 +1,10 @@
 // What a connected plugin will and will not do. Otherwise only the gateway's log would say.
 import { asArray, asObject, asText } from "../../../lib/json.ts";
 import { targetAgent } from "../../../model/openclaw/target-agent.ts";
+import { type Note, notesOn, runsTasks, trainingNotes } from "../connect-notes.ts";
+import type { Connection } from "../connection.ts";
+import { APPLY, MEMORY, type Plugin, ROLLOUT } from "../plugins.ts";
 import type { HostConfig } from "./config.ts";
-import type { Connection } from "./connection.ts";
-import { APPLY, MEMORY, type Plugin, ROLLOUT } from "./plugins.ts";
-
-type Note = string | false;
 
 const SCOPES_BY_SENDER = new Set<unknown>(["per-channel-peer", "per-account-channel-peer"]);
 
@@ -30,11 +29,8 @@ function hidesTools(config: HostConfig): string | false {
   return profile === "minimal" && !admits(alsoAllow) && "tools.alsoAllow";
 }
 
-export function pluginNotes({ config, choices, url }: Connection): Note[] {
-  const notesOn = ({ id }: Plugin, does: string, notes: Note[]): Note[] => {
-    if (!config.isOn(id)) return [];
-    return url === undefined ? [`${id} ${does} nothing until you give it a service with --url.`] : notes;
-  };
+export function pluginNotes(connection: Connection<HostConfig>): Note[] {
+  const { config, choices } = connection;
   /** Which of OpenClaw's agents the plugin acts for, or that it has none. */
   const onTarget = ({ id }: Plugin, idle: string, describe: (target: string) => string): string => {
     const hostAgent = asText(config.settings(id).hostAgent);
@@ -42,21 +38,16 @@ export function pluginNotes({ config, choices, url }: Connection): Note[] {
     if (typeof target === "string") return describe(target);
     return `${target.message}. ${idle} until plugins.entries.${id}.config.hostAgent names one.`;
   };
-  const runsTasks = `runs the tasks of ${choices.agent}, which must be the production agent's name (--agent).`;
   const toolList = hidesTools(config);
   return [
-    ...notesOn(APPLY, "applies", [
+    ...notesOn(connection, APPLY, "applies", [
       onTarget(APPLY, "Nothing is applied", (target) => `Approved releases go to OpenClaw's agent ${target}.`),
     ]),
-    ...notesOn(ROLLOUT, "runs", [
-      "Rollouts run this install's real tools, unattended. Give it no account, file or channel that matters.",
-      !choices.content &&
-        "Without --content, judges and the reflecting model see which tool calls failed, but not their arguments or results.",
-      choices.environment === "production" &&
-        "This install is recorded as production. If it serves users, disconnect it; if not, pass --environment training.",
-      onTarget(ROLLOUT, "Nothing runs", (target) => `OpenClaw's agent ${target} ${runsTasks}`),
+    ...notesOn(connection, ROLLOUT, "runs", [
+      ...trainingNotes(connection),
+      onTarget(ROLLOUT, "Nothing runs", (target) => `OpenClaw's agent ${target} ${runsTasks(connection)}`),
     ]),
-    ...notesOn(MEMORY, "recalls", [
+    ...notesOn(connection, MEMORY, "recalls", [
       onTarget(MEMORY, "Nothing is recalled", () => whoIsRemembered(config)),
       asObject(config.entry(MEMORY.id)?.hooks)?.allowPromptInjection === false &&
         `Nothing is recalled while plugins.entries.${MEMORY.id}.hooks.allowPromptInjection is false.`,

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { Refusal } from "../../../lib/errors.ts";
 import { writeAtomically } from "../../../lib/files.ts";
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
-import type { Change } from "./changes.ts";
+import type { Change } from "../changes.ts";
+import { type Connection, type Plan, planKey } from "../connection.ts";
+import type { Home } from "../home.ts";
+import type { Keys } from "../plugin-keys.ts";
 import type { HostConfig } from "./config.ts";
-import { type Connection, type Plan, planKey } from "./connection.ts";
-import type { Home } from "./home.ts";
-import type { Keys } from "./plugin-keys.ts";
 
 export const EXPORTER = { id: "diagnostics-otel", scope: "ingest" } as const;
 
@@ -33,7 +33,7 @@ export function exporterSettings(home: Home, config: HostConfig): JsonObject {
   return { agent: serviceName, content: captureContent, endpoint, key };
 }
 
-function assertFree({ home, config, url }: Connection): void {
+function assertFree({ home, config, url }: Connection<HostConfig>): void {
   config.assertAdmits(EXPORTER.id);
   const otel = otelOf(config);
   if ("$include" in config.diagnostics || "$include" in otel) {
@@ -48,7 +48,7 @@ function assertFree({ home, config, url }: Connection): void {
 }
 
 /** The section is replaced whole: a sample rate left in it would drop turns, and a flush interval delay them. */
-function setExport({ config, choices, url }: Connection, key: unknown): void {
+function setExport({ config, choices, url }: Connection<HostConfig>, key: unknown): void {
   const otel = {
     enabled: true,
     protocol: "http/protobuf",
@@ -64,7 +64,7 @@ function setExport({ config, choices, url }: Connection, key: unknown): void {
 }
 
 /** Puts the exporter's settings into `config`, in memory, and lists what else must happen. */
-export async function planExporter(connection: Connection): Promise<Plan> {
+export async function planExporter(connection: Connection<HostConfig>): Promise<Plan> {
   const { home, config } = connection;
   assertFree(connection);
   const { enabled, otel } = config.diagnostics;
@@ -86,7 +86,7 @@ export async function planExporterRemoval(keys: Keys, home: Home, config: HostCo
   const { enabled, otel, entry }: Undo = JSON.parse(readFileSync(undoFile(home), "utf8"));
   const key = await keys.find(exporterSettings(home, config).key);
   if (entry) config.setEntry(EXPORTER.id, entry);
-  else config.removeEntry(EXPORTER.id);
+  else config.removePlugin(EXPORTER.id);
   const restored = Object.entries({ ...config.diagnostics, enabled, otel });
   config.diagnostics = Object.fromEntries(restored.filter(([, value]) => value !== undefined));
 

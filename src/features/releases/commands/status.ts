@@ -5,7 +5,14 @@ import type { AgentStatus, ServiceStatus } from "../../../api/status.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { type ApiOptions, hasStore, placeOf, withApiOptions } from "../../command-options.ts";
-import { describeRecorder, findHomes, homeOption, type RecorderStatus, recorderStatuses } from "../../connect/index.ts";
+import {
+  describeRecorder,
+  findHomes,
+  HOST_NAMES,
+  homeOption,
+  type RecorderStatus,
+  recorderStatuses,
+} from "../../connect/index.ts";
 import type { Cli } from "../../feature.ts";
 import { describeAgent } from "./status-text.ts";
 import type { ToolError } from "./tool-errors.ts";
@@ -27,7 +34,7 @@ function exposureWarnings(data: string, namedHome?: string): string[] {
   const { uid, mode } = statSync(data);
   const warnings = findHomes(namedHome)
     .filter(({ folder }) => [uid, 0].includes(statSync(folder).uid))
-    .map(({ folder }) => `The OpenClaw in ${folder} runs as a user who can write the data folder`);
+    .map(({ host, folder }) => `The ${HOST_NAMES[host]} in ${folder} runs as a user who can write the data folder`);
   if (process.platform !== "win32" && mode & GROUP_OR_OTHERS_MAY_WRITE)
     warnings.push("Other users can write the data folder");
   return warnings.map(
@@ -59,7 +66,7 @@ const waiting = (data: string): string =>
   [
     `Waiting for the first span (data in ${data}).`,
     `  1. Start the service:  ${ownCommand("serve")}`,
-    `  2. Record an agent:    ${ownCommand("connect openclaw")}`,
+    `  2. Record an agent:    ${ownCommand("connect openclaw")} (or connect dsh)`,
     "     or point any OTLP exporter at http://127.0.0.1:4318/v1/traces",
     "  3. Send the agent a message.",
   ].join("\n");

@@ -1,9 +1,10 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Refusal } from "../../../lib/errors.ts";
-import type { JsonObject } from "../../../lib/json.ts";
-import type { Scope } from "../../../model/caller.ts";
-import type { Home } from "./home.ts";
+import { Refusal } from "../../lib/errors.ts";
+import type { JsonObject } from "../../lib/json.ts";
+import type { Scope } from "../../model/caller.ts";
+import { PLUGIN_IDS } from "../../model/plugin-ids.ts";
+import type { Home, HostId } from "./home.ts";
 
 /** What the owner chose for this install. */
 export interface Choices {
@@ -14,7 +15,7 @@ export interface Choices {
   singleUser?: boolean;
 }
 
-/** All that `connect` and `disconnect` need to know about one of our OpenClaw plugins. */
+/** All that `connect` and `disconnect` need to know about one of our plugins. */
 export interface Plugin {
   id: string;
   /** The flag of `connect` that asks for it. Without one, it is always installed. */
@@ -28,19 +29,19 @@ export interface Plugin {
 }
 
 export const RECORDER: Plugin = {
-  id: "spanwheel-recorder",
+  id: PLUGIN_IDS.recorder,
   scope: "ingest",
   settings: ({ environment, content }) => ({ environment, content }),
 };
 
 export const APPLY: Plugin = {
-  id: "spanwheel-apply",
+  id: PLUGIN_IDS.apply,
   flag: { name: "apply", description: "also install the plugin that applies approved releases" },
   scope: "agent",
 };
 
 export const ROLLOUT: Plugin = {
-  id: "spanwheel-rollout",
+  id: PLUGIN_IDS.rollout,
   flag: { name: "rollout", description: "make this a training install, which runs tasks with its real tools" },
   scope: "worker",
   consent: { training: true },
@@ -53,11 +54,20 @@ export const MEMORY: Plugin = {
   settings: ({ singleUser }) => (singleUser === undefined ? {} : { singleUser }),
 };
 
-export const PLUGINS: Plugin[] = [RECORDER, APPLY, ROLLOUT, MEMORY];
+export const PLUGINS: Record<HostId, Plugin[]> = {
+  openclaw: [RECORDER, APPLY, ROLLOUT, MEMORY],
+  dsh: [RECORDER, APPLY, ROLLOUT],
+};
 
-/** This file lies four folders below the package's root, in src and in dist alike. */
-export function builtFolder({ id }: Plugin): string {
-  const folder = join(import.meta.dirname, "../../../../dist/plugins", id.replace("spanwheel-", ""));
+function packageOf(host: HostId, plugin: Plugin): string {
+  const job = plugin.id.replace("spanwheel-", "");
+  if (host === "openclaw") return job;
+  return plugin === RECORDER ? host : `${host}-${job}`;
+}
+
+/** This file lies three folders below the package's root, in src and in dist alike. */
+export function builtFolder({ host }: Home, plugin: Plugin): string {
+  const folder = join(import.meta.dirname, "../../../dist/plugins", packageOf(host, plugin));
   if (!existsSync(join(folder, "index.js"))) throw new Refusal("not_found", `${folder} is missing. Run: npm run build`);
   return folder;
 }
@@ -65,7 +75,7 @@ export function builtFolder({ id }: Plugin): string {
 export const installedFolder = (home: Home, { id }: Plugin): string => join(home.folder, "extensions", id);
 
 export function isUpToDate(home: Home, plugin: Plugin): boolean {
-  const [source, target] = [builtFolder(plugin), installedFolder(home, plugin)];
+  const [source, target] = [builtFolder(home, plugin), installedFolder(home, plugin)];
   return readdirSync(source).every(
     (name) =>
       existsSync(join(target, name)) && readFileSync(join(source, name)).equals(readFileSync(join(target, name))),
@@ -78,5 +88,5 @@ export const uninstall = (home: Home, plugin: Plugin): void =>
 /** A copy, so that the agent keeps running when Spanwheel is moved or rebuilt. */
 export function install(home: Home, plugin: Plugin): void {
   uninstall(home, plugin);
-  cpSync(builtFolder(plugin), installedFolder(home, plugin), { recursive: true });
+  cpSync(builtFolder(home, plugin), installedFolder(home, plugin), { recursive: true });
 }

@@ -1,17 +1,26 @@
-import type { ApiKey } from "../../../api/access.ts";
-import { Refusal } from "../../../lib/errors.ts";
-import { asObject, type JsonObject } from "../../../lib/json.ts";
-import { isLoopbackName } from "../../access/index.ts";
+import type { ApiKey } from "../../api/access.ts";
+import { Refusal } from "../../lib/errors.ts";
+import type { JsonObject } from "../../lib/json.ts";
+import { isLoopbackName } from "../access/index.ts";
 import type { Change } from "./changes.ts";
-import type { HostConfig } from "./config.ts";
-import type { Home } from "./home.ts";
+import { HOST_NAMES, type Home, type PluginConfig } from "./home.ts";
 import type { KeyHolder, Keys } from "./plugin-keys.ts";
-import { builtFolder, type Choices, install, installedFolder, isUpToDate, type Plugin } from "./plugins.ts";
+import {
+  APPLY,
+  builtFolder,
+  type Choices,
+  install,
+  installedFolder,
+  isUpToDate,
+  PLUGINS,
+  type Plugin,
+  ROLLOUT,
+} from "./plugins.ts";
 
-export interface Connection {
+export interface Connection<Config extends PluginConfig = PluginConfig> {
   keys: Keys;
   home: Home;
-  config: HostConfig;
+  config: Config;
   choices: Choices;
   /** The service's address. Without one, nothing leaves the machine. */
   url?: string;
@@ -19,7 +28,7 @@ export interface Connection {
   /** Signed in to that service, so `keys` are its own wherever it runs. */
   operator?: string;
   newKey?: boolean;
-  zeroCode?: boolean;
+  dryRun?: boolean;
 }
 
 /** Old keys go last, so that a failure on the way leaves the agent with one that works. */
@@ -70,13 +79,7 @@ export async function planKey(
 
 function installation({ home, config }: Connection, plugin: Plugin): Change[] {
   if (isUpToDate(home, plugin)) return [];
-  if (config.hasInstallPolicy) {
-    throw new Refusal(
-      "forbidden",
-      `${config.path} has an install policy, which a copy would get around. Run this, then connect again:\n` +
-        `  openclaw plugins install ${JSON.stringify(builtFolder(plugin))} --force --accept-capabilities`,
-    );
-  }
+  config.assertMayInstall?.(builtFolder(home, plugin));
   return [{ what: `install ${installedFolder(home, plugin)}`, make: () => install(home, plugin) }];
 }
 
@@ -84,10 +87,9 @@ function installation({ home, config }: Connection, plugin: Plugin): Change[] {
  * Puts the plugin's entry into `config`, in memory, and lists what else must happen. Settings that the owner added stay.
  * Unless `switchOn`, so does a plugin that the owner switched off.
  */
-export async function planPlugin(connection: Connection, plugin: Plugin, switchOn: boolean): Promise<Plan> {
+async function planPlugin(connection: Connection, plugin: Plugin, switchOn: boolean): Promise<Plan> {
   const { config, choices, url } = connection;
   if (switchOn) config.assertAdmits(plugin.id);
-  const entry = config.entry(plugin.id) ?? {};
   const present = config.settings(plugin.id);
 
   const setEntry = (secret: unknown): void => {
@@ -99,13 +101,36 @@ export async function planPlugin(connection: Connection, plugin: Plugin, switchO
       ...plugin.settings?.(choices),
       ...(switchOn && plugin.consent),
     };
-    config.setEntry(plugin.id, {
-      ...entry,
-      ...(switchOn && { enabled: true }),
-      hooks: { ...asObject(entry.hooks), allowConversationAccess: true },
-      config: Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)),
-    });
+    const given = Object.entries(settings).filter(([, value]) => value !== undefined);
+    config.setPlugin(plugin.id, Object.fromEntries(given), switchOn);
   };
   const { beforeSaving, afterSaving } = await planKey(connection, plugin, present, setEntry);
   return { beforeSaving: [...installation(connection, plugin), ...beforeSaving], afterSaving };
+}
+
+/** An install either takes releases or runs tasks. */
+function refuseMixedInstall({ home, config }: Connection, asked: Plugin[]): void {
+  const pair = [APPLY, ROLLOUT];
+  if (!pair.some((one) => asked.includes(one)) || !pair.every((one) => asked.includes(one) || config.isOn(one.id)))
+    return;
+  throw new Refusal(
+    "conflict",
+    `${APPLY.id} is for production and ${ROLLOUT.id} for training, so ${config.path} cannot have both. ` +
+      `Give each its own ${HOST_NAMES[home.host]} home, with --home.`,
+  );
+}
+
+export type PluginFlags = Partial<Record<NonNullable<Plugin["flag"]>["name"], boolean>>;
+
+/** By plugin id. Those connected earlier follow a new name, address or version. */
+export async function planPlugins(connection: Connection, flags: PluginFlags): Promise<Map<string, Plan>> {
+  const offered = PLUGINS[connection.home.host];
+  const asked = offered.filter(({ flag }) => !flag || flags[flag.name]);
+  refuseMixedInstall(connection, asked);
+  const plans = new Map<string, Plan>();
+  for (const plugin of offered) {
+    if (asked.includes(plugin) || connection.config.has(plugin.id))
+      plans.set(plugin.id, await planPlugin(connection, plugin, asked.includes(plugin)));
+  }
+  return plans;
 }

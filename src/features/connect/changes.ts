@@ -1,4 +1,4 @@
-import { oneLine } from "../../../lib/terminal/output.ts";
+import { oneLine } from "../../lib/terminal/output.ts";
 
 /** One thing that `connect` or `disconnect` does. A dry run lists the very same ones. */
 export interface Change {

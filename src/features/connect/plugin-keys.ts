@@ -1,8 +1,8 @@
-import type { ApiKey } from "../../../api/access.ts";
-import type { Client } from "../../../api/client.ts";
-import { hashSecret } from "../../../lib/random-secret.ts";
-import { type ApiOptions, hasStore, placeOf } from "../../command-options.ts";
-import type { Cli } from "../../feature.ts";
+import type { ApiKey } from "../../api/access.ts";
+import type { Client } from "../../api/client.ts";
+import { hashSecret } from "../../lib/random-secret.ts";
+import { type ApiOptions, hasStore, placeOf } from "../command-options.ts";
+import type { Cli } from "../feature.ts";
 import type { Change } from "./changes.ts";
 import type { Plugin } from "./plugins.ts";
 
