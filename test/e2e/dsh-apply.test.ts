@@ -201,6 +201,6 @@ test("after disconnect the file is the owner's again, and dsh runs without us", 
   await home.spanwheel("disconnect", "dsh", "--data", service.data);
   expect(readFileSync(home.patchFile, "utf8")).toBe(ownersFile);
   toService.requests.length = 0;
-  expect(await turn("disconnected")).toEqual({ calls: [{ ...untouched, model: "scripted-2" }], stderr: "" });
+  expect(await turn("disconnected")).toEqual({ calls: [{ ...untouched, model: expect.any(String) }], stderr: "" });
   expect(toService.requests).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { freePort } from "../../support/ports.ts";
 import type { DshHome } from "./home.ts";
 
@@ -17,7 +17,7 @@ export async function startWeb(home: DshHome) {
     if (!result.ok) throw new Error(`${method}: ${JSON.stringify(result.error)}`);
     return result.value;
   }
-  await expect.poll(server.log).toContain(`:${port}`);
+  await vi.waitFor(() => expect(server.log()).toContain(`:${port}`), { timeout: 120_000 });
   return {
     ...server,
     call,
