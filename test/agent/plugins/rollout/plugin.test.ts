@@ -69,6 +69,7 @@ test.each([
   ["recorder_missing", {}, { "spanwheel-recorder": { enabled: false } }],
   ["conversation_access_missing", {}, { "spanwheel-rollout": {} }],
   ["not_configured", { endpoint: undefined }, {}],
+  ["not_configured", { concurrency: 0 }, {}],
   ["not_configured", { modelOrigins: ["127.0.0.1:8000"] }, {}],
 ])("it registers nothing, and says %s", (reason, settings, entries) => {
   // A refusal is not logged twice in a row.
@@ -220,4 +221,11 @@ test("a worker that is stopped gives its rollout back at once", async () => {
   await expect.poll(() => host.ends.size).toBe(1);
   await host.service.stop();
   expect(await stateOf(id)).toMatchObject({ state: "queued", reason: "the worker was stopped" });
+});
+
+test("a task with a history is not run without it", async () => {
+  const entries = { "spanwheel-rollout": { hooks: { ...GRANTED.hooks, allowPromptInjection: false } } };
+  const { host, dispatcher } = await working({}, { entries });
+  const run = await dispatcher()({}, { history: [{ role: "user", content: "Earlier." }] });
+  expect([run, host.ends.size]).toEqual([{ excluded: expect.stringContaining("allowPromptInjection") }, 0]);
 });
