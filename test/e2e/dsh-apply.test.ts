@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { releaseBlock } from "../../src/model/release.ts";
 import { signedInOperator } from "../support/operator.ts";
@@ -11,8 +11,10 @@ import { byScenario, type ModelServer, startModelServer, textOf } from "./suppor
 /** dsh would take the braces for a variable of its own. */
 const PROMPT = { text: "Always check exit codes, as in {{example}}." };
 const MODEL_KEY = "key-of-the-second-server";
+const SCHEDULES = { insert: [{ id: "schedule", name: "@deepseek-ai/dsh-schedule" }] };
 const play = byScenario({
   spawn: [{ calls: [["subagent", { description: "test", prompt: "scenario:child", run_in_background: false }]] }],
+  remind: [{ calls: [["schedule_create", { prompt: "Look again.", after_seconds: 1 }]] }],
   twice: [{ calls: [["bash", { command: "true", description: "test" }]] }],
 });
 
@@ -73,7 +75,7 @@ beforeAll(async () => {
   });
   [toService, toSecond, toKeyless] = await Promise.all([service, second, second].map(({ url }) => startRelay(url)));
   const config = { pollSeconds: 0.5, modelKeys: { [toSecond.url]: MODEL_KEY } };
-  home = createDshHome(first.url, [{ id: "spanwheel-apply", config }]);
+  home = createDshHome(first.url, [SCHEDULES, { id: "spanwheel-apply", config }]);
   [ownersFile] = readFileSync(home.patchFile, "utf8").split("- id: spanwheel-apply");
   const flags = ["--apply", "--content", "--agent", "coder", "--url", toService.url, "--data", service.data];
   await home.spanwheel("connect", "dsh", ...flags);
@@ -177,6 +179,12 @@ describe("under dsh web", () => {
     expect(web.log()).toContain("[prompt_fixed]");
   });
 
+  test("a scheduled turn gets neither half", async () => {
+    await say("remind", await web.newSession());
+    await expect.poll(() => callsOf("remind")).toEqual([onPair(), onPair(), untouched]);
+    await expect.poll(() => operator.trajectories("kind=cron")).toMatchObject([{ release_id: null }]);
+  });
+
   test("a session that last ran on an endpoint's model goes on after a rollback and a restart", async () => {
     expect(await say("before-restart")).toEqual([onPair()]);
     await web.stop();
@@ -198,9 +206,26 @@ describe("under dsh web", () => {
 });
 
 test("after disconnect the file is the owner's again, and dsh runs without us", async () => {
+  await expect(home.spanwheel("connect", "dsh", "--rollout", "--data", service.data)).rejects.toThrow(
+    "cannot have both",
+  );
   await home.spanwheel("disconnect", "dsh", "--data", service.data);
+  expect(await service.store.keys.list()).toMatchObject([
+    { revoked_at: expect.anything() },
+    { revoked_at: expect.anything() },
+  ]);
   expect(readFileSync(home.patchFile, "utf8")).toBe(ownersFile);
   toService.requests.length = 0;
   expect(await turn("disconnected")).toEqual({ calls: [{ ...untouched, model: expect.any(String) }], stderr: "" });
   expect(toService.requests).toEqual([]);
+});
+
+test("connect makes the file in a home that has none, and dsh takes what disconnect leaves of it", async () => {
+  rmSync(home.patchFile);
+  const composed = () => home.run("--profile", "headless", "--dump-config");
+  await home.spanwheel("connect", "dsh", "--offline");
+  expect(statSync(home.patchFile).mode & 0o777).toBe(0o600);
+  expect(await composed()).toMatchObject({ code: 0, stdout: expect.stringContaining("spanwheel-recorder") });
+  await home.spanwheel("disconnect");
+  expect(await composed()).toMatchObject({ code: 0, stdout: expect.not.stringContaining("spanwheel-recorder") });
 });

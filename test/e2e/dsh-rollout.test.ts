@@ -1,5 +1,5 @@
 // The model is scripted, so this shows that the loop is connected, and nothing about gains on a real one.
-import { existsSync, globSync } from "node:fs";
+import { existsSync, globSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { rolloutDispatch } from "../../src/features/loop/index.ts";
@@ -209,14 +209,14 @@ test("a cycle scores both arms of a candidate by their tool calls, and none of i
   expect(ending, ending.note).toMatchObject({ status: "measured" });
 
   const { arms } = await operator.get(`/v1/cycles/${id}`);
-  for (const [{ cells }, verified, outcome, command, release_digest] of [
-    [arms.baseline, 0, "failed", "ls drafts/report", null],
-    [arms.candidate, 1, "ok", "echo archive/report", candidate.digest],
+  for (const [{ cells }, isRight, outcome, command, release_digest] of [
+    [arms.baseline, false, "failed", "ls drafts/report", null],
+    [arms.candidate, true, "ok", "echo archive/report", candidate.digest],
   ]) {
     expect(new Set(cells.map(({ task_id }) => task_id)).size).toBe(tasks.length);
     for (const cell of cells) {
       expect(cell).toMatchObject({ status: "scored", run: { tool_calls: [{ outcome, arguments: { command } }] } });
-      expect(cell.verified === 1).toBe(verified === 1);
+      expect(cell.verified === 1).toBe(isRight);
       const turn = await operator.get(`/v1/trajectories/${cell.run.trajectory_id}`);
       expect(turn).toMatchObject({ kind: "rollout", release_digest });
     }
@@ -236,6 +236,14 @@ test("a worker that is stopped gives its rollout back at once", async () => {
   expect([code, stderr]).toEqual([0, expect.not.stringContaining("could not")]);
   expect(await service.store.rollouts.get(id)).toMatchObject({ state: "queued", attempts: 1 });
   await service.store.rollouts.exclude({ id, state: "queued" }, "no longer needed");
+});
+
+test("with the recorder off, the worker takes nothing", async () => {
+  const off = join(home.folder, "off.yml");
+  writeFileSync(off, "- { id: spanwheel-recorder, disabled: true }");
+  const idle = home.start([...workerArguments, "--patch", off]);
+  await expect.poll(idle.log).toContain("[recorder_missing]");
+  await idle.stop();
 });
 
 test("under dsh web a task gets the default preset, and waits for no person", async () => {

@@ -1,16 +1,18 @@
 import { modelObstacle } from "../../../model/dsh/endpoints.ts";
 import type { Agent } from "../../../model/dsh/host.ts";
 import { changeTurns } from "../../../model/dsh/turn-changes.ts";
+import { PLUGIN_IDS } from "../../../model/plugin-ids.ts";
 import { ROLLOUT_SESSION } from "../../../model/rollout.ts";
 import type { Runner } from "../../rollouts/runner.ts";
 import { type Settings, unfitCompany } from "../../rollouts/settings.ts";
 import type { RolloutHost } from "./host.ts";
 import { TaskRun } from "./task-run.ts";
 
-export const isOn = (host: RolloutHost, id: string): boolean =>
-  [...host.get("loader").entries()].some(
-    ({ options, disabled }) => options.id === id && !disabled && options.config?.enabled !== false,
-  );
+export function isOn(host: RolloutHost, id: string): boolean {
+  const entry = [...host.get("loader").entries()].find(({ options, disabled }) => options.id === id && !disabled);
+  // Only the recorder has a switch among its own settings.
+  return entry !== undefined && !(id === PLUGIN_IDS.recorder && entry.options.config?.enabled === false);
+}
 
 /** None of its listeners touches a session that is not a rollout's. */
 export function runnerOn(host: RolloutHost, settings: Settings): Runner {

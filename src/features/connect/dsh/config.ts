@@ -106,12 +106,16 @@ export class DshConfig implements PluginConfig {
 
   pendingSave(): Change[] {
     if (this.#text === this.#before) return [];
-    const text = (): string => orEmptyList(this.#text);
     // This throws if an edit left the file broken, such as by removing an anchor that another row uses.
-    text();
+    rowsOf(this.#text);
     if (existsSync(this.path)) {
       accessSync(this.path, constants.W_OK);
-      return [{ what: `edit ${this.path}`, make: () => rewriteConfig(this.path, text(), NOTHING_FOR_OTHERS) }];
+      return [
+        {
+          what: `edit ${this.path}`,
+          make: () => rewriteConfig(this.path, orEmptyList(this.#text), NOTHING_FOR_OTHERS),
+        },
+      ];
     }
     accessSync(this.#home.folder, constants.W_OK);
     return [{ what: `write ${this.path}`, make: () => this.#create() }];

@@ -168,3 +168,23 @@ test("it listens to notifications only, returns nothing, and warns once about an
 test("switched off, it subscribes to nothing", async () => {
   expect((await loadPlugin({ enabled: false })).listeners.size).toBe(0);
 });
+
+test("all that a rollout sets off is of kind rollout, and only its first turn has the run id", async () => {
+  const turns = await record(({ session }) => {
+    const task = session("rollout-run_1");
+    task.begin("task");
+    const child = session("child", { origin: "subagent", parentSession: "rollout-run_1" });
+    child.begin("nested");
+    child.answer("done");
+    task.answer("done");
+    task.begin("reminder", { kind: "plugin", plugin: "schedule" });
+    task.answer("done");
+    child.begin("late");
+    child.answer("done");
+  });
+  expect(Object.fromEntries(turns.map(({ input, kind, run_id }) => [input, [kind, run_id]]))).toEqual({
+    task: ["rollout", "run_1"],
+    reminder: ["rollout", null],
+    late: ["rollout", null],
+  });
+});
