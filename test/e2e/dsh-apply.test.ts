@@ -29,7 +29,7 @@ let pair: { id: string; digest: string };
 /** Runs inside the second server's next model call. */
 let interrupt: (() => Promise<unknown>) | undefined;
 
-/** The model calls of a scenario's turn, as the two servers received them. The call that names a session has no tools. */
+/** The model calls of a scenario's turn, first server first. The call that names a session has no tools. */
 const callsOf = (scenario: string) =>
   Object.entries({ first, second }).flatMap(([server, { requests }]) =>
     requests
@@ -181,7 +181,7 @@ describe("under dsh web", () => {
 
   test("a scheduled turn gets neither half", async () => {
     await say("remind", await web.newSession());
-    await expect.poll(() => callsOf("remind")).toEqual([onPair(), onPair(), untouched]);
+    await expect.poll(() => callsOf("remind")).toEqual([untouched, onPair(), onPair()]);
     await expect.poll(() => operator.trajectories("kind=cron")).toMatchObject([{ release_id: null }]);
   });
 

@@ -60,5 +60,10 @@ export function theOnlyHome(host: HostId, homes: Home[]): Home {
   throw new Refusal("conflict", `There are several ${HOST_NAMES[host]} homes. Choose one with --home:${list}`);
 }
 
-export const homeOption = (whose = "OpenClaw's or dsh's"): Option =>
-  new Option("--home <dir>", `${whose} folder (default: the one that its variables select, or the only one there is)`);
+const HOME_HELP = {
+  openclaw: "OpenClaw's folder (default: the one that its variables select, or the only one there is)",
+  dsh: "dsh's folder (default: $DSH_HOME, or ~/.dsh)",
+  either: "OpenClaw's or dsh's folder (default: the one that its variables select, or the only one there is)",
+};
+
+export const homeOption = (host?: HostId): Option => new Option("--home <dir>", HOME_HELP[host ?? "either"]);

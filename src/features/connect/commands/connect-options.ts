@@ -46,7 +46,7 @@ export async function choose(
 export function hostCommand(parent: Command, host: HostId, usualAgent: string): Command {
   const command = withDataOptions(parent.command(host))
     .description(`install and configure the recorder in a home of ${HOST_NAMES[host]}`)
-    .addOption(homeOption(`${HOST_NAMES[host]}'s`))
+    .addOption(homeOption(host))
     .option("--agent <name>", `this install's name in Spanwheel (default: ${usualAgent})`, agentName)
     .option("--environment <name>", "such as staging (default: production, or training with --rollout)", agentName)
     .option("--content", "record messages, arguments and results, which tasks and exports need")
