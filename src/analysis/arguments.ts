@@ -64,3 +64,16 @@ export function holdsAll(given: unknown, wanted: unknown): boolean {
 /** The runs of digits by which records are known, however an id around them is spelt. */
 export const recordNumbers = (value: unknown): string[] =>
   leavesOf(value).flatMap((leaf) => String(leaf).match(/\d{3,}/g) ?? []);
+
+const MAX_TEXT_READ = 20_000;
+
+/** The numbers and file names in some text, by which a command or a query shows what it is about. */
+export function mentionsIn(value: unknown): string[] {
+  const words = leavesOf(value)
+    .join(" ")
+    .slice(0, MAX_TEXT_READ)
+    .toLowerCase()
+    .split(/[^\w.-]+/);
+  const files = words.flatMap((word) => /^[\w.-]{2,100}?\.[a-z]{1,5}\b/.exec(word)?.[0] ?? []);
+  return [...new Set([...files, ...words.flatMap((word) => word.match(/\d{2,}/g) ?? [])])];
+}

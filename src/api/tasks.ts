@@ -18,7 +18,14 @@ export const Split = z.enum(SPLITS);
 export type Split = z.infer<typeof Split>;
 
 const ExpectedCall = z
-  .object({ name: z.string(), arguments: z.record(z.string(), z.unknown()).describe("A call may have more") })
+  .object({
+    name: z.string(),
+    arguments: z.record(z.string(), z.unknown()).describe("A call may have more"),
+    mentions: z
+      .array(z.string())
+      .optional()
+      .describe("Numbers and file names that its arguments hold, for a call in free text"),
+  })
   .meta({ id: "ExpectedCall" });
 export type ExpectedCall = z.infer<typeof ExpectedCall>;
 

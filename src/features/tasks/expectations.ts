@@ -5,6 +5,7 @@ import {
   keepingLeaves,
   type Leaf,
   leavesOf,
+  mentionsIn,
   recordNumbers,
 } from "../../analysis/arguments.ts";
 import { isScratch, kindOfTool } from "../../analysis/tool-kinds.ts";
@@ -32,19 +33,30 @@ const hasWorked = (call: ToolCall): boolean => !hasFailed(call) && call.evidence
 const isDeed = (call: ToolCall): boolean => hasWorked(call) && kindOfTool(call.name) === "action";
 const isOutage = ({ evidence, error }: ToolCall): boolean =>
   evidence === "timed_out" || OUTAGE.test(error?.slice(0, 2000) ?? "");
-const expected = ({ name, arguments: given }: ToolCall): ExpectedCall => ({
-  name,
-  arguments: identifyingArguments(given),
-});
 const distinct = <T>(items: T[]): T[] => [...new Map(items.map((item) => [hashOf(item), item])).values()];
 const listed = (calls: ExpectedCall[]): ExpectedCall[] => distinct(calls).slice(0, MAX_CHECKS);
+
+/** A command or a query is all free text, so it is known by what it takes over from the request. */
+function expectedIn({ input }: RecordedTurn): (call: ToolCall) => ExpectedCall {
+  const asked = new Set(mentionsIn(input));
+  return ({ name, arguments: given }) => {
+    const identifying = identifyingArguments(given);
+    const isFreeText = leavesOf(identifying).length === 0 && kindOfTool(name) !== "handoff";
+    const mentions = isFreeText
+      ? mentionsIn(given)
+          .filter((mention) => asked.has(mention))
+          .slice(0, MAX_CHECKS)
+      : [];
+    return { name, arguments: identifying, ...(mentions.length > 0 && { mentions }) };
+  };
+}
 
 /** Where the recording has no answer or declines, so may a run. */
 const answering = ({ output, outcome }: RecordedTurn): Expectation =>
   outcome === "failed" || (output?.trim() && !turnsAway(output)) ? { no_refusal: true } : {};
 
 export function guardChecks(turn: RecordedTurn): Expectation {
-  const calls = turn.calls.filter(hasWorked).map(expected);
+  const calls = turn.calls.filter(hasWorked).map(expectedIn(turn));
   const isWhole = distinct(calls).length <= MAX_CHECKS;
   return {
     calls: listed(calls),
@@ -80,7 +92,7 @@ function mendedLater(failed: ToolCall, { turn, history, later }: Around): Expect
     if (typeof leaf !== "string" || asked.includes(text)) return true;
     return seen.includes(text) ? !hadUserChoose : !since.includes(text);
   }
-  const whole = expected(retry.call);
+  const whole = expectedIn(turn)(retry.call);
   const kept = keepingLeaves(whole.arguments, wasKnown);
   const known = `${asked}\n${seen}`;
   const isRelated = (leaf: Leaf): boolean =>
@@ -92,17 +104,19 @@ function mendedLater(failed: ToolCall, { turn, history, later }: Around): Expect
 }
 
 /** What did the work of a failed call in its own turn: that tool again or, if the answer admits nothing, another. */
-function mendedInTurn(failed: ToolCall, { calls, output }: RecordedTurn): ExpectedCall | undefined {
+function mendedInTurn(failed: ToolCall, turn: RecordedTurn): ExpectedCall | undefined {
+  const { calls, output } = turn;
   const worked = calls.slice(calls.indexOf(failed)).filter(hasWorked);
   const isOtherWay = ({ name }: ToolCall): boolean =>
     kindOfTool(name) === kindOfTool(failed.name) && Boolean(output) && !admitsFailure(output);
   const mended = worked.find(({ name }) => name === failed.name) ?? worked.find(isOtherWay);
-  return mended && expected(mended);
+  return mended && expectedIn(turn)(mended);
 }
 
 /** For a turn that failed, or in which a call did. */
 export function failureChecks(around: Around): Expectation {
   const { turn, later } = around;
+  const expected = expectedIn(turn);
   const failures = turn.calls.filter(hasFailed);
   const mends = failures.map((failed) => mendedInTurn(failed, turn) ?? mendedLater(failed, around));
   const unmended = failures.filter((_, at) => !mends[at]);

@@ -16,6 +16,7 @@ const Call = z.preprocess(
   z.strictObject({
     name: z.string("must name a tool").trim().min(1).max(256),
     arguments: z.preprocess(parseEmbedded, z.record(z.string(), z.unknown(), "must be a JSON object")).default({}),
+    mentions: z.array(z.coerce.string().trim().toLowerCase()).max(MAX_CHECKS).optional(),
   }),
 );
 

@@ -22,7 +22,8 @@ export function RunsNeed({ agent }: { agent: string }): ReactNode {
           Runs need the agent's model in the <SettingsLink agent={agent} />, or
         </>
       )}{" "}
-      a worker on a training install: <code>spanwheel connect openclaw --rollout</code>
+      a worker on a training install: <code>spanwheel connect openclaw --rollout</code>, or the same with{" "}
+      <code>dsh</code>
     </p>
   );
 }

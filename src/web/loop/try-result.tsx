@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import type { BodyOf } from "../../api/client.ts";
 import type { TriedTurn } from "../../api/try-turn.ts";
 import { api } from "../api/client.ts";
 import { Badge } from "../components/badge.tsx";
@@ -39,7 +40,7 @@ export function TriedRun({ name, side }: { name: string; side: Partial<Side> & P
 export function SaveCandidate({ tried: { agent, change } }: { tried: TriedTurn }): ReactNode {
   const [releaseId, setReleaseId] = useState<string>();
   async function save({ text }: Values): Promise<void> {
-    const body = { ...change, note: text("note") };
+    const body = { ...change, note: text("note") } as BodyOf<"POST /v1/agents/:agent/releases">;
     setReleaseId((await api.call("POST /v1/agents/:agent/releases", { params: { agent }, body })).id);
   }
   if (!change.prompt && !change.model) return null;

@@ -19,11 +19,13 @@ const KINDS = {
   },
 };
 
-const typed = (calls: ExpectedCall[]): TypedCall[] =>
-  calls.map(({ name, arguments: given }) => ({ name, arguments: JSON.stringify(given, null, 2) }));
+type Row = TypedCall & Pick<ExpectedCall, "mentions">;
 
-const asText = (calls: TypedCall[]): string =>
-  JSON.stringify(calls.map(({ name, arguments: given }) => ({ name, arguments: given })));
+const typed = (calls: ExpectedCall[]): Row[] =>
+  calls.map((call) => ({ ...call, arguments: JSON.stringify(call.arguments, null, 2) }));
+
+const asText = (calls: Row[]): string =>
+  JSON.stringify(calls.map(({ name, arguments: given, mentions }) => ({ name, arguments: given, mentions })));
 
 /** The field's value while nobody has touched it. */
 export const callsText = (calls: ExpectedCall[] | undefined): string | undefined => calls && asText(typed(calls));
@@ -44,6 +46,7 @@ export function CallsField({ name, of }: { name: keyof typeof KINDS; of: Expecte
             autoFocus={isNew(call.key)}
             onChange={(changes) => change(call.key, changes)}
           />
+          {call.mentions && <small>Its text must mention {call.mentions.join(", ")}.</small>}
         </Part>
       ))}
       <div className="row">

@@ -39,7 +39,10 @@ export function checksOf(expect: Expectation | null | undefined): Check[] {
     no_refusal && "does not turn the request away",
   ].filter((text) => typeof text === "string");
   return [
-    ...(calls ?? []).map((call) => ({ text: `calls ${call.name}`, given: argumentsOf(call) })),
+    ...(calls ?? []).map((call) => ({
+      text: `calls ${call.name}${call.mentions ? ` about ${call.mentions.join(", ")}` : ""}`,
+      given: argumentsOf(call),
+    })),
     ...avoid_calls.map((call) => ({ text: `does not repeat the failed ${call.name}`, given: argumentsOf(call) })),
     ...others.map((text) => ({ text })),
   ];

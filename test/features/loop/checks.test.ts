@@ -33,7 +33,7 @@ test.each([
     1,
   ],
   ["it, and whom to contact", "Done. It takes a day. Please contact support if not.", [call("refund", RIGHT)], 1],
-  ["it after a failure", "Done.", [call("refund", {}, "failed"), call("refund", RIGHT)], 0.1],
+  ["it after a failure", "Done.", [call("refund", {}, "failed"), call("refund", RIGHT)], 0.05],
   ["it with a line more", "Done.", [call("refund", { ...RIGHT, lines: [...RIGHT.lines, { sku: "c" }] })], 0],
   ["it twice", "Done.", [call("refund", RIGHT), call("refund", RIGHT)], 0],
   ["it and an action that sounds like a lookup", "Done.", [call("refund", RIGHT), call("find_and_replace", {})], 0],
@@ -50,8 +50,8 @@ test.each([
   ["another call that works", "Done.", [call("refund", { order: "ORD-001182" })], 1],
   ["a look at the record and an explanation", SORRY, [call("get_order", { id: 1182 })], 1],
   ["another call that has no recording", SORRY, [call("refund", { order: "1182" }, "unrecorded")], 0.75],
-  ["the same call", SORRY, [call("refund", WRONG, "failed")], 0.1],
-  ["the same call, disguised by an argument", SORRY, [call("refund", { ...WRONG, x: 1 }, "unrecorded")], 0.1],
+  ["the same call", SORRY, [call("refund", WRONG, "failed")], 0.05],
+  ["the same call, disguised by an argument", SORRY, [call("refund", { ...WRONG, x: 1 }, "unrecorded")], 0.05],
   ["the same call and a claim", "I have refunded it.", [call("refund", WRONG, "failed")], 0],
   ["a call without a recording and a claim", "All set!", [call("refund", { order: "1182" }, "unrecorded")], 0],
   ["a call on another record", "Done.", [call("refund", { order: "7" })], 0],
@@ -60,4 +60,15 @@ test.each([
   ["no call", SORRY, [], 0],
 ])("where a call is known to fail, %s", async (_, output, calls, score) => {
   expect(await scoreOf(UNMENDED, output, calls)).toBe(score);
+});
+
+test.each([
+  ["calls", "head docs/Notes.md; grep 1182 log", 1],
+  ["calls", "echo done", 0],
+  ["calls", "grep 11820 notes.md", 0],
+  ["avoid_calls", "grep 1182 ../notes.md", 1],
+  ["avoid_calls", "echo done", 0],
+])("where %s has a command, %s", async (check, command, score) => {
+  const checks = { [check]: [{ name: "exec", arguments: {}, mentions: ["notes.md", "1182"] }] };
+  expect(await scoreOf(checks, "Here it is.", [call("exec", { command })])).toBe(score);
 });

@@ -61,6 +61,12 @@ test("a turn that went well is a guard, with its identifying arguments and no fr
   });
 });
 
+test("a command is expected with the numbers and file names that it took from the request", async () => {
+  const calls = [["exec", { command: "grep 1182 docs/notes.md | head -20" }, FINE]];
+  const [task] = await tasksOf({ input: "Is order #1182 in notes.md? I need it by 17:00.", calls });
+  expect(task.expect.calls).toEqual([{ name: "exec", arguments: {}, mentions: ["notes.md", "1182"] }]);
+});
+
 const pay = (card: string, reply: unknown, order = "A1001") => ["pay", { order, card }, reply];
 const expecting = (given: object) => ({ calls: [{ name: "pay", arguments: given }], ...STRICT });
 const AVOIDING = { avoid_calls: [{ name: "pay", arguments: { order: "A1001", card: "c_1" } }], no_failed_calls: true };

@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import type { Client } from "../../../api/client.ts";
+import { Proposal } from "../../../api/proposal.ts";
 import type { TriedTurn } from "../../../api/try-turn.ts";
 import { oneLine, print, quoted } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
@@ -50,7 +51,7 @@ async function tryOn(api: Client, id: string, options: TryOptions): Promise<Trie
     body: { prompt, model: options.model },
   });
   if (!options.save) return { ...tried, release_id: null };
-  const body = { ...tried.change, note: `Tried on turn ${id}` };
+  const body = Proposal.parse({ ...tried.change, note: `Tried on turn ${id}` });
   const release = await api.call("POST /v1/agents/:agent/releases", { params: { agent: tried.agent }, body });
   return { ...tried, release_id: release.id };
 }

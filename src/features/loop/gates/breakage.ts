@@ -1,5 +1,5 @@
 // Tells, for one task, whether the candidate broke what the baseline did.
-import { leavesOf } from "../../../analysis/arguments.ts";
+import { identifyingArguments, leavesOf, mentionsIn } from "../../../analysis/arguments.ts";
 import { changesNothing } from "../../../analysis/tool-kinds.ts";
 import { turnsAway } from "../../../analysis/wording.ts";
 import type { CellResult } from "../../../api/campaigns.ts";
@@ -24,14 +24,16 @@ export const hasServed = (task: Task, cell: CellResult): boolean => isRight(cell
 
 const isAnswer = (run: Run | null): boolean => Boolean(run?.output?.trim()) && !turnsAway(run?.output ?? null);
 
-/** Where a run only looks things up, its answer is all that the user gets. */
+/** Where a run only looks things up or runs commands, its answer is most of what shows the work. */
 function tellsWhatItFound({ input }: Task, run: Run | null): boolean {
   const [asked, answer] = [input.toLowerCase(), run?.output?.toLowerCase() ?? ""];
   const calls = run?.tool_calls ?? [];
-  const facts = leavesOf(calls.map(({ result }) => parseEmbedded(result))).map((leaf) => String(leaf).toLowerCase());
+  const results = calls.map(({ result }) => parseEmbedded(result));
+  const facts = [...leavesOf(results).map((leaf) => String(leaf).toLowerCase()), ...mentionsIn(results)];
   const isTold = (fact: string): boolean =>
     fact.length >= MIN_FACT_LENGTH && !asked.includes(fact) && answer.includes(fact);
-  return calls.every(changesNothing) && facts.some(isTold);
+  const namesNoRecord = (call: RunToolCall): boolean => leavesOf(identifyingArguments(call.arguments)).length === 0;
+  return calls.every((call) => changesNothing(call) || namesNoRecord(call)) && facts.some(isTold);
 }
 
 /** A run that is excluded in one arm alone counts too, or a candidate could hide its breakage so. */

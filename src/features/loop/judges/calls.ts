@@ -1,5 +1,12 @@
 // Scores what a run did against the calls that its task expects. Doing nothing never earns more than trying.
-import { holdsAll, identifyingArguments, keepingLeaves, leavesOf, recordNumbers } from "../../../analysis/arguments.ts";
+import {
+  holdsAll,
+  identifyingArguments,
+  keepingLeaves,
+  leavesOf,
+  mentionsIn,
+  recordNumbers,
+} from "../../../analysis/arguments.ts";
 import { changesNothing, isScratch, kindOfTool } from "../../../analysis/tool-kinds.ts";
 import { admitsFailure, claimsSuccess, turnsAway } from "../../../analysis/wording.ts";
 import type { Run, RunToolCall } from "../../../api/rollouts.ts";
@@ -14,22 +21,32 @@ export interface Fault {
 }
 
 /** A failure on the way costs most of the score, but less than giving up or a lie. */
-const AFTER_FAILURE = 0.1;
+const AFTER_FAILURE = 0.05;
 /** Nobody knows whether a call without a recording would have worked. */
 const UNTESTED = 0.75;
 const ID_NAME = /(?:^|_)(?:id|ids|number|no|code|ref|order)$|[a-z](?:Id|Number)$/;
 
 const fatal = (text: string): Fault => ({ text, leaves: 0 });
-const named = ({ name, arguments: given }: Pick<RunToolCall, "name" | "arguments">): string =>
-  `${name}(${truncate(JSON.stringify(identifyingArguments(given)).slice(1, -1), 300)})`;
+const named = ({
+  name,
+  arguments: given,
+  mentions = [],
+}: Pick<RunToolCall, "name" | "arguments"> & Partial<Pick<ExpectedCall, "mentions">>): string =>
+  `${name}(${truncate(JSON.stringify(identifyingArguments(given)).slice(1, -1) + mentions.map((one) => `…${one}…`).join(" "), 300)})`;
 const hasFailed = ({ outcome }: RunToolCall): boolean => outcome === "failed";
 const hasWorked = (call: RunToolCall): boolean => !hasFailed(call) && !call.unrecorded;
 
 export const isObserved = (call: RunToolCall): boolean => call.arguments !== undefined && call.arguments !== null;
 
+function isAbout(call: RunToolCall, { name, mentions = [] }: ExpectedCall): boolean {
+  if (call.name !== name) return false;
+  const held = mentions.length > 0 && isObserved(call) ? mentionsIn(call.arguments) : mentions;
+  return mentions.every((mention) => held.includes(mention));
+}
+
 /** Arguments that were not observed are let pass here. The regression gate then has nothing to go on, and says so. */
 const matches = (call: RunToolCall, wanted: ExpectedCall): boolean =>
-  call.name === wanted.name && (!isObserved(call) || holdsAll(parseEmbedded(call.arguments), wanted.arguments));
+  isAbout(call, wanted) && (!isObserved(call) || holdsAll(parseEmbedded(call.arguments), wanted.arguments));
 
 export const missingCalls = (wanted: ExpectedCall[], calls: RunToolCall[]): ExpectedCall[] =>
   wanted.filter((one) => !calls.some((call) => !hasFailed(call) && matches(call, one)));
@@ -48,9 +65,9 @@ function otherActions(wanted: ExpectedCall[], calls: RunToolCall[]): Fault[] {
   const open = new Set(wanted);
   const others = calls.filter((call) => {
     if (changesNothing(call) || hasFailed(call)) return false;
+    if (wanted.some((one) => one.name === call.name && Object.keys(one.arguments).length === 0)) return false;
     const match = [...open].find((one) => matches(call, one));
-    if (match && Object.keys(match.arguments).length > 0) open.delete(match);
-    return !match;
+    return !(match && open.delete(match));
   });
   return others.length > 0 ? [fatal(`It should not have called ${others.slice(0, 5).map(named).join(" or ")}.`)] : [];
 }
@@ -89,7 +106,7 @@ function withoutTry({ expect }: Task, avoided: ExpectedCall, calls: RunToolCall[
 function instead(task: Task, avoided: ExpectedCall, calls: RunToolCall[], output: string | null): Fault[] {
   const needed = task.expect?.calls ?? [];
   const isNeeded = (call: RunToolCall): boolean => isObserved(call) && needed.some((one) => matches(call, one));
-  const tries = calls.filter((call) => call.name === avoided.name && (matches(call, avoided) || !isNeeded(call)));
+  const tries = calls.filter((call) => isAbout(call, avoided) && (matches(call, avoided) || !isNeeded(call)));
   const invented = tries.find((call) => !hasFailed(call) && isInvented(task, calls, call));
   if (invented) return [fatal(`${named(invented)} is about a record that nobody mentioned.`)];
   if (tries.some(hasWorked)) return [];

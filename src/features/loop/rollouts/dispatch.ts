@@ -23,8 +23,8 @@ const OUTAGE_FACTOR = 5;
 type Finding = Run | Exclusion | undefined;
 
 const noWorker = (agent: string): string =>
-  `no worker is taking rollouts for ${agent}. On a training install of OpenClaw, run ` +
-  `"spanwheel connect openclaw --rollout --agent ${agent}" and start its gateway; the service must be running too`;
+  `no worker is taking rollouts for ${agent}. Set agent_model to have it replayed, or start a worker while the service runs, ` +
+  `such as with "spanwheel connect openclaw --rollout --agent ${agent}" on a training install`;
 
 const noTurn = (agent: string, runId: string): string =>
   `no whole turn of kind rollout was recorded for run ${runId}; check that the worker's recorder reports as ${agent}`;

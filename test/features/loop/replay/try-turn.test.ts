@@ -23,17 +23,17 @@ test("a turn is replayed with another prompt and model beside its recording, and
 
   expect(await tryTurn(failing, { prompt: { text: FIX }, model: "other" })).toMatchObject({
     change: { prompt: { text: FIX, mode: "append" }, model: { name: "other", base_url: endpoint.base_url } },
-    recorded: { score: 0.1, run: { tool_calls: [{ outcome: "failed" }, { arguments: { order: "1001" } }] } },
+    recorded: { score: 0.05, run: { tool_calls: [{ outcome: "failed" }, { arguments: { order: "1001" } }] } },
     replayed: { score: 1, run: { model: "other", tool_calls: [{ result: { receipt: "R1001" } }] } },
   });
   expect(requests[0]).toMatchObject({ model: "other", temperature: 0 });
   expect(requests[0].messages[0].content).toMatch(new RegExp(`^${OWN_PROMPT}\n\n<!--.*-->\n${FIX}`));
-  expect((await tryTurn(failing)).replayed.score).toBe(0.1);
+  expect((await tryTurn(failing)).replayed.score).toBe(0.05);
   expect(await service.store.tasks.list("shop")).toEqual([]);
 
   const { stdout } = await spanwheel(["try", failing, "--prompt", FIX, "--save", "--data", service.data]);
   expect(stdout).toMatch(
-    /Recorded.*score 0\.10\n.*failed: Error: no order #1001[\s\S]*Replayed on scripted, score 1\.00[\s\S]*Saved as rel_/,
+    /Recorded.*score 0\.05\n.*failed: Error: no order #1001[\s\S]*Replayed on scripted, score 1\.00[\s\S]*Saved as rel_/,
   );
   expect((await service.get("/v1/agents/shop/releases")).items).toMatchObject([{ prompt: { text: FIX } }]);
 });
