@@ -9,7 +9,7 @@ import { type Declined, declined, declineError, declineStatus } from "../model/d
 import { type ReleaseAnswer, releaseDigest, type ServedRelease } from "../model/release.ts";
 
 const ROUTE = "GET /v1/agents/:agent/release";
-/** Above the longest prompt that the service takes, even if every character of it is escaped. */
+/** Above twice the longest prompt that the service takes, since `prompt_block` repeats it. */
 const MAX_ANSWER_BYTES = 2 * 2 ** 20;
 const COPY_VERSION = 1;
 

@@ -12,10 +12,13 @@ const MODEL_APIS = [
 ] as const;
 
 const Prompt = z.strictObject({
-  text: prose(MAX_PROMPT_LENGTH).refine(
-    (text) => !/<!--\s*(\/?spanwheel:|OPENCLAW_CACHE_BOUNDARY)/.test(text),
-    "must not hold a marker that delimits the prompt",
-  ),
+  text: prose(MAX_PROMPT_LENGTH)
+    .refine(
+      (text) => !/<!--\s*(\/?spanwheel:|OPENCLAW_CACHE_BOUNDARY)/.test(text),
+      "must not hold a marker that delimits the prompt",
+    )
+    // An agent is served the text twice, and installed plugins read at most 2 MiB.
+    .refine((text) => JSON.stringify(text).length <= 3 * MAX_PROMPT_LENGTH, "has too many control characters"),
   mode: z.enum(["append", "replace"]).default("append"),
 });
 

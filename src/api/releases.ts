@@ -72,12 +72,22 @@ const RollbackResult = z.object({
 });
 export type RollbackResult = z.infer<typeof RollbackResult>;
 
+const ActiveRelease = ReleaseAnswer.extend({
+  release: ServedRelease.extend({
+    prompt_block: z
+      .string()
+      .nullable()
+      .describe("The prompt between the markers by which a turn is known to have run it. Outside the digest"),
+  }).nullable(),
+});
+export type ActiveRelease = z.infer<typeof ActiveRelease>;
+
 export const releaseApi = contract("releases", {
   "GET /v1/agents/:agent/release": {
     access: "agent",
     summary: "The active release, for the agent itself; honours If-None-Match",
     params: AgentParams,
-    response: ReleaseAnswer,
+    response: ActiveRelease,
   },
   "POST /v1/agents/:agent/releases": {
     access: "manage",

@@ -1,6 +1,6 @@
-import type { Concern, ReleaseDetail, ReleaseView } from "../../api/releases.ts";
+import type { ActiveRelease, Concern, ReleaseDetail, ReleaseView } from "../../api/releases.ts";
 import type { ReleaseVerdict } from "../../api/verdicts.ts";
-import type { ReleaseAnswer } from "../../model/release.ts";
+import { releaseBlock } from "../../model/release.ts";
 import { freshnessOf, type HostPrompts, hostPrompts } from "./baseline.ts";
 import {
   type LessonSets,
@@ -79,10 +79,14 @@ export async function listReleases(stores: ReleaseStores, agent: string): Promis
 }
 
 /** Holds nothing that can change, so it differs exactly when the generation does. */
-export async function answerFor(releases: ReleaseReader, agent: string): Promise<ReleaseAnswer> {
+export async function answerFor(releases: ReleaseReader, agent: string): Promise<ActiveRelease> {
   const pointer = await releases.pointer(agent);
   const active = await releases.get(pointer.release_id);
   if (!active) return { release: null, generation: pointer.generation };
   const { id, digest, prompt, model, lessons_digest } = active;
-  return { release: { id, digest, agent, prompt, model, lessons_digest }, generation: pointer.generation };
+  const prompt_block = prompt && releaseBlock(digest, prompt.text);
+  return {
+    release: { id, digest, agent, prompt, model, lessons_digest, prompt_block },
+    generation: pointer.generation,
+  };
 }

@@ -216,3 +216,19 @@ test("a poll gets 304 until the answer changes, and is noted", async () => {
   expect((await poll(etag)).status).toBe(200);
   await expect.poll(async () => (await op.get(`/v1/agents/${agent}/status`)).last_fetch_at).toEqual(expect.any(String));
 });
+
+test("the answer has the prompt between its markers, which the digest does not cover", async () => {
+  const { digest } = await op.approve(await candidate("Sé breve."));
+  const { release } = await served();
+  expect(release.prompt_block).toBe(`<!-- spanwheel:release ${digest} -->\nSé breve.\n<!-- /spanwheel:release -->`);
+  expect(releaseDigest(release)).toBe(digest);
+  await op.approve(await op.propose(agent, { model: { name: "tuned", provider: "host" } }));
+  expect((await served()).release.prompt_block).toBeNull();
+});
+
+test("the answer for the bulkiest prompt stays within the 2 MiB that installed plugins read", async () => {
+  const withControls = (count: number) => "\u0001".repeat(count).padEnd(200_000, "語");
+  expect((await op.post(`/v1/agents/${agent}/releases`, { prompt: { text: withControls(80_000) } })).status).toBe(400);
+  await op.approve(await candidate(withControls(79_999)));
+  expect(Buffer.byteLength(JSON.stringify(await served()))).toBeLessThan(2 * 2 ** 20);
+});
