@@ -53,7 +53,7 @@ export function assemble(
   const namedAgent = labelOn(tops, GEN_AI.agentName);
   const harnessAgent = firstOf(agents, ({ step }) => label(step.name)) ?? namedAgent;
   const agent = owner ?? labelOn(tops, SPANWHEEL.agent) ?? namedAgent ?? labelOn(tops, OTEL.serviceName) ?? "unknown";
-  const statedKind = labelOn(tops, SPANWHEEL.kind) ?? agents[0]?.step.kind;
+  const statedKind = identity.rollout ? "rollout" : (labelOn(tops, SPANWHEEL.kind) ?? agents[0]?.step.kind);
   const toolDefinitions = firstOf(speakers, (step) => step.toolDefinitions?.());
   const systemPrompt =
     firstOf(speakers, (step) => step.systemPrompt?.()) ?? systemText(models[0]?.step.inputMessages());
@@ -71,7 +71,7 @@ export function assemble(
     agent,
     harness_agent: harnessAgent ?? null,
     conversation_id: identity.conversation,
-    run_id: labelOn(tops, SPANWHEEL.runId) ?? null,
+    run_id: labelOn(tops, SPANWHEEL.runId) ?? identity.rollout?.runId ?? null,
     task_id: labelOn(tops, SPANWHEEL.taskId) ?? null,
     user_id: identity.user,
     channel: labelOn(tops, SPANWHEEL.channel) ?? label(agents[0]?.step.channel) ?? null,

@@ -13,7 +13,7 @@ import { buildSpanTree } from "./span-tree.ts";
 import { identities } from "./turn-identity.ts";
 
 /** Raise this when the same spans would give another trajectory: stores then rebuild themselves at start-up. */
-export const DERIVATION_VERSION = 2;
+export const DERIVATION_VERSION = 3;
 
 /** Spans of one trace that arrived together. `owner` is the agent that the sender's key is bound to. */
 export interface Delivery {

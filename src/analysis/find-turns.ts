@@ -22,6 +22,9 @@ const isAgent = hasRole("agent");
 const runIdOf = ({ span }: Node): string | undefined => asText(span.attributes.get(SPANWHEEL.runId));
 /** A request handler's parent lives in the caller's process and may never be sent here. */
 const isRoot = ({ span }: Node): boolean => span.parentSpanId === null || isHandler(span);
+/** The span that a worker puts around one rollout, when that is no agent's own. */
+const framesRollout = (node: Node): boolean =>
+  !node.step && runIdOf(node) !== undefined && node.span.attributes.get(SPANWHEEL.kind) === "rollout";
 
 function turnOf(group: Node[], hasRoot: boolean): Turn {
   const tops = group.sort((a, b) => byStart(a.span, b.span)) as Turn["tops"];
@@ -36,6 +39,11 @@ export function findTurns(trace: Node[]): Turn[] {
   const orphans: Node[] = [];
   for (const top of trace) {
     const outsideAgents = subtree(top, (node) => !isAgent(node) && node.other?.holds !== "judge");
+    // A rollout is scored on one turn. A single agent stays that turn, as it is in production.
+    if (framesRollout(top) && outsideAgents.filter((node) => node.step).length !== 1) {
+      roots.push(top);
+      continue;
+    }
     const hasWork = outsideAgents.some((node) => node.step);
     // A judge makes no turn, but a test harness may run the agent inside one.
     const outermost = (hasWork ? outsideAgents : subtree(top, (node) => !isAgent(node))).filter(isAgent);

@@ -1,6 +1,6 @@
-// Finds a turn's user and conversation, wherever in the trace they stand.
+// Finds a turn's user, conversation and rollout, wherever in the trace they stand.
 import { firstOf } from "../lib/first-of.ts";
-import { GEN_AI } from "../model/attributes.ts";
+import { GEN_AI, SPANWHEEL } from "../model/attributes.ts";
 import type { Span } from "../otlp/span.ts";
 import type { Turn } from "./find-turns.ts";
 import { conversationOn, label, userOn } from "./identity.ts";
@@ -9,6 +9,8 @@ import { type Node, subtrees } from "./steps.ts";
 export interface Identity {
   user: string | null;
   conversation: string | null;
+  /** Null unless the turn ran in a rollout. */
+  rollout: { runId: string | null } | null;
 }
 
 type Read = (span: Span) => string | undefined;
@@ -43,10 +45,20 @@ function finder(trace: Node[], turns: Turn[], read: Read): (turn: Turn) => strin
   };
 }
 
+const rolloutMarkOn: Read = ({ attributes, resource }) =>
+  [attributes, resource.attributes].some((held) => held.get(SPANWHEEL.kind) === "rollout") ? "rollout" : undefined;
+const runIdOn: Read = ({ attributes }) => label(attributes.get(SPANWHEEL.runId));
+
 /** `turns` are all those of `trace`. */
 export function identities(trace: Node[], turns: Turn[]): (turn: Turn) => Identity {
   const [userOf, conversationOf] = [finder(trace, turns, userOn), finder(trace, turns, conversationOn)];
   // A session can hold many conversations, so the convention's own key wins wherever in the turn it stands.
   const stated: Read = ({ attributes }) => label(attributes.get(GEN_AI.conversationId));
-  return (turn) => ({ user: userOf(turn), conversation: firstOn(turn.nodes, stated) ?? conversationOf(turn) });
+  // A worker often cannot mark a framework's own top span, and a rollout must never pass for production.
+  const [rolloutMarkOf, runIdOf] = [finder(trace, turns, rolloutMarkOn), finder(trace, turns, runIdOn)];
+  return (turn) => ({
+    user: userOf(turn),
+    conversation: firstOn(turn.nodes, stated) ?? conversationOf(turn),
+    rollout: rolloutMarkOf(turn) ? { runId: runIdOf(turn) } : null,
+  });
 }

@@ -137,3 +137,31 @@ test.each([
 ])("a turn with %s", (_, spans, outcome) => {
   expect(derive(spans)[0].outcome).toBe(outcome);
 });
+
+describe("a rollout", () => {
+  const marked = { "spanwheel.kind": "rollout" };
+  const frame = span(1, null, "rollout", { ...marked, "spanwheel.run.id": "run_1" });
+  const framed = { kind: "rollout", run_id: "run_1", complete: true };
+
+  test("marked by a span around a framework's agent is that agent's turn", () => {
+    const turns = derive([frame, span(2, 1, "plumbing"), agent(3, 2), tool(4, 3, "t")]);
+    expect(turns).toMatchObject([{ ...framed, id: `${traceId}-${spanId(3)}`, sub_agents: [] }]);
+  });
+
+  test("is one turn, however many agents and calls ran in it", () => {
+    const turns = derive([frame, agent(2, 1), tool(3, 2, "a"), agent(4, 1), tool(5, 4, "b"), tool(6, 1, "c")]);
+    expect(turns).toMatchObject([{ ...framed, tool_calls: [{ name: "a" }, { name: "b" }, { name: "c" }] }]);
+    expect(derive([frame])).toMatchObject([{ ...framed, tool_calls: [] }]);
+  });
+
+  test("is known by a mark on any of its spans or their resource, whatever its top span says", () => {
+    const top = agent(2, 1, { "spanwheel.kind": "user" });
+    expect(derive([top, model(3, 2, marked)])).toMatchObject([{ kind: "rollout", run_id: null }]);
+    expect(derive([top], { resource: marked })).toMatchObject([{ kind: "rollout" }]);
+  });
+
+  test("leaves a turn beside it in the trace alone", () => {
+    const turns = derive([span(1, null, "caller"), agent(2, 1, marked), agent(3, 1)]);
+    expect(turns.map(({ kind }) => kind)).toEqual(["rollout", "user"]);
+  });
+});

@@ -25,7 +25,9 @@ const differs = (seen: string | null | undefined, wanted: string): boolean =>
   typeof seen === "string" && seen.toLowerCase() !== wanted.toLowerCase();
 
 function otherArm({ prompt, model, digest }: RolloutOrder, { report, turn }: Evidence): string | undefined {
-  if (turn && turn.release_digest !== (prompt && digest))
+  // Excluding an agent that crashed before its first model call would hide the crash.
+  const failedUnprompted = report.outcome === "failed" && !turn?.prompt_hash && !turn?.release_digest;
+  if (turn && !failedUnprompted && turn.release_digest !== (prompt && digest))
     return turn.release_digest ? "it ran with another prompt" : "it ran without the requested prompt";
   if (!model) return undefined;
   const ran = turn?.model ?? report.model;

@@ -110,3 +110,14 @@ test("without a run id the report stands alone, and what it leaves out was not o
     { excluded: "it ran on base, not on tuned" },
   ]);
 });
+
+test("a run that failed before it sent any prompt is scored, not excluded", async () => {
+  const { agent, service, client, claim, tell, dispatcher } = await newAgent();
+  const finding = dispatcher()(PROMPT);
+  const run_id = newId("run");
+  await tell(await claim({ wait_ms: 5000 }), "report", { output: null, outcome: "failed", error: "crashed", run_id });
+  const about = { "spanwheel.agent": agent, "spanwheel.kind": "rollout", "spanwheel.run.id": run_id };
+  await client.send([trace().span(1, null, "rollout", about)]);
+  await service.settled();
+  expect(await finding).toMatchObject({ outcome: "failed", error: "crashed", tool_calls: [] });
+});
