@@ -12,6 +12,8 @@ from loopback import Relay, Reply, serving
 from service import ROOT, SPANWHEEL, Agent, eventually, running
 
 EXAMPLE = ROOT / "examples/pydantic-ai"
+# Loading the framework without its bytecode can take over a minute on a busy machine.
+PATIENCE = 300
 FIX = "Give find_order only the digits — no “#”."
 EARLIER_CALL = {"id": "c0", "type": "function", "function": {"name": "find_order", "arguments": '{"number":"7"}'}}
 HISTORY = [
@@ -72,7 +74,7 @@ def story(operator, clean_environment):
 
         # Loading the framework takes seconds, so each program starts before it is needed.
         first_chat, _ = start("chat.py"), start("worker.py")
-        before = first_chat.communicate("Where is order #1182?\n-\n", 60)[0]
+        before = first_chat.communicate("Where is order #1182?\n-\n", PATIENCE)[0]
         second_chat = start("chat.py")
 
         shop.prepare_cycle([f"Where is order #{2000 + number}?" for number in range(8)], {"tools_succeed": True})
@@ -80,10 +82,10 @@ def story(operator, clean_environment):
         key = operator.post("/v1/keys", scopes=["read", "manage"])["key"]
         improve = ["improve", "shop", "--candidate", candidate["id"], "--no-mine", "--json"]
         command = [*SPANWHEEL, *improve, "--url", shop.url, "--key", key]
-        cycle = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=60).stdout)
+        cycle = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=PATIENCE).stdout)
 
         shop.approve(candidate)
-        after = second_chat.communicate("Where is order #1183?\n+\n", 60)[0]
+        after = second_chat.communicate("Where is order #1183?\n+\n", PATIENCE)[0]
     eventually(lambda: any(turn["release_id"] for turn in shop.turns(kind="user")))
     return SimpleNamespace(shop=shop, said=[before, after], cycle=cycle, candidate=candidate, asked=asked)
 
