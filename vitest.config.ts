@@ -15,6 +15,7 @@ const ON_BOTH_DATABASES = [
 const COMMAND_TESTS = [
   "test/{app/cli,fuzz,docs,features/connect,features/datasets/import}/**/*.test.ts",
   "test/{agent,features}/**/{commands,connect,kill}.test.ts",
+  "test/features/{loop/cycles,loop/replay/cycle,privacy/screen}.test.ts",
 ];
 const NOT_UNIT = [...COMMAND_TESTS, "test/{e2e,browser,interop,postgres}/**"];
 /** These replace modules or set globals. The other unit tests share a process, so that it loads the service once. */

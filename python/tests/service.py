@@ -79,8 +79,10 @@ class Agent:
     def turns(self, **filters):
         return self.operator.get("/v1/trajectories", agent=self.name, limit=200, **filters)["items"]
 
-    def prepare_cycle(self, inputs: list[str], expect: dict, **settings) -> None:
-        tasks = [{"input": text, "split": "holdout", "expect": expect} for text in inputs]
+    def prepare_cycle(self, inputs: list[str], expect: dict, history=(), **settings) -> None:
+        tasks = [
+            {"input": text, "history": history, "group": text, "split": "holdout", "expect": expect} for text in inputs
+        ]
         self.operator.post(f"{self.path}/tasks", tasks=tasks)
         self.operator.request("PUT", f"{self.path}/loop-settings", json={"concurrency": 32, **settings})
 

@@ -8,18 +8,22 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-from loopback import Relay, Reply, serving
+from loopback import Reply, serving
 from service import ROOT, SPANWHEEL, Agent, eventually, running
 
 EXAMPLE = ROOT / "examples/pydantic-ai"
 # Loading the framework without its bytecode can take over a minute on a busy machine.
 PATIENCE = 300
 FIX = "Give find_order only the digits — no “#”."
-EARLIER_CALL = {"id": "c0", "type": "function", "function": {"name": "find_order", "arguments": '{"number":"7"}'}}
+EARLIER_CALL = {
+    "id": "call00001",
+    "type": "function",
+    "function": {"name": "find_order", "arguments": '{"number":"7"}'},
+}
 HISTORY = [
     {"role": "user", "content": "And order 7?"},
     {"role": "assistant", "content": None, "tool_calls": [EARLIER_CALL]},
-    {"role": "tool", "tool_call_id": "c0", "content": "shipped"},
+    {"role": "tool", "tool_call_id": "call00001", "content": "shipped"},
     {"role": "assistant", "content": "It has shipped."},
 ]
 
@@ -39,7 +43,7 @@ def scripted_reply(messages):
 @pytest.fixture(scope="module")
 def story(operator, clean_environment):
     """A customer is failed, a fix is measured and approved, and the next customer is served."""
-    shop, relay, asked = Agent(operator, "shop"), Relay(operator.url), []
+    shop, asked = Agent(operator, "shop"), []
 
     def model(request):
         asked.append(request.body["messages"])
@@ -49,17 +53,10 @@ def story(operator, clean_environment):
         about = {"id": f"r{len(asked)}", "object": "chat.completion", "created": 1, "model": request.body["model"]}
         return Reply({**about, "choices": [choice], "usage": usage})
 
-    def with_history(request):
-        reply = relay.forward(request)
-        if (rollout := reply.body.get("rollout")) and "#2000" in rollout["task"]["input"]:
-            rollout["task"]["history"] += HISTORY
-        return reply
-
-    relay.handle = with_history
     with ExitStack() as stack:
         env = {
             **clean_environment,
-            "SPANWHEEL_ENDPOINT": stack.enter_context(serving(relay)),
+            "SPANWHEEL_ENDPOINT": shop.url,
             "SPANWHEEL_KEY": shop.key,
             "OTEL_EXPORTER_OTLP_ENDPOINT": shop.url,
             "OTEL_EXPORTER_OTLP_HEADERS": f"authorization=Bearer%20{shop.key}",
@@ -77,7 +74,8 @@ def story(operator, clean_environment):
         before = first_chat.communicate("Where is order #1182?\n-\n", PATIENCE)[0]
         second_chat = start("chat.py")
 
-        shop.prepare_cycle([f"Where is order #{2000 + number}?" for number in range(8)], {"tools_succeed": True})
+        questions = [f"Where is order #{2000 + number}?" for number in range(8)]
+        shop.prepare_cycle(questions, {"tools_succeed": True}, HISTORY)
         candidate = shop.propose(prompt={"text": FIX})
         key = operator.post("/v1/keys", scopes=["read", "manage"])["key"]
         improve = ["improve", "shop", "--candidate", candidate["id"], "--no-mine", "--json"]
@@ -112,7 +110,7 @@ def test_runs_are_scored_with_their_tool_calls(story, arm, sign, outcome, score)
         assert calls == [("find_order", {"number": sign + question[-5:-1]}, outcome)]
         assert (cell["score"], cell["run"]["model"], cell["run"]["usage"]["input_tokens"]) == (score, "scripted", 40)
     gates = {gate["name"]: gate["status"] for gate in story.cycle["ending"]["result"]["report"]["gates"]}
-    assert gates["tool_outcomes"] == "pass"
+    assert [gates[name] for name in ("held_out", "regression", "tool_outcomes")] == ["pass"] * 3
 
 
 def test_a_task_s_history_reaches_the_model(story):

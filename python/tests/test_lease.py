@@ -75,22 +75,6 @@ def test_claims_and_reports_are_repeated_through_an_outage(agent, relay, caplog)
     assert caplog.text.count("waiting for rollouts") == 1
 
 
-def test_the_function_gets_the_task_s_history(agent, relay):
-    start_cycle(agent, concurrency=1)
-    history = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
-
-    def with_history(request):
-        reply = relay.forward(request)
-        if rollout := reply.body.get("rollout"):
-            rollout["task"]["history"] += history
-        return reply
-
-    relay.handle = with_history
-    got = []
-    with working(agent, lambda rollout: got.append(rollout) or "done", relay.url):
-        assert eventually(lambda: got)[0].history == history
-
-
 @pytest.mark.parametrize("is_listed", [True, False])
 def test_a_candidate_s_endpoint_is_used_only_at_a_listed_origin(agent, relay, is_listed):
     start_cycle(agent, model={"name": "tuned", "base_url": f"{agent.url}/v1"})
