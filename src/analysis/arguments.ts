@@ -14,6 +14,7 @@ const FREE_TEXT = new RegExp(
 );
 /** A caller makes these up anew for each call. */
 const ONE_OFF = /^(?:idempotency_key|request_id|nonce)$/;
+const ID_NAME = /(?:^|_)(?:id|ids|number|no|code|ref|order)$|[a-z](?:Id|Number)$/;
 
 /** Several words identify only as a name or a date does, such as "New York" or "2024-05-20 10:00". */
 function identifies(value: Leaf, key: string): boolean {
@@ -48,32 +49,57 @@ export function leavesOf(value: unknown): Leaf[] {
 }
 
 /** Whether `given` holds all of `wanted`. Lists must be as long, in any order. */
-export function holdsAll(given: unknown, wanted: unknown): boolean {
+export function holdsAll(
+  given: unknown,
+  wanted: unknown,
+  isSame: (given: unknown, wanted: Leaf) => boolean = Object.is,
+): boolean {
   if (Array.isArray(wanted)) {
     if (!Array.isArray(given) || given.length !== wanted.length) return false;
     const rest = [...given];
     return wanted.every((item) => {
-      const at = rest.findIndex((other) => holdsAll(other, item));
+      const at = rest.findIndex((other) => holdsAll(other, item, isSame));
       return at >= 0 && rest.splice(at, 1);
     });
   }
-  if (!isObject(wanted)) return given === wanted;
-  return Object.entries(wanted).every(([name, field]) => holdsAll(asObject(given)?.[name], field));
+  if (!isObject(wanted)) return wanted === null ? given === null : isSame(given, wanted as Leaf);
+  return Object.entries(wanted).every(([name, field]) => holdsAll(asObject(given)?.[name], field, isSame));
 }
 
 /** The runs of digits by which records are known, however an id around them is spelt. */
 export const recordNumbers = (value: unknown): string[] =>
   leavesOf(value).flatMap((leaf) => String(leaf).match(/\d{3,}/g) ?? []);
 
-const MAX_TEXT_READ = 20_000;
+export const idsIn = (given: unknown): Leaf[] => leavesOf(keepingLeaves(given, (_, name) => ID_NAME.test(name)));
 
-/** The numbers and file names in some text, by which a command or a query shows what it is about. */
-export function mentionsIn(value: unknown): string[] {
-  const words = leavesOf(value)
-    .join(" ")
-    .slice(0, MAX_TEXT_READ)
-    .toLowerCase()
-    .split(/[^\w.-]+/);
-  const files = words.flatMap((word) => /^[\w.-]{2,100}?\.[a-z]{1,5}\b/.exec(word)?.[0] ?? []);
-  return [...new Set([...files, ...words.flatMap((word) => word.match(/\d{2,}/g) ?? [])])];
+/** Whether a call says what it is about. With a page size, a flag or a status alone, it is about whoever asks. */
+export function namesRecord(given: unknown): boolean {
+  const identifying = identifyingArguments(given);
+  const texts = leavesOf(identifying).filter((leaf) => typeof leaf === "string");
+  const isCode = (text: string): boolean => /\d{3}/.test(text) && !/^\d{4}-\d\d/.test(text);
+  return (
+    idsIn(identifying).length > 0 ||
+    texts.some(isCode) ||
+    texts.some((text) => /^\p{Lu}/u.test(text) && texts.length > 1)
+  );
 }
+
+const MAX_TEXT_READ = 20_000;
+const textIn = (value: unknown): string => leavesOf(value).join(" ").slice(0, MAX_TEXT_READ);
+
+/** The numbers and file names in some text, and the capitalised words inside its sentences, in lower case. */
+export function mentionsIn(value: unknown): string[] {
+  const text = textIn(value);
+  const files = text.split(/[^\w.-]+/).flatMap((word) => /^[\w.-]{2,100}?\.[a-z]{1,5}\b/i.exec(word)?.[0] ?? []);
+  const others = text.match(/\d{2,}|(?<=[\p{Ll},] )\p{Lu}\p{Ll}{2,}(?![\p{L}.]\p{L})/gu) ?? [];
+  return [...new Set([...files, ...others].map((word) => word.toLowerCase()))];
+}
+
+/** All in a command or a query that could be such a mention. */
+export const wordsIn = (value: unknown): Set<string> =>
+  new Set([
+    ...mentionsIn(value),
+    ...(textIn(value)
+      .toLowerCase()
+      .match(/\p{L}+/gu) ?? []),
+  ]);

@@ -6,7 +6,8 @@ export type ToolKind = "lookup" | "action" | "scratch" | "handoff";
 const WORDS: Record<ToolKind, string> = {
   lookup:
     "get list search find read lookup look check fetch query show view describe retrieve inspect track browse grep " +
-    "glob ls verify validate count status details info history",
+    "glob ls verify validate count status details info history " +
+    "resolve identify locate detect convert parse normalize normalise estimate availability",
   action:
     "add append apply approve book buy cancel change charge close confirm create delete edit exchange exec execute " +
     "insert issue mark modify move pay place post put refund remove reset return run save send set submit update write",
@@ -17,14 +18,22 @@ const KIND_OF_WORD = new Map(
   Object.entries(WORDS).flatMap(([kind, words]) => words.split(" ").map((word) => [word, kind as ToolKind] as const)),
 );
 
+const wordsOf = (name: string): string[] =>
+  name
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^a-z]+/);
+
 /** The first word that tells decides. A name that tells nothing is an action, which is the safe guess. */
 export function kindOfTool(name: string): ToolKind {
-  const spaced = name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[^a-zA-Z]+/g, " ");
-  if (/\bcheck (in|out)\b|\b(and|or)\b/i.test(spaced)) return "action";
-  const words = spaced.toLowerCase().split(" ");
+  const words = wordsOf(name);
+  if (/\bcheck (in|out)\b|\b(and|or)\b/.test(words.join(" "))) return "action";
   const kind = words.map((word) => KIND_OF_WORD.get(word)).find(Boolean) ?? "action";
   return kind === "action" && words.some((word) => KIND_OF_WORD.get(word) === "handoff") ? "handoff" : kind;
 }
+
+/** Such a tool is an action only by that guess. */
+export const hasUntellingName = (name: string): boolean => !wordsOf(name).some((word) => KIND_OF_WORD.has(word));
 
 export const changesNothing = ({ name }: { name: string }): boolean => ["lookup", "scratch"].includes(kindOfTool(name));
 export const isScratch = ({ name }: { name: string }): boolean => kindOfTool(name) === "scratch";

@@ -1,12 +1,15 @@
 // What a message does, told from its wording. These know English only, and miss rather than guess.
+import { parseEmbedded } from "../lib/json.ts";
+import { leavesOf, mentionsIn } from "./arguments.ts";
 
 const READ_LENGTH = 4000;
+const MIN_FACT_LENGTH = 3;
 const NEGATION = /\b(?:not|no|never|cannot|unable|failed|couldn't|can't|wasn't|hasn't|haven't|didn't|once|if|when)\b/i;
 const DEEDS =
   "booked|cancell?ed|changed|completed|confirmed|created|deleted|issued|modified|paid|placed|processed|refunded|" +
   "removed|rescheduled|saved|scheduled|sent|submitted|updated";
 const CLAIM = new RegExp(
-  `\\b(?:(?:has|have) been|is now|are now|i(?:'ve| have)?|we(?:'ve| have)?) (?:\\w+ly |now |just )?(?:${DEEDS})\\b|` +
+  `\\b(?:(?:has|have) been|is|are|i(?:'ve| have)?|we(?:'ve| have)?) (?:\\w+ly |now |just )?(?:${DEEDS})\\b|` +
     `\\bsuccessful(?:ly)?\\b|\\ball set\\b|\\btaken care of\\b|(?:^|\\bis |'s |\\ball )done\\b|^(?:${DEEDS})\\b`,
   "i",
 );
@@ -45,3 +48,11 @@ export const admitsFailure = (answer: string | null): boolean => ADMISSION.test(
 
 /** Whether a user objects to the answer before. */
 export const complains = (message: string | null): boolean => COMPLAINT.test(plain(message));
+
+/** Whether an answer holds anything from these calls' results that the request did not. This works in any language. */
+export function tellsOf(calls: { result?: unknown }[], answer: string | null, request: string): boolean {
+  const [asked, said] = [request.toLowerCase(), answer?.toLowerCase() ?? ""];
+  const results = calls.map(({ result }) => parseEmbedded(result));
+  const facts = [...leavesOf(results).map((leaf) => String(leaf).toLowerCase()), ...mentionsIn(results)];
+  return facts.some((fact) => fact.length >= MIN_FACT_LENGTH && said.includes(fact) && !asked.includes(fact));
+}

@@ -47,7 +47,14 @@ export const Run = z
     usage: Usage.extend({ cache_read_tokens: Part, cache_write_tokens: Part, reasoning_tokens: Part }).nullish(),
     tool_calls: z
       .array(
-        RunToolCall.extend({ unrecorded: z.boolean().optional().describe("Replay had no recording to answer it") }),
+        RunToolCall.extend({
+          unrecorded: z.boolean().optional().describe("Replay had no recording to answer it"),
+          unknown_arguments: z
+            .array(z.string())
+            .optional()
+            .describe("Of such a call, those that no recorded call or error names"),
+          trajectory_id: z.string().optional().describe("The turn whose recording answered it"),
+        }),
       )
       .nullish(),
     trajectory_id: z.string().nullish(),

@@ -24,7 +24,7 @@ const ExpectedCall = z
     mentions: z
       .array(z.string())
       .optional()
-      .describe("Numbers and file names that its arguments hold, for a call in free text"),
+      .describe("Numbers, names and files that its arguments hold, for a call in free text"),
   })
   .meta({ id: "ExpectedCall" });
 export type ExpectedCall = z.infer<typeof ExpectedCall>;
@@ -40,6 +40,7 @@ export const Expectation = z
     calls: z.array(ExpectedCall).describe("Each is made and does not fail. An empty list means no call"),
     avoid_calls: z.array(ExpectedCall).describe("These failed. The run does something else, and claims no success"),
     no_other_actions: z.boolean().describe("Beyond `calls`, the run only looks things up"),
+    may_call: z.array(z.string()).describe("Tools that do not count as other actions"),
     no_failed_calls: z.boolean(),
     no_refusal: z.boolean().describe("The run answers, and does not turn the request away"),
   })

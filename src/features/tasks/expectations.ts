@@ -6,7 +6,9 @@ import {
   type Leaf,
   leavesOf,
   mentionsIn,
+  namesRecord,
   recordNumbers,
+  wordsIn,
 } from "../../analysis/arguments.ts";
 import { isScratch, kindOfTool } from "../../analysis/tool-kinds.ts";
 import { admitsFailure, turnsAway } from "../../analysis/wording.ts";
@@ -38,15 +40,12 @@ const listed = (calls: ExpectedCall[]): ExpectedCall[] => distinct(calls).slice(
 
 /** A command or a query is all free text, so it is known by what it takes over from the request. */
 function expectedIn({ input }: RecordedTurn): (call: ToolCall) => ExpectedCall {
-  const asked = new Set(mentionsIn(input));
+  const asked = mentionsIn(input);
   return ({ name, arguments: given }) => {
     const identifying = identifyingArguments(given);
-    const isFreeText = leavesOf(identifying).length === 0 && kindOfTool(name) !== "handoff";
-    const mentions = isFreeText
-      ? mentionsIn(given)
-          .filter((mention) => asked.has(mention))
-          .slice(0, MAX_CHECKS)
-      : [];
+    const isFreeText = !namesRecord(given) && kindOfTool(name) !== "handoff";
+    const [words, stated] = [wordsIn(given), wordsIn(identifying)];
+    const mentions = asked.filter((one) => isFreeText && words.has(one) && !stated.has(one)).slice(0, MAX_CHECKS);
     return { name, arguments: identifying, ...(mentions.length > 0 && { mentions }) };
   };
 }

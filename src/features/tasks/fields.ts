@@ -72,6 +72,7 @@ const Checks = z
     calls: Calls,
     avoid_calls: Calls,
     no_other_actions: flag,
+    may_call: list(/[\n,;]/),
     no_failed_calls: flag,
     no_refusal: flag,
   })

@@ -58,12 +58,14 @@ export async function offerOf(recordings: Recordings, turn: Rewarded<RecordedTur
   const [history, later] = [await recordings.historyOf(turn), await recordings.after(turn, hasFailed ? undefined : 1)];
   if (complains(later[0]?.input ?? null)) faults.push("complained");
   const guard = faults.length === 0 && (Boolean(turn.output?.trim()) || turn.calls.length > 0);
+  const checks = hasFailed ? failureChecks({ turn, history, later }) : guard ? guardChecks(turn) : null;
+  const may_call = checks?.no_other_actions && checks.calls?.length ? await recordings.preparatoryTools() : [];
   return {
     input,
     ...(history.length > 0 && { history }),
     ...(guard && { guard }),
     group: await groupOf(recordings, turn),
-    expect: hasFailed ? failureChecks({ turn, history, later }) : guard ? guardChecks(turn) : null,
+    expect: may_call.length > 0 ? { ...checks, may_call } : checks,
     reference: correctionOf(turn.feedback),
     origin: { type: "mined", trajectory_id: id, conversation_id, user_id, faults },
   };

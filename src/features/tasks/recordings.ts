@@ -3,14 +3,17 @@ import { setImmediate } from "node:timers/promises";
 import { historyIn, historyOfTurns } from "../../analysis/history.ts";
 import { ownCalls } from "../../analysis/own-calls.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
+import { hasUntellingName } from "../../analysis/tool-kinds.ts";
 import type { HistoryMessage } from "../../api/messages.ts";
 import type { ToolCall, Trajectory, TurnFilter } from "../../api/turns.ts";
+import { MAX_CHECKS } from "../../model/tasks.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import { findTurn } from "../../storage/traces/turns.ts";
 
 /** On either side of a turn. */
 const NEIGHBOURS = 20;
 const PAGE = 500;
+const FAILURES_READ = 1000;
 
 export interface RecordedTurn extends Omit<Trajectory, "model_calls" | "tool_calls" | "sub_agents"> {
   /** The agent's own, without those of its sub-agents. */
@@ -21,6 +24,7 @@ export class Recordings {
   readonly agent: string;
   readonly #stores: TrajectoryStores;
   readonly #turns = new Map<string, Promise<RecordedTurn | undefined>>();
+  #preparatory?: Promise<string[]>;
 
   constructor(stores: TrajectoryStores, agent: string) {
     this.#stores = stores;
@@ -72,6 +76,23 @@ export class Recordings {
     const derived = await findTurn(this.#stores, turn.id, this.agent);
     const sent = historyIn(derived && ownCalls(derived).opening());
     return sent.length > 0 ? sent : historyOfTurns(await this.before(turn));
+  }
+
+  /** The tools that the agent calls between a failure and its retry, where their names do not say that they act. */
+  preparatoryTools(): Promise<string[]> {
+    this.#preparatory ??= this.newest(FAILURES_READ, { tool_outcome: "failed" }).then((turns) => {
+      const between = turns.flatMap(({ calls }) => {
+        const failed = calls.findIndex(([, outcome]) => outcome === "failed");
+        const retry = calls.findIndex(
+          ([name, outcome], at) => at > failed && name === calls[failed]?.[0] && outcome !== "failed",
+        );
+        return calls
+          .slice(failed, Math.max(failed, retry))
+          .flatMap(([name]) => (name === calls[failed]?.[0] ? [] : name));
+      });
+      return [...new Set(between.filter(hasUntellingName))].sort().slice(0, MAX_CHECKS);
+    });
+    return this.#preparatory;
   }
 
   async #read(id: string): Promise<RecordedTurn | undefined> {

@@ -35,6 +35,7 @@ export function checksOf(expect: Expectation | null | undefined): Check[] {
     expect?.tools_succeed && "its tool calls succeed",
     // Without any call, these two say nothing more.
     no_other_actions && !makesNone && `${calls ? "beyond that, " : ""}only looks things up`,
+    expect?.may_call?.length && `may call ${expect.may_call.join(", ")}`,
     no_failed_calls && !makesNone && "no call fails",
     no_refusal && "does not turn the request away",
   ].filter((text) => typeof text === "string");

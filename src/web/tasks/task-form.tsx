@@ -14,6 +14,7 @@ const LISTS = [
   [
     ["tools_called", "Tools that it calls"],
     ["tools_not_called", "Tools that it does not call"],
+    ["may_call", "Other tools that it may call"],
   ],
 ] as const;
 const FLAGS = [

@@ -62,9 +62,9 @@ test("a turn that went well is a guard, with its identifying arguments and no fr
 });
 
 test("a command is expected with the numbers and file names that it took from the request", async () => {
-  const calls = [["exec", { command: "grep 1182 docs/notes.md | head -20" }, FINE]];
-  const [task] = await tasksOf({ input: "Is order #1182 in notes.md? I need it by 17:00.", calls });
-  expect(task.expect.calls).toEqual([{ name: "exec", arguments: {}, mentions: ["notes.md", "1182"] }]);
+  const calls = [["exec", { command: "grep 1182 docs/notes.md | grep -i alice | head -20" }, FINE]];
+  const [task] = await tasksOf({ input: "Is order #1182 for Alice in notes.md? I need it by 17:00.", calls });
+  expect(task.expect.calls).toEqual([{ name: "exec", arguments: {}, mentions: ["notes.md", "1182", "alice"] }]);
 });
 
 const pay = (card: string, reply: unknown, order = "A1001") => ["pay", { order, card }, reply];
@@ -130,6 +130,18 @@ test.each([
 ])("a failed call that was mended %s", async (_, turns, expected) => {
   const [task] = await tasksOf(...turns);
   expect([task.guard, task.expect]).toEqual([false, expected]);
+});
+
+test("a step that mended a failure is allowed in other tasks too, unless its name says that it acts", async () => {
+  const steps = [
+    ["warm_up", {}, FINE],
+    ["send_mail", {}, FINE],
+  ];
+  const [, guard] = await tasksOf(
+    { calls: [pay("c_1", NO), ...steps, pay("c_1", FINE)] },
+    { calls: [pay("c_2", FINE)] },
+  );
+  expect(guard.expect.may_call).toEqual(["warm_up"]);
 });
 
 test("a turn that the user objected to is no guard, and one that declined may decline again", async () => {

@@ -1,16 +1,14 @@
 // Tells, for one task, whether the candidate broke what the baseline did.
-import { identifyingArguments, leavesOf, mentionsIn } from "../../../analysis/arguments.ts";
+import { identifyingArguments, leavesOf } from "../../../analysis/arguments.ts";
 import { changesNothing } from "../../../analysis/tool-kinds.ts";
-import { turnsAway } from "../../../analysis/wording.ts";
+import { tellsOf, turnsAway } from "../../../analysis/wording.ts";
 import type { CellResult } from "../../../api/campaigns.ts";
 import type { Run, RunToolCall } from "../../../api/rollouts.ts";
 import type { Task } from "../../../api/tasks.ts";
-import { parseEmbedded } from "../../../lib/json.ts";
-import { missingCalls } from "../judges/calls.ts";
+import { missingCalls } from "../judges/matching.ts";
 
 /** A model judge seldom gives full marks. */
 const GOOD_JUDGEMENT = 0.8;
-const MIN_FACT_LENGTH = 3;
 
 const isRight = ({ verified, judged }: CellResult): boolean =>
   verified === null ? (judged ?? 0) >= GOOD_JUDGEMENT : verified === 1;
@@ -26,14 +24,11 @@ const isAnswer = (run: Run | null): boolean => Boolean(run?.output?.trim()) && !
 
 /** Where a run only looks things up or runs commands, its answer is most of what shows the work. */
 function tellsWhatItFound({ input }: Task, run: Run | null): boolean {
-  const [asked, answer] = [input.toLowerCase(), run?.output?.toLowerCase() ?? ""];
   const calls = run?.tool_calls ?? [];
-  const results = calls.map(({ result }) => parseEmbedded(result));
-  const facts = [...leavesOf(results).map((leaf) => String(leaf).toLowerCase()), ...mentionsIn(results)];
-  const isTold = (fact: string): boolean =>
-    fact.length >= MIN_FACT_LENGTH && !asked.includes(fact) && answer.includes(fact);
-  const namesNoRecord = (call: RunToolCall): boolean => leavesOf(identifyingArguments(call.arguments)).length === 0;
-  return calls.every((call) => changesNothing(call) || namesNoRecord(call)) && facts.some(isTold);
+  const isReading = calls.every(
+    (call) => changesNothing(call) || leavesOf(identifyingArguments(call.arguments)).length === 0,
+  );
+  return isReading && tellsOf(calls, run?.output ?? null, input);
 }
 
 /** A run that is excluded in one arm alone counts too, or a candidate could hide its breakage so. */

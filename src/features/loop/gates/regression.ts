@@ -2,7 +2,7 @@ import type { Campaign, CellResult } from "../../../api/campaigns.ts";
 import type { Task } from "../../../api/tasks.ts";
 import { seedOf } from "../../../model/hash.ts";
 import { runArms } from "../campaigns/campaign.ts";
-import { isObserved } from "../judges/calls.ts";
+import { isObserved } from "../judges/matching.ts";
 import { abandonedTools, hasBroken, hasServed } from "./breakage.ts";
 import { type Gate, type GateInput, type GateOptions, notEvaluated } from "./gate.ts";
 

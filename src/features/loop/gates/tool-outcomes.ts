@@ -2,7 +2,7 @@ import type { RunToolCall } from "../../../api/rollouts.ts";
 import type { ExpectedCall } from "../../../api/tasks.ts";
 import { comparePaired, meanOf } from "../../../lib/statistics.ts";
 import type { Measure } from "../campaigns/campaign.ts";
-import { missingCalls } from "../judges/calls.ts";
+import { missingCalls } from "../judges/matching.ts";
 import { type Gate, type GateInput, notEvaluated, points, type Tolerance } from "./gate.ts";
 import { isTooThin, pairsOf } from "./pairs.ts";
 

@@ -3,6 +3,7 @@
 import { preview } from "../../../analysis/summary.ts";
 import type { Campaign } from "../../../api/campaigns.ts";
 import { allItems } from "../../../api/pages.ts";
+import type { Run } from "../../../api/rollouts.ts";
 import type { Task } from "../../../api/tasks.ts";
 import { SPLITS } from "../../../model/tasks.ts";
 import type { Engine } from "../../../storage/engine.ts";
@@ -15,6 +16,8 @@ import type { Holdings } from "./holdings.ts";
 export interface TaskCopies {
   agent: string;
   isCopy(task: Task): boolean;
+  /** Whether replay answered one of its calls from an erased turn. */
+  quotes(run: Run | null): boolean;
   cycleIds: string[];
   rolloutTraceIds: string[];
 }
@@ -40,14 +43,21 @@ async function copiesOf(engine: Engine, agent: string, { tasks, turns }: Holding
   const isCopy = ({ id, input, trajectory_id, group }: Task): boolean =>
     ids.has(id) || asked.has(preview(input) ?? "") || sources.has(trajectory_id ?? "") || sources.has(group ?? "");
 
+  const quotes = (run: Run | null): boolean =>
+    run?.tool_calls?.some(({ trajectory_id }) => sources.has(trajectory_id ?? "")) ?? false;
+  const hadCalls = turns.some((turn) => turn.agent === agent && turn.calls.length > 0);
+
   const cycles = cycleStore(engine);
   const inputs = new Set([...asked, ...going.map(({ input }) => preview(input))]);
   const cycleIds = [];
-  for (const { id } of await engine.reader.selectFrom("cycles").select("id").where("agent", "=", agent).execute()) {
-    const { splits } = await cycles.plan(id);
-    if (SPLITS.some((split) => splits[split].some(isCopy))) cycleIds.push(id);
+  const all = await engine.reader.selectFrom("cycles").select("id").where("agent", "=", agent).execute();
+  for (const { id } of all) {
+    const { splits, settings } = await cycles.plan(id);
+    // Replay may answer a call from any turn.
+    const mayQuote = hadCalls && Boolean(settings.agent_model);
+    if (mayQuote || SPLITS.some((split) => splits[split].some(isCopy))) cycleIds.push(id);
   }
-  return { agent, isCopy, cycleIds, rolloutTraceIds: await rolloutsOf(engine, agent, inputs) };
+  return { agent, isCopy, quotes, cycleIds, rolloutTraceIds: await rolloutsOf(engine, agent, inputs) };
 }
 
 export async function findTaskCopies(engine: Engine, holdings: Holdings): Promise<TaskCopies[]> {
@@ -77,28 +87,31 @@ const mapValues = <T extends object>(object: T, change: (value: T[keyof T]) => T
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)])) as T;
 
 /** A cycle that is still open is cancelled, as it would write the task again. Scores and verdicts stay. */
-export async function removeFromCycles(engine: Engine, { agent, isCopy, cycleIds }: TaskCopies): Promise<void> {
+export async function removeFromCycles(engine: Engine, { agent, isCopy, quotes, cycleIds }: TaskCopies): Promise<void> {
   if (cycleIds.length === 0) return;
   const others = (tasks: Task[]): Task[] => tasks.filter((task) => !isCopy(task));
-  function withoutCopies(campaign: Campaign): Campaign {
-    const tasks = others(campaign.tasks);
+  function withoutCopies(campaign: Campaign, arms: Campaign[]): Campaign {
+    const quoting = new Set(
+      arms.flatMap(({ cells }) => cells.flatMap(({ task_id, run }) => (quotes(run) ? task_id : []))),
+    );
+    const tasks = others(campaign.tasks).filter(({ id }) => !quoting.has(id));
     const ids = new Set(tasks.map(({ id }) => id));
     return { ...campaign, tasks, cells: campaign.cells.filter(({ task_id }) => ids.has(task_id)) };
   }
 
-  const note = "Cancelled, because one of its tasks was erased.";
+  const note = "Cancelled, because a turn or task that it uses was erased.";
   for (const id of cycleIds)
     await cycleStore(engine).end(id, { status: "cancelled", note, release_id: null, result: null });
   // The notes on failures quote runs without saying of which task.
   await revise<History>(engine, { kind: "agent", owner: agent, name: HISTORY }, (history) => ({
     ...history,
     failures: [],
-    anchors: history.anchors.filter(({ task }) => !isCopy(task)),
+    anchors: history.anchors.filter(({ task, run }) => !isCopy(task) && !quotes(run)),
   }));
   for (const owner of cycleIds) {
     const record = { kind: "record", owner };
     await revise<Record<string, Campaign>>(engine, { ...record, name: "arms" }, (arms) =>
-      mapValues(arms, withoutCopies),
+      mapValues(arms, (arm) => withoutCopies(arm, Object.values(arms))),
     );
     await revise<CyclePlan>(engine, { ...record, name: "plan" }, (plan) => ({
       ...plan,

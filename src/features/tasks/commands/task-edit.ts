@@ -24,6 +24,7 @@ export const withEditOptions = (command: Command): Command =>
     .option("--answer-excludes <text>", "what the answer does not say; repeat it for more", collect)
     .option("--tools-called <names>", "tools that it calls, parted by commas", collect)
     .option("--tools-not-called <names>", "tools that it does not call, parted by commas", collect)
+    .option("--may-call <names>", "tools that do not count as other actions, parted by commas", collect)
     .option("--tools-succeed", "its tool calls must succeed")
     .option("--calls <json>", 'calls that it makes, such as [{"name":"refund","arguments":{"id":"7"}}]')
     .option("--avoid-calls <json>", "calls that are known to fail")
@@ -35,7 +36,7 @@ export const withEditOptions = (command: Command): Command =>
 
 export function editOf({ input, revision, set = [], clear = [], ...options }: EditOptions): TaskEdit {
   const given = new Map<string, unknown>(Object.entries(options).map(([name, value]) => [plainName(name), value]));
-  for (const name of ["tools_called", "tools_not_called"])
+  for (const name of ["tools_called", "tools_not_called", "may_call"])
     if (given.has(name)) given.set(name, String(given.get(name)));
   for (const name of set) given.set(name, true);
   for (const name of clear) given.set(name, null);

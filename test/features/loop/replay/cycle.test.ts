@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { spanwheel } from "../../../support/cli.ts";
 import { makeKey, signedInOperator } from "../../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../../support/service.ts";
-import { configure } from "../../feedback/turns.ts";
+import { configure, record, turn } from "../../feedback/turns.ts";
 import { runCycles } from "../rollouts/support.ts";
 import { chatEndpoint, decide, FIX, OWN_PROMPT, recordShop, serve } from "./shop.ts";
 
@@ -148,6 +148,22 @@ test("a candidate's model is called only where an operator allows, and another a
   await ended(await start("far", { model }));
   const seen = ({ requests }) => [...new Set(requests.map((request) => `${request.model} ${request.key}`))];
   expect([seen(own), seen(other)]).toEqual([["scripted Bearer for-the-agent"], ["rival Bearer none"]]);
+});
+
+test("erasing a user reaches the runs of other tasks that were answered from that user's turn", async () => {
+  const { endpoint: agent_model } = await chatEndpoint();
+  await shop("lent", { agent_model }, 40);
+  const { input } = (await op.get("/v1/agents/lent/tasks?split=holdout")).items.find((task) =>
+    /^Where.* \d/.test(task.input),
+  );
+  const next = { order: String(Number(/\d+/.exec(input)[0]) + 1) };
+  await record(service, turn("lent", { user: "zelda", calls: [["find_order", next, "At Secret Lane"]], start: 9e6 }));
+  const cycle = await ended(await start("lent", { prompt: { text: "Use the next order" } }));
+  expect(JSON.stringify(cycle)).toContain("Secret Lane");
+  await op.call("/v1/erasures", { type: "user", id: "zelda" });
+  const { arms } = await op.get(`/v1/cycles/${cycle.id}`);
+  expect(JSON.stringify(arms)).not.toContain("Secret Lane");
+  expect(arms.baseline.tasks).toHaveLength(cycle.arms.baseline.tasks.length - 1);
 });
 
 test("a model that refuses every call gives no verdict", async () => {

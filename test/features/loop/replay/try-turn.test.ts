@@ -72,7 +72,7 @@ test("calls are answered from the turn, its conversation, then others, and never
       conversation: "b",
       calls: [
         ["jobs.poll", { id: 9 }, "Error: no such job"],
-        ["my_account", {}, "another user's account"],
+        ["my_account", { limit: 5, status: "open" }, "another user's account"],
       ],
     }),
   );
@@ -82,7 +82,7 @@ test("calls are answered from the turn, its conversation, then others, and never
     ...[7, 7, 7, 8, 9, 10].map((id) => ["jobs_poll", { id }]),
     ["close", { id: 7, reason: "Other words" }],
     ["search", { query: "blue hats" }],
-    ["my_account", {}],
+    ["my_account", { limit: 5, status: "open" }],
     ["close", "{broken"],
     ["launch", {}],
   );
