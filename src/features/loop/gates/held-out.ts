@@ -32,7 +32,9 @@ export function heldOutGate({ required = true }: GateOptions = {}): Gate {
       const [wins, losses] = [deltas.filter((delta) => delta > 0).length, deltas.filter((delta) => delta < 0).length];
       const evidence = regressed
         ? "the candidate is worse"
-        : `e-value ${Number(e_value.toPrecision(3))}, and ${Math.round(threshold)} is needed`;
+        : e_value >= threshold && !passes
+          ? "it loses as much as it gains"
+          : `e-value ${Number(e_value.toPrecision(3))}, and ${Math.round(threshold)} is needed`;
       const samples = deltas.length + voided < input.baseline.tasks.length ? "groups of tasks" : "tasks";
       return {
         status: passes ? "pass" : "fail",
