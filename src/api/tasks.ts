@@ -18,7 +18,14 @@ export const Split = z.enum(SPLITS);
 export type Split = z.infer<typeof Split>;
 
 const ExpectedCall = z
-  .object({ name: z.string(), arguments: z.record(z.string(), z.unknown()).describe("A call may have more") })
+  .object({
+    name: z.string(),
+    arguments: z.record(z.string(), z.unknown()).describe("A call may have more"),
+    mentions: z
+      .array(z.string())
+      .optional()
+      .describe("Numbers, names and files that its arguments hold, for a call in free text"),
+  })
   .meta({ id: "ExpectedCall" });
 export type ExpectedCall = z.infer<typeof ExpectedCall>;
 
@@ -33,6 +40,7 @@ export const Expectation = z
     calls: z.array(ExpectedCall).describe("Each is made and does not fail. An empty list means no call"),
     avoid_calls: z.array(ExpectedCall).describe("These failed. The run does something else, and claims no success"),
     no_other_actions: z.boolean().describe("Beyond `calls`, the run only looks things up"),
+    may_call: z.array(z.string()).describe("Tools that do not count as other actions"),
     no_failed_calls: z.boolean(),
     no_refusal: z.boolean().describe("The run answers, and does not turn the request away"),
   })

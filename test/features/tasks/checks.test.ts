@@ -61,6 +61,12 @@ test("a turn that went well is a guard, with its identifying arguments and no fr
   });
 });
 
+test("a command is expected with the numbers and file names that it took from the request", async () => {
+  const calls = [["exec", { command: "grep 1182 docs/notes.md | grep -i alice | head -20" }, FINE]];
+  const [task] = await tasksOf({ input: "Is order #1182 for Alice in notes.md? I need it by 17:00.", calls });
+  expect(task.expect.calls).toEqual([{ name: "exec", arguments: {}, mentions: ["notes.md", "1182", "alice"] }]);
+});
+
 const pay = (card: string, reply: unknown, order = "A1001") => ["pay", { order, card }, reply];
 const expecting = (given: object) => ({ calls: [{ name: "pay", arguments: given }], ...STRICT });
 const AVOIDING = { avoid_calls: [{ name: "pay", arguments: { order: "A1001", card: "c_1" } }], no_failed_calls: true };
@@ -88,6 +94,28 @@ test.each([
     ],
     expecting({ order: "A1001" }),
   ],
+  [
+    "by another tool",
+    [
+      {
+        calls: [
+          ["search_v1", { id: 5 }, NO],
+          ["search_v2", { id: 5 }, FINE],
+        ],
+      },
+    ],
+    { calls: [{ name: "search_v2", arguments: { id: 5 } }], ...STRICT },
+  ],
+  ["never, and the agent handed over", [{ calls: [pay("c_1", NO), ["transfer_to_human", {}, FINE]] }], AVOIDING],
+  ["never, though the agent looked and said done", [{ calls: [pay("c_1", NO), ["get_order", {}, FINE]] }], AVOIDING],
+  [
+    "twice by one call",
+    [
+      { output: "Shall I?", calls: [["get_cards", {}, ["c_2"]], pay("c_1", NO), pay("c_2", NO)] },
+      { input: "Yes", calls: [pay("c_2", FINE)] },
+    ],
+    expecting({ order: "A1001", card: "c_2" }),
+  ],
   ["never", [{ calls: [pay("c_1", NO)] }], AVOIDING],
   [
     "never, though the tool served another request",
@@ -102,6 +130,18 @@ test.each([
 ])("a failed call that was mended %s", async (_, turns, expected) => {
   const [task] = await tasksOf(...turns);
   expect([task.guard, task.expect]).toEqual([false, expected]);
+});
+
+test("a step that mended a failure is allowed in other tasks too, unless its name says that it acts", async () => {
+  const steps = [
+    ["warm_up", {}, FINE],
+    ["send_mail", {}, FINE],
+  ];
+  const [, guard] = await tasksOf(
+    { calls: [pay("c_1", NO), ...steps, pay("c_1", FINE)] },
+    { calls: [pay("c_2", FINE)] },
+  );
+  expect(guard.expect.may_call).toEqual(["warm_up"]);
 });
 
 test("a turn that the user objected to is no guard, and one that declined may decline again", async () => {
@@ -199,4 +239,22 @@ test("a listed task imports as it is, and history and calls may be JSON in a cel
     guard: true,
     checks: { calls: [{ name: "pay", arguments: { n: 1 } }] },
   });
+});
+
+test.each([
+  [
+    "jsonl",
+    '{"id":"x","input":1.10,"calls":[{"name":"pay","arguments":{"sum":12.50,"all":true,"n":["7",7],"code":"007"}}]}',
+  ],
+  [
+    "yaml",
+    '- id: x\n  input: 1.10\n  calls:\n    - name: pay\n      arguments: {sum: 12.50, all: true, n: ["7", 7], code: 007}',
+  ],
+])("in %s, a call's arguments keep their types", async (format, text) => {
+  await service.call(`/v1/agents/${format}/tasks/import`, { format, text });
+  const task = await service.get(`/v1/agents/${format}/tasks/x`);
+  expect([task.input, task.expect.calls[0].arguments]).toEqual([
+    "1.10",
+    { sum: 12.5, all: true, n: ["7", 7], code: "007" },
+  ]);
 });
