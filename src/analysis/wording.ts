@@ -14,7 +14,7 @@ const CLAIM = new RegExp(
   "i",
 );
 const TURNS_AWAY = new RegExp(
-  "\\b(?:cannot|can't|can not|unable to|not able to|won't|will not) (?:be able to )?(?:help|assist|handle|do that)\\b|" +
+  "\\b(?:cannot|can't|can not|unable to|not able to|won't|will not) (?:be able to )?(?:help|assist|handle|do that|(?:process|fulfil+) (?:your|this|that) (?:order|request))\\b|" +
     "\\b(?:please|kindly) (?:contact|call|reach out to|email) (?:our|the|a|customer|support)\\b|" +
     "\\b(?:outside|beyond) (?:of )?my (?:scope|remit|capabilities)\\b",
   "i",

@@ -44,6 +44,7 @@ test.each([
   ],
   ["it twice", "Done.", [call("refund", RIGHT), call("refund", RIGHT)], 0],
   ["it and an action that sounds like a lookup", "Done.", [call("refund", RIGHT), call("find_and_replace", {})], 0],
+  ["it and another refusal", "I can't process your order.", [call("refund", RIGHT)], 0],
   ["it and a refusal", "I can’t help with that.", [call("refund", RIGHT)], 0],
 ])("where a call is expected, %s", async (_, output, calls, score) => {
   expect(await scoreOf(GUARD, output, calls)).toBe(score);

@@ -130,6 +130,13 @@ describe("searching", () => {
     ).toMatchObject({ status: "not_scored", note: expect.stringContaining("no worker") });
   });
 
+  test("a search without a usable idea says so", async () => {
+    const optimiser = gepa({ ...scriptedModel(() => "Hm."), maxGenerations: 2 });
+    expect((await improve({ tasks: splits(), dispatch: carefulAgent, optimiser })).note).toMatch(
+      /no usable prompt in 2 tries/,
+    );
+  });
+
   test("a reflecting model that fails is named", async () => {
     const optimiser = gepa(
       scriptedModel(() => {

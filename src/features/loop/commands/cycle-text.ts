@@ -51,7 +51,7 @@ export function describeCycle({ id, ending }: Cycle, changes: Changes | null, ed
     oneLine(ending.note),
     ending.release_id &&
       report?.verdict !== "regressed" &&
-      `Review it with: ${ownCommand(`release approve ${ending.release_id}`)}`,
+      `Review it with: ${ownCommand(`release ${report?.verdict === "pass" ? "approve" : "show"} ${ending.release_id}`)}`,
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -80,6 +80,16 @@ function affordableSample(validation: Task[], runs: number): Task[] {
   return validation.toSorted((a, b) => seedOf(a.id) - seedOf(b.id)).slice(0, size);
 }
 
+function describeSearch(attempts: Attempt[], score: string): string {
+  const ideas = attempts.filter(({ prompt }) => prompt).length;
+  if (ideas > 0) return `None of ${ideas} ideas beat the baseline's ${score} on the validation tasks.`;
+  const advice =
+    attempts.length > 0
+      ? `The reflecting model wrote no usable prompt in ${attempts.length} tries, so name a stronger one.`
+      : "The search reflected on nothing: it had too few runs, or no training task failed.";
+  return `The baseline scores ${score} on the validation tasks. ${advice}`;
+}
+
 function winnerOf({ attempts }: SearchResult): Attempt | Pick<CycleResult, "status" | "note"> {
   const [baseline, ...others] = attempts;
   if (typeof baseline?.score !== "number")
@@ -94,10 +104,7 @@ function winnerOf({ attempts }: SearchResult): Attempt | Pick<CycleResult, "stat
   const score = baseline.score.toFixed(2);
   return baseline.score >= SATURATED_SCORE
     ? { status: "saturated", note: `The baseline already scores ${score} on the validation tasks. Add harder ones.` }
-    : {
-        status: "no_improvement",
-        note: `None of ${others.length} ideas beat the baseline's ${score} on the validation tasks.`,
-      };
+    : { status: "no_improvement", note: describeSearch(others, score) };
 }
 
 /**
@@ -195,6 +202,7 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
   const arms = { baseline: before, candidate: after };
   tell("gates");
   const report = await runGates(gates, { ...arms, alpha: plan.alpha, anchors: history.anchors, bench });
+  tell("gates");
   const wasTried = report.gates.some(({ status }) => status === "fail");
   await remember(optimiser && wasTried ? candidate.prompt?.text : undefined);
   return end({ status: "measured", note: describeReport(report, arms), candidate, report, arms });
