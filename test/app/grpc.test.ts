@@ -178,12 +178,25 @@ describe("one read limit", () => {
   test.each([
     ["HTTP", "gRPC", openPost, overGrpc, status.UNAVAILABLE, status.INVALID_ARGUMENT],
     ["gRPC", "HTTP", () => openCall([0, 1, 0, 0, 0]), overHttp, 503, 400],
-  ])("uploads over %s fill it for %s too, until they end", async (_from, _to, open, probe, crowded, read) => {
-    const uploads = [open(), open()];
-    for (const upload of uploads) upload.write(Buffer.alloc(7 * MIB));
-    await expect.poll(probe).toBe(crowded);
+  ])("uploads over %s fill it for %s too, until they stall", async (_from, _to, open, probe, crowded, read) => {
+    // The service shares this clock, by which no upload stalls while it stands still.
+    let idle = 0;
+    const clock = vi.spyOn(performance, "eventLoopUtilization").mockImplementation(() => ({ idle }));
+    onTestFinished(() => clock.mockRestore());
+    const uploads = [];
+    // A probe may get in first and crowd an upload out, so there is another for each.
+    function probeBesideMore() {
+      uploads.push(open());
+      uploads.at(-1).write(Buffer.alloc(7 * MIB));
+      return probe();
+    }
+    await expect.poll(probeBesideMore).toBe(crowded);
+    function probeLater() {
+      idle += 1000;
+      return probe();
+    }
+    await expect.poll(probeLater).toBe(read);
     for (const upload of uploads) upload.destroy();
-    await expect.poll(probe).toBe(read);
   });
 
   test.each([
