@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { contract, listOf, type RoutesOf } from "./contract.ts";
-import { query } from "./parameters.ts";
+import { contract, listOf, pageOf, type RoutesOf } from "./contract.ts";
+import { KeyCursor, Limit, query } from "./parameters.ts";
 import { OutcomeCounts, TurnFilter, Usage } from "./turns.ts";
 
 export const Latency = z
@@ -65,8 +65,10 @@ export const statisticsApi = contract("statistics", {
     query: query({
       ...TurnFilter.shape,
       examples: z.stringbool().default(true).describe("Whether each kind of error comes with real messages"),
+      limit: Limit.default(1000),
+      cursor: KeyCursor,
     }),
-    response: listOf(ToolStatistics),
+    response: pageOf(ToolStatistics),
   },
   "GET /v1/stats/overview": {
     access: "read",

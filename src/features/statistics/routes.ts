@@ -13,10 +13,12 @@ export interface StatisticsNeeds extends TrajectoryStores {
 
 export function statisticsRoutes(app: App, { store }: Context<StatisticsNeeds>): void {
   serve(app, statisticsApi, {
-    "GET /v1/stats/tools": async ({ query: { examples, ...query }, caller }) => {
+    "GET /v1/stats/tools": async ({ query: { examples, limit, cursor = 0, ...query }, caller }) => {
       const filter = { ...query, agent: agentFor(caller, query.agent) };
-      const tools = await toolStatistics(store.stats, filter);
-      return { items: examples ? await withExamples(store.turns, tools, filter) : tools };
+      const all = await toolStatistics(store.stats, filter);
+      const tools = all.slice(cursor, cursor + limit);
+      const next_cursor = cursor + limit < all.length ? String(cursor + limit) : null;
+      return { items: examples ? await withExamples(store.turns, tools, filter) : tools, next_cursor };
     },
     "GET /v1/stats/overview": ({ query, caller }) =>
       overview(store, { ...query, agent: agentFor(caller, query.agent) }),

@@ -50,8 +50,8 @@ const columnsWith = (turnsOf: TurnsLink): Column<ToolStatistics>[] => [
 
 export function ToolsPage(): ReactNode {
   const { params } = useUrlState();
-  const { agent } = params;
-  const tools = useRoute("GET /v1/stats/tools", { query: { agent, ...boundsOf(params, "7d") } }, FOLLOWING);
+  const { agent, cursor } = params;
+  const tools = useRoute("GET /v1/stats/tools", { query: { agent, cursor, ...boundsOf(params, "7d") } }, FOLLOWING);
   const columns = columnsWith(({ name }, filter) =>
     withParams("/trajectories", { agent, ...carriedRange(params, "7d"), tool: name, ...filter }),
   );
@@ -62,7 +62,7 @@ export function ToolsPage(): ReactNode {
       actions={<TimeRange usual="7d" />}
     >
       <Loaded query={tools}>
-        {({ items }) =>
+        {({ items, next_cursor }) =>
           items.length === 0 ? (
             <NoTurns title="No tool calls in this time" />
           ) : (
@@ -70,6 +70,11 @@ export function ToolsPage(): ReactNode {
               <InBatches items={items} size={100}>
                 {(shown) => <Table label="Tools" columns={columns} rows={shown} keyOf={({ name }) => name} />}
               </InBatches>
+              {next_cursor && (
+                <Link className="button more" to={withParams("/tools", { ...params, cursor: next_cursor })}>
+                  Tools with fewer failures
+                </Link>
+              )}
             </Card>
           )
         }

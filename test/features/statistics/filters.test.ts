@@ -54,3 +54,12 @@ test.each(["user_id=ann", "tool=mail"])("examples of errors come only from the t
   const [{ errors }] = (await service.get(`/v1/stats/tools?${filter}`)).items;
   expect(errors).toMatchObject([{ count: 1, examples: [{ message: "card 1 was declined" }] }]);
 });
+
+test("tools come in pages, most failures first", async () => {
+  const first = await service.get("/v1/stats/tools?limit=1");
+  const second = await service.get(`/v1/stats/tools?limit=1&cursor=${first.next_cursor}`);
+  expect([first, second]).toMatchObject([
+    { items: [{ name: "pay" }] },
+    { items: [{ name: "mail" }], next_cursor: null },
+  ]);
+});

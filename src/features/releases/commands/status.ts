@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { Command } from "commander";
 import type { Client } from "../../../api/client.ts";
+import { allItems } from "../../../api/pages.ts";
 import type { AgentStatus, ServiceStatus } from "../../../api/status.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
@@ -44,7 +45,9 @@ function exposureWarnings(data: string, namedHome?: string): string[] {
 }
 
 async function withErrors(api: Client, status: AgentStatus): Promise<Status["agents"][number]> {
-  const { items } = await api.call("GET /v1/stats/tools", { query: { agent: status.agent } });
+  const { items } = await allItems((page) =>
+    api.call("GET /v1/stats/tools", { query: { agent: status.agent, ...page } }),
+  );
   return { ...status, errors: items.flatMap(({ name, errors }) => errors.map((error) => ({ tool: name, ...error }))) };
 }
 
