@@ -11,11 +11,12 @@ const ON_BOTH_DATABASES = [
   "test/agent/plugins/rollout/**/*.test.ts",
   "test/features/{alerts,datasets/export,feedback,jaeger,loop/rollouts,memory,privacy,releases,statistics}/**/*.test.ts",
 ];
-/** Tests that start the command again and again, which would take `npm test` past five minutes. */
+/** Slow tests, most of which start the command again and again. They would take `npm test` past five minutes. */
 const COMMAND_TESTS = [
   "test/{app/cli,fuzz,docs,features/connect,features/datasets/import}/**/*.test.ts",
   "test/{agent,features}/**/{commands,connect,kill}.test.ts",
-  "test/features/{loop/cycles,loop/replay/cycle,privacy/screen}.test.ts",
+  "test/features/{loop/cycles,loop/replay/cycle,privacy/screen,access/sign-in}.test.ts",
+  "test/app/durability.test.ts",
 ];
 const NOT_UNIT = [...COMMAND_TESTS, "test/{e2e,browser,interop,postgres}/**"];
 /** These replace modules or set globals. The other unit tests share a process, so that it loads the service once. */
