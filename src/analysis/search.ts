@@ -8,10 +8,12 @@ import { spacedByCharacter, wordsOf } from "../lib/words.ts";
 import type { Outcome } from "../model/outcome.ts";
 import { personOf } from "../model/users.ts";
 
-const MAX_MESSAGE_CHARACTERS = 16_000;
-const MAX_CALL_CHARACTERS = 2_000;
-const MAX_TURN_CHARACTERS = 200_000;
-const MAX_QUERY_WORDS = 32;
+/** Past this, a turn's text is mostly repeats, and only its distinct words go to the index. */
+const LONG_TEXT = 200_000;
+/** Currency signs, emoji and the like, which a tokeniser drops. */
+const SYMBOL = /\$|[^\p{ASCII}\P{S}]/gu;
+const MAY_HOLD_SYMBOL = /[$\u00a2-\uffff]/;
+const MIN_ENCODED_LENGTH = 1000;
 
 export type CallSummary = [
   tool: string,
@@ -45,13 +47,22 @@ const wordsByOutcome = memoize((tool): Record<Outcome, string> => {
   return { ok: words("ok"), failed: words("failed"), unknown: words("unknown") };
 }, MAX_REMEMBERED_TOOLS);
 
-function leavesOf(value: unknown): string {
-  if (typeof value !== "object" || value === null) return String(value ?? "").slice(0, MAX_CALL_CHARACTERS);
+/** Each symbol becomes a word of its own. */
+function spelt(text: string): string {
+  if (!MAY_HOLD_SYMBOL.test(text)) return text;
+  return spacedByCharacter(text)
+    .replace(SYMBOL, (symbol) => ` zzu${symbol.codePointAt(0)?.toString(16)} `)
+    .replaceAll("\ufe0f", "");
+}
+
+/** An image or a file in base64 has no words. */
+const isEncoded = (text: string): boolean =>
+  text.length >= MIN_ENCODED_LENGTH && !/[^\w+/=-]/.test(text.replace(/^data:[\w/+.-]{1,100};base64,/, ""));
+
+function textIn(value: unknown): string {
+  if (typeof value !== "object" || value === null) return isEncoded(String(value)) ? "" : String(value ?? "");
   let text = "";
-  for (const child of Object.values(value)) {
-    if (text.length >= MAX_CALL_CHARACTERS) break;
-    text += ` ${leavesOf(child)}`;
-  }
+  for (const child of Object.values(value)) text += ` ${textIn(child)}`;
   return text;
 }
 
@@ -62,14 +73,18 @@ export function searchTextOf(trajectory: Trajectory, calls: CallSummary[]): stri
     marks.add(wordsByOutcome(tool)[tool_outcome]);
     if (error_kind) marks.add(callWord({ error_kind })).add(callWord({ tool, error_kind }));
   }
-  let text = [trajectory.input, trajectory.output, trajectory.error]
-    .map((part) => part?.slice(0, MAX_MESSAGE_CHARACTERS))
-    .join(" ");
-  for (const call of trajectory.tool_calls) {
-    if (text.length >= MAX_TURN_CHARACTERS) break;
-    text += ` ${leavesOf(call.name)} ${leavesOf(call.error)} ${leavesOf(call.arguments)} ${leavesOf(call.result)}`;
-  }
-  return `${[...marks].join(" ")} ${storable(spacedByCharacter(text))}`;
+  const { id, conversation_id, run_id, input, output, error } = trajectory;
+  let text = textIn([id, conversation_id, run_id, user_id, input, output, error]);
+  for (const call of trajectory.model_calls) text += textIn([call.output === output ? "" : call.output, call.error]);
+  for (const call of trajectory.sub_agents) text += textIn([call.name, call.input, call.output, call.error]);
+  for (const call of trajectory.tool_calls)
+    text += textIn([call.name, call.call_id, call.error, call.arguments, call.result]);
+  const searchable = text.length > LONG_TEXT ? [...new Set(wordsOf(spelt(text)))].join(" ") : storable(spelt(text));
+  return `${[...marks].join(" ")} ${searchable}`;
 }
 
-export const queryWords = (query: string): string[] => wordsOf(spacedByCharacter(query)).slice(0, MAX_QUERY_WORDS);
+/** A query of punctuation alone finds nothing, where no word at all would find every turn. */
+export function queryWords(query: string): string[] {
+  const words = wordsOf(spelt(query));
+  return words.length === 0 && query.trim() ? [madeUpWord("nothing")] : words;
+}

@@ -136,12 +136,7 @@ export const TurnFilter = z
     tool: Label.describe("Turns that called this tool"),
     tool_outcome: outcome.describe("Turns with a tool call that ended so"),
     error_kind: Label.describe("Turns with a tool error of this kind, as the statistics name it"),
-    q: z
-      .string()
-      .max(1000)
-      .describe(
-        "Turns that hold all these words, up to 32. Of a long message, result or turn only the start is searched",
-      ),
+    q: z.string().max(1000).describe("Turns that hold all these words and symbols, in their messages, calls or ids"),
     from: Time.describe("Turns that started at this time or later"),
     to: Time.describe("Turns that started before this time"),
   })
