@@ -4,7 +4,7 @@ import { failed } from "../model/outcome.ts";
 import { latestRound, repliesIn } from "./content/messages.ts";
 import type { ToolReply, ToolRequest } from "./content/parts.ts";
 import type { RequestedCall } from "./match-tool-spans.ts";
-import type { Node, NodeOf, ToolStep } from "./steps.ts";
+import { latestInputOf, type Node, type NodeOf, type ToolStep } from "./steps.ts";
 
 const keyOf = ({ id, name }: { id?: string; name?: string }): string | undefined => id ?? name;
 
@@ -23,7 +23,7 @@ function findReplies(asks: RequestedCall[], nodes: Node[]): Map<RequestedCall, T
   };
   for (const node of nodes) {
     const model = node.step?.role === "model" ? node.step : undefined;
-    if (waiting.size > 0) hear(latestRound(model ? model.inputMessages() : node.other?.messages?.()).replies);
+    if (waiting.size > 0) hear(latestRound(model ? latestInputOf(model) : node.other?.messages?.()).replies);
     const asked = Map.groupBy(asksOf.get(node) ?? [], ({ request }) => keyOf(request));
     for (const [key, queue] of asked) waiting.set(key, queue.reverse());
     // A tool that the provider runs has its result in the same answer.
@@ -50,9 +50,12 @@ export function recoveredStep(request: Omit<ToolRequest, "type">, reply: ToolRep
 
 /** It stands where its model call ended, on a span that says nothing. */
 function recoveredCall({ request, model }: RequestedCall, reply: ToolReply | undefined): NodeOf<"tool"> {
+  // Named one by one, since a stored span puts its `bytes` together when they are read.
+  const { traceId, spanId, parentSpanId, name, kind, endNs, hasDropped, resource, scope } = model.span;
   return {
     span: {
-      ...model.span,
+      ...{ traceId, spanId, parentSpanId, name, kind, endNs, hasDropped, resource, scope },
+      bytes: new Uint8Array(),
       startNs: model.span.endNs || model.span.startNs,
       status: "unset",
       statusMessage: "",

@@ -47,6 +47,7 @@ function merge(outer: Call, inner: Call): Call {
   kept.step = { ...spare, ...Object.fromEntries(stated), okMeansReturned: own.okMeansReturned };
   if (kept.step.role === "model" && own.role === "model" && spare.role === "model") {
     kept.step.inputMessages = () => own.inputMessages() ?? spare.inputMessages();
+    kept.step.latestInput = own.latestInput;
     kept.step.outputMessages = () => own.outputMessages() ?? spare.outputMessages();
     kept.step.systemPrompt = () => own.systemPrompt?.() ?? spare.systemPrompt?.();
     kept.step.toolDefinitions = () => own.toolDefinitions?.() ?? spare.toolDefinitions?.();

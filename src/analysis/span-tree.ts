@@ -1,4 +1,5 @@
 import type { Span } from "../otlp/span.ts";
+import type { Message } from "./content/messages.ts";
 import { readSpan } from "./dialects/index.ts";
 import { mergeDuplicateCalls } from "./duplicate-calls.ts";
 import { keepRealAgents } from "./real-agents.ts";
@@ -44,6 +45,20 @@ function once<T>(read: () => T): () => T {
   };
 }
 
+/** Each model call repeats the history, so keeping them all would take the square of its length. */
+const HISTORIES_KEPT = 3;
+
+type ReadMessages = () => Message[] | undefined;
+
+function keepingLatest(): (read: ReadMessages) => ReadMessages {
+  const kept = new Map<ReadMessages, Message[] | undefined>();
+  return (read) => () => {
+    if (!kept.has(read)) kept.set(read, read());
+    if (kept.size > HISTORIES_KEPT) kept.delete(kept.keys().next().value as ReadMessages);
+    return kept.get(read);
+  };
+}
+
 /** The top nodes of a trace's distinct, ordered spans: roots, and spans whose parent has not arrived. */
 export function buildSpanTree(spans: Span[]): Node[] {
   const dialects = new Set<Dialect>();
@@ -59,9 +74,10 @@ export function buildSpanTree(spans: Span[]): Node[] {
   const parentsFirst = subtrees(tops);
   keepRealAgents(parentsFirst);
   mergeDuplicateCalls(parentsFirst);
+  const whileRecent = keepingLatest();
   for (const { step } of nodes) {
     if (step?.role !== "model") continue;
-    step.inputMessages = once(step.inputMessages);
+    step.inputMessages = whileRecent(step.inputMessages);
     step.outputMessages = once(step.outputMessages);
   }
   return tops;

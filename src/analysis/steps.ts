@@ -51,7 +51,13 @@ export interface ModelStep extends Facts, Exchange {
   role: "model";
   finishReason?: string;
   responseId?: string;
+  /** The end of `inputMessages`, where that can be had for less. */
+  latestInput?(): Message[] | undefined;
 }
+
+/** At least the latest round of what a model was sent. */
+export const latestInputOf = (step: ModelStep | undefined): Message[] | undefined =>
+  step?.latestInput?.() ?? step?.inputMessages();
 
 export interface ToolStep extends Facts {
   role: "tool";

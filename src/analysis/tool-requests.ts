@@ -8,7 +8,7 @@ import type { ToolRequest } from "./content/parts.ts";
 import { pairWithSpans, type RequestedCall } from "./match-tool-spans.ts";
 import { endedWithAnswer } from "./run-outcome.ts";
 import { isFromRecorder } from "./span-outcome.ts";
-import { hasRole, type Node, type NodeOf } from "./steps.ts";
+import { hasRole, latestInputOf, type Node, type NodeOf } from "./steps.ts";
 
 type Model = NodeOf<"model">;
 
@@ -31,7 +31,7 @@ function fillFromHistories(models: Model[], requests: Map<Model, ToolRequest[] |
   if (models.every((model, index) => requests.get(model) || index === models.length - 1)) return;
   const known = new Set(latestRound(models[0]?.step.inputMessages()).requests.map(({ id }) => id));
   for (const [index, model] of models.entries()) {
-    const history = requests.get(model) ? undefined : models[index + 1]?.step.inputMessages();
+    const history = requests.get(model) ? undefined : latestInputOf(models[index + 1]?.step);
     if (endsWithReply(history)) {
       const asked = latestRound(history).requests;
       if (asked.some(({ id }) => id === undefined || !known.has(id))) requests.set(model, asked);

@@ -22,9 +22,11 @@ export const flagIn = (item: unknown): string | undefined =>
  */
 function maskJson(json: string, mask: Mask): string {
   let [previousEnd, previous, field, list, subject] = [0, "", "", "", ""];
-  return json.replace(JSON_TOKEN, (token, literal: string | undefined, colon: string | undefined, at: number) => {
+  // Nothing is copied that stays as it is, since a history with its images can be tens of megabytes.
+  let [changed, copied] = ["", 0];
+  for (const { 0: token, 1: literal, 2: colon, index: at } of json.matchAll(JSON_TOKEN)) {
     const between = json.slice(previousEnd, at);
-    const text: string = literal === undefined ? token : JSON.parse(literal);
+    const text: string = literal?.includes("\\") ? JSON.parse(literal) : (literal?.slice(1, -1) ?? token);
     if (field && between.startsWith("[")) list = field;
     if (/[\]{]/.test(between)) list = "";
     if (between.includes("}")) subject = "";
@@ -35,8 +37,11 @@ function maskJson(json: string, mask: Mask): string {
     [previousEnd, previous, field] = [at + token.length, text, colon === undefined ? "" : text];
 
     const masked = mask(text, colon === undefined ? name : null);
-    return masked === text ? token : JSON.stringify(masked) + (colon ?? "");
-  });
+    if (masked === text) continue;
+    changed += json.slice(copied, at) + JSON.stringify(masked) + (colon ?? "");
+    copied = previousEnd;
+  }
+  return copied === 0 ? json : changed + json.slice(copied);
 }
 
 /** Applies `inProse` to a text, or `inField` to the parts of one that is a JSON object or list, which stays valid. */

@@ -1,5 +1,4 @@
 import type protobuf from "protobufjs";
-import type { OtlpSpan, OtlpTrace } from "../api/otlp-json.ts";
 import { Refusal } from "../lib/errors.ts";
 import { asText, type JsonObject } from "../lib/json.ts";
 import { messageOf } from "../lib/text.ts";
@@ -7,9 +6,9 @@ import { refuseCrowdedJson } from "./decode-limits.ts";
 import { jsonFromMessage, listOf, member, messageFromJson, objectOf } from "./json-fields.ts";
 import { MAX_SPANS_PER_REQUEST, tooMany } from "./limits.ts";
 import { isEmptyExport, otherFormatOf } from "./other-formats.ts";
-import { type DecodedRequest, decodeByTrace, decodeProtobuf, envelopeOf, type RequestByTrace } from "./protobuf.ts";
+import { type DecodedRequest, decodeByTrace, decodeProtobuf, type RequestByTrace } from "./protobuf.ts";
 import { encode, RequestType, ResourceType, ScopeType, SpanType, type WireRequest } from "./schema.ts";
-import type { Span } from "./span.ts";
+import type { Span, Wrapping } from "./span.ts";
 
 const NO_SPANS = "it has no spans under resourceSpans[].scopeSpans[].spans";
 const BARE_64_BIT = /("(?:\w*(?:imeUnixNano|ime_unix_nano)|intValue|int_value)"\s*:\s*)(-?\d{16,20})(?=\s*[,}])/g;
@@ -76,15 +75,23 @@ export function decodeJsonByTrace(body: Uint8Array): RequestByTrace {
 const jsonOf = (type: protobuf.Type, bytes: Uint8Array): JsonObject =>
   bytes.length === 0 ? {} : jsonFromMessage(type, type.decode(bytes));
 
-export function encodeJson(spans: Span[]): OtlpTrace {
-  const resourceSpans = envelopeOf(spans).resourceSpans.map((resourceGroup) => ({
-    resource: jsonOf(ResourceType, resourceGroup.resource),
-    schemaUrl: resourceGroup.schemaUrl || undefined,
-    scopeSpans: resourceGroup.scopeSpans.map((scopeGroup) => ({
-      scope: jsonOf(ScopeType, scopeGroup.scope),
-      schemaUrl: scopeGroup.schemaUrl || undefined,
-      spans: scopeGroup.spans.map((bytes) => jsonOf(SpanType, bytes) as OtlpSpan),
-    })),
-  }));
-  return { resourceSpans };
+/** The fields of a resource or a scope, and the start of the list below it. */
+function opening(name: string, type: protobuf.Type, { bytes, schemaUrl }: Wrapping, list: string): string {
+  return JSON.stringify({ [name]: jsonOf(type, bytes), schemaUrl: schemaUrl || undefined, [list]: [] }).slice(0, -2);
+}
+
+/** OTLP/JSON a span at a time, since a trace with every repeat may not fit in memory. */
+export function* jsonParts(spans: Span[]): Generator<string> {
+  const comma = (index: number): string => (index > 0 ? "," : "");
+  yield '{"resourceSpans":[';
+  for (const [first, [resource, ofResource]] of [...Map.groupBy(spans, (span) => span.resource)].entries()) {
+    yield comma(first) + opening("resource", ResourceType, resource, "scopeSpans");
+    for (const [second, [scope, ofScope]] of [...Map.groupBy(ofResource, (span) => span.scope)].entries()) {
+      yield comma(second) + opening("scope", ScopeType, scope, "spans");
+      for (const [third, { bytes }] of ofScope.entries()) yield comma(third) + JSON.stringify(jsonOf(SpanType, bytes));
+      yield "]}";
+    }
+    yield "]}";
+  }
+  yield "]}";
 }

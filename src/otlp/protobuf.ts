@@ -136,7 +136,7 @@ export function decodeByTrace(body: Uint8Array, rejected: string[] = []): Reques
 }
 
 /** The envelope around spans, with each under the resource and scope that it came with. */
-export function envelopeOf(spans: Span[]): WireRequest {
+function envelopeOf(spans: Span[]): WireRequest {
   const resourceSpans = [...Map.groupBy(spans, (span) => span.resource)].map(([resource, ofResource]) => ({
     resource: resource.bytes,
     schemaUrl: resource.schemaUrl,

@@ -1,4 +1,3 @@
-import { setImmediate as yieldToRequests } from "node:timers/promises";
 import { aliasesOf } from "../analysis/aliases.ts";
 import {
   DERIVATION_VERSION,
@@ -11,6 +10,7 @@ import { evaluationsOf } from "../analysis/evaluations.ts";
 import { mentionsOf } from "../analysis/mentions.ts";
 import { outlineOf } from "../analysis/outline.ts";
 import { indexTurn } from "../analysis/summary.ts";
+import { EventLoopShare } from "../lib/event-loop-share.ts";
 import type { Job } from "../lib/jobs.ts";
 import type { Log } from "../lib/log.ts";
 import type { Derivation, Derived, RuleSet, TrajectoryStores } from "../storage/span-store.ts";
@@ -18,12 +18,15 @@ import type { Derivation, Derived, RuleSet, TrajectoryStores } from "../storage/
 /** Other processes write to the store too, so it is polled rather than signalled. */
 const POLL_MS = 150;
 const RETRY_MS = 1000;
-const TRACES_BETWEEN_YIELDS = 20;
+/** A trace that keeps growing gets a tenth of the time, once deriving it takes this long. */
+const [COSTLY_MS, REST_FACTOR] = [50, 9];
 
 /** Keeps stored turns in step with the spans and the rules. What is left to do is in the store, so a crash loses none of it. */
 export class Indexer {
   readonly #stores: TrajectoryStores;
   readonly #log: Log;
+  /** By trace, until when the background leaves it alone. */
+  readonly #resting = new Map<string, number>();
 
   private constructor(stores: TrajectoryStores, log: Log) {
     this.#stores = stores;
@@ -56,19 +59,35 @@ export class Indexer {
     };
   }
 
+  /** For when a trace's root has come, so that its turn is seen to end at once. */
+  wake(traceId: string): void {
+    this.#resting.delete(traceId);
+  }
+
+  #stillResting(): string[] {
+    for (const [traceId, until] of this.#resting) if (until <= performance.now()) this.#resting.delete(traceId);
+    return [...this.#resting.keys()];
+  }
+
   /** Derives one batch of stale traces and says whether others were left waiting. */
-  async step(): Promise<boolean> {
+  async step(except: string[] = []): Promise<boolean> {
     const { traces, rules } = this.#stores;
     const ruleSet = await rules.current();
-    const { batch: stale, hasMore } = await traces.stale(ruleSet.generation);
+    const { batch: stale, hasMore } = await traces.stale(ruleSet.generation, except);
     if (stale.length === 0) return false;
     const stored = await traces.read(stale.map(({ traceId }) => traceId));
     const derivations: Derivation[] = [];
+    const [costly, share] = [new Map<string, number>(), new EventLoopShare()];
     for (const trace of stale) {
-      derivations.push({ ...trace, ...this.index(stored.get(trace.traceId) ?? [], ruleSet) });
-      if (derivations.length % TRACES_BETWEEN_YIELDS === 0) await yieldToRequests();
+      const before = performance.now();
+      const derived = this.index(stored.get(trace.traceId) ?? [], ruleSet);
+      const tookMs = performance.now() - before;
+      if (tookMs > COSTLY_MS && derived.turns.some(({ complete }) => !complete)) costly.set(trace.traceId, tookMs);
+      derivations.push({ ...trace, ...derived });
+      if (share.isSpent) await share.giveWay();
     }
     await traces.replaceTurns(derivations, ruleSet.generation);
+    for (const [traceId, tookMs] of costly) this.#resting.set(traceId, performance.now() + REST_FACTOR * tookMs);
     return hasMore;
   }
 
@@ -86,7 +105,7 @@ export class Indexer {
   readonly job: Job = {
     task: "update trajectories",
     // The pause also spares deriving a long turn again for each of its requests.
-    step: async () => ((await this.step()) ? 0 : POLL_MS),
+    step: async () => ((await this.step(this.#stillResting())) ? 0 : POLL_MS),
     retryMs: RETRY_MS,
   };
 }

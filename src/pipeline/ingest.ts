@@ -7,7 +7,13 @@ import { encodeProtobuf, type RequestByTrace } from "../otlp/protobuf.ts";
 import { explainRejections } from "../otlp/replies.ts";
 import type { Span } from "../otlp/span.ts";
 import { arrivalOf } from "../storage/arrival.ts";
-import { type Arrival, MAX_TRACE_BYTES, type RuleSet, type TrajectoryStores } from "../storage/span-store.ts";
+import {
+  type Arrival,
+  MAX_SENT_TRACE_BYTES,
+  MAX_TRACE_BYTES,
+  type RuleSet,
+  type TrajectoryStores,
+} from "../storage/span-store.ts";
 import { type Append, groupCommits } from "./append.ts";
 import type { Indexer } from "./indexer.ts";
 import { Screen } from "./screen/screen.ts";
@@ -15,7 +21,7 @@ import { type Due, Withheld } from "./screen/withheld.ts";
 
 /** Why the store may leave a trace's spans out. */
 export const REFUSALS = {
-  trace_too_large: `their trace already holds ${MAX_TRACE_BYTES / 2 ** 20} MiB; start a new trace for each turn`,
+  trace_too_large: `their trace already holds ${MAX_TRACE_BYTES / 2 ** 20} MiB, or ${MAX_SENT_TRACE_BYTES / 2 ** 30} GiB with repeats; start a new trace for each turn`,
   erased: "their trace, conversation or user was erased",
 };
 type Refused = keyof typeof REFUSALS;
@@ -101,7 +107,9 @@ export class Ingest {
       arrivals.push(arrival);
       const isUndecided = screened.undecided.length > 0;
       if (isUndecided) undecided.set(arrival.traceId, Buffer.from(encodeProtobuf(screened.undecided)));
-      if (!isUndecided || sent.some(({ parentSpanId }) => parentSpanId === null)) telling.push(arrival.traceId);
+      const hasRoot = sent.some(({ parentSpanId }) => parentSpanId === null);
+      if (hasRoot) this.#indexer.wake(arrival.traceId);
+      if (!isUndecided || hasRoot) telling.push(arrival.traceId);
       // A commit takes several exchanges with the database. Answered meanwhile, it runs beside this work.
       if (share.isSpent) await share.giveWay();
     }

@@ -144,7 +144,7 @@ export async function deleteIn<Table extends keyof Tables>(
 }
 
 /** Inserts rows and gives their new keys, in the rows' order. */
-export async function insertKeyed<Table extends "turns" | "span_blocks">(
+export async function insertKeyed<Table extends "turns" | "span_blocks" | "pieces">(
   engine: Engine,
   tx: Db,
   table: Table,

@@ -12,10 +12,13 @@ import type { Rule, RuleDefinition } from "../api/rules.ts";
 import type { TurnFilter } from "../api/turns.ts";
 import type { ContentPolicy, PolicyStore } from "../model/content-policy.ts";
 import type { Page } from "./pages.ts";
+import type { Piece } from "./pieces.ts";
 import type { OutlineStore } from "./traces/outlines.ts";
 
-/** Rebuilding a turn needs its whole trace in memory. */
+/** Rebuilding a turn needs its whole trace in memory, with each distinct message once. */
 export const MAX_TRACE_BYTES = 256 * 1024 * 1024;
+/** With every repeat, which costs time. */
+export const MAX_SENT_TRACE_BYTES = 4 * 1024 * 1024 * 1024;
 
 /** All that is stored of a trace besides its spans. */
 export interface Derived {
@@ -31,8 +34,9 @@ export interface Derived {
 export interface Arrival extends Derived {
   traceId: string;
   owner: string | null;
-  /** An OTLP request in protobuf. */
+  /** An OTLP request in protobuf, which refers to `pieces`. */
   body: Buffer;
+  pieces: Piece[];
   /** The same for an arrival that is sent again. */
   digest: Uint8Array;
   spanCount: number;
@@ -56,7 +60,7 @@ export interface SpanStore {
   /** Everything stored for each trace, which may hold a span more than once. Unknown traces are left out. */
   read(traceIds: string[]): Promise<Map<string, Delivery[]>>;
   /** Traces whose turns predate their spans or `generation`, those with new spans first; a batch that fits in memory. */
-  stale(generation: number): Promise<{ batch: StaleTrace[]; hasMore: boolean }>;
+  stale(generation: number, except?: string[]): Promise<{ batch: StaleTrace[]; hasMore: boolean }>;
   countStale(generation: number): Promise<number>;
   /** Whether some trace has spans that this version of the derivation code has not read, whatever the rules. */
   hasUnread(): Promise<boolean>;

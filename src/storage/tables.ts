@@ -24,7 +24,13 @@ export interface Tables extends MemoryTables {
     /** In the inflated block, as is the size. */
     start: number;
     size: number;
+    /** The pieces that its references count, packed, and their size with every repeat. */
+    piece_keys: Uint8Array | null;
+    piece_bytes: number;
   };
+  /** `body` is compressed. */
+  pieces: { key: Generated<number>; hash: Uint8Array; body: Uint8Array };
+  piece_uses: { trace_key: number; piece_key: number; size: number };
   turns: {
     key: Generated<number>;
     trace_key: number;

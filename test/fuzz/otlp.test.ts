@@ -7,12 +7,12 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { openStore, startService } from "../../src/app/index.ts";
 import { parseEmbedded } from "../../src/lib/json.ts";
 import { PolicySettings } from "../../src/model/content-policy.ts";
-import { decodeJson, decodeProtobuf, encodeJson, encodeProtobuf } from "../../src/otlp/index.ts";
+import { decodeJson, decodeProtobuf, encodeProtobuf } from "../../src/otlp/index.ts";
 import { Indexer } from "../../src/pipeline/index.ts";
 import { capturesIn, loadCapture } from "../analysis/dialects/captures.ts";
 import { locationOf } from "../support/location.ts";
 import { clientOf, removeFolder, temporaryFolder } from "../support/service.ts";
-import { spansIn } from "../support/spans.ts";
+import { encodeJson, spansIn } from "../support/spans.ts";
 import { byteEdits, fieldEdits, PROGRAM_FAULT, runs, withEdits, withFields } from "./mutations.ts";
 
 const [PROTOBUF, JSON_TYPE] = ["application/x-protobuf", "application/json"];

@@ -9,7 +9,6 @@ import {
   decodeJson,
   decodeProtobuf,
   encode,
-  encodeJson,
   encodeProtobuf,
   exportReply,
   MAX_FIELDS_PER_REQUEST,
@@ -17,7 +16,7 @@ import {
   MAX_SPANS_PER_REQUEST,
   RequestType,
 } from "../../src/otlp/index.ts";
-import { decoded, otlpJson, spansIn, trace } from "../support/spans.ts";
+import { decoded, encodeJson, otlpJson, spansIn, trace } from "../support/spans.ts";
 
 const fromJson = (json: unknown) => decodeJson(Buffer.from(typeof json === "string" ? json : JSON.stringify(json)));
 const envelope = (spans: Buffer[]) => encode(RequestType, { resourceSpans: [{ scopeSpans: [{ spans }] }] });

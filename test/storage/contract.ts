@@ -11,8 +11,9 @@ import { encodeProtobuf } from "../../src/otlp/index.ts";
 import { arrivalOf as packArrival } from "../../src/storage/index.ts";
 import { makeKey } from "../support/operator.ts";
 import { decoded, messages, OK, result, START_MS, trace } from "../support/spans.ts";
+import { piecesContract } from "./pieces.ts";
 
-export type OpenEmptyStore = () => Promise<{ store: Store; dispose(): Promise<void> }>;
+export type OpenEmptyStore = () => Promise<{ store: Store; engine: object; dispose(): Promise<void> }>;
 
 export function arrivalOf(json: object[], generation = 1) {
   const spans = decoded(json);
@@ -42,13 +43,16 @@ function turn({
 
 export function storeContract(openEmpty: OpenEmptyStore) {
   let store: Store;
+  let engine: object;
   let dispose: () => Promise<void>;
   beforeEach(async () => {
-    ({ store, dispose } = await openEmpty());
+    ({ store, engine, dispose } = await openEmpty());
   });
   afterEach(() => dispose());
   const inputs = async (filter: object) =>
     (await store.turns.list(filter, { limit: 100 })).items.map(({ input }) => input);
+
+  piecesContract(() => ({ store, engine }));
 
   describe("traces", () => {
     test("a new trace is derived at once; more spans make it stale; the same arrival adds nothing", async () => {
@@ -160,6 +164,27 @@ export function storeContract(openEmpty: OpenEmptyStore) {
       expect(await inputs({ q: "天気 quota" })).toEqual(weather);
       expect(await inputs({ q: 'refund" OR "quota* -- \'' })).toEqual([]);
     });
+  });
+
+  test("search finds all of a turn's text, its ids and its symbols, and nothing for punctuation", async () => {
+    const { agent, tool, traceId } = trace();
+    const filler = Array.from({ length: 50_000 }, (_, at) => `w${at}`).join(" ");
+    const asked = (text: string) => ({ "gen_ai.input.messages": messages("user", text) });
+    await store.traces.append([
+      turn({ text: "It costs 5 dollars" }),
+      arrivalOf([
+        agent(1, null, { ...asked("Pay 5 € ❤️"), "gen_ai.conversation.id": "talk-77" }),
+        tool(2, 1, "read", {
+          ...result({ page: `${filler} needle 🚀`, image: "QUJD+".repeat(300) }),
+          "gen_ai.tool.call.id": "call_9z",
+        }),
+        agent(3, 2, asked("Check the warehouse")),
+      ]),
+    ]);
+    for (const q of ["needle", "w49999", "warehouse", "talk-77", "call_9z", traceId, "5€", "🚀", "❤", "❤️"])
+      expect([q, await inputs({ q })]).toEqual([q, ["Pay 5 € ❤️"]]);
+    for (const q of ["£", "😀", "?!", "QUJD", `${"needle ".repeat(40)} absent`])
+      expect([q, await inputs({ q })]).toEqual([q, []]);
   });
 
   describe("statistics", () => {

@@ -2,8 +2,8 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { sql } from "kysely";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { openStore } from "../../src/app/index.ts";
-import { databaseFile, openSqlite, together } from "../../src/storage/index.ts";
+import { openStore, storeOn } from "../../src/app/index.ts";
+import { databaseFile, openEngine, openSqlite, together } from "../../src/storage/index.ts";
 import { spanwheel } from "../support/cli.ts";
 import { removeFolder, temporaryFolder } from "../support/service.ts";
 import { trace } from "../support/spans.ts";
@@ -17,8 +17,8 @@ afterEach(() => removeFolder(data));
 
 describe("the store contract", () => {
   storeContract(async () => {
-    const store = await openStore({ data });
-    return { store, dispose: () => store.close() };
+    const engine = await openEngine({ data });
+    return { store: storeOn(engine), engine, dispose: () => engine.close() };
   });
 });
 

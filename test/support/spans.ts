@@ -1,7 +1,7 @@
 // Builds OTLP/JSON spans for tests.
 import { randomBytes } from "node:crypto";
 import { deriveTurns } from "../../src/analysis/index.ts";
-import { decodeJson } from "../../src/otlp/index.ts";
+import { decodeJson, jsonParts } from "../../src/otlp/index.ts";
 
 export const START_MS = Date.UTC(2026, 0, 15, 12);
 export const [OK, ERROR] = [{ code: 1 }, { code: 2 }];
@@ -87,5 +87,7 @@ export const derive = (
   deriveTurns([{ owner: null, spans: decoded(spans, resource, scope) }], rules as never[]).map(
     ({ trajectory }) => trajectory,
   );
+
+export const encodeJson = (spans) => JSON.parse([...jsonParts(spans)].join(""));
 
 export const spansIn = (json) => json.resourceSpans.flatMap((group) => group.scopeSpans.flatMap(({ spans }) => spans));

@@ -2,6 +2,7 @@ import { asText, parseEmbedded } from "../../lib/json.ts";
 import { GEN_AI, SPANWHEEL } from "../../model/attributes.ts";
 import type { Span } from "../../otlp/span.ts";
 import { finishReasonIn } from "../content/finish-reason.ts";
+import { endOfHistory } from "../content/history-end.ts";
 import { readInstructions, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
 import type { AgentStep, Dialect, Exchange, ModelStep, OtherSpan, Step, ToolStep } from "../steps.ts";
@@ -90,7 +91,10 @@ export function readStep(span: Span): Step | undefined {
 
 function read(span: Span): Step | OtherSpan | undefined {
   const operation = asText(span.attributes.get(GEN_AI.operation));
-  return readStep(span) ?? (operation === undefined ? undefined : otherSpanOf(operation));
+  const step = readStep(span);
+  // Not in `readModel`, since the dialects that start from it may find their input elsewhere.
+  if (step?.role === "model") step.latestInput = () => endOfHistory(contentOf(span, GEN_AI.inputMessages));
+  return step ?? (operation === undefined ? undefined : otherSpanOf(operation));
 }
 
 export const genai: Dialect = { name: "genai", read };

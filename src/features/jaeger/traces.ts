@@ -4,7 +4,7 @@ import type { JaegerSpan, JaegerTrace, TraceQuery } from "../../api/jaeger.ts";
 import type { Rule } from "../../api/rules.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { SPANWHEEL } from "../../model/attributes.ts";
-import type { TrajectoryStores } from "../../storage/span-store.ts";
+import { MAX_TRACE_BYTES, type TrajectoryStores } from "../../storage/span-store.ts";
 import type { OutlineFilter } from "../../storage/traces/outlines.ts";
 import { jaegerTrace } from "./format.ts";
 
@@ -17,6 +17,14 @@ const PARTIAL =
 const deliveriesOf = async ({ traces }: TrajectoryStores, traceId: string): Promise<Delivery[]> =>
   (await traces.read([traceId])).get(traceId) ?? [];
 
+/** Jaeger's format is built whole, with every repeat of a history. Counting stops at the limit. */
+function bytesIn(deliveries: Delivery[]): number {
+  let bytes = 0;
+  for (const { spans } of deliveries)
+    for (const span of spans) if (bytes <= MAX_TRACE_BYTES) bytes += span.bytes.length;
+  return bytes;
+}
+
 function present(traceId: string, deliveries: Delivery[], rules: Rule[], agent: string | null): JaegerTrace {
   const turns = deriveTurns(deliveries, rules);
   return jaegerTrace(traceId, visibleSpans(deliveries, agent, turns), verdictsOf(turns));
@@ -24,6 +32,8 @@ function present(traceId: string, deliveries: Delivery[], rules: Rule[], agent: 
 
 export async function readTrace(stores: TrajectoryStores, traceId: string, agent: string | null): Promise<JaegerTrace> {
   const [deliveries, { rules }] = await Promise.all([deliveriesOf(stores, traceId), stores.rules.current()]);
+  if (bytesIn(deliveries) > MAX_TRACE_BYTES && visibleSpans(deliveries, agent).length > 0)
+    throw new Refusal("invalid", `the trace is too large for Jaeger's format; read it at /v1/traces/${traceId}`);
   const trace = present(traceId, deliveries, rules, agent);
   if (trace.spans.length === 0) throw new Refusal("not_found", "no span of this trace is stored");
   return trace;
@@ -73,8 +83,10 @@ export async function searchTraces(
   for (const traceId of traceIds) {
     if (bytes >= SEARCH_LIMITS.bytes) break;
     const deliveries = await deliveriesOf(stores, traceId);
+    const size = bytesIn(deliveries);
+    if (size > MAX_TRACE_BYTES) continue;
     opened++;
-    for (const { spans } of deliveries) for (const span of spans) bytes += span.bytes.length;
+    bytes += size;
     const trace = present(traceId, deliveries, rules, agent);
     if (trace.spans.some((span) => matches(query, span, trace))) traces.push(trace);
     if (traces.length === query.limit) return { traces };

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { visibleSpans } from "../../analysis/derive.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
 import type { Rewarded } from "../../api/feedback.ts";
@@ -5,7 +6,7 @@ import { type App, serve } from "../../api/server.ts";
 import { type TurnListItem, turnApi } from "../../api/turns.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { agentFor } from "../../model/caller.ts";
-import { encodeJson } from "../../otlp/json.ts";
+import { jsonParts } from "../../otlp/json.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import { findTurn } from "../../storage/traces/turns.ts";
 import type { Context } from "../feature.ts";
@@ -33,10 +34,10 @@ export function turnRoutes(app: App, { store }: Context<TurnNeeds>): void {
       if (!turn) throw new Refusal("not_found", "there is no such trajectory");
       return turn;
     },
-    "GET /v1/traces/:trace_id": async ({ params: { trace_id }, caller }) => {
+    "GET /v1/traces/:trace_id": async ({ params: { trace_id }, caller }, reply) => {
       const spans = visibleSpans((await store.traces.read([trace_id])).get(trace_id) ?? [], caller.agent);
       if (spans.length === 0) throw new Refusal("not_found", "no span of this trace is stored");
-      return encodeJson(spans);
+      return reply.type("application/json; charset=utf-8").send(Readable.from(jsonParts(spans), { objectMode: false }));
     },
   });
 }

@@ -19,7 +19,7 @@ const CALL_ID = /call[._]?id$/i;
 /** Anything can be put under these, so only their best known members are taken for labels here. */
 const OPEN_FAMILY = /^(?!service\.(?:name|version)$|deployment\.environment)(?:service|deployment|host|cloud|faas)\./;
 const SHORTEST_SECRET_NUMBER = 6;
-const REMEMBERED = 1000;
+const [REMEMBERED, LONGEST_REMEMBERED] = [1000, 100_000];
 
 const latin1 = (bytes: Uint8Array): string =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
@@ -64,6 +64,8 @@ function rememberingMask(mask: Mask): Mask {
   const byEnding = memoize((name) => memoize((text) => mask(text, name), REMEMBERED), REMEMBERED);
   const ofName = memoize((text) => mask(text, null), REMEMBERED);
   return (text, name = "") => {
+    // A whole history does not come again, and a thousand of them would fill the memory.
+    if (text.length > LONGEST_REMEMBERED) return mask(text, name);
     if (name === null) return ofName(text);
     // A message of a flattened history has another index in each span.
     return byEnding(name.includes(".message.") ? name.slice(name.lastIndexOf(".message.")) : name)(text);

@@ -22,6 +22,7 @@ import { createErasureTables } from "./017-erasure.ts";
 import { maskByDefault } from "./018-masking.ts";
 import { createJobTable } from "./019-jobs.ts";
 import { requireRegressionGate } from "./020-regression-gate.ts";
+import { createPieceTables } from "./021-pieces.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -45,6 +46,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "018-masking": maskByDefault,
   "019-jobs": createJobTable,
   "020-regression-gate": requireRegressionGate,
+  "021-pieces": createPieceTables,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

@@ -1,7 +1,14 @@
+import { bytesIn } from "../arrival.ts";
 import { changeTraces, type Db, type Engine, together } from "../engine.ts";
-import { type Arrival, type ArrivalResult, type Derived, MAX_TRACE_BYTES } from "../span-store.ts";
-import { blankExtents, type Extent, type PackedBlock, packBlocks, writeBlocks } from "./blocks.ts";
-import { type Chunk, traceSizes, writeFirstChunks, writeLaterChunks } from "./chunks.ts";
+import {
+  type Arrival,
+  type ArrivalResult,
+  type Derived,
+  MAX_SENT_TRACE_BYTES,
+  MAX_TRACE_BYTES,
+} from "../span-store.ts";
+import { type PackedBlock, packBlocks } from "./blocks.ts";
+import { type PlacedArrival, traceSizes, writeChunks } from "./chunks.ts";
 import { writeDerived } from "./derived.ts";
 import { keepOutErased } from "./keep-out.ts";
 
@@ -36,13 +43,9 @@ function touchTraces(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<Trace
   );
 }
 
-interface Placed {
-  arrival: Arrival;
-  traceKey: number;
-  result: Exclude<ArrivalResult, "erased">;
-}
+const RESULTS = { first: "derived", later: "stale", refused: "trace_too_large" } as const;
 
-async function place(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<Placed[]> {
+async function place(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<PlacedArrival[]> {
   const touched = await touchTraces(engine, tx, arrivals);
   const traces = new Map(touched.map((trace) => [trace.trace_id, trace]));
   const sizes = await traceSizes(
@@ -51,24 +54,12 @@ async function place(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<Place
   );
   return arrivals.map((arrival) => {
     const { key, revision } = traces.get(arrival.traceId) as TraceRow;
-    const held = sizes.get(key) ?? 0;
-    sizes.set(key, held + arrival.body.length);
-    const result = revision === 1 ? "derived" : held < MAX_TRACE_BYTES ? "stale" : "trace_too_large";
-    return { arrival, traceKey: key, result };
+    const { held = 0, sent = 0 } = sizes.get(key) ?? {};
+    // Its pieces count as held from the next commit, when it is known which are new.
+    sizes.set(key, { held: held + arrival.body.length, sent: sent + arrival.body.length + bytesIn(arrival.pieces) });
+    const hasRoom = held < MAX_TRACE_BYTES && sent < MAX_SENT_TRACE_BYTES;
+    return { arrival, traceKey: key, fate: revision === 1 ? "first" : hasRoom ? "later" : "refused" };
   });
-}
-
-/** The blocks hold every placed arrival. The few that turn out not to be kept are blanked. */
-async function writeSpans(engine: Engine, tx: Db, placed: Placed[], blocks: PackedBlock[]): Promise<void> {
-  const extents = await writeBlocks(engine, tx, blocks);
-  const chunks: Record<Placed["result"], Chunk[]> = { derived: [], stale: [], trace_too_large: [] };
-  for (const [index, { arrival, traceKey, result }] of placed.entries()) {
-    const { block_key, start, size } = extents[index] as Extent;
-    chunks[result].push({ trace_key: traceKey, digest: arrival.digest, owner: arrival.owner, block_key, start, size });
-  }
-  await writeFirstChunks(engine, tx, chunks.derived);
-  const repeated = await writeLaterChunks(engine, tx, chunks.stale);
-  await blankExtents(tx, [...repeated, ...chunks.trace_too_large]);
 }
 
 export async function appendArrivals(engine: Engine, arrivals: Arrival[]): Promise<ArrivalResult[]> {
@@ -80,12 +71,12 @@ export async function appendArrivals(engine: Engine, arrivals: Arrival[]): Promi
     const kept = arrivals.filter((arrival) => !erased.has(arrival));
     const placed = await place(engine, tx, kept);
     const derived = new Map<number, Derived>();
-    for (const { arrival, traceKey, result } of placed) if (result === "derived") derived.set(traceKey, arrival);
+    for (const { arrival, traceKey, fate } of placed) if (fate === "first") derived.set(traceKey, arrival);
     await together(
       writeDerived(engine, tx, derived, []),
-      (erased.size > 0 ? pack(kept) : packing).then((blocks) => writeSpans(engine, tx, placed, blocks)),
+      (erased.size > 0 ? pack(kept) : packing).then((blocks) => writeChunks(engine, tx, placed, blocks)),
     );
-    const results = new Map(placed.map(({ arrival, result }) => [arrival, result]));
+    const results = new Map(placed.map(({ arrival, fate }) => [arrival, RESULTS[fate]]));
     return arrivals.map((arrival) => results.get(arrival) ?? "erased");
   });
   await together(packing, storing);

@@ -26,7 +26,7 @@ export interface PackedBlock extends Block {
   sizes: number[];
 }
 
-async function deflate(bytes: Buffer): Promise<Buffer> {
+export async function deflate(bytes: Uint8Array): Promise<Buffer> {
   // Told the size, zstd sets up tables to match instead of those for a stream of any length.
   const options = { params: COMPRESSION, pledgedSrcSize: bytes.length, chunkSize: SHARED_BLOCK_BYTES / 2 };
   // A shared block takes less time to compress than to wait for another thread's answer.

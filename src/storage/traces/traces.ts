@@ -44,11 +44,12 @@ export function traceStore(engine: Engine): SpanStore {
 
     read: (traceIds) => readChunks(reader, traceIds),
 
-    async stale(generation) {
+    async stale(generation, except = []) {
       const rows = await reader
         .selectFrom("traces")
         .select(["key", "trace_id", "revision", "generation", "received_at"])
         .where("generation", "<", generation)
+        .$if(except.length > 0, (query) => query.where("trace_id", "not in", except))
         .orderBy("generation")
         .limit(STALE_BATCH_TRACES + 1)
         .execute();
@@ -62,7 +63,7 @@ export function traceStore(engine: Engine): SpanStore {
       let bytes = 0;
       for (const { key, trace_id, revision } of rows.slice(0, STALE_BATCH_TRACES)) {
         if (bytes >= STALE_BATCH_BYTES) break;
-        bytes += sizes.get(key) ?? 0;
+        bytes += sizes.get(key)?.sent ?? 0;
         batch.push({ traceId: trace_id, revision });
       }
       return { batch, hasMore: batch.length < rows.length };

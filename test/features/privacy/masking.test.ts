@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { encodeJson, encodeProtobuf } from "../../../src/otlp/index.ts";
+import { encodeProtobuf } from "../../../src/otlp/index.ts";
 import { capturesIn, loadCapture, outcomesOf, turnsOf } from "../../analysis/dialects/captures.ts";
-import { attributes, decoded, ERROR, result, spansIn, trace } from "../../support/spans.ts";
+import { attributes, decoded, ERROR, encodeJson, result, spansIn, trace } from "../../support/spans.ts";
 import { screened } from "./support.ts";
 
 const POLICY = { agent: "*", content: "keep", mask_secrets: true, services: [] };

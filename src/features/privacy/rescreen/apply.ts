@@ -31,17 +31,13 @@ function traceChange(ruleSet: RuleSet, agent: string | undefined): TraceChange {
       const claim = agent === undefined ? undefined : claimOn(span, owner);
       return !claim || claim.agent === agent || claim.policies.some((policy) => policy.agent === agent);
     };
-    let isChanged = false;
-    const screened = trace.map(({ owner, spans }) => ({
-      owner,
-      spans: screen.pass({ owner, spans }, trace, true).spans.map((after, index) => {
+    return ({ owner, spans }) => {
+      const screened = screen.pass({ owner, spans }, trace, true).spans.map((after, index) => {
         const before = spans[index] as Span;
-        if (isSame(before, after) || !isTheirs(before, owner)) return before;
-        isChanged = true;
-        return after;
-      }),
-    }));
-    return isChanged ? screened : undefined;
+        return before === after || isSame(before, after) || !isTheirs(before, owner) ? before : after;
+      });
+      return screened.some((span, index) => span !== spans[index]) ? { owner, spans: screened } : undefined;
+    };
   };
 }
 

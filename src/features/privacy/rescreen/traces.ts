@@ -2,11 +2,13 @@ import type { Delivery } from "../../../analysis/derive.ts";
 import { EventLoopShare } from "../../../lib/event-loop-share.ts";
 import { arrivalOf } from "../../../storage/arrival.ts";
 import { changeTraces, type Db, type Engine } from "../../../storage/engine.ts";
-import { blankExtents, type Extent, packBlocks, writeBlocks } from "../../../storage/traces/blocks.ts";
-import { readChunks, removeChunks, traceSizes, writeLaterChunks } from "../../../storage/traces/chunks.ts";
+import type { Piece } from "../../../storage/pieces.ts";
+import type { Arrival } from "../../../storage/span-store.ts";
+import { packBlocks } from "../../../storage/traces/blocks.ts";
+import { readChunks, removeChunks, traceSizes, writeChunks } from "../../../storage/traces/chunks.ts";
 
-/** Undefined leaves the trace as it is. A changed trace is left stale. */
-export type TraceChange = (trace: Delivery[]) => Delivery[] | undefined;
+/** Gives what becomes of each delivery of a trace, or undefined to leave that as it is. A changed trace is left stale. */
+export type TraceChange = (trace: Delivery[]) => (delivery: Delivery) => Delivery | undefined;
 
 const [PAGE_TRACES, PAGE_BYTES] = [200, 4 * 1024 * 1024];
 const UNDERIVED = { turns: [], outline: [], generation: 0 };
@@ -16,7 +18,7 @@ interface Trace {
   trace_id: string;
 }
 
-type Changed = Trace & { deliveries: Delivery[] };
+type Changed = Trace & { arrivals: Arrival[] };
 
 async function pageAfter(db: Db, after: number): Promise<Trace[]> {
   const next = db.selectFrom("traces").select(["key", "trace_id"]).where("key", ">", after).orderBy("key");
@@ -27,9 +29,23 @@ async function pageAfter(db: Db, after: number): Promise<Trace[]> {
   );
   let bytes = 0;
   return traces.filter(({ key }, index) => {
-    bytes += sizes.get(key) ?? 0;
+    bytes += sizes.get(key)?.held ?? 0;
     return index === 0 || bytes <= PAGE_BYTES;
   });
+}
+
+/** Packs a trace's deliveries one by one and keeps one copy of each piece, as all of them whole might not fit in memory. */
+function packer(): (delivery: Delivery) => Arrival {
+  const kept = new Map<string, Piece>();
+  function shared({ hash, bytes }: Piece): Piece {
+    const name = hash.toString("hex");
+    if (!kept.has(name)) kept.set(name, { hash, bytes: Buffer.from(bytes) });
+    return kept.get(name) as Piece;
+  }
+  return (delivery) => {
+    const arrival = arrivalOf(delivery, UNDERIVED);
+    return { ...arrival, pieces: arrival.pieces.map(shared) };
+  };
 }
 
 async function changed(db: Db, traces: Trace[], change: TraceChange): Promise<Changed[]> {
@@ -40,9 +56,14 @@ async function changed(db: Db, traces: Trace[], change: TraceChange): Promise<Ch
   const found: Changed[] = [];
   const share = new EventLoopShare();
   for (const trace of traces) {
-    const deliveries = change(stored.get(trace.trace_id) ?? []);
-    if (deliveries) found.push({ ...trace, deliveries });
-    if (share.isSpent) await share.giveWay();
+    const deliveries = stored.get(trace.trace_id) ?? [];
+    const [changeOf, pack, packed] = [change(deliveries), packer(), new Map<Delivery, Arrival>()];
+    for (const delivery of deliveries) {
+      const after = changeOf(delivery);
+      if (after) packed.set(delivery, pack(after));
+      if (share.isSpent) await share.giveWay();
+    }
+    if (packed.size > 0) found.push({ ...trace, arrivals: deliveries.map((one) => packed.get(one) ?? pack(one)) });
   }
   return found;
 }
@@ -52,18 +73,11 @@ async function replaceSpans(engine: Engine, tx: Db, traces: Trace[], change: Tra
   const found = await changed(tx, traces, change);
   if (found.length === 0) return;
   const keys = found.map(({ key }) => key);
-  const parts = found.flatMap(({ key, deliveries }) =>
-    deliveries.map((delivery) => ({ key, ...arrivalOf(delivery, UNDERIVED) })),
+  const placed = found.flatMap(({ key, arrivals }) =>
+    arrivals.map((arrival) => ({ arrival, traceKey: key, fate: "later" }) as const),
   );
   await removeChunks(tx, keys);
-  const extents = await writeBlocks(engine, tx, await packBlocks(parts.map(({ body }) => body)));
-  const chunks = parts.map(({ key, digest, owner }, at) => ({
-    trace_key: key,
-    digest,
-    owner,
-    ...(extents[at] as Extent),
-  }));
-  await blankExtents(tx, await writeLaterChunks(engine, tx, chunks));
+  await writeChunks(engine, tx, placed, await packBlocks(placed.map(({ arrival }) => arrival.body)));
   await tx
     .updateTable("traces")
     .set((eb) => ({ revision: eb("revision", "+", 1), generation: 0 }))
