@@ -1,6 +1,7 @@
 // Deleted rows linger in the search indexes, in free pages, in the unused part of other pages, and in the log.
 import { execFile } from "node:child_process";
 import { extname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { sql } from "kysely";
@@ -9,6 +10,7 @@ import type { Db } from "../engine.ts";
 
 const CLEAR_GAPS = fileURLToPath(new URL(`./clear-gaps${extname(import.meta.url)}`, import.meta.url));
 const PAGES_PER_COMMIT = 500;
+const [CHECKPOINT_PATIENCE_MS, CHECKPOINT_PAUSE_MS] = [3000, 50];
 
 /** Gives false when there was nothing to merge. A negative number of pages begins to merge all segments into one. */
 const merge = (db: Db, name: string, pages: number): Promise<boolean> =>
@@ -37,10 +39,14 @@ async function dropFreePages(db: Db): Promise<void> {
     await sql`pragma incremental_vacuum(${sql.lit(PAGES_PER_COMMIT)})`.execute(db);
 }
 
+/** SQLite waits for readers, but gives up at once while another process checkpoints. */
 async function emptyLog(db: Db): Promise<void> {
-  const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db);
-  if (rows[0]?.busy)
-    throw new Refusal("unavailable", "a long read, such as a backup, keeps deleted data in the log; try again");
+  const deadline = performance.now() + CHECKPOINT_PATIENCE_MS;
+  while ((await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db)).rows[0]?.busy) {
+    if (performance.now() > deadline)
+      throw new Refusal("unavailable", "a long read, such as a backup, keeps deleted data in the log; try again");
+    await sleep(CHECKPOINT_PAUSE_MS);
+  }
 }
 
 /** In a process of its own, since closing the file here would drop this process's locks on it. */
