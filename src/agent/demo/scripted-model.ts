@@ -14,7 +14,7 @@ const Chat = z.object({ messages: z.array(z.object({ content: z.string() })) });
 const Reflection = z.object({
   current_instructions: z.string(),
   runs: z.array(z.object({ request: z.string(), feedback: z.string() })),
-  rejected_ideas: z.array(z.unknown()),
+  rejected_ideas: z.array(z.object({ instructions: z.string() })),
 });
 const Mistake = z.object({ known_lessons: z.array(z.unknown()), tool_calls: z.array(z.looseObject({})) });
 const Drafting = z.object({ count: z.number(), earlier_requests: z.array(z.unknown()) });
@@ -24,8 +24,11 @@ function reflect({ current_instructions: current, runs, rejected_ideas }: z.infe
   const stumble = runs.find(({ feedback }) => feedback.includes("no order has the id #"));
   const halves = Object.values(HALF_CURES);
   const others = current.split("\n").filter((line) => !halves.includes(line));
-  const cure = halves.some((half) => current.includes(half))
-    ? REMOVE_HASH
+  // A cure can be rejected by bad luck, and the same words are never tried twice.
+  const tried = [current, ...rejected_ideas.map(({ instructions }) => instructions)];
+  const refusals = tried.filter((text) => text.includes(REMOVE_HASH)).length;
+  const cure = [...halves, REMOVE_HASH].some((words) => tried.some((text) => text.includes(words)))
+    ? REMOVE_HASH + " Always do so.".repeat(refusals)
     : HALF_CURES[errandOf(stumble?.request ?? "")];
   const idea = stumble && rejected_ideas.length > 0 ? [...others, cure] : [current, IDLE_IDEA];
   return `<instructions>${idea.join("\n")}</instructions>`;

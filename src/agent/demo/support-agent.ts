@@ -71,12 +71,14 @@ async function refund(visit: Visit): Promise<string | undefined> {
     await stage.tool({ name: "search_docs", arguments: { query: "refund damaged in transit" } }, 140, found);
     return stage.think("Yes: damage in transit is refunded in full within 30 days.");
   });
-  const amount = stage.dice.between(19, 120);
+  const paymentMs = 530 + stage.dice.between(19, 120);
+  // By the order, so that a rollout refunds what the recording did.
+  const amount = 19 + (order % 102);
   const isRefused = stage.dice.chance(0.1);
   const result = isRefused
     ? { success: false, error: `payment ${order + 7000} was already refunded` }
     : { success: true, refund_id: `re_${order}` };
-  await stage.tool({ name: "issue_refund", arguments: { order, amount, currency: "EUR" } }, 600, result);
+  await stage.tool({ name: "issue_refund", arguments: { order, amount, currency: "EUR" } }, paymentMs, result);
   if (isRefused) return stage.think("This order was already refunded. The money should reach you within five days.");
   // Nothing in this result says whether it worked, so its outcome is unknown until an operator adds a rule.
   const mail = { to: "customer", template: "refund_issued", order };
