@@ -1,5 +1,6 @@
 // Statistics are running sums, added to when a turn is stored and taken from when it is replaced.
 import { DAY, HOUR } from "../lib/time.ts";
+import { latencyBucket } from "./call-summary.ts";
 import type { TurnSummary } from "./summary.ts";
 
 /**
@@ -29,11 +30,7 @@ export interface Counter extends Tally {
   period: number;
 }
 
-/** Four buckets to a doubling: a bucket's mean is within 19% of any duration in it. */
-const latencyBucket = (milliseconds: number): string =>
-  String(Math.ceil(Math.log2(Math.max(milliseconds, 0.125)) * 4) + 12);
-
-type Count = (metric: Metric, name: string, label: string, total?: number) => void;
+type Count = (metric: Metric, name: string, label: string, total?: number, times?: number) => void;
 
 function countTurn(turn: TurnSummary, count: Count): void {
   count("turn", "", turn.outcome, turn.duration_ms);
@@ -41,10 +38,10 @@ function countTurn(turn: TurnSummary, count: Count): void {
   const { input_tokens = null, output_tokens = null } = turn.usage ?? {};
   if (input_tokens !== null) count("tokens", "", "input", input_tokens);
   if (output_tokens !== null) count("tokens", "", "output", output_tokens);
-  for (const [tool, outcome, duration, errorKind] of turn.calls) {
-    count("tool", tool, outcome);
-    if (duration !== null) count("tool_latency", tool, latencyBucket(duration), duration);
-    if (errorKind !== undefined) count("tool_error", tool, errorKind);
+  for (const [tool, outcome, duration, errorKind, , times] of turn.calls) {
+    count("tool", tool, outcome, 0, times);
+    if (duration !== null) count("tool_latency", tool, latencyBucket(duration), duration, times);
+    if (typeof errorKind === "string") count("tool_error", tool, errorKind, 0, times);
   }
 }
 
@@ -106,8 +103,8 @@ export function counterChanges(added: TurnSummary[], removed: TurnSummary[]): Co
       const key = `${grain} ${period} ${rollout} ${agent}`;
       return entryOf(sheets, key, () => new Sheet({ agent, rollout, grain, period }));
     });
-    countTurn(turn, (metric, name, label, total = 0) => {
-      for (const sheet of ofTurn) sheet.add(metric, name, label, sign, sign * total);
+    countTurn(turn, (metric, name, label, total = 0, times = 1) => {
+      for (const sheet of ofTurn) sheet.add(metric, name, label, sign * times, sign * times * total);
     });
   };
   for (const turn of added) apply(turn, 1);

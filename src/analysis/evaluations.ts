@@ -16,7 +16,7 @@ import { indexedName, serviceOf } from "./outline.ts";
 const EVENT = "gen_ai.evaluation.result";
 
 /** Bridges that cannot add events send each as a span of its name. */
-function resultsOn({ name, endNs, attributes, events }: Span): SpanEvent[] {
+export function evaluationResults({ name, endNs, attributes, events }: Span): SpanEvent[] {
   const results = events.filter((event) => event.name === EVENT || event.attributes.get("event.name") === EVENT);
   return results.length === 0 && name === EVENT ? [{ name, timeNs: endNs, attributes }] : results;
 }
@@ -58,7 +58,8 @@ export interface Evaluations {
 
 export function evaluationsOf(deliveries: Delivery[], turns: DerivedTurn[], aliases: Alias[]): Evaluations {
   const feedback: StoredFeedback[] = [];
-  if (!deliveries.some(({ spans }) => spans.some((span) => resultsOn(span).length > 0))) return { feedback, aliases };
+  if (!deliveries.some(({ spans }) => spans.some((span) => evaluationResults(span).length > 0)))
+    return { feedback, aliases };
   const byName = new Map(aliases.map((alias) => [alias.name, alias]));
   const byId = new Map(turns.map(({ trajectory }) => [trajectory.id, trajectory]));
   const holders = new Map(turns.flatMap(({ trajectory, spans }) => spans.map((span) => [span, trajectory] as const)));
@@ -78,7 +79,7 @@ export function evaluationsOf(deliveries: Delivery[], turns: DerivedTurn[], alia
 
   for (const [owner, spans] of spansByOwner(deliveries)) {
     for (const span of distinctSpans(spans)) {
-      for (const [place, event] of resultsOn(span).entries()) {
+      for (const [place, event] of evaluationResults(span).entries()) {
         const said = saidIn(event, span);
         const id = `fb_${hash("sha256", `${span.traceId} ${span.spanId} ${place}`).slice(0, 32)}`;
         if (said) feedback.push({ id, ...addressOf(event, span, owner), ...said });

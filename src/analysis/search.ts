@@ -7,6 +7,7 @@ import { storable } from "../lib/text.ts";
 import { spacedByCharacter, wordsOf } from "../lib/words.ts";
 import type { Outcome } from "../model/outcome.ts";
 import { personOf } from "../model/users.ts";
+import type { TurnSummary } from "./summary.ts";
 
 /** Past this, a turn's text is mostly repeats, and only its distinct words go to the index. */
 const LONG_TEXT = 200_000;
@@ -15,14 +16,6 @@ const SYMBOL = /\$|[^\p{ASCII}\P{S}]/gu;
 const MAY_HOLD_SYMBOL = /[$\u00a2-\uffff]/;
 const MIN_ENCODED_LENGTH = 1000;
 
-export type CallSummary = [
-  tool: string,
-  outcome: Outcome,
-  durationMs: number | null,
-  errorKind?: string,
-  message?: string | null,
-];
-
 type CallFilter = Pick<TurnFilter, "tool" | "tool_outcome" | "error_kind">;
 
 const MAX_REMEMBERED_TOOLS = 2_000;
@@ -30,7 +23,7 @@ const MAX_REMEMBERED_TOOLS = 2_000;
 const LABELS = ["user_id", "model", "prompt_hash"] as const;
 type LabelFilter = { [Name in (typeof LABELS)[number]]?: string | null };
 
-const madeUpWord = (description: string): string => `zz${hash("sha256", description).slice(0, 16)}`;
+const madeUpWord = memoize((description) => `zz${hash("sha256", description).slice(0, 16)}`, MAX_REMEMBERED_TOOLS);
 
 /** The words that mark turns with these labels. */
 export const labelWords = (labels: LabelFilter): string[] =>
@@ -66,21 +59,25 @@ function textIn(value: unknown): string {
   return text;
 }
 
-export function searchTextOf(trajectory: Trajectory, calls: CallSummary[]): string {
-  const { user_id, channel } = trajectory;
-  const marks = new Set([...labelWords(trajectory), ...labelWords({ user_id: user_id && personOf(channel, user_id) })]);
-  for (const [tool, tool_outcome, , error_kind] of calls) {
+/** The words by which filters find a turn. */
+export function marksOf(turn: TurnSummary): string {
+  const { user_id, channel } = turn;
+  const marks = new Set([...labelWords(turn), ...labelWords({ user_id: user_id && personOf(channel, user_id) })]);
+  for (const [tool, tool_outcome, , error_kind] of turn.calls) {
     marks.add(wordsByOutcome(tool)[tool_outcome]);
     if (error_kind) marks.add(callWord({ error_kind })).add(callWord({ tool, error_kind }));
   }
-  const { id, conversation_id, run_id, input, output, error } = trajectory;
+  return [...marks].join(" ");
+}
+
+export function searchTextOf(trajectory: Trajectory): string {
+  const { id, conversation_id, run_id, user_id, input, output, error } = trajectory;
   let text = textIn([id, conversation_id, run_id, user_id, input, output, error]);
   for (const call of trajectory.model_calls) text += textIn([call.output === output ? "" : call.output, call.error]);
   for (const call of trajectory.sub_agents) text += textIn([call.name, call.input, call.output, call.error]);
   for (const call of trajectory.tool_calls)
     text += textIn([call.name, call.call_id, call.error, call.arguments, call.result]);
-  const searchable = text.length > LONG_TEXT ? [...new Set(wordsOf(spelt(text)))].join(" ") : storable(spelt(text));
-  return `${[...marks].join(" ")} ${searchable}`;
+  return text.length > LONG_TEXT ? [...new Set(wordsOf(spelt(text)))].join(" ") : storable(spelt(text));
 }
 
 /** A query of punctuation alone finds nothing, where no word at all would find every turn. */

@@ -150,7 +150,9 @@ export const turnApi = contract("trajectories", {
     access: "read",
     summary: "List turns, newest first",
     query: query({ ...TurnFilter.shape, order: Order, limit: Limit, cursor: Label.optional() }),
-    response: pageOf(TurnListItem),
+    response: pageOf(TurnListItem).extend({
+      search_behind: z.int().optional().describe("With `q`: the traces of which search still lacks some text"),
+    }),
   },
   "GET /v1/trajectories/:id": { access: "read", summary: "One turn, whole", params: IdParams, response: TurnDetail },
   "GET /v1/traces/:trace_id": {

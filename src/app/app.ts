@@ -10,7 +10,7 @@ import type { Context } from "../features/feature.ts";
 import { Refusal } from "../lib/errors.ts";
 import { packageVersion } from "../lib/version.ts";
 import type { Caller } from "../model/caller.ts";
-import type { Pipeline } from "../pipeline/index.ts";
+import { Indexer, type Pipeline } from "../pipeline/index.ts";
 import { guardRoutes } from "./auth.ts";
 import { refuseUnknownParameters } from "./query-parameters.ts";
 import { serviceRoutes, type TraceLinks } from "./service-routes.ts";
@@ -22,7 +22,7 @@ type AppContext = Context<Store> & { log: FastifyBaseLogger };
 const MAX_API_BODY_BYTES = 2 * 1024 * 1024;
 const REQUEST_TIMEOUT_MS = 60_000;
 
-async function newApp({ store, log, trustsLoopback }: AppContext, caller?: Caller): Promise<App> {
+async function newApp({ store, log, trustsLoopback }: AppContext, indexer: Indexer, caller?: Caller): Promise<App> {
   const app: App = fastify({
     loggerInstance: log,
     logController: new LogController({ disableRequestLogging: true }),
@@ -42,7 +42,18 @@ async function newApp({ store, log, trustsLoopback }: AppContext, caller?: Calle
   await app.register(cookie);
   guardRoutes(app, new Gate(store, trustsLoopback), caller);
   refuseUnknownParameters(app);
+  freshenReads(app, indexer);
   return app;
+}
+
+/** An agent's turn waits for these, so they never wait for the index. */
+const IN_A_TURN = new Set<string | undefined>(["/v1/recall"]);
+
+function freshenReads(app: App, indexer: Indexer): void {
+  app.addHook("preHandler", async ({ routeOptions: { config, url }, query }) => {
+    if (["public", "ingest"].includes(config.access ?? "public") || IN_A_TURN.has(url)) return;
+    await indexer.freshen({ withText: Object.hasOwn(query ?? {}, "q") });
+  });
 }
 
 /** Each has a scope of its own, so that its hooks and its form of errors reach no other. */
@@ -51,7 +62,7 @@ async function addFeatures(app: App, context: AppContext): Promise<void> {
 }
 
 export async function buildApp(context: AppContext, pipeline: Pipeline, links: TraceLinks): Promise<App> {
-  const app = await newApp(context);
+  const app = await newApp(context, pipeline.indexer);
   await app.register(swagger, {
     openapi: {
       openapi: "3.1.0",
@@ -78,7 +89,7 @@ export async function buildApp(context: AppContext, pipeline: Pipeline, links: T
 export async function buildLocalApp(store: Store, caller?: Caller): Promise<App> {
   const log = pino({ level: "error" }, process.stderr);
   const context = { store, log, trustsLoopback: false };
-  const app = await newApp(context, caller);
+  const app = await newApp(context, new Indexer(store, log), caller);
   await addFeatures(app, context);
   return app;
 }

@@ -1,12 +1,13 @@
 // The way of a span, in reading order:
 //
 // 1. Receive (receive/). HTTP or gRPC admits the caller, reads the body under its limits, and pushes back when the
-//    store is behind. `otlp/` decodes it, one trace at a time.
+//    store or the index is behind. `otlp/` decodes it, one trace at a time.
 // 2. Screen (screen/). Content policies drop or mask text, so that nothing unscreened touches the disk. Spans whose
 //    agent is not known yet are stored as the strictest policy would have them, and again once it is.
 // 3. Append (append.ts). Exports that wait together share one synced commit, and only then are they answered.
-// 4. Index (indexer.ts). `analysis/` derives turns: in that same commit for a new trace, and in the background for
-//    one that has grown or whose rules have changed.
+//    The compressed blocks that it adds are both the log and the spans' lasting place. Nothing is derived yet.
+// 4. Index (indexing/). On another thread, `analysis/` derives a trace's turns once its root has come, it has gone
+//    quiet or somebody reads. A long running turn grows by its new spans alone. Under load, text for search follows.
 //
 // ingest.ts takes an export through steps 2 and 3. Importing files enters there too.
 import type { Registry } from "prom-client";
@@ -15,7 +16,7 @@ import type { Job } from "../lib/jobs.ts";
 import type { Log } from "../lib/log.ts";
 import { DEFAULT_MAX_REQUEST_BYTES } from "../otlp/limits.ts";
 import type { TrajectoryStores } from "../storage/span-store.ts";
-import { Indexer } from "./indexer.ts";
+import { Indexer } from "./indexing/indexer.ts";
 import { Ingest } from "./ingest.ts";
 import { type Gate, type StopGrpc, startGrpc } from "./receive/grpc.ts";
 import { otlpRoutes } from "./receive/http.ts";
@@ -30,8 +31,7 @@ export interface Pipeline {
   metrics: Registry;
   /** Every process that receives must run it, since what is withheld is in its memory. */
   releasing: Job;
-  /** One process of a store is enough. */
-  indexing: Job;
+  indexer: Indexer;
   /** For when no more spans will come: what is still withheld is decided on what is known. */
   finish(): Promise<void>;
 }
@@ -43,13 +43,13 @@ export async function openPipeline(
 ): Promise<Pipeline> {
   const indexer = await Indexer.open(stores, log);
   const ingest = new Ingest(stores, indexer);
-  const receiver = new Receiver(ingest, log, maxRequestBytes);
+  const receiver = new Receiver(ingest, indexer.backlog, log, maxRequestBytes);
   return {
     routes: async (scope) => otlpRoutes(scope, receiver),
     listenGrpc: (hosts, port, gate) => startGrpc(hosts, port, gate, receiver),
     metrics: receiver.metrics,
     releasing: ingest.releasing,
-    indexing: indexer.job,
+    indexer,
     finish: () => ingest.finish(),
   };
 }

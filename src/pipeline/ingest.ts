@@ -1,8 +1,9 @@
-import { type Delivery, statedAgent } from "../analysis/derive.ts";
+import { statedAgent } from "../analysis/derive.ts";
 import { discard } from "../lib/discard.ts";
 import { Refusal } from "../lib/errors.ts";
 import { EventLoopShare } from "../lib/event-loop-share.ts";
 import type { Job } from "../lib/jobs.ts";
+import { oneAtATime } from "../lib/one-at-a-time.ts";
 import { encodeProtobuf, type RequestByTrace } from "../otlp/protobuf.ts";
 import { explainRejections } from "../otlp/replies.ts";
 import type { Span } from "../otlp/span.ts";
@@ -15,7 +16,7 @@ import {
   type TrajectoryStores,
 } from "../storage/span-store.ts";
 import { type Append, groupCommits } from "./append.ts";
-import type { Indexer } from "./indexer.ts";
+import type { Indexer } from "./indexing/indexer.ts";
 import { Screen } from "./screen/screen.ts";
 import { type Due, Withheld } from "./screen/withheld.ts";
 
@@ -55,8 +56,8 @@ export class Ingest {
   readonly #indexer: Indexer;
   readonly #withheld = new Withheld();
   readonly #append: Append;
-  #reviewing: Promise<unknown> = Promise.resolve();
-  #preparing: Promise<unknown> = Promise.resolve();
+  readonly #reviewing = oneAtATime();
+  readonly #preparing = oneAtATime();
 
   constructor(stores: TrajectoryStores, indexer: Indexer) {
     this.#stores = stores;
@@ -68,10 +69,10 @@ export class Ingest {
   async accept(decode: () => RequestByTrace, owner: string | null): Promise<IngestResult> {
     const ruleSet = await this.#stores.rules.current();
     // One export at a time, so that the first can be committed while the next is prepared.
-    const prepared = this.#preparing.then(() => this.#prepare(decode(), owner, ruleSet));
-    this.#preparing = prepared.then(ignore, ignore);
+    const prepared = this.#preparing(() => this.#prepare(decode(), owner, ruleSet));
     const { arrivals, rejected, undecided, telling } = await prepared;
     const results = await this.#append(arrivals);
+    this.#indexer.noteAppended(arrivals);
     for (const { body } of arrivals) discard(body);
     const refused = new Map<string, Refused>();
     const reasons: string[][] = [];
@@ -103,23 +104,17 @@ export class Ingest {
         throw new Refusal("forbidden", `this key is bound to the agent "${owner}", and the spans name another`);
       }
       const screened = screen.pass({ owner, spans: sent });
-      const arrival = this.#arrivalOf({ owner, spans: screened.spans }, ruleSet);
+      const arrival = arrivalOf({ owner, spans: screened.spans });
       arrivals.push(arrival);
       const isUndecided = screened.undecided.length > 0;
       if (isUndecided) undecided.set(arrival.traceId, Buffer.from(encodeProtobuf(screened.undecided)));
-      const hasRoot = sent.some(({ parentSpanId }) => parentSpanId === null);
-      if (hasRoot) this.#indexer.wake(arrival.traceId);
-      if (!isUndecided || hasRoot) telling.push(arrival.traceId);
+      if (!isUndecided || arrival.hasRoot) telling.push(arrival.traceId);
       // A commit takes several exchanges with the database. Answered meanwhile, it runs beside this work.
       if (share.isSpent) await share.giveWay();
     }
     if (arrivals.length === 0 && rejected.length > 0) throw new Refusal("invalid", explainRejections(rejected));
     await screen.rememberServices(this.#stores.policies);
     return { arrivals, rejected, undecided, telling };
-  }
-
-  #arrivalOf(delivery: Delivery, ruleSet: RuleSet): Arrival {
-    return arrivalOf(delivery, { ...this.#indexer.index([delivery], ruleSet), generation: ruleSet.generation });
   }
 
   /** Stores withheld content as its agents become known. */
@@ -136,27 +131,24 @@ export class Ingest {
 
   #review(due: Due[]): Promise<void> {
     if (due.length === 0) return Promise.resolve();
-    const reviewed = this.#reviewing.then(async () => {
-      const ruleSet = await this.#stores.rules.current();
-      const screen = new Screen(ruleSet);
+    return this.#reviewing(async () => {
+      const screen = new Screen(await this.#stores.rules.current());
       for (const trace of due) {
-        await this.#withheld.review(trace.traceId, (spans) => this.#release(screen, ruleSet, spans, trace));
+        await this.#withheld.review(trace.traceId, (spans) => this.#release(screen, spans, trace));
       }
       await screen.rememberServices(this.#stores.policies);
     });
-    this.#reviewing = reviewed.catch(ignore);
-    return reviewed;
   }
 
   /** Gives the spans that wait on. Those of a trace that was erased meanwhile are forgotten. */
-  async #release(screen: Screen, ruleSet: RuleSet, held: Span[], { traceId, isFinal }: Due): Promise<Span[]> {
+  async #release(screen: Screen, held: Span[], { traceId, isFinal }: Due): Promise<Span[]> {
     const stored = (await this.#stores.traces.read([traceId])).get(traceId);
     if (!stored) return [];
     const sent = { owner: null, spans: held };
     const { spans, undecided } = screen.pass(sent, [...stored, sent], isFinal);
     const waiting = new Set(undecided);
     const delivery = { owner: null, spans: spans.filter((_, index) => !waiting.has(held[index] as Span)) };
-    if (delivery.spans.length > 0) await this.#append([this.#arrivalOf(delivery, ruleSet)]);
+    if (delivery.spans.length > 0) await this.#append([arrivalOf(delivery)]);
     return undecided;
   }
 }

@@ -1,9 +1,10 @@
 import { crc32 } from "node:zlib";
 import type { Delivery } from "../analysis/derive.ts";
+import { evaluationResults } from "../analysis/evaluations.ts";
 import { encodeProtobuf } from "../otlp/protobuf.ts";
-import type { Span } from "../otlp/span.ts";
+import { millisecondsOf, type Span } from "../otlp/span.ts";
 import { type Piece, withoutPieces } from "./pieces.ts";
-import type { Arrival, Derived } from "./span-store.ts";
+import type { Arrival } from "./span-store.ts";
 
 /**
  * The first span's id, the size and a checksum. A hash of every byte would cost a twentieth of ingest, to tell apart
@@ -21,14 +22,22 @@ function digestOf({ spanId }: Span, owner: string | null, body: Buffer, pieces: 
   return digest;
 }
 
-export const bytesIn = (pieces: { bytes: Uint8Array }[]): number =>
-  pieces.reduce((sum, { bytes }) => sum + bytes.length, 0);
+/** An evaluation can be about an erased turn, however late it comes. */
+const erasableFrom = (span: Span): number => (evaluationResults(span).length > 0 ? 0 : millisecondsOf(span.endNs));
 
 /** The delivery holds at least one span. */
-export function arrivalOf({ owner, spans }: Delivery, derived: Derived & { generation: number }): Arrival {
+export function arrivalOf({ owner, spans }: Delivery): Arrival {
   const first = spans[0] as Span;
   const { spans: stored, pieces } = withoutPieces(spans);
   const body = encodeProtobuf(stored);
-  const digest = digestOf(first, owner, body, pieces);
-  return { traceId: first.traceId, owner, body, pieces, digest, spanCount: spans.length, ...derived };
+  return {
+    traceId: first.traceId,
+    owner,
+    body,
+    pieces,
+    digest: digestOf(first, owner, body, pieces),
+    spanCount: spans.length,
+    hasRoot: spans.some(({ parentSpanId }) => parentSpanId === null),
+    erasableFrom: spans.reduce((time, span) => Math.min(time, erasableFrom(span)), Number.POSITIVE_INFINITY),
+  };
 }

@@ -55,6 +55,12 @@ export interface Engine extends AsyncDisposable {
   clustered<T extends string, C extends string>(table: CreateTableBuilder<T, C>): CreateTableBuilder<T, C>;
   /** A transaction that no other with the same `lock` runs beside, in any process. */
   exclusively<T>(lock: string, run: (tx: Db) => Promise<T>): Promise<T>;
+  /** A transaction that waits only for those that hold the `lock` exclusively. */
+  alongside<T>(lock: string, run: (tx: Db) => Promise<T>): Promise<T>;
+  /** Keeps other transactions from changing the rows that the query finds. */
+  locking<Table extends keyof Tables, Row>(
+    query: SelectQueryBuilder<Tables, Table, Row>,
+  ): SelectQueryBuilder<Tables, Table, Row>;
   /**
    * Runs an insert for any number of rows, in the way that is fastest here, inside a transaction.
    * The rows have the same columns, and are the statement's only parameters.
@@ -77,7 +83,7 @@ export interface Engine extends AsyncDisposable {
   close(): Promise<void>;
 }
 
-/** Every write to a trace, its turns or the statistics is made under this one lock, so that replicas take turns. */
+/** For removing or rewriting spans, which share blocks and pieces. Appending and indexing wait for it, but not for each other. */
 export const changeTraces = <T>(engine: Engine, change: (tx: Db) => Promise<T>): Promise<T> =>
   engine.exclusively("traces", change);
 
@@ -144,7 +150,7 @@ export async function deleteIn<Table extends keyof Tables>(
 }
 
 /** Inserts rows and gives their new keys, in the rows' order. */
-export async function insertKeyed<Table extends "turns" | "span_blocks" | "pieces">(
+export async function insertKeyed<Table extends "turns" | "span_blocks">(
   engine: Engine,
   tx: Db,
   table: Table,

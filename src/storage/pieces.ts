@@ -13,8 +13,11 @@ const REFERENCE = "\0";
 
 export interface Piece {
   hash: Buffer;
-  bytes: Uint8Array;
+  bytes: Buffer;
 }
+
+export const bytesIn = (pieces: { bytes: Uint8Array }[]): number =>
+  pieces.reduce((sum, { bytes }) => sum + bytes.length, 0);
 
 /** After an object of a JSON list. A longer list is thus cut as its start was, and never inside a character. */
 function* cut(value: Buffer): Generator<Buffer> {

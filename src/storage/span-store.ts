@@ -1,16 +1,14 @@
 // What trajectories need of a store. A write is durable when its promise resolves, and whole or absent if it rejects.
 
-import type { Alias } from "../analysis/aliases.ts";
 import type { Metric, Tally } from "../analysis/counters.ts";
 import type { Delivery } from "../analysis/derive.ts";
-import type { Mention } from "../analysis/mentions.ts";
-import type { Section } from "../analysis/outline.ts";
+import type { Derived } from "../analysis/derived.ts";
 import type { Activations } from "../analysis/release-of.ts";
-import type { IndexedTurn, TurnSummary } from "../analysis/summary.ts";
-import type { StoredFeedback } from "../api/feedback.ts";
+import type { TurnSummary } from "../analysis/summary.ts";
 import type { Rule, RuleDefinition } from "../api/rules.ts";
 import type { TurnFilter } from "../api/turns.ts";
 import type { ContentPolicy, PolicyStore } from "../model/content-policy.ts";
+import type { Packed } from "./packed.ts";
 import type { Page } from "./pages.ts";
 import type { Piece } from "./pieces.ts";
 import type { OutlineStore } from "./traces/outlines.ts";
@@ -20,18 +18,8 @@ export const MAX_TRACE_BYTES = 256 * 1024 * 1024;
 /** With every repeat, which costs time. */
 export const MAX_SENT_TRACE_BYTES = 4 * 1024 * 1024 * 1024;
 
-/** All that is stored of a trace besides its spans. */
-export interface Derived {
-  turns: IndexedTurn[];
-  outline: Section[];
-  aliases?: Alias[];
-  mentions?: Mention[];
-  /** What its evaluation events say. */
-  feedback?: StoredFeedback[];
-}
-
-/** One request's spans of one trace. What they make alone stands if the trace is new; otherwise it becomes stale. */
-export interface Arrival extends Derived {
+/** One request's spans of one trace. */
+export interface Arrival {
   traceId: string;
   owner: string | null;
   /** An OTLP request in protobuf, which refers to `pieces`. */
@@ -40,34 +28,64 @@ export interface Arrival extends Derived {
   /** The same for an arrival that is sent again. */
   digest: Uint8Array;
   spanCount: number;
-  /** The generation of the rules that gave `turns`. */
-  generation: number;
+  hasRoot: boolean;
+  /** No erasure from before this time can cover it. */
+  erasableFrom: number;
 }
 
-export type ArrivalResult = "derived" | "stale" | "trace_too_large" | "erased";
+export type ArrivalResult = "stored" | "trace_too_large" | "erased";
 
 export interface StaleTrace {
   traceId: string;
   /** Grows with each arrival. Read before the spans, it tells whether more came during a derivation. */
   revision: number;
+  /** Bytes with each message once, with every repeat, and those that the stored turns do not show. */
+  size: number;
+  sentSize: number;
+  newSize: number;
+  /** Set where a long turn runs: the spans after this revision can be added to it. */
+  openAt?: number;
+  /** The stored turns are right, but search lacks their text. */
+  lacksOnlyText: boolean;
 }
 
 export interface Derivation extends StaleTrace, Derived {}
+
+/** What makes a trace stale: new spans, other rules, or text that search lacks. */
+export type Cause = "arrived" | "outdated" | "unsearched";
+
+export interface StaleQuery {
+  generation: number;
+  limit: number;
+  except: string[];
+  /** Also those that are not due yet, or that another process is expected to take. */
+  isEager: boolean;
+}
 
 export interface SpanStore {
   /** Stores all arrivals in one commit. Storing the same arrival again adds nothing, nor does one of what was erased. */
   append(arrivals: Arrival[]): Promise<ArrivalResult[]>;
   /** Everything stored for each trace, which may hold a span more than once. Unknown traces are left out. */
   read(traceIds: string[]): Promise<Map<string, Delivery[]>>;
-  /** Traces whose turns predate their spans or `generation`, those with new spans first; a batch that fits in memory. */
-  stale(generation: number, except?: string[]): Promise<{ batch: StaleTrace[]; hasMore: boolean }>;
+  /** The same, still compressed. Where they are given, only what came after `openAt` and up to `revision`. */
+  readPacked(traces: { traceId: string; openAt?: number; revision?: number }[]): Promise<Packed>;
+  /** Those that have waited longest come first. */
+  stale(cause: Cause, query: StaleQuery): Promise<StaleTrace[]>;
+  /** Bytes of spans that no turn shows yet. */
+  backlog(except: string[]): Promise<number>;
   countStale(generation: number): Promise<number>;
+  /** Traces of which search may lack some text. */
+  countUnsearched(generation: number): Promise<number>;
   /** Whether some trace has spans that this version of the derivation code has not read, whatever the rules. */
   hasUnread(): Promise<boolean>;
   /** Traces whose turns predate the rules or this version of the derivation code, rather than only their newest spans. */
   countOutdated(version: number): Promise<number>;
   /** Replaces each trace's turns and outline, unless they already come from a later revision. */
   replaceTurns(derivations: Derivation[], generation: number): Promise<void>;
+  /** Adds what new spans make alone to their traces' running turns. Gives those that must be derived whole instead. */
+  extendTurns(parts: Derivation[], generation: number): Promise<Derivation[]>;
+  /** Gives search the text of turns that were stored without it. */
+  addText(derivations: Derivation[], generation: number): Promise<void>;
   /** Null when no span has arrived yet. */
   lastArrival(): Promise<Date | null>;
 }

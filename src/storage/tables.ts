@@ -13,12 +13,27 @@ export interface Tables extends MemoryTables {
     derived_revision: number;
     /** The generation of rules behind the trace's turns; 0 while spans have come since. */
     generation: number;
+    /** Bytes before compression: with each piece once, with every repeat, and the former at `derived_revision`. */
+    size: number;
+    sent_size: number;
+    derived_size: number;
+    /** Set while new spans wait: the process that took the last of them, and when to derive them at the latest. */
+    receiver: number | null;
+    due_at: number | null;
+    /** Set while search lacks some of the trace's text: when to read the whole trace again. */
+    redo_at: number | null;
+    /** Set while a long turn runs, which new spans may extend for as long as this generation lasts. */
+    open_generation: number | null;
   };
+  /** The spans that an open trace's turns count, so that one which comes again is noticed. */
+  open_spans: { trace_key: number; span_id: string };
   /** `parts` counts the chunks that the block still holds. */
   span_blocks: { key: Generated<number>; parts: number; format: number; body: Uint8Array };
   span_chunks: {
     trace_key: number;
     digest: Uint8Array;
+    /** The trace's, once this had come. */
+    revision: number;
     owner: string | null;
     block_key: number;
     /** In the inflated block, as is the size. */

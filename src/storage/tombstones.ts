@@ -3,7 +3,7 @@ import { hash, randomInt } from "node:crypto";
 import type { StoredFeedback } from "../api/feedback.ts";
 import { type Db, inBatches, upsert } from "./engine.ts";
 
-const SALT = "tombstone_salt";
+const [SALT, LAST_ERASURE] = ["tombstone_salt", "erased_at"];
 
 /**
  * A scope is an agent, `inService` for spans that do not say their agent, or null for all. `unclaimed` are the turns
@@ -22,9 +22,13 @@ export const tombstonesOfFeedback = ({ target: { type, id } }: StoredFeedback): 
 const digestOf = (salt: number, tombstone: Tombstone): string =>
   hash("sha256", JSON.stringify([salt, tombstone])).slice(0, 32);
 
-/** There is none until the first erasure. */
-const readSalt = async (db: Db): Promise<number | undefined> =>
-  (await db.selectFrom("state").select("value").where("name", "=", SALT).executeTakeFirst())?.value;
+/** There is neither until the first erasure. */
+const stateOf =
+  (name: string) =>
+  async (db: Db): Promise<number | undefined> =>
+    (await db.selectFrom("state").select("value").where("name", "=", name).executeTakeFirst())?.value;
+const readSalt = stateOf(SALT);
+export const lastErasure = stateOf(LAST_ERASURE);
 
 /** Needs `changeTraces`, so that no arrival is stored unchecked meanwhile. */
 export async function addTombstones(tx: Db, tombstones: Tombstone[]): Promise<void> {
@@ -35,6 +39,8 @@ export async function addTombstones(tx: Db, tombstones: Tombstone[]): Promise<vo
   const digests = [...new Set(tombstones.map((tombstone) => digestOf(salt, tombstone)))];
   const rows = digests.map((digest) => ({ digest, erased_at }));
   await upsert(tx, "tombstones", ["digest"], rows);
+  const value = Math.max(erased_at, (await lastErasure(tx)) ?? 0);
+  await upsert(tx, "state", ["name"], [{ name: LAST_ERASURE, value }]);
 }
 
 export async function erasedAmong<Item>(

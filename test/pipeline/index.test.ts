@@ -50,10 +50,10 @@ test("an export that reads the rules late does not make a rebuild use the old on
 
   const stores = { ...store, rules: { ...store.rules }, traces: { ...store.traces } };
   const indexer = await Indexer.open(stores, silentLog);
-  stores.traces.read = async (traceIds) => {
+  stores.traces.readPacked = async (wanted) => {
     stores.rules.current = async () => before;
     await new Ingest(stores, indexer).accept(() => ({ traces: [], rejected: [] }), null);
-    return store.traces.read(traceIds);
+    return store.traces.readPacked(wanted);
   };
   await indexer.step();
   expect((await service.get("/v1/trajectories?tool_outcome=ok")).items).toHaveLength(1);

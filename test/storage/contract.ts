@@ -1,25 +1,32 @@
 // What every store must do. Each engine's test file runs this suite.
-import { setTimeout } from "node:timers/promises";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { deriveTurns, indexTurn } from "../../src/analysis/index.ts";
+import { deriveTrace } from "../../src/analysis/index.ts";
 import { RuleDefinition } from "../../src/api/rules.ts";
 import type { Store } from "../../src/app/index.ts";
 import { toolStatistics } from "../../src/features/statistics/index.ts";
 import { hashSecret } from "../../src/lib/random-secret.ts";
 import { DAY, HOUR } from "../../src/lib/time.ts";
 import { encodeProtobuf } from "../../src/otlp/index.ts";
+import { Indexer } from "../../src/pipeline/index.ts";
 import { arrivalOf as packArrival } from "../../src/storage/index.ts";
 import { makeKey } from "../support/operator.ts";
+import { silentLog } from "../support/service.ts";
 import { decoded, messages, OK, result, START_MS, trace } from "../support/spans.ts";
+import { indexingContract } from "./indexing.ts";
 import { piecesContract } from "./pieces.ts";
 
 export type OpenEmptyStore = () => Promise<{ store: Store; engine: object; dispose(): Promise<void> }>;
 
-export function arrivalOf(json: object[], generation = 1) {
-  const spans = decoded(json);
-  const turns = deriveTurns([{ owner: null, spans }], []).map(({ trajectory }) => indexTurn(trajectory));
-  return packArrival({ owner: null, spans }, { turns, outline: [], generation });
+export const arrivalOf = (json: object[]) => packArrival({ owner: null, spans: decoded(json) });
+
+/** Appends, and derives all that is stale. */
+export async function stored(store: Store, arrivals: ReturnType<typeof arrivalOf>[]) {
+  await store.traces.append(arrivals);
+  await new Indexer(store, silentLog).catchUp();
 }
+
+const derivedOf = (json: object[]) =>
+  deriveTrace([{ owner: null, spans: decoded(json) }], { rules: [], activations: new Map() });
 
 function turn({
   start = 0,
@@ -54,42 +61,48 @@ export function storeContract(openEmpty: OpenEmptyStore) {
 
   piecesContract(() => ({ store, engine }));
 
+  indexingContract(() => store);
+
   describe("traces", () => {
-    test("a new trace is derived at once; more spans make it stale; the same arrival adds nothing", async () => {
+    const arrived = (query = {}) =>
+      store.traces.stale("arrived", { generation: 1, limit: 100, except: [], isEager: true, ...query });
+
+    test("spans wait for the index once they are stored, and the same arrival adds nothing", async () => {
       const { agent, tool, traceId } = trace();
       const [first, second] = [arrivalOf([tool(2, 1, "t")]), arrivalOf([agent(1, null)])];
       expect(await store.traces.lastArrival()).toBeNull();
-      expect(await store.traces.append([first])).toEqual(["derived"]);
-      expect(await store.traces.countStale(1)).toBe(0);
-      expect(await store.traces.append([second, first])).toEqual(["stale", "stale"]);
-      expect((await store.traces.stale(1)).batch).toMatchObject([{ traceId }]);
+      expect(await store.traces.append([first])).toEqual(["stored"]);
+      expect(await store.traces.append([second, first])).toEqual(["stored", "stored"]);
+      const size = first.body.length + second.body.length;
+      expect(await arrived()).toMatchObject([{ traceId, size, newSize: size }]);
+      expect(await arrived({ except: [traceId] })).toEqual([]);
+      expect(await store.traces.backlog([])).toBeGreaterThanOrEqual(size);
       expect((await store.traces.read([traceId, "0".repeat(32)])).get(traceId)).toHaveLength(2);
       expect(await store.traces.lastArrival()).toBeInstanceOf(Date);
+      await stored(store, []);
+      expect([await arrived(), await store.traces.backlog([])]).toEqual([[], 0]);
     });
 
     test("spans that arrive during a derivation keep the trace stale, and an older derivation never replaces a newer", async () => {
       const { agent, tool } = trace();
       const spans = [tool(2, 1, "t"), tool(3, 1, "t"), agent(1, null)];
       await store.traces.append([arrivalOf([spans[0]]), arrivalOf([spans[1]])]);
-      const older = { ...(await store.traces.stale(1)).batch[0], ...arrivalOf(spans.slice(0, 2)) };
+      const older = { ...(await arrived())[0], ...derivedOf(spans.slice(0, 2)) };
       await store.traces.append([arrivalOf([spans[2]])]);
       await store.traces.replaceTurns([older], 1);
-      const [newer] = (await store.traces.stale(1)).batch;
-      await store.traces.replaceTurns([{ ...newer, ...arrivalOf(spans) }], 1);
+      const [newer] = await arrived();
+      await store.traces.replaceTurns([{ ...newer, ...derivedOf(spans) }], 1);
       await store.traces.replaceTurns([older], 1);
       expect(await store.traces.countStale(1)).toBe(0);
       expect((await store.turns.list({}, { limit: 9 })).items).toMatchObject([{ complete: true }]);
       expect(await toolStatistics(store.stats, {})).toMatchObject([{ calls: 2 }]);
     });
 
-    test("a large trace that keeps growing does not keep others stale", async () => {
-      const [large, small] = [trace(), trace()];
-      await store.traces.append([arrivalOf([large.span(1, null, "s", { text: "x".repeat(3e6) })])]);
-      for (const spans of [[small.agent(1, null)], [small.tool(2, 1, "t")], [large.span(2, 1, "s")]]) {
-        await setTimeout(2);
-        await store.traces.append([arrivalOf(spans)]);
-      }
-      expect((await store.traces.stale(1)).batch.map(({ traceId }) => traceId)).toEqual([small.traceId, large.traceId]);
+    test("a trace whose root has come goes before one that still runs", async () => {
+      const [running, ended] = [trace(), trace()];
+      for (const span of [running.tool(2, 1, "t"), ended.agent(1, null)])
+        await store.traces.append([arrivalOf([span])]);
+      expect((await arrived()).map(({ traceId }) => traceId)).toEqual([ended.traceId, running.traceId]);
     });
 
     test("erasing some traces of a commit leaves the others whole", async () => {
@@ -101,27 +114,21 @@ export function storeContract(openEmpty: OpenEmptyStore) {
       expect(held).toEqual([1, 3].map((index) => [ids[index], arrivals[index].body]));
     });
 
-    test("a failed append leaves nothing behind", async () => {
-      const [good, bad] = [turn(), turn()];
-      bad.turns[0].agent = null as never;
-      await expect(store.traces.append([good, bad])).rejects.toThrow();
-      expect((await store.traces.read([good.traceId])).size).toBe(0);
-      expect(await store.traces.append([good])).toEqual(["derived"]);
-    });
-
-    test("an append that fails early leaves no part of itself in the next", async () => {
-      const [bad, good] = [turn(), turn({ agent: "b" })];
-      bad.turns[0].outcome = null as never;
-      const ends = await Promise.allSettled([store.traces.append([bad]), store.traces.append([good])]);
+    test("a failed append leaves nothing behind, nor any part of itself in the next", async () => {
+      const [lost, bad, good] = [turn(), { ...turn(), digest: null }, turn()];
+      const ends = await Promise.allSettled([store.traces.append([lost, bad]), store.traces.append([good])]);
       expect(ends.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
-      expect([...(await store.traces.read([bad.traceId, good.traceId])).keys()]).toEqual([good.traceId]);
-      expect(await toolStatistics(store.stats, {})).toMatchObject([{ calls: 1 }]);
+      expect([...(await store.traces.read([lost.traceId, good.traceId])).keys()]).toEqual([good.traceId]);
+      expect(await arrived()).toMatchObject([{ traceId: good.traceId }]);
     });
 
-    test("thousands of traces go into one commit and come back stale in batches", async () => {
-      await store.traces.append(Array.from({ length: 2500 }, (_, start) => turn({ start })));
+    test("thousands of traces go into one commit", async () => {
+      await stored(
+        store,
+        Array.from({ length: 2500 }, (_, start) => turn({ start })),
+      );
       expect(await toolStatistics(store.stats, {})).toMatchObject([{ ok: 2500 }]);
-      expect([await store.traces.countStale(2), (await store.traces.stale(2)).hasMore]).toEqual([2500, true]);
+      expect([await store.traces.countStale(1), await store.traces.countStale(2)]).toEqual([0, 2500]);
     });
   });
 
@@ -131,7 +138,7 @@ export function storeContract(openEmpty: OpenEmptyStore) {
       ["oldest", [0, 5, 5, 5, 9], 0],
     ] as const)("pages in the order %s skip none, also among equal times", async (order, starts, first) => {
       const arrivals = [0, 5, 5, 5, 9].map((start) => turn({ start }));
-      await store.traces.append(arrivals);
+      await stored(store, arrivals);
       const seen = [];
       let cursor: string | undefined;
       do {
@@ -141,16 +148,15 @@ export function storeContract(openEmpty: OpenEmptyStore) {
       } while (cursor);
       expect(seen.map(({ started_at }) => Date.parse(started_at) - START_MS)).toEqual(starts);
       expect(new Set(seen.map(({ id }) => id)).size).toBe(5);
-      expect(seen[0]).toEqual({ ...arrivals[first].turns[0], search_text: undefined });
+      const deliveries = (await store.traces.read([seen[0].trace_id])).get(seen[0].trace_id);
+      const [derived] = deriveTrace(deliveries, await store.rules.current()).turns;
+      expect(seen[0]).toEqual({ ...derived, trace_id: arrivals[first].traceId, search_text: undefined });
       await expect(store.turns.list({}, { limit: 2, cursor: "x" })).rejects.toMatchObject({ kind: "invalid" });
     });
 
     test("filters and search", async () => {
       const first = turn({ text: "Refund the Café order", values: { "gen_ai.conversation.id": "c" } });
-      await store.traces.append([
-        first,
-        turn({ start: 5, agent: "b", text: "東京の天気", error: "quota 17 exceeded" }),
-      ]);
+      await stored(store, [first, turn({ start: 5, agent: "b", text: "東京の天気", error: "quota 17 exceeded" })]);
       const [refund, weather] = [["Refund the Café order"], ["東京の天気"]];
       expect(await inputs({ trace_id: first.traceId })).toEqual(refund);
       expect(await inputs({ agent: "a", conversation_id: "c" })).toEqual(refund);
@@ -170,7 +176,7 @@ export function storeContract(openEmpty: OpenEmptyStore) {
     const { agent, tool, traceId } = trace();
     const filler = Array.from({ length: 50_000 }, (_, at) => `w${at}`).join(" ");
     const asked = (text: string) => ({ "gen_ai.input.messages": messages("user", text) });
-    await store.traces.append([
+    await stored(store, [
       turn({ text: "It costs 5 dollars" }),
       arrivalOf([
         agent(1, null, { ...asked("Pay 5 € ❤️"), "gen_ai.conversation.id": "talk-77" }),
@@ -190,7 +196,7 @@ export function storeContract(openEmpty: OpenEmptyStore) {
   describe("statistics", () => {
     test("count outcomes, latency and errors by agent, and leave rollouts out unless asked", async () => {
       const failures = ["job 1 lost", "job 2 lost", "denied"].map((error) => turn({ error, duration: 100 }));
-      await store.traces.append([
+      await stored(store, [
         ...failures,
         turn({ duration: 1000 }),
         turn({ agent: "b" }),
@@ -215,7 +221,10 @@ export function storeContract(openEmpty: OpenEmptyStore) {
     });
 
     test("a range of hours and whole days counts each turn once", async () => {
-      await store.traces.append([-HOUR, 0, DAY, DAY + HOUR, 2 * DAY, 2 * DAY + HOUR].map((start) => turn({ start })));
+      await stored(
+        store,
+        [-HOUR, 0, DAY, DAY + HOUR, 2 * DAY, 2 * DAY + HOUR].map((start) => turn({ start })),
+      );
       const range = { from: new Date(START_MS), to: new Date(START_MS + 2 * DAY + 1) };
       expect(await toolStatistics(store.stats, range)).toMatchObject([{ calls: 4 }]);
       expect((await store.stats.series(["turn"], range, DAY)).map(({ count }) => count)).toEqual([1, 2, 1]);
@@ -229,9 +238,9 @@ export function storeContract(openEmpty: OpenEmptyStore) {
 
     test("a replaced turn leaves no trace in statistics or search", async () => {
       const arrival = turn({ error: "secret" });
-      await store.traces.append([arrival]);
-      await store.traces.replaceTurns([{ traceId: arrival.traceId, revision: 1, turns: [], outline: [] }], 1);
-      await store.traces.append([turn({ agent: "b" })]);
+      await stored(store, [arrival]);
+      await store.traces.replaceTurns([{ traceId: arrival.traceId, revision: 1, size: 0, turns: [], outline: [] }], 1);
+      await stored(store, [turn({ agent: "b" })]);
       expect([
         await toolStatistics(store.stats, { agent: "a" }),
         await inputs({ q: "secret" }),

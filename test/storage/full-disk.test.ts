@@ -20,6 +20,7 @@ test.runIf(process.platform === "linux")("a full disk gives 503, keeps reads goi
   const limitFiles = (bytes: string) => execFileSync("prlimit", [`--pid=${service.pid}`, `--fsize=${bytes}:`]);
   const calls = async () => (await service.get("/v1/stats/tools")).items[0].calls;
   await service.send(turn());
+  await expect.poll(calls).toBe(1);
 
   limitFiles("1");
   const spans = turn();
@@ -31,5 +32,5 @@ test.runIf(process.platform === "linux")("a full disk gives 503, keeps reads goi
   limitFiles("unlimited");
   await service.send(spans);
   expect((await service.request("/readyz")).status).toBe(200);
-  expect(await calls()).toBe(2);
+  await expect.poll(calls).toBe(2);
 });

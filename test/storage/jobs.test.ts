@@ -6,7 +6,7 @@ import { spanwheelJson } from "../support/cli.ts";
 import { locationOf } from "../support/location.ts";
 import { removeFolder, temporaryFolder } from "../support/service.ts";
 import { trace } from "../support/spans.ts";
-import { arrivalOf } from "./contract.ts";
+import { arrivalOf, stored } from "./contract.ts";
 import { unpackStore } from "./kept-stores.ts";
 
 const leaseMs = 1000;
@@ -108,10 +108,10 @@ test("erasing a trace takes the jobs that are named after its turns", async () =
   const queue = await replica();
   const store = await openStore(locationOf(folders[0]));
   const arrivals = [trace(), trace()].map(({ agent }) => arrivalOf([agent(1, null)]));
-  await store.traces.append(arrivals);
-  const ids = arrivals.map(({ turns }) => turns[0].id);
+  await stored(store, arrivals);
+  const ids = arrivals.map(({ traceId }) => `${traceId}-${"1".padStart(16, "0")}`);
   await queue.enqueue(ids);
-  await store.erasure.erase({ type: "trace", id: arrivals[0].traceId }, "test", false);
+  await store.erasure.erase({ type: "trace", id: arrivals[0].traceId }, "test", { rewriteFiles: false });
   await store.close();
   expect((await queue.due()).map(({ id }) => id)).toEqual([ids[1]]);
 });

@@ -53,9 +53,13 @@ export async function startTestService({ data, ...options }: Partial<ServiceOpti
   const store = await openStore(locationOf(folder));
   const service = await startService(store, { host: "127.0.0.1", port: 0, ...options }, silentLog);
   const indexer = await Indexer.open(store, silentLog);
+  const client = clientOf(service.url);
   return {
     ...service,
-    ...clientOf(service.url),
+    ...client,
+    /** Also waits for the index, for tests that read the store itself. */
+    send: (spans: object[], resource?: object) =>
+      client.send(spans, resource).finally(() => indexer.deriveArrived(spans.length)),
     data: folder,
     store,
     /** Resolves when lists and statistics reflect every acknowledged span. */

@@ -1,5 +1,6 @@
 // Ties each recall to its turn. Spans, rules and feedback can all change later, so each is looked at more than once.
 
+import { countCalls } from "../../analysis/call-summary.ts";
 import type { Recall } from "../../api/memory.ts";
 import { DAY } from "../../lib/time.ts";
 import { withRewards } from "../feedback/index.ts";
@@ -26,7 +27,7 @@ export async function updateRecallOutcomes(stores: MemoryStores, now: number): P
   const results = new Map<string | undefined, Recall["turn"]>(
     turns.map(({ id, outcome, calls, reward }) => [
       id,
-      { trajectory_id: id, outcome, reward, failed_calls: calls.filter(([, ending]) => ending === "failed").length },
+      { trajectory_id: id, outcome, reward, failed_calls: countCalls(calls).failed },
     ]),
   );
   await stores.recalls.saveOutcomes(

@@ -4,7 +4,7 @@ import { unlessChanged, withVersion } from "../../api/versions.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { maySee, refuseBound } from "../../model/caller.ts";
 import { EVERY_AGENT } from "../../model/content-policy.ts";
-import { Indexer } from "../../pipeline/indexer.ts";
+import { Indexer } from "../../pipeline/indexing/indexer.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { Context } from "../feature.ts";
 import type { ErasureStore } from "./erasure/erase.ts";
@@ -54,7 +54,9 @@ export function privacyRoutes(app: App, { store, log }: Context<PrivacyStores>):
       refuseBound(caller);
       // A user is often named only by a turn's last span, and an earlier version found fewer.
       await deriveUnread();
-      return dry_run ? erasure.preview(subject) : erasure.erase(subject, caller.name, rewrite_files);
+      return dry_run
+        ? erasure.preview(subject)
+        : erasure.erase(subject, caller.name, { rewriteFiles: rewrite_files, deriveUnread });
     },
   });
 }

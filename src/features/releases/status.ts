@@ -1,3 +1,4 @@
+import { countCalls } from "../../analysis/call-summary.ts";
 import { DERIVATION_VERSION } from "../../analysis/derive.ts";
 import { ofMetric, outcomeCounts } from "../../analysis/statistics.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
@@ -16,7 +17,7 @@ function outcomesOf(turns: TurnSummary[]): Outcomes {
   const outcomes = { turns: { ok: 0, failed: 0, unknown: 0 }, tool_calls: { ok: 0, failed: 0, unknown: 0 } };
   for (const turn of turns) {
     outcomes.turns[turn.outcome]++;
-    for (const [, outcome] of turn.calls) outcomes.tool_calls[outcome]++;
+    countCalls(turn.calls, outcomes.tool_calls);
   }
   return outcomes;
 }

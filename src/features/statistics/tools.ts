@@ -18,7 +18,7 @@ const keyOf = (tool: string, kind: string): string => `${tool}\0${kind}`;
 function collect(found: Map<string, ErrorExample[]>, turns: TurnSummary[]): void {
   for (const { id, calls } of turns) {
     for (const [tool, , , kind, message = null] of calls) {
-      if (kind === undefined) continue;
+      if (typeof kind !== "string") continue;
       const examples = found.get(keyOf(tool, kind)) ?? [];
       if (examples.length >= EXAMPLES_PER_KIND || examples.some((example) => example.message === message)) continue;
       found.set(keyOf(tool, kind), [...examples, { trajectory_id: id, message }]);

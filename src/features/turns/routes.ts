@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { countCalls } from "../../analysis/call-summary.ts";
 import { visibleSpans } from "../../analysis/derive.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
 import type { Rewarded } from "../../api/feedback.ts";
@@ -16,17 +17,19 @@ export type TurnNeeds = TrajectoryStores & FeedbackStores;
 
 /** A list leaves out the feedback itself, which can be as long as the turn. */
 function listItemOf({ calls, feedback, ...turn }: Rewarded<TurnSummary>): TurnListItem {
-  const tool_outcomes = { ok: 0, failed: 0, unknown: 0 };
-  for (const [, outcome] of calls) tool_outcomes[outcome]++;
-  return { ...turn, tool_outcomes };
+  return { ...turn, tool_outcomes: countCalls(calls) };
 }
 
 export function turnRoutes(app: App, { store }: Context<TurnNeeds>): void {
   serve(app, turnApi, {
     "GET /v1/trajectories": async ({ query: { limit, cursor, order, ...query }, caller }) => {
       const filter = { ...query, agent: agentFor(caller, query.agent) };
+      // Counted first, so that 0 is true of the answer.
+      const search_behind = query.q
+        ? await store.traces.countUnsearched((await store.rules.current()).generation)
+        : undefined;
       const { items, next_cursor } = await store.turns.list(filter, { limit, cursor, order });
-      return { items: (await withRewards(store, items)).map(listItemOf), next_cursor };
+      return { items: (await withRewards(store, items)).map(listItemOf), next_cursor, search_behind };
     },
     "GET /v1/trajectories/:id": async ({ params, caller }) => {
       const found = await findTurn(store, params.id, caller.agent);

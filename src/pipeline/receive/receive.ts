@@ -7,6 +7,7 @@ import type { Caller } from "../../model/caller.ts";
 import { decodeJsonByTrace } from "../../otlp/json.ts";
 import { decodeByTrace } from "../../otlp/protobuf.ts";
 import { type Encoding, explainRejections, exportReply } from "../../otlp/replies.ts";
+import type { Backlog } from "../indexing/backlog.ts";
 import type { Ingest, IngestResult } from "../ingest.ts";
 import { BodyReader } from "./read-body.ts";
 
@@ -42,14 +43,16 @@ export class Receiver {
     registers: [this.metrics],
   });
   readonly #ingest: Ingest;
+  readonly #backlog: Backlog;
   readonly #bodies: BodyReader;
   readonly #log: Log;
   readonly #loggedAt = new Map<string, number>();
   #waitingBytes = 0;
 
-  constructor(ingest: Ingest, log: Log, maxRequestBytes: number) {
+  constructor(ingest: Ingest, backlog: Backlog, log: Log, maxRequestBytes: number) {
     collectDefaultMetrics({ register: this.metrics });
     this.#ingest = ingest;
+    this.#backlog = backlog;
     this.#bodies = new BodyReader(maxRequestBytes);
     this.#log = log;
   }
@@ -58,6 +61,7 @@ export class Receiver {
   async receive({ transport, encoding, caller, readBody }: Export): Promise<Buffer> {
     const stopTimer = this.#requests.startTimer({ transport });
     try {
+      await this.#backlog.awaitRoom();
       this.#refuseIfBehind();
       const body = await readBody(this.#bodies);
       const { accepted, rejected } = await this.#store(body, encoding, caller).finally(() => discard(body));

@@ -23,6 +23,7 @@ import { maskByDefault } from "./018-masking.ts";
 import { createJobTable } from "./019-jobs.ts";
 import { requireRegressionGate } from "./020-regression-gate.ts";
 import { createPieceTables } from "./021-pieces.ts";
+import { addIndexingState } from "./022-indexing.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -47,6 +48,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "019-jobs": createJobTable,
   "020-regression-gate": requireRegressionGate,
   "021-pieces": createPieceTables,
+  "022-indexing": addIndexingState,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

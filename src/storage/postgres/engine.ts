@@ -19,6 +19,13 @@ export function openPostgres(url: string): Engine {
   const close = async (): Promise<void> => {
     await Promise.all([reader.destroy(), writer.destroy()]);
   };
+  const under =
+    (take: string): Engine["exclusively"] =>
+    (lock, run) =>
+      writer.transaction().execute(async (tx) => {
+        await sql`select ${sql.raw(take)}(hashtextextended(${`${SCHEMA}:${lock}`}, 0))`.execute(tx);
+        return run(tx);
+      });
   return {
     writer,
     reader,
@@ -33,11 +40,9 @@ export function openPostgres(url: string): Engine {
         await sql`select setval(pg_get_serial_sequence(${name}, 'key'), max(key)) from ${sql.table(name)}`.execute(db);
     },
     clustered: (table) => table,
-    exclusively: (lock, run) =>
-      writer.transaction().execute(async (tx) => {
-        await sql`select pg_advisory_xact_lock(hashtextextended(${`${SCHEMA}:${lock}`}, 0))`.execute(tx);
-        return run(tx);
-      }),
+    exclusively: under("pg_advisory_xact_lock"),
+    alongside: under("pg_advisory_xact_lock_shared"),
+    locking: (query) => query.forUpdate(),
     insertAll: (tx, rows, insert) => inBatches(rows, async (batch) => (await tx.executeQuery(insert(batch))).rows),
     async makeAppendOnly(db, table) {
       await sql`create or replace function refuse_change() returns trigger language plpgsql

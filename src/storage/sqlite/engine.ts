@@ -24,6 +24,8 @@ export async function openSqlite(folder: string): Promise<Engine> {
     clustered: (table) => table.modifyEnd(sql`without rowid`),
     // SQLite has one writer at a time, whatever the lock.
     exclusively: (_lock, run) => writer.transaction().execute(() => run(pipeline)),
+    alongside: (lock, run) => engine.exclusively(lock, run),
+    locking: (query) => query,
     insertAll: insertEach,
     async makeAppendOnly(db, table) {
       for (const change of ["update", "delete"]) {

@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { sql } from "kysely";
 import { Refusal } from "../../lib/errors.ts";
+import { oneAtATime } from "../../lib/one-at-a-time.ts";
 import type { Db } from "../engine.ts";
 
 const CLEAR_GAPS = fileURLToPath(new URL(`./clear-gaps${extname(import.meta.url)}`, import.meta.url));
@@ -68,9 +69,6 @@ export function sqliteWipe(writer: Db, path: string): () => Promise<boolean> {
     return true;
   }
   // One at a time, as each is a long read to the other.
-  let last = Promise.resolve(true);
-  return () => {
-    last = last.then(wipe, wipe);
-    return last;
-  };
+  const inTurn = oneAtATime();
+  return () => inTurn(wipe);
 }

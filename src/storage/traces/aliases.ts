@@ -1,6 +1,6 @@
 import { type Expression, sql } from "kysely";
+import type { Derived } from "../../analysis/derived.ts";
 import { type Db, inBatches } from "../engine.ts";
-import type { Derived } from "../span-store.ts";
 import type { Tables } from "../tables.ts";
 
 export const aliasRows = (trace_key: number, { aliases = [] }: Derived): Tables["turn_aliases"][] =>

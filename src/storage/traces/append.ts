@@ -1,84 +1,92 @@
-import { bytesIn } from "../arrival.ts";
-import { changeTraces, type Db, type Engine, together } from "../engine.ts";
-import {
-  type Arrival,
-  type ArrivalResult,
-  type Derived,
-  MAX_SENT_TRACE_BYTES,
-  MAX_TRACE_BYTES,
-} from "../span-store.ts";
+import { sql } from "kysely";
+import { deriveTrace } from "../../analysis/derived.ts";
+import { EventLoopShare } from "../../lib/event-loop-share.ts";
+import type { Db, Engine } from "../engine.ts";
+import { spansOfChunk } from "../packed.ts";
+import { StoredPiece } from "../pieces.ts";
+import { type Arrival, type ArrivalResult, MAX_SENT_TRACE_BYTES, MAX_TRACE_BYTES } from "../span-store.ts";
+import { lastErasure } from "../tombstones.ts";
 import { type PackedBlock, packBlocks } from "./blocks.ts";
-import { type PlacedArrival, traceSizes, writeChunks } from "./chunks.ts";
-import { writeDerived } from "./derived.ts";
-import { keepOutErased } from "./keep-out.ts";
+import { type PlacedArrival, sizesOf, writeChunks } from "./chunks.ts";
+import { type Part, writeUnlessErased } from "./keep-out.ts";
 
-interface TraceRow {
-  key: number;
-  trace_id: string;
-  revision: number;
-}
+/** How long spans may wait for their root while more keep coming and nobody reads. */
+const PATIENCE_MS = 5000;
 
-/** Creates or marks each trace. Its revision comes back as 1 only if this arrival is all that it holds. */
-function touchTraces(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<TraceRow[]> {
+/** Creates or marks each trace, in one order, so that two replicas never wait for each other's rows in a ring. */
+async function place(engine: Engine, tx: Db, arrivals: Arrival[], receiver: number): Promise<PlacedArrival[]> {
   const now = Date.now();
-  const rows = [...Map.groupBy(arrivals, ({ traceId }) => traceId)].map(([trace_id, { length, 0: first }]) => ({
-    trace_id,
-    received_at: now,
-    revision: length,
-    derived_revision: length === 1 ? 1 : 0,
-    generation: length === 1 && first ? first.generation : 0,
-  }));
-  return engine.insertAll(tx, rows, (batch) =>
+  const byTrace = Map.groupBy(arrivals, ({ traceId }) => traceId);
+  const rows = [...byTrace.keys()].sort().map((trace_id) => {
+    const own = byTrace.get(trace_id) ?? [];
+    const due_at = own.some(({ hasRoot }) => hasRoot) ? now : now + PATIENCE_MS;
+    const underived = { derived_revision: 0, derived_size: 0, generation: 0 };
+    return { trace_id, received_at: now, revision: own.length, receiver, due_at, ...underived, ...sizesOf(own) };
+  });
+  const touched = await engine.insertAll(tx, rows, (batch) =>
     tx
       .insertInto("traces")
       .values(batch)
       .onConflict((conflict) =>
-        conflict.column("trace_id").doUpdateSet((eb) => ({
-          revision: eb("traces.revision", "+", eb.lit(1)),
-          generation: eb.lit(0),
-          received_at: eb.ref("excluded.received_at"),
-        })),
+        conflict.column("trace_id").doUpdateSet({
+          revision: sql`traces.revision + 1`,
+          generation: sql`0`,
+          received_at: sql`excluded.received_at`,
+          size: sql`traces.size + excluded.size`,
+          sent_size: sql`traces.sent_size + excluded.sent_size`,
+          receiver: sql`excluded.receiver`,
+          due_at: sql`case when traces.due_at < excluded.due_at then traces.due_at else excluded.due_at end`,
+        }),
       )
-      .returning(["key", "trace_id", "revision"]),
+      .returning(["key", "trace_id", "revision", "size", "sent_size"]),
   );
-}
-
-const RESULTS = { first: "derived", later: "stale", refused: "trace_too_large" } as const;
-
-async function place(engine: Engine, tx: Db, arrivals: Arrival[]): Promise<PlacedArrival[]> {
-  const touched = await touchTraces(engine, tx, arrivals);
   const traces = new Map(touched.map((trace) => [trace.trace_id, trace]));
-  const sizes = await traceSizes(
-    tx,
-    touched.filter(({ revision }) => revision > 1).map(({ key }) => key),
-  );
   return arrivals.map((arrival) => {
-    const { key, revision } = traces.get(arrival.traceId) as TraceRow;
-    const { held = 0, sent = 0 } = sizes.get(key) ?? {};
-    // Its pieces count as held from the next commit, when it is known which are new.
-    sizes.set(key, { held: held + arrival.body.length, sent: sent + arrival.body.length + bytesIn(arrival.pieces) });
-    const hasRoom = held < MAX_TRACE_BYTES && sent < MAX_SENT_TRACE_BYTES;
-    return { arrival, traceKey: key, fate: revision === 1 ? "first" : hasRoom ? "later" : "refused" };
+    const { key, revision, size, sent_size } = traces.get(arrival.traceId) as (typeof touched)[number];
+    const own = sizesOf(byTrace.get(arrival.traceId) ?? []);
+    const isRefused = size - own.size >= MAX_TRACE_BYTES || sent_size - own.sent_size >= MAX_SENT_TRACE_BYTES;
+    return { arrival, traceKey: key, revision, isRefused };
   });
 }
 
-export async function appendArrivals(engine: Engine, arrivals: Arrival[]): Promise<ArrivalResult[]> {
-  // Compressed while the lock is taken and the turns are written.
-  const pack = (some: Arrival[]): Promise<PackedBlock[]> => packBlocks(some.map(({ body }) => body));
-  const packing = pack(arrivals);
-  const storing = changeTraces(engine, async (tx) => {
-    const erased = await keepOutErased(engine, tx, arrivals);
-    const kept = arrivals.filter((arrival) => !erased.has(arrival));
-    const placed = await place(engine, tx, kept);
-    const derived = new Map<number, Derived>();
-    for (const { arrival, traceKey, fate } of placed) if (fate === "first") derived.set(traceKey, arrival);
-    await together(
-      writeDerived(engine, tx, derived, []),
-      (erased.size > 0 ? pack(kept) : packing).then((blocks) => writeChunks(engine, tx, placed, blocks)),
+/** Only spans from before an erasure are derived here, to refuse an erased user's before they touch the disk. */
+async function partsOf(tx: Db, arrivals: Arrival[]): Promise<(Part & { arrival: Arrival })[]> {
+  const erasedAt = (await lastErasure(tx)) ?? -1;
+  const [parts, share] = [[] as (Part & { arrival: Arrival })[], new EventLoopShare()];
+  for (const arrival of arrivals) {
+    const { traceId, owner, body, pieces, erasableFrom } = arrival;
+    if (erasableFrom > erasedAt) {
+      parts.push({ traceId, owner, arrival });
+      continue;
+    }
+    if (share.isSpent) await share.giveWay();
+    const spans = spansOfChunk(
+      body,
+      pieces.map(({ bytes }) => new StoredPiece(bytes)),
     );
-    const results = new Map(placed.map(({ arrival, fate }) => [arrival, RESULTS[fate]]));
-    return arrivals.map((arrival) => results.get(arrival) ?? "erased");
-  });
-  await together(packing, storing);
-  return storing;
+    const derived = deriveTrace([{ owner, spans }], { rules: [], activations: new Map() }, "part");
+    parts.push({ ...derived, traceId, owner, arrival });
+  }
+  return parts;
+}
+
+/** `receiver` names this process, which is the first to index what it appends. */
+export async function appendArrivals(engine: Engine, arrivals: Arrival[], receiver: number): Promise<ArrivalResult[]> {
+  const pack = (some: Arrival[]): Promise<PackedBlock[]> => packBlocks(some.map(({ body }) => body));
+  // Before the transaction, which on SQLite would keep the index from writing meanwhile.
+  const blocks = await pack(arrivals);
+  const placed = await writeUnlessErased(
+    engine,
+    (tx) => partsOf(tx, arrivals),
+    async (tx, parts) => {
+      const kept = parts.map(({ arrival }) => arrival);
+      const placed = await place(engine, tx, kept, receiver);
+      await writeChunks(engine, tx, placed, kept.length < arrivals.length ? await pack(kept) : blocks);
+      return placed;
+    },
+  );
+  const results = new Map<Arrival, ArrivalResult>(
+    placed.map(({ arrival, isRefused }) => [arrival, isRefused ? "trace_too_large" : "stored"]),
+  );
+  return arrivals.map((arrival) => results.get(arrival) ?? "erased");
 }

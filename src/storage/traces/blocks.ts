@@ -1,19 +1,14 @@
 // Spans rest in compressed blocks. Arrivals of one commit share a block, so a prompt that they repeat is stored once.
 import { promisify } from "node:util";
-import { constants, zstdCompress, zstdCompressSync, zstdDecompressSync } from "node:zlib";
+import { constants, zstdCompress, zstdCompressSync } from "node:zlib";
 import { discard } from "../../lib/discard.ts";
 import { EventLoopShare } from "../../lib/event-loop-share.ts";
 import { type Db, deleteIn, type Engine, inBatches, insertKeyed } from "../engine.ts";
+import { type Block, inflate, ZSTD_PROTOBUF } from "../packed.ts";
 
-const ZSTD_PROTOBUF = 1;
 const COMPRESSION = { [constants.ZSTD_c_compressionLevel]: 1, [constants.ZSTD_c_checksumFlag]: 1 };
 /** Reading any part of a block inflates all of it. */
 const SHARED_BLOCK_BYTES = 128 * 1024;
-
-export interface Block {
-  format: number;
-  body: Uint8Array;
-}
 
 /** Where some bytes lie in an inflated block. */
 export interface Extent {
@@ -31,11 +26,6 @@ export async function deflate(bytes: Uint8Array): Promise<Buffer> {
   const options = { params: COMPRESSION, pledgedSrcSize: bytes.length, chunkSize: SHARED_BLOCK_BYTES / 2 };
   // A shared block takes less time to compress than to wait for another thread's answer.
   return (bytes.length > SHARED_BLOCK_BYTES ? promisify(zstdCompress) : zstdCompressSync)(bytes, options);
-}
-
-export function inflate({ format, body }: Block): Buffer {
-  if (format !== ZSTD_PROTOBUF) throw new Error(`stored spans have the unknown format ${format}`);
-  return zstdDecompressSync(body);
 }
 
 export async function packBlocks(parts: Buffer[]): Promise<PackedBlock[]> {

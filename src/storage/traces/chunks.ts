@@ -1,26 +1,48 @@
 // A chunk is one arrival: an OTLP request with spans of one trace, kept as an extent of a block and a list of pieces.
-import { sql } from "kysely";
+import { type Expression, type SqlBool, sql } from "kysely";
 import type { Delivery } from "../../analysis/derive.ts";
-import { decodeProtobuf } from "../../otlp/protobuf.ts";
-import { bytesIn } from "../arrival.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";
-import { withPieces } from "../pieces.ts";
-import type { Arrival } from "../span-store.ts";
-import { blankExtents, type Extent, inflate, type PackedBlock, writeBlocks } from "./blocks.ts";
-import { readPieces, removePieces, unpackKeys, writePieces } from "./piece-rows.ts";
+import { type Block, MissingPieces, type Packed, unpack, unpackKeys } from "../packed.ts";
+import { bytesIn } from "../pieces.ts";
+import type { Arrival, SpanStore } from "../span-store.ts";
+import { blankExtents, type Extent, type PackedBlock, writeBlocks } from "./blocks.ts";
+import { readPieces, removePieces, writePieces } from "./piece-rows.ts";
 
 const READ_ATTEMPTS = 3;
 
 export interface PlacedArrival {
   arrival: Arrival;
   traceKey: number;
-  /** `first` is for a trace that held nothing. */
-  fate: "first" | "later" | "refused";
+  /** The trace's, which is 1 only if this arrival is all that it holds. */
+  revision: number;
+  isRefused?: boolean;
 }
 
 const placeOf = ({ block_key, start }: Omit<Extent, "size">): string => `${block_key} ${start}`;
 
-/** `blocks` hold every arrival. Those that are refused, or that their trace holds already, are blanked there. */
+/** A trace's sizes grow by each of its arrivals as if it were new and had no pieces to hold. */
+export const sizesOf = (arrivals: Arrival[]): { size: number; sent_size: number } => ({
+  size: arrivals.reduce((sum, { body }) => sum + body.length, 0),
+  sent_size: arrivals.reduce((sum, { body, pieces }) => sum + body.length + bytesIn(pieces), 0),
+});
+
+async function correctSizes(tx: Db, changes: { trace_key: number; size: number; sent?: number }[]): Promise<void> {
+  const byTrace = Map.groupBy(changes, ({ trace_key }) => trace_key);
+  await inBatches([...byTrace], async (batch) => {
+    const rows = batch.map(([key, own]) => {
+      const sums = [own.reduce((sum, { size }) => sum + size, 0), own.reduce((sum, { sent = 0 }) => sum + sent, 0)];
+      return `(${[key, ...sums].join(", ")})`;
+    });
+    const update = sql`with changes (trace_key, held, sent) as (values ${sql.raw(rows.join(", "))})
+      update traces set size = size + held, sent_size = sent_size + sent from changes where key = trace_key`;
+    return (await update.execute(tx)).rows;
+  });
+}
+
+/**
+ * `blocks` hold every arrival, and the traces' sizes count them by `sizesOf`. Those that are refused, or that their trace
+ * holds already, are taken out of both.
+ */
 export async function writeChunks(
   engine: Engine,
   tx: Db,
@@ -28,20 +50,27 @@ export async function writeChunks(
   blocks: PackedBlock[],
 ): Promise<void> {
   const extents = await writeBlocks(engine, tx, blocks);
-  const lists = await writePieces(
+  const { lists, added } = await writePieces(
     engine,
     tx,
-    placed.map(({ arrival, traceKey, fate }) => ({ traceKey, pieces: fate === "refused" ? [] : arrival.pieces })),
+    placed.map(({ arrival, traceKey, isRefused }) => ({ traceKey, pieces: isRefused ? [] : arrival.pieces })),
   );
-  const chunks = placed.map(({ arrival: { digest, owner, pieces }, traceKey }, at) => ({
+  const chunks = placed.map(({ arrival: { digest, owner, pieces }, traceKey, revision }, at) => ({
     trace_key: traceKey,
     digest,
+    revision,
     owner,
     ...(extents[at] as Extent),
     piece_keys: lists[at] ?? null,
     piece_bytes: bytesIn(pieces),
   }));
-  const { first = [], later = [], refused = [] } = Object.groupBy(chunks, (_, at) => placed[at]?.fate ?? "refused");
+  const {
+    first = [],
+    later = [],
+    refused = [],
+  } = Object.groupBy(chunks, ({ revision }, at) =>
+    placed[at]?.isRefused ? "refused" : revision === 1 ? "first" : "later",
+  );
   await engine.insertAll(tx, first, (batch) => tx.insertInto("span_chunks").values(batch));
   const written = await engine.insertAll(tx, later, (batch) =>
     tx
@@ -51,54 +80,73 @@ export async function writeChunks(
       .returning(["block_key", "start"]),
   );
   const places = new Set(written.map(placeOf));
-  await blankExtents(tx, [...later.filter((chunk) => !places.has(placeOf(chunk))), ...refused]);
+  const leftOut = [...later.filter((chunk) => !places.has(placeOf(chunk))), ...refused];
+  await blankExtents(tx, leftOut);
+  await correctSizes(tx, [
+    ...added,
+    ...leftOut.map(({ trace_key, size, piece_bytes }) => ({ trace_key, size: -size, sent: -size - piece_bytes })),
+  ]);
 }
 
-type Read = Delivery & { trace_id: string };
+type Wanted = Parameters<SpanStore["readPacked"]>[0];
 
-/** Undefined if a trace was erased or rewritten between reading its chunks and its pieces. */
-async function readBatch(db: Db, traceIds: string[]): Promise<Read[] | undefined> {
-  const columns = ["trace_id", "owner", "block_key", "start", "size", "piece_keys", "piece_bytes"] as const;
+/** The literal lets the database use its index of later chunks. */
+const areAfter = (revision: number | undefined): Expression<SqlBool> =>
+  revision === undefined ? sql`true` : sql`span_chunks.revision > 1 and span_chunks.revision > ${revision}`;
+
+export async function readPacked(db: Db, traces: Wanted): Promise<Packed> {
+  const columns = ["trace_id", "revision", "owner", "block_key", "start", "size", "piece_keys", "piece_bytes"] as const;
   // One statement, so that no erasure comes between a chunk and its block. Each block comes with its first chunk.
-  const rows = await db
-    .selectFrom((eb) =>
-      eb
-        .selectFrom("traces")
-        .innerJoin("span_chunks", "span_chunks.trace_key", "traces.key")
-        .select(columns)
-        .select(sql<number>`min(start) over (partition by block_key)`.as("first"))
-        .where("trace_id", "in", traceIds)
-        .as("chunks"),
-    )
-    .leftJoin("span_blocks", (join) => join.onRef("key", "=", "block_key").onRef("start", "=", "first"))
-    .select([...columns, "format", "body"])
-    .execute();
-  rows.sort((a, b) => a.block_key - b.block_key || a.start - b.start);
-  const stored = rows.some(({ piece_keys }) => piece_keys) ? await readPieces(db, traceIds) : undefined;
-  const chunks: Read[] = [];
-  let bytes: Buffer = Buffer.alloc(0);
-  for (const { trace_id, owner, start, size, piece_keys, piece_bytes, format, body } of rows) {
-    if (format !== null && body !== null) bytes = inflate({ format, body });
-    // Spans keep views of their bytes, which would keep a shared block in memory.
-    const { spans } = decodeProtobuf(size === bytes.length ? bytes : Buffer.copyBytesFrom(bytes, start, size));
-    const keys = piece_keys ? unpackKeys(piece_keys) : [];
-    const pieces = keys.flatMap((key) => stored?.get(key) ?? []);
-    if (pieces.length < keys.length || bytesIn(pieces) !== piece_bytes) return undefined;
-    chunks.push({ trace_id, owner, spans: piece_keys ? spans.map((span) => withPieces(span, pieces)) : spans });
-  }
-  return chunks;
+  const query = (batch: Wanted, openAt: number | undefined) =>
+    db
+      .selectFrom((eb) =>
+        eb
+          .selectFrom("traces")
+          .innerJoin("span_chunks", "span_chunks.trace_key", "traces.key")
+          .select(["trace_id", "owner", "block_key", "start", "span_chunks.size", "piece_keys", "piece_bytes"])
+          .select("span_chunks.revision")
+          .select(sql<number>`min(start) over (partition by block_key)`.as("first"))
+          .where(
+            "trace_id",
+            "in",
+            batch.map(({ traceId }) => traceId),
+          )
+          .where(areAfter(openAt))
+          .as("chunks"),
+      )
+      .leftJoin("span_blocks", (join) => join.onRef("key", "=", "block_key").onRef("start", "=", "first"))
+      .select([...columns, "format", "body"]);
+  const groups = [...Map.groupBy(traces, ({ openAt }) => openAt)];
+  const rows = await Promise.all(groups.map(([openAt, group]) => inBatches(group, (batch) => query(batch, openAt))));
+  const blocks = new Map<number, Block>();
+  const all = rows.flat().map(({ format, body, ...chunk }) => {
+    if (format !== null && body !== null) blocks.set(chunk.block_key, { format, body });
+    return chunk;
+  });
+  const byTrace = Map.groupBy(all, ({ trace_id }) => trace_id);
+  const chunks = traces.flatMap(({ traceId, revision = Number.POSITIVE_INFINITY }) => {
+    const own = byTrace.get(traceId) ?? [];
+    const wanted = own.filter((chunk) => chunk.revision <= revision);
+    // A trace that was rewritten meanwhile has nothing that old.
+    return wanted.length > 0 ? wanted : own;
+  });
+  chunks.sort((a, b) => a.block_key - b.block_key || a.start - b.start);
+  const keys = new Set(chunks.flatMap(({ piece_keys }) => (piece_keys ? unpackKeys(piece_keys) : [])));
+  return { chunks, blocks, pieces: await readPieces(db, [...keys]) };
 }
 
 export async function readChunks(db: Db, traceIds: string[]): Promise<Map<string, Delivery[]>> {
-  const chunks = await inBatches(traceIds, async (batch) => {
-    for (let attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
-      const read = await readBatch(db, batch);
-      if (read) return read;
+  for (let attempt = 1; ; attempt++) {
+    const packed = await readPacked(
+      db,
+      [...new Set(traceIds)].map((traceId) => ({ traceId })),
+    );
+    try {
+      return new Map(unpack(packed));
+    } catch (error) {
+      if (!(error instanceof MissingPieces) || attempt === READ_ATTEMPTS) throw error;
     }
-    throw new Error("stored spans refer to pieces that the store lacks");
-  });
-  const traces = [...Map.groupBy(chunks, ({ trace_id }) => trace_id)];
-  return new Map(traces.map(([traceId, held]) => [traceId, held.map(({ owner, spans }) => ({ owner, spans }))]));
+  }
 }
 
 export async function removeChunks(tx: Db, traceKeys: number[]): Promise<void> {
@@ -110,30 +158,4 @@ export async function removeChunks(tx: Db, traceKeys: number[]): Promise<void> {
   );
   await blankExtents(tx, removed);
   if (removed.some(({ piece_bytes }) => piece_bytes > 0)) await removePieces(tx, traceKeys);
-}
-
-/** Before compression. `held` counts each piece once, and is about what reading the trace takes of memory. */
-export async function traceSizes(db: Db, keys: number[]): Promise<Map<number, { held: number; sent: number }>> {
-  const rows = await inBatches(keys, (batch) =>
-    db
-      .selectFrom("span_chunks")
-      .select((eb) => [
-        "trace_key",
-        eb.fn.sum("size").as("own"),
-        eb.fn.sum("piece_bytes").as("repeated"),
-        eb
-          .selectFrom("piece_uses")
-          .select(({ fn }) => fn.sum("piece_uses.size").as("size"))
-          .whereRef("piece_uses.trace_key", "=", "span_chunks.trace_key")
-          .as("distinct"),
-      ])
-      .where("trace_key", "in", batch)
-      .groupBy("trace_key"),
-  );
-  return new Map(
-    rows.map(({ trace_key, own, repeated, distinct }) => [
-      trace_key,
-      { held: Number(own) + Number(distinct), sent: Number(own) + Number(repeated) },
-    ]),
-  );
 }

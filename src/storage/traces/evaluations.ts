@@ -1,10 +1,10 @@
+import type { Derived } from "../../analysis/derived.ts";
 import type { StoredFeedback, TargetType } from "../../api/feedback.ts";
 import { EVERY_AGENT, policyOf, strictest } from "../../model/content-policy.ts";
 import { maskFeedback } from "../../model/masks.ts";
 import { readPolicies } from "../content-policies.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";
 import { feedbackRow } from "../feedback.ts";
-import type { Derived } from "../span-store.ts";
 
 /** An evaluator's spans came under its own policy. Its words come under that of the turn, or of all if none is known. */
 async function screened(tx: Db, given: StoredFeedback[]): Promise<StoredFeedback[]> {

@@ -1,16 +1,16 @@
 // Keeps out the spans of an erased trace, and those of an erased user or conversation from before the erasure.
 
+import type { Derived } from "../../analysis/derived.ts";
 import type { Mention } from "../../analysis/mentions.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
 import { personOf } from "../../model/users.ts";
-import { type Db, type Engine, inBatches } from "../engine.ts";
-import type { Derived } from "../span-store.ts";
+import { changeTraces, type Db, type Engine, inBatches } from "../engine.ts";
 import { addTombstones, type Dated, erasedAmong, inService, tombstonesOfFeedback } from "../tombstones.ts";
 import { noteUnwiped } from "../wiping.ts";
 import { removeTraces } from "./remove.ts";
 
 /** A whole trace, or the part that one request holds. `owner` is the agent that the sender's key is bound to. */
-type Part = Derived & { traceId: string; owner?: string | null };
+export type Part = Partial<Derived> & { traceId: string; owner?: string | null };
 
 function under(type: "user" | "conversation", id: string, scopes: string[], endedAt: number): Dated[] {
   return [...scopes, null].map((scope) => [[type, id, scope], endedAt]);
@@ -30,7 +30,7 @@ function tombstonesOfTurn(turn: TurnSummary): Dated[] {
 const tombstonesOfMention = ({ type, id, channel, agent, ended_at }: Mention): Dated[] =>
   under(type, type === "user" ? personOf(channel, id) : id, [inService(agent)], ended_at);
 
-const tombstonesOf = ({ traceId, turns, mentions = [], feedback = [] }: Part): Dated[] => [
+const tombstonesOf = ({ traceId, turns = [], mentions = [], feedback = [] }: Part): Dated[] => [
   [["trace", traceId], 0],
   ...turns.flatMap(tombstonesOfTurn),
   ...mentions.flatMap(tombstonesOfMention),
@@ -44,7 +44,7 @@ export const markTracesErased = (tx: Db, traceIds: string[]): Promise<void> =>
   );
 
 /** Gives the parts that must not be stored, and removes what came earlier of their traces. Needs `changeTraces`. */
-export async function keepOutErased<T extends Part>(engine: Engine, tx: Db, parts: T[]): Promise<Set<T>> {
+async function keepOutErased<T extends Part>(engine: Engine, tx: Db, parts: T[]): Promise<Set<T>> {
   const erased = await erasedAmong(tx, parts, tombstonesOf);
   if (erased.size === 0) return erased;
   const chunks = await inBatches([...new Set(erased.values().map(({ traceId }) => traceId))], (ids) =>
@@ -66,4 +66,25 @@ export async function keepOutErased<T extends Part>(engine: Engine, tx: Db, part
     return [await noteUnwiped(tx)];
   });
   return new Set(parts.filter((part) => erased.has(part) || going.has(part.traceId)));
+}
+
+/** Writes the parts that were not erased, beside other such writes. Only removing needs the traces to itself. */
+export async function writeUnlessErased<T extends Part, Result>(
+  engine: Engine,
+  partsOf: (tx: Db) => Promise<T[]>,
+  write: (tx: Db, kept: T[]) => Promise<Result>,
+): Promise<Result> {
+  const written = await engine.alongside("traces", async (tx) => {
+    const parts = await partsOf(tx);
+    return (await erasedAmong(tx, parts, tombstonesOf)).size === 0 && { result: await write(tx, parts) };
+  });
+  if (written) return written.result;
+  return changeTraces(engine, async (tx) => {
+    const parts = await partsOf(tx);
+    const erased = await keepOutErased(engine, tx, parts);
+    return write(
+      tx,
+      parts.filter((part) => !erased.has(part)),
+    );
+  });
 }

@@ -1,48 +1,50 @@
 // Each distinct piece has one row, whatever traces hold it. It goes with the last of them.
-import { zstdCompressSync, zstdDecompressSync } from "node:zlib";
 import { EventLoopShare } from "../../lib/event-loop-share.ts";
-import { type Db, type Engine, inBatches, insertKeyed } from "../engine.ts";
-import { type Piece, StoredPiece } from "../pieces.ts";
+import { type Db, type Engine, inBatches } from "../engine.ts";
+import { packKeys } from "../packed.ts";
+import type { Piece } from "../pieces.ts";
 import { deflate } from "./blocks.ts";
 
 const nameOf = (hash: Uint8Array): string => Buffer.from(hash.buffer, hash.byteOffset, hash.length).toString("latin1");
 
-/** A history's pieces were mostly stored one after another, so their differences compress to nearly nothing. */
-const packKeys = (keys: number[]): Buffer =>
-  zstdCompressSync(JSON.stringify(keys.map((key, at) => key - (keys[at - 1] ?? 0))));
-
-export function unpackKeys(packed: Uint8Array): number[] {
-  const keys: number[] = JSON.parse(zstdDecompressSync(packed).toString());
-  for (let at = 1; at < keys.length; at++) keys[at] = (keys[at] as number) + (keys[at - 1] as number);
-  return keys;
-}
-
 /** Stores those that are new. Gives every piece's key, by its name. */
 async function keysOf(engine: Engine, tx: Db, pieces: Piece[]): Promise<Map<string, number>> {
-  const distinct = new Map(pieces.map((piece) => [nameOf(piece.hash), piece]));
-  const known = await inBatches(
-    [...distinct.values()].map(({ hash }) => hash),
-    (hashes) => tx.selectFrom("pieces").select(["key", "hash"]).where("hash", "in", hashes),
-  );
-  const keys = new Map(known.map(({ key, hash }) => [nameOf(hash), key]));
-  const fresh = [...distinct].filter(([name]) => !keys.has(name));
+  const keys = new Map<string, number>();
+  const note = (rows: { key: number; hash: Uint8Array }[]): void => {
+    for (const { key, hash } of rows) keys.set(nameOf(hash), key);
+  };
+  async function lookUp(sought: Piece[]): Promise<Piece[]> {
+    const hashes = sought.map(({ hash }) => hash);
+    note(
+      await inBatches(hashes, (batch) => tx.selectFrom("pieces").select(["key", "hash"]).where("hash", "in", batch)),
+    );
+    return sought.filter(({ hash }) => !keys.has(nameOf(hash)));
+  }
+  const fresh = await lookUp([...new Map(pieces.map((piece) => [nameOf(piece.hash), piece])).values()]);
   const [rows, share] = [[] as { hash: Uint8Array; body: Uint8Array }[], new EventLoopShare()];
-  for (const [, { hash, bytes }] of fresh) {
+  for (const { hash, bytes } of fresh) {
     if (share.isSpent) await share.giveWay();
     rows.push({ hash, body: await deflate(bytes) });
   }
-  const added = await insertKeyed(engine, tx, "pieces", rows);
-  for (const [at, [name]] of fresh.entries()) keys.set(name, added[at] as number);
+  const insert = tx.insertInto("pieces").onConflict((conflict) => conflict.doNothing());
+  note(await engine.insertAll(tx, rows, (batch) => insert.values(batch).returning(["key", "hash"])));
+  // Another replica may have stored some meanwhile.
+  await lookUp(fresh.filter(({ hash }) => !keys.has(nameOf(hash))));
   return keys;
 }
 
-/** Gives each chunk's packed list of keys, or null for one without pieces. */
+interface WrittenPieces {
+  /** Each chunk's packed list of keys, or null for one without pieces. */
+  lists: (Uint8Array | null)[];
+  /** Each piece that its trace did not hold before. */
+  added: { trace_key: number; size: number }[];
+}
+
 export async function writePieces(
   engine: Engine,
   tx: Db,
   chunks: { traceKey: number; pieces: Piece[] }[],
-): Promise<(Uint8Array | null)[]> {
-  if (chunks.every(({ pieces }) => pieces.length === 0)) return chunks.map(() => null);
+): Promise<WrittenPieces> {
   const keys = await keysOf(
     engine,
     tx,
@@ -56,25 +58,21 @@ export async function writePieces(
       return piece_key;
     }),
   );
-  await inBatches([...uses.values()], (batch) =>
-    tx
-      .insertInto("piece_uses")
-      .values(batch)
-      .onConflict((conflict) => conflict.doNothing()),
-  );
-  return lists.map((list) => (list.length > 0 ? packKeys(list) : null));
+  const insert = tx.insertInto("piece_uses").onConflict((conflict) => conflict.doNothing());
+  return {
+    lists: lists.map((list) => (list.length > 0 ? packKeys(list) : null)),
+    added: await engine.insertAll(tx, [...uses.values()], (batch) =>
+      insert.values(batch).returning(["trace_key", "size"]),
+    ),
+  };
 }
 
-/** By key, all that these traces hold. */
-export async function readPieces(db: Db, traceIds: string[]): Promise<Map<number, StoredPiece>> {
-  const used = db
-    .selectFrom("traces")
-    .innerJoin("piece_uses", "piece_uses.trace_key", "traces.key")
-    .select("piece_key")
-    .where("trace_id", "in", traceIds);
-  const rows = await db.selectFrom("pieces").select(["key", "body"]).where("key", "in", used).execute();
-  // Copied, since an inflated buffer is a view of a far larger one.
-  return new Map(rows.map(({ key, body }) => [key, new StoredPiece(Buffer.from(zstdDecompressSync(body)))]));
+/** Their compressed bodies. */
+export async function readPieces(db: Db, keys: number[]): Promise<Map<number, Uint8Array>> {
+  const rows = await inBatches(keys, (batch) =>
+    db.selectFrom("pieces").select(["key", "body"]).where("key", "in", batch),
+  );
+  return new Map(rows.map(({ key, body }) => [key, body]));
 }
 
 export async function removePieces(tx: Db, traceKeys: number[]): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Insertable, Selectable } from "kysely";
-import { counterChanges } from "../../analysis/counters.ts";
+import { type Counter, counterChanges } from "../../analysis/counters.ts";
 import type { IndexedTurn, TurnSummary } from "../../analysis/summary.ts";
 import { isoOf } from "../../lib/time.ts";
 import { type Db, type Engine, inBatches, insertKeyed, together } from "../engine.ts";
@@ -26,13 +26,22 @@ export function summaryOf({ key, trace_key, id, started_at, detail, ...columns }
   return turn;
 }
 
+const COUNTER_KEY = ["metric", "grain", "period", "agent", "rollout", "name", "label"] as const;
+
+function byCounterKey(a: Counter, b: Counter): number {
+  for (const column of COUNTER_KEY) if (a[column] !== b[column]) return a[column] < b[column] ? -1 : 1;
+  return 0;
+}
+
 async function updateCounters(engine: Engine, tx: Db, added: TurnSummary[], removed: TurnSummary[]): Promise<void> {
-  await engine.insertAll(tx, counterChanges(added, removed), (batch) =>
+  // In one order, so that two replicas never wait for each other's rows in a ring.
+  const changes = counterChanges(added, removed).sort(byCounterKey);
+  await engine.insertAll(tx, changes, (batch) =>
     tx
       .insertInto("counters")
       .values(batch)
       .onConflict((conflict) =>
-        conflict.columns(["metric", "grain", "period", "agent", "rollout", "name", "label"]).doUpdateSet((eb) => ({
+        conflict.columns(COUNTER_KEY).doUpdateSet((eb) => ({
           count: eb("counters.count", "+", eb.ref("excluded.count")),
           total: eb("counters.total", "+", eb.ref("excluded.total")),
         })),
@@ -45,16 +54,16 @@ async function updateCounters(engine: Engine, tx: Db, added: TurnSummary[], remo
       .execute();
 }
 
-/** Drops the turns of the traces in `cleared` and stores `turnsByTrace`, keeping search and statistics in step. Gives the dropped. */
+/** Stores turns in the place of the rows that `drop` deletes, keeping search and statistics in step. Gives the dropped. */
 export async function writeTurns(
   engine: Engine,
   tx: Db,
   turnsByTrace: Map<number, IndexedTurn[]>,
-  cleared: number[],
+  drop: { by: "trace_key" | "key"; keys: number[] },
 ): Promise<Selectable<TurnRow>[]> {
   const search = engine.textIndex(TURN_SEARCH);
-  const removed = await inBatches(cleared, (keys) =>
-    tx.deleteFrom("turns").where("trace_key", "in", keys).returningAll().execute(),
+  const removed = await inBatches(drop.keys, (keys) =>
+    tx.deleteFrom("turns").where(drop.by, "in", keys).returningAll(),
   );
   await search.remove(
     tx,
@@ -79,3 +88,6 @@ export async function writeTurns(
   );
   return removed;
 }
+
+export const turnRowsOf = (db: Db, traceKeys: number[]): Promise<Selectable<TurnRow>[]> =>
+  inBatches(traceKeys, (keys) => db.selectFrom("turns").selectAll().where("trace_key", "in", keys));

@@ -3,7 +3,7 @@ import { vi } from "vitest";
 import { createClient } from "../../../src/api/client.ts";
 import { buildLocalApp, type Store } from "../../../src/app/index.ts";
 import { memory } from "../../../src/features/memory/index.ts";
-import { arrivalOf } from "../../storage/contract.ts";
+import { arrivalOf, stored } from "../../storage/contract.ts";
 import { checkAnswer } from "../../support/contracts.ts";
 import { silentLog } from "../../support/service.ts";
 import { START_MS } from "../../support/spans.ts";
@@ -89,7 +89,7 @@ export function agentOn(store: Store, agent: string) {
     /** Stores a turn that starts at `at`, by default now. */
     async record({ at = Date.now(), ...facts }: Record<string, unknown> = {}) {
       const made = turn(agent, { start: at - START_MS, ...facts });
-      await store.traces.append([arrivalOf(made.spans, (await store.rules.current()).generation)]);
+      await stored(store, [arrivalOf(made.spans)]);
       return made;
     },
   };

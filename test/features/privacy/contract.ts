@@ -88,6 +88,7 @@ export function privacyContract(openEmpty: OpenEmptyStore) {
         [agent(1, null, { "gen_ai.agent.name": "b", "gen_ai.input.messages": messages("user", "plum") })],
         { owner: "c" },
       );
+      await settle(store);
       expect(await inputs()).toEqual([null, null, "use [masked]"]);
     });
   });
@@ -98,6 +99,7 @@ export function privacyContract(openEmpty: OpenEmptyStore) {
       const before = await statistics();
       const gone = turn("b", { input: "plum this", tool: { error: "no plum" }, start: 5 * HOUR });
       await ingest(store, gone.spans, { resource: { "service.name": "orchard" } });
+      await settle(store);
       await comment("on the turn", "trajectory_id", gone.id, { agent: null });
       await comment("on a turn that never came", "trajectory_id", `${gone.traceId}-${"f".repeat(16)}`);
       expect(await statistics()).not.toEqual(before);

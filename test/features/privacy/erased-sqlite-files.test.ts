@@ -8,7 +8,7 @@ import { zstdDecompressSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../../src/app/index.ts";
 import { databaseFile, jobQueue, openEngine } from "../../../src/storage/index.ts";
-import { arrivalOf } from "../../storage/contract.ts";
+import { arrivalOf, stored } from "../../storage/contract.ts";
 import { unpackStore } from "../../storage/kept-stores.ts";
 import { signIn } from "../../support/operator.ts";
 import { removeFolder, startTestService, temporaryFolder } from "../../support/service.ts";
@@ -68,13 +68,15 @@ test("nor of one whom 0.1.0 stored, while the turns wait to be derived again", a
   onTestFinished(() => removeFolder(data));
   const { name, password } = unpackStore("0.1.0", data);
   const store = await openStore({ data });
-  const { generation } = await store.rules.current();
-  for (const { spans } of tracesOf(ANN, PLUM)) {
-    // That version found a user only on a turn's root.
-    const arrival = arrivalOf(spans, generation);
-    await store.traces.append([{ ...arrival, turns: arrival.turns.map((found) => ({ ...found, user_id: null })) }]);
-  }
+  await stored(
+    store,
+    tracesOf(ANN, PLUM).map(({ spans }) => arrivalOf(spans)),
+  );
   await store.close();
+  // That version found a user only on a turn's root.
+  const database = new DatabaseSync(databaseFile(data));
+  expect(database.prepare("update turns set user_id = null where user_id = ?").run(ANN).changes).toBeGreaterThan(0);
+  database.close();
   const service = await started({ data, background: false });
   const operator = await signIn(service.url, name, password);
   const sought = [ANN, PLUM, "customer-104"];

@@ -143,7 +143,9 @@ describe("the files of a store that is still open", () => {
     const store = await openStore({ data });
     try {
       for (const rewrite of [false, undefined]) {
-        const { files_rewritten } = await store.erasure.erase({ type: "user", id: "ann" }, "test", rewrite);
+        const { files_rewritten } = await store.erasure.erase({ type: "user", id: "ann" }, "test", {
+          rewriteFiles: rewrite,
+        });
         expect([files_rewritten, bytes().includes(word(1))]).toEqual(rewrite === false ? [false, true] : [true, false]);
       }
     } finally {

@@ -5,7 +5,7 @@ import type { Log } from "../../../lib/log.ts";
 import { decodeProtobuf } from "../../../otlp/protobuf.ts";
 import { explainRejections } from "../../../otlp/replies.ts";
 import type { Span } from "../../../otlp/span.ts";
-import { Indexer } from "../../../pipeline/indexer.ts";
+import { Indexer } from "../../../pipeline/indexing/indexer.ts";
 import { Ingest, REFUSALS } from "../../../pipeline/ingest.ts";
 import { Screen } from "../../../pipeline/screen/screen.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
@@ -65,6 +65,7 @@ export function importer(stores: TrajectoryStores, log: Log): Importer {
     const traces = byTrace(news.flatMap(({ fresh }) => fresh)).values();
     const { refused } = await ingest.accept(() => ({ traces, rejected: [] }), null);
     if (!more) await ingest.finish();
+    await indexer.deriveArrived(sent.size);
     return news.map(({ already_recorded, rejected, fresh }) => {
       const fates = Object.groupBy(fresh, ({ traceId }) => refused.get(traceId) ?? "stored");
       const tooLarge = fates.trace_too_large?.map(() => REFUSALS.trace_too_large) ?? [];

@@ -13,7 +13,11 @@ import { findTaskCopies, removeFromCycles, type TaskCopies } from "./task-copies
 export interface ErasureStore {
   preview(subject: Subject): Promise<Erased>;
   /** Works in short commits. One that is interrupted is finished by erasing the subject again. */
-  erase(subject: Subject, actor: string, rewriteFiles?: boolean): Promise<Erased>;
+  erase(
+    subject: Subject,
+    actor: string,
+    how?: { rewriteFiles?: boolean; deriveUnread?(): Promise<void> },
+  ): Promise<Erased>;
 }
 
 interface Survey extends Holdings {
@@ -90,10 +94,12 @@ export function erasureStore(engine: Engine): ErasureStore {
   return {
     preview: async (subject) => (await survey(engine, await identify(engine, subject))).counts,
 
-    async erase(given, actor, rewriteFiles = true) {
+    async erase(given, actor, { rewriteFiles = true, deriveUnread } = {}) {
       const subject = await identify(engine, given);
       // First, so that nothing of the subject arrives unseen.
       await changeTraces(engine, (tx) => addTombstones(tx, tombstonesOfSubject(subject)));
+      // What came just before is removed as it is derived.
+      await deriveUnread?.();
       const found = await survey(engine, subject);
       const { files_rewritten, ...details } = found.counts;
       // The log can never be changed, so it does not say who was erased.

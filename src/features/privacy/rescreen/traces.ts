@@ -5,13 +5,12 @@ import { changeTraces, type Db, type Engine } from "../../../storage/engine.ts";
 import type { Piece } from "../../../storage/pieces.ts";
 import type { Arrival } from "../../../storage/span-store.ts";
 import { packBlocks } from "../../../storage/traces/blocks.ts";
-import { readChunks, removeChunks, traceSizes, writeChunks } from "../../../storage/traces/chunks.ts";
+import { type PlacedArrival, readChunks, removeChunks, sizesOf, writeChunks } from "../../../storage/traces/chunks.ts";
 
 /** Gives what becomes of each delivery of a trace, or undefined to leave that as it is. A changed trace is left stale. */
 export type TraceChange = (trace: Delivery[]) => (delivery: Delivery) => Delivery | undefined;
 
 const [PAGE_TRACES, PAGE_BYTES] = [200, 4 * 1024 * 1024];
-const UNDERIVED = { turns: [], outline: [], generation: 0 };
 
 interface Trace {
   key: number;
@@ -21,15 +20,11 @@ interface Trace {
 type Changed = Trace & { arrivals: Arrival[] };
 
 async function pageAfter(db: Db, after: number): Promise<Trace[]> {
-  const next = db.selectFrom("traces").select(["key", "trace_id"]).where("key", ">", after).orderBy("key");
+  const next = db.selectFrom("traces").select(["key", "trace_id", "size"]).where("key", ">", after).orderBy("key");
   const traces = await next.limit(PAGE_TRACES).execute();
-  const sizes = await traceSizes(
-    db,
-    traces.map(({ key }) => key),
-  );
   let bytes = 0;
-  return traces.filter(({ key }, index) => {
-    bytes += sizes.get(key)?.held ?? 0;
+  return traces.filter(({ size }, index) => {
+    bytes += size;
     return index === 0 || bytes <= PAGE_BYTES;
   });
 }
@@ -43,7 +38,7 @@ function packer(): (delivery: Delivery) => Arrival {
     return kept.get(name) as Piece;
   }
   return (delivery) => {
-    const arrival = arrivalOf(delivery, UNDERIVED);
+    const arrival = arrivalOf(delivery);
     return { ...arrival, pieces: arrival.pieces.map(shared) };
   };
 }
@@ -72,17 +67,22 @@ async function changed(db: Db, traces: Trace[], change: TraceChange): Promise<Ch
 async function replaceSpans(engine: Engine, tx: Db, traces: Trace[], change: TraceChange): Promise<void> {
   const found = await changed(tx, traces, change);
   if (found.length === 0) return;
-  const keys = found.map(({ key }) => key);
-  const placed = found.flatMap(({ key, arrivals }) =>
-    arrivals.map((arrival) => ({ arrival, traceKey: key, fate: "later" }) as const),
+  const placed: PlacedArrival[] = [];
+  for (const { key, arrivals } of found) {
+    const { revision } = await tx
+      .updateTable("traces")
+      .set((eb) => ({ revision: eb("revision", "+", 1) }))
+      .set({ generation: 0, open_generation: null, derived_size: 0, ...sizesOf(arrivals) })
+      .where("key", "=", key)
+      .returning("revision")
+      .executeTakeFirstOrThrow();
+    for (const arrival of arrivals) placed.push({ arrival, traceKey: key, revision });
+  }
+  await removeChunks(
+    tx,
+    found.map(({ key }) => key),
   );
-  await removeChunks(tx, keys);
   await writeChunks(engine, tx, placed, await packBlocks(placed.map(({ arrival }) => arrival.body)));
-  await tx
-    .updateTable("traces")
-    .set((eb) => ({ revision: eb("revision", "+", 1), generation: 0 }))
-    .where("key", "in", keys)
-    .execute();
 }
 
 export async function rescreenTraces(engine: Engine, change: TraceChange, dryRun: boolean): Promise<number> {

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { terminalLog } from "../../../lib/terminal/log.ts";
 import { print } from "../../../lib/terminal/output.ts";
 import { clearProgress, showProgress } from "../../../lib/terminal/progress.ts";
-import { Indexer } from "../../../pipeline/indexer.ts";
+import { Indexer } from "../../../pipeline/indexing/indexer.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
