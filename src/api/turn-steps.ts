@@ -1,32 +1,31 @@
 // A turn as both its page and the command show it.
-import type { ModelCall, SubAgent, ToolCall, Trajectory, Usage } from "./turns.ts";
+import type { Step, Totals, Usage } from "./turns.ts";
 
-type Call = ({ role: "model" } & ModelCall) | ({ role: "tool" } & ToolCall) | ({ role: "agent" } & SubAgent);
-/** `key` is the span's id, where it has one. */
-export type Step = Call & { key: string; title: string };
+export function titleOf(step: Step): string {
+  if (step.role === "model") return step.model ?? "model";
+  return step.name ?? "sub-agent";
+}
 
-const keyed = (call: Call, title: string, index: number): Step => ({
-  ...call,
-  title,
-  key: call.span_id ?? `${call.role} ${index}`,
-});
+export const stepCountOf = ({ model_calls, tool_calls: { ok, failed, unknown }, sub_agents }: Totals): number =>
+  model_calls + ok + failed + unknown + sub_agents;
 
-/** A turn's model calls, tool calls and sub-agents in the order that they started. */
-export function stepsOf({ model_calls, tool_calls, sub_agents }: Trajectory): Step[] {
-  return [
-    ...model_calls.map((call, index) => keyed({ ...call, role: "model" }, call.model ?? "model", index)),
-    ...sub_agents.map((call, index) => keyed({ ...call, role: "agent" }, call.name ?? "sub-agent", index)),
-    ...tool_calls.map((call, index) => keyed({ ...call, role: "tool" }, call.name, index)),
-  ].sort((a, b) => Date.parse(a.started_at) - Date.parse(b.started_at));
+const count = (number: number | null): string => number?.toLocaleString("en") ?? "?";
+const counted = (number: number, noun: string): string => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+function parts(named: Record<string, number | null>): string {
+  const stated = Object.entries(named).flatMap(([name, number]) => (number ? [`${count(number)} ${name}`] : []));
+  return stated.length > 0 ? ` (${stated.join(", ")})` : "";
+}
+
+/** Such as "3 model calls, 5 tool calls (1 failed), 1 sub-agent". */
+export function callsText({ model_calls, tool_calls: { ok, failed, unknown }, sub_agents }: Totals): string {
+  const tools = counted(ok + failed + unknown, "tool call") + parts({ failed, unknown });
+  const agents = sub_agents > 0 ? `, ${counted(sub_agents, "sub-agent")}` : "";
+  return `${counted(model_calls, "model call")}, ${tools}${agents}`;
 }
 
 /** Such as "1,000 in (900 cached), 50 out (40 reasoning)". */
 export function usageText(usage: Usage): string {
-  const count = (tokens: number | null): string => tokens?.toLocaleString("en") ?? "?";
-  const parts = (named: Record<string, number | null>): string => {
-    const stated = Object.entries(named).flatMap(([name, tokens]) => (tokens ? [`${count(tokens)} ${name}`] : []));
-    return stated.length > 0 ? ` (${stated.join(", ")})` : "";
-  };
   const cache = parts({ cached: usage.cache_read_tokens, "written to cache": usage.cache_write_tokens });
   const reasoning = parts({ reasoning: usage.reasoning_tokens });
   return `${count(usage.input_tokens)} in${cache}, ${count(usage.output_tokens)} out${reasoning}`;

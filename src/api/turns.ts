@@ -108,6 +108,66 @@ export type Trajectory = z.infer<typeof Trajectory>;
 export const TurnDetail = Trajectory.extend({ ...Reward.shape, feedback: z.array(Feedback) }).meta({ id: "Turn" });
 export type TurnDetail = z.infer<typeof TurnDetail>;
 
+const CALLS = { model_calls: true, tool_calls: true, sub_agents: true } as const;
+export type TurnOutline = Omit<Trajectory, keyof typeof CALLS>;
+
+export const Totals = z
+  .object({
+    model_calls: z.int(),
+    tool_calls: OutcomeCounts,
+    sub_agents: z.int(),
+    usage: Usage.nullable().describe("For a sub-agent, the sum of its model calls"),
+    duration_ms: z.number().nullable(),
+  })
+  .meta({ id: "Totals", description: "Of a turn or a sub-agent, with all the sub-agents below it" });
+export type Totals = z.infer<typeof Totals>;
+
+const onPage = {
+  key: z.string().describe("Its `span_id`, where it has one"),
+  sub_agent_name: text,
+  cut: z
+    .boolean()
+    .describe("Whether its long values were cut to the start of their text. Ask for its `key` to get them"),
+};
+
+export const Step = z
+  .discriminatedUnion("role", [
+    z.object({ role: z.literal("model"), ...onPage, ...ModelCall.shape }),
+    z.object({ role: z.literal("tool"), ...onPage, ...ToolCall.shape }),
+    z.object({ role: z.literal("agent"), ...onPage, ...SubAgent.shape, totals: Totals }),
+  ])
+  .meta({ id: "Step", description: "A model call, a tool call or a sub-agent" });
+export type Step = z.infer<typeof Step>;
+
+export const StepPage = pageOf(Step).extend({
+  total: z.int().describe("How many steps all the pages of this query hold"),
+  folded: z.boolean().describe("Whether the steps of sub-agents are left out"),
+  complete: TurnHeadline.shape.complete,
+  totals: Totals.describe("Of the whole turn, whatever the query"),
+  turn: TurnDetail.omit(CALLS).meta({ id: "TurnOutline", description: "A turn without its calls" }).nullable(),
+});
+export type StepPage = z.infer<typeof StepPage>;
+
+const StepQuery = query({
+  sub_agent: Label.optional().describe("Steps below the sub-agent with this `span_id`"),
+  role: z.enum(["model", "tool", "agent"]).optional().describe("Steps of this role"),
+  outcome: outcome.optional().describe("Steps that ended so"),
+  q: z.string().max(1000).optional().describe("Steps that hold all these words, or the one with this `key`"),
+  key: Label.optional().describe("Only this step, whole at any size"),
+  fold: z
+    .enum(["never", "always", "auto"])
+    .default("never")
+    .describe("Leaves out the steps of sub-agents. `auto` does so where unfiltered steps take more than one page"),
+  turn: z.stringbool().default(false).describe("True adds the turn's other fields, such as its input and feedback"),
+  order: z.enum(["oldest", "newest"]).default("oldest").describe("Which steps come first, by their start"),
+  limit: Limit.default(200),
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}\.[0-9a-f-]{1,32}$/, "must be a next_cursor from an earlier page")
+    .optional(),
+});
+export type StepQuery = z.infer<typeof StepQuery>;
+
 export const TurnListItem = TurnHeadline.extend({
   ...Reward.shape,
   model_call_count: z.int(),
@@ -153,6 +213,14 @@ export const turnApi = contract("trajectories", {
     response: pageOf(TurnListItem),
   },
   "GET /v1/trajectories/:id": { access: "read", summary: "One turn, whole", params: IdParams, response: TurnDetail },
+  "GET /v1/trajectories/:id/steps": {
+    access: "read",
+    summary: "One turn in pages, with its totals",
+    description: "A page ends at `limit` steps or at 1 MiB of them. A step over 64 KiB is cut.",
+    params: IdParams,
+    query: StepQuery,
+    response: StepPage,
+  },
   "GET /v1/traces/:trace_id": {
     access: "read",
     summary: "A trace's spans as OTLP/JSON",

@@ -8,3 +8,15 @@ export function truncate(text: string, limit: number): string {
 export const storable = (text: string): string => text.toWellFormed().replaceAll("\0", "␀");
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Text as it is, and structure as JSON. */
+export const asDisplayText = (value: unknown, indent?: number): string =>
+  typeof value === "string" ? value : JSON.stringify(value, null, indent);
+
+export function hasWords(text: string, words: string): boolean {
+  const lowered = text.toLowerCase();
+  return words
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => lowered.includes(word));
+}

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { longTurn } from "../features/turns/long-turn.ts";
 import { startTestService, type TestService } from "../support/service.ts";
 import { ERROR, messages, OK, result, trace } from "../support/spans.ts";
 import { browserForTests, button, link, rows, shows } from "./support.ts";
@@ -144,26 +145,39 @@ test("recorded markup is shown as text, and the policy would stop it if it were 
   faults.length = 0;
 });
 
-test("a turn of 10,000 spans keeps the page small, and its one failure can be found", async () => {
-  const { agent, tool, traceId } = trace();
-  const calls = Array.from({ length: 9999 }, (_, index) =>
-    index === 8000
-      ? tool(index + 2, 1, "needle", {}, { status: { ...ERROR, message: "it broke" } })
-      : tool(index + 2, 1, `step_${index}`, result({ ok: true })),
-  );
-  await service.send([agent(1, null, {}, { duration: 10_020 }), ...calls], { "service.name": "long" });
-  const { page } = await open(`${service.url}/trajectories/${traceId}-0000000000000001`);
-  await button(page, "Show 100 more of 9,899").waitFor();
-  expect(await page.locator(".step").count()).toBe(100);
-  await page.getByLabel("Outcome of steps").selectOption("failed");
+test("a long turn is read in pages with its sub-agents folded, and its one failure can be found", async () => {
+  const { id, spans } = longTurn(2000, 250);
+  await service.send(spans, { "service.name": "long" });
+  const { page } = await open(`${service.url}/healthz`);
+  const asked: string[] = [];
+  page.on("request", (request) => asked.push(new URL(request.url()).pathname));
+  await page.goto(`${service.url}/trajectories/${id}`);
+  const steps = page.locator(".step");
+  await button(page, "Show more 200 of 2,002 steps").waitFor();
+  expect(await steps.count()).toBe(200);
+  expect(await page.locator(".facts").innerText()).toMatch(/Model calls\s+3\s+Tool calls\s+2,250\s+1\s+Sub-agents\s+2/);
+
+  const researcher = button(page, /2 model calls, 251 tool calls \(1 failed\), 1 sub-agent · tokens: 23 in, 3 out/);
+  await researcher.click();
+  await button(page, "Show more 200 of 252 steps").click();
+  await shows(page, "read_249");
+  await button(page, /1 model call, 1 tool call/).click();
   await shows(page, "it broke");
+  await researcher.click();
+  expect(await steps.count()).toBe(200);
+  await page.getByLabel("Order of steps").selectOption("newest");
+  await expect.poll(() => steps.first().innerText()).toContain("step_1999");
+  await link(page, "1 failed tool call").click();
+  await shows(page, "1 of 2,256 steps match.");
+  expect(await steps.innerText()).toMatch(/needle\s+in checker.*it broke/s);
   await page.getByLabel("Outcome of steps").selectOption("");
 
   await link(page, "Waterfall").click();
-  await shows(page, "10,000 spans");
+  await button(page, "Show more 1,000 of 2,256 steps").click();
+  await shows(page, "2,000 steps over");
   const [tree, items] = [page.getByRole("tree"), page.getByRole("treeitem")];
   await tree.press("End");
-  await page.getByRole("treeitem", { name: /step_9998/, selected: true }).waitFor();
+  await page.getByRole("treeitem", { name: /step_1743/, selected: true }).waitFor();
   expect(await items.count()).toBeLessThan(100);
   await tree.press("ArrowLeft");
   await tree.press("ArrowLeft");
@@ -173,6 +187,37 @@ test("a turn of 10,000 spans keeps the page small, and its one failure can be fo
   await expect.poll(() => items.count()).toBe(2);
   await items.last().click();
   await shows(page, "Failed because the span's status says so.");
+  await link(page, "Raw spans").click();
+  await link(page, "The trace as OTLP/JSON").waitFor();
+  expect(new Set(asked.filter((path) => /^\/v1\/tra(ces|jectories)\//.test(path)))).toEqual(
+    new Set([`/v1/trajectories/${id}/steps`]),
+  );
+});
+
+test("a short turn's sub-agents start open and can be folded, and a huge result is loaded on request", async () => {
+  const { id, spans } = longTurn(1, 1);
+  const dump = trace(id.slice(0, 32)).tool(20, 1, "dump", result("a line ".repeat(10_000)));
+  await service.send([...spans, dump], { "service.name": "short" });
+  const { page } = await open(`${service.url}/trajectories/${id}`);
+  await shows(page, "it broke");
+  await button(page, /2 model calls/).click();
+  expect(await page.locator(".step b").allInnerTexts()).toEqual(["m", "researcher", "step_0", "dump"]);
+  await button(page, /dump/).click();
+  await button(page, "Load it whole").click();
+  await button(page, "Show all 70,000 characters").waitFor();
+});
+
+test("the tools page leads on to the tools that its first page has no room for", async () => {
+  const { agent, tool } = trace();
+  const failing = Array.from({ length: 1000 }, (_, at) => tool(at + 3, 1, `tool_${at}`, {}, { status: ERROR }));
+  await service.send([agent(1, null), tool(2, 1, "sound", result({ ok: true })), ...failing], {
+    "service.name": "many",
+  });
+  await service.settled();
+  const { page } = await open(`${service.url}/tools?agent=many&range=all`);
+  await link(page, "Tools with fewer failures").click();
+  await expect.poll(() => page.locator(".tool-name").allInnerTexts()).toEqual(["sound"]);
+  expect(await link(page, "Tools with fewer failures").count()).toBe(0);
 });
 
 test("the waterfall of a running turn keeps its selection, and gets the turn's last spans", async () => {

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { visibleSpans } from "../../analysis/derive.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
+import { pageOfTurn } from "../../analysis/turn-page.ts";
 import type { Rewarded } from "../../api/feedback.ts";
 import { type App, serve } from "../../api/server.ts";
 import { type TurnListItem, turnApi } from "../../api/turns.ts";
@@ -13,6 +14,8 @@ import type { Context } from "../feature.ts";
 import { type FeedbackStores, withRewards } from "../feedback/index.ts";
 
 export type TurnNeeds = TrajectoryStores & FeedbackStores;
+
+const noSuchTurn = (): Refusal => new Refusal("not_found", "there is no such trajectory");
 
 /** A list leaves out the feedback itself, which can be as long as the turn. */
 function listItemOf({ calls, feedback, ...turn }: Rewarded<TurnSummary>): TurnListItem {
@@ -31,8 +34,15 @@ export function turnRoutes(app: App, { store }: Context<TurnNeeds>): void {
     "GET /v1/trajectories/:id": async ({ params, caller }) => {
       const found = await findTurn(store, params.id, caller.agent);
       const [turn] = found ? await withRewards(store, [found.trajectory]) : [];
-      if (!turn) throw new Refusal("not_found", "there is no such trajectory");
+      if (!turn) throw noSuchTurn();
       return turn;
+    },
+    "GET /v1/trajectories/:id/steps": async ({ params, query, caller }) => {
+      const found = await findTurn(store, params.id, caller.agent);
+      if (!found) throw noSuchTurn();
+      const page = pageOfTurn(found.trajectory, query);
+      const [turn = null] = page.turn ? await withRewards(store, [page.turn]) : [];
+      return { ...page, turn };
     },
     "GET /v1/traces/:trace_id": async ({ params: { trace_id }, caller }, reply) => {
       const spans = visibleSpans((await store.traces.read([trace_id])).get(trace_id) ?? [], caller.agent);

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { asDisplayText } from "../../lib/text.ts";
 import type { AuditRecord } from "../../model/audit.ts";
 import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
@@ -7,7 +8,7 @@ import { PageLink } from "../components/links.tsx";
 import { Empty, Loaded } from "../components/states.tsx";
 import { type Column, Pager, Table } from "../components/table.tsx";
 import { Time } from "../components/text.tsx";
-import { asDisplayText, NONE } from "../lib/format.ts";
+import { NONE } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
 
 const TONES: Record<string, Tone> = {

@@ -1,7 +1,6 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { truncate } from "../../lib/text.ts";
-import { asDisplayText } from "../lib/format.ts";
+import { asDisplayText, truncate } from "../../lib/text.ts";
 import { Captured } from "./captured.tsx";
 
 const GIST_LENGTH = 300;

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { asDisplayText } from "../lib/format.ts";
+import { asDisplayText } from "../../lib/text.ts";
 import { Code, LongText, NotCaptured } from "./text.tsx";
 
 /** A structure with more leaves reads better as JSON. */

@@ -1,7 +1,7 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { truncate } from "../../lib/text.ts";
-import { asDisplayText, formatCount } from "../lib/format.ts";
+import { asDisplayText, truncate } from "../../lib/text.ts";
+import { formatCount } from "../lib/format.ts";
 import { formatTime } from "../lib/time.ts";
 import { IconButton } from "./icon-button.tsx";
 

@@ -40,7 +40,3 @@ export const linesOf = (text = ""): string[] =>
     .filter(Boolean);
 
 export const totalOf = ({ ok, failed, unknown }: OutcomeCounts): number => ok + failed + unknown;
-
-/** Text as it is, and structure as JSON. */
-export const asDisplayText = (value: unknown, indent?: number): string =>
-  typeof value === "string" ? value : JSON.stringify(value, null, indent);

@@ -1,4 +1,4 @@
-import type { Trajectory } from "../../api/turns.ts";
+import type { TurnOutline } from "../../api/turns.ts";
 import type { ReleasePrompt } from "../../model/release-content.ts";
 
 /** OpenClaw's line between the fixed and the changing part of its prompt, which no release may hold. */
@@ -9,7 +9,7 @@ export const wholePrompt = (own: string | null, prompt: ReleasePrompt | null): s
   [prompt?.mode !== "replace" && own, prompt?.text].filter(Boolean).join("\n\n");
 
 /** The agent's own prompt in a turn, ready to be edited. Where a release was mixed into it, `newest` stands in. */
-export function editablePrompt({ system_prompt, release_digest }: Trajectory, newest: string | null): string | null {
+export function editablePrompt({ system_prompt, release_digest }: TurnOutline, newest: string | null): string | null {
   const own = (release_digest ? null : system_prompt) ?? newest;
   return own?.replace(CACHE_BOUNDARY, "").trim() || null;
 }

@@ -1,9 +1,12 @@
 // The stored spans of a trace, as the API's OTLP/JSON gives them, arranged for a waterfall.
 import type { AnyValue, KeyValue, OtlpSpan, OtlpTrace } from "../../api/otlp-json.ts";
+import { titleOf } from "../../api/turn-steps.ts";
+import type { Step } from "../../api/turns.ts";
 
 export interface SpanRow {
   span: OtlpSpan;
-  resource: KeyValue[];
+  /** Left out where the row was made from a step, and so has only its span's id and name. */
+  resource?: KeyValue[];
   /** In milliseconds since 1970. */
   start: number;
   duration: number;
@@ -33,12 +36,8 @@ function rowOf(span: OtlpSpan, resource: KeyValue[]): SpanRow {
 }
 
 /** Every span once, each parent before its children. No recursion: a chain of spans can be deeper than the stack. */
-export function treeOrder({ resourceSpans }: OtlpTrace): SpanRow[] {
-  const rows = resourceSpans
-    .flatMap(({ resource, scopeSpans }) =>
-      scopeSpans.flatMap(({ spans }) => spans.map((span) => rowOf(span, resource.attributes ?? []))),
-    )
-    .sort((a, b) => a.start - b.start);
+function arranged(rows: SpanRow[]): SpanRow[] {
+  rows.sort((a, b) => a.start - b.start);
   const ids = new Set<string | undefined>(rows.map(({ span }) => span.spanId));
   const childrenOf = Map.groupBy(rows, ({ span }) => span.parentSpanId);
   const roots = rows.filter(({ span }) => !ids.has(span.parentSpanId));
@@ -56,6 +55,28 @@ export function treeOrder({ resourceSpans }: OtlpTrace): SpanRow[] {
     }
   }
   return [...ordered];
+}
+
+export const treeOrder = ({ resourceSpans }: OtlpTrace): SpanRow[] =>
+  arranged(
+    resourceSpans.flatMap(({ resource, scopeSpans }) =>
+      scopeSpans.flatMap(({ spans }) => spans.map((span) => rowOf(span, resource.attributes ?? []))),
+    ),
+  );
+
+/** Steps in place of spans. One whose sub-agent is not among them stands below `top`. */
+export function rowsOfSteps(traceId: string, top: Step, steps: Step[]): SpanRow[] {
+  const keys = new Set<string | null>(steps.map(({ key }) => key));
+  const parentOf = ({ sub_agent }: Step): string => (sub_agent && keys.has(sub_agent) ? sub_agent : top.key);
+  return arranged(
+    [top, ...steps].map((step) => ({
+      span: { traceId, spanId: step.key, parentSpanId: step === top ? undefined : parentOf(step), name: titleOf(step) },
+      start: Date.parse(step.started_at),
+      duration: step.duration_ms ?? 0,
+      depth: 0,
+      hasChildren: false,
+    })),
+  );
 }
 
 /** The rows of one turn, out of a trace that may hold several: those below its top span, if all its calls are. */

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { AgentProfile } from "../../api/profile.ts";
 import type { TurnChange } from "../../api/try-turn.ts";
-import type { Trajectory } from "../../api/turns.ts";
+import type { TurnOutline } from "../../api/turns.ts";
 import type { ReleasePrompt } from "../../model/release-content.ts";
 import { type Choices, Form, Input, Select, TextArea, type Values } from "../components/form.tsx";
 import { Notice } from "../components/states.tsx";
@@ -15,7 +15,7 @@ const MODES: Choices = [
 ];
 
 interface Props {
-  turn: Trajectory;
+  turn: TurnOutline;
   profile: AgentProfile;
   /** The prompt of the release that the turn ran. */
   ranWith: ReleasePrompt | null;

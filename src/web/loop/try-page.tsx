@@ -1,19 +1,26 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useParams } from "react-router";
 import type { TriedTurn, TurnChange } from "../../api/try-turn.ts";
-import type { Trajectory } from "../../api/turns.ts";
+import type { StepPage, TurnOutline } from "../../api/turns.ts";
 import { api } from "../api/client.ts";
 import { useLoopSettings, useProfile, useReleases, useRoute } from "../api/queries.ts";
 import { Card, Page } from "../components/layout.tsx";
 import { Message } from "../components/message.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
 import { LongText, NotCaptured } from "../components/text.tsx";
+import { formatCount, plural } from "../lib/format.ts";
 import { useUrlState, withParams } from "../lib/url.ts";
 import { SettingsLink } from "./runner.tsx";
 import { TryForm } from "./try-form.tsx";
 import { SaveCandidate, TriedRun } from "./try-result.tsx";
 
-function Trial({ turn, model }: { turn: Trajectory; model: string }): ReactNode {
+interface Props {
+  turn: TurnOutline;
+  /** The first of its own tool calls. */
+  calls: StepPage;
+}
+
+function Trial({ turn, calls, model }: Props & { model: string }): ReactNode {
   const [profile, releases] = [useProfile(turn.agent), useReleases(turn.agent)];
   const [last, setLast] = useState<{ tried: TriedTurn; number: number }>();
   const [isRunning, setRunning] = useState(false);
@@ -28,7 +35,7 @@ function Trial({ turn, model }: { turn: Trajectory; model: string }): ReactNode 
     const tried = await api.call("POST /v1/trajectories/:id/try", request).finally(() => setRunning(false));
     setLast({ tried, number: (last?.number ?? 0) + 1 });
   }
-  const ownCalls = turn.tool_calls.filter(({ sub_agent }) => sub_agent === null);
+  const ownCalls = calls.items.filter((step) => step.role === "tool");
   const recorded = last?.tried.recorded ?? { run: { output: turn.output, model: turn.model, tool_calls: ownCalls } };
   const status = isRunning ? "Replaying…" : last && `Replay ${last.number} is done. Each may answer differently.`;
   return (
@@ -49,6 +56,11 @@ function Trial({ turn, model }: { turn: Trajectory; model: string }): ReactNode 
         <Message from="User" side="user">
           {turn.input === null ? <NotCaptured /> : <LongText text={turn.input} />}
         </Message>
+        {!last && calls.next_cursor && (
+          <p className="muted">
+            The first {formatCount(ownCalls.length)} of {plural(calls.total, "recorded call")} are shown.
+          </p>
+        )}
         <div className="side-by-side">
           <TriedRun name="Recorded" side={recorded} />
           {last && !isRunning ? (
@@ -63,12 +75,12 @@ function Trial({ turn, model }: { turn: Trajectory; model: string }): ReactNode 
   );
 }
 
-function WithModel({ turn }: { turn: Trajectory }): ReactNode {
+function WithModel({ turn, calls }: Props): ReactNode {
   return (
     <Loaded query={useLoopSettings(turn.agent)}>
       {({ agent_model }) =>
         agent_model ? (
-          <Trial turn={turn} model={agent_model.name} />
+          <Trial turn={turn} calls={calls} model={agent_model.name} />
         ) : (
           <Notice>
             Replay needs the model that {turn.agent} runs on. Name it in the <SettingsLink agent={turn.agent} />.
@@ -81,14 +93,15 @@ function WithModel({ turn }: { turn: Trajectory }): ReactNode {
 
 export function TryPage(): ReactNode {
   const [{ id = "" }, { agent }] = [useParams(), useUrlState().params];
-  const turn = useRoute("GET /v1/trajectories/:id", { params: { id } }, { refetchOnWindowFocus: false });
+  const query = { turn: true, role: "tool", fold: "always" };
+  const turn = useRoute("GET /v1/trajectories/:id/steps", { params: { id }, query }, { refetchOnWindowFocus: false });
   return (
     <Page
       title="Try this turn"
       parent={{ label: "The turn", to: withParams(`/trajectories/${encodeURIComponent(id)}`, { agent }) }}
       lead="Replay it, with its history, on another prompt or model. Recordings answer its calls, so no tool is run."
     >
-      <Loaded query={turn}>{(data) => <WithModel key={id} turn={data} />}</Loaded>
+      <Loaded query={turn}>{(page) => page.turn && <WithModel key={id} turn={page.turn} calls={page} />}</Loaded>
     </Page>
   );
 }

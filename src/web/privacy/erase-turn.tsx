@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import type { Subject } from "../../api/privacy.ts";
-import type { Trajectory } from "../../api/turns.ts";
+import type { TurnOutline } from "../../api/turns.ts";
 import { personOf } from "../../model/users.ts";
 import { queryClient } from "../api/queries.ts";
 import { type Choices, Select, type Values } from "../components/form.tsx";
@@ -13,7 +13,7 @@ interface Offer {
 }
 
 /** A channel's sender is one person under every agent. Other ids can mean someone else under another agent. */
-function subjectsOf({ trace_id, conversation_id, user_id, channel, agent }: Trajectory): Record<string, Offer> {
+function subjectsOf({ trace_id, conversation_id, user_id, channel, agent }: TurnOutline): Record<string, Offer> {
   const offers: Record<string, Offer> = {
     trace: { label: `Its trace, ${trace_id}`, subject: { type: "trace", id: trace_id } },
   };
@@ -33,7 +33,7 @@ function subjectsOf({ trace_id, conversation_id, user_id, channel, agent }: Traj
   };
 }
 
-export function EraseTurn({ turn, list }: { turn: Trajectory; list: string }): ReactNode {
+export function EraseTurn({ turn, list }: { turn: TurnOutline; list: string }): ReactNode {
   const navigate = useNavigate();
   const subjects = subjectsOf(turn);
   const choices: Choices = Object.entries(subjects).map(([name, { label }]) => [name, label]);

@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
-import type { Trajectory } from "../../api/turns.ts";
+import type { TurnOutline } from "../../api/turns.ts";
 import { api } from "../api/client.ts";
 import { useSubmit } from "../api/submit.ts";
 import { Failure } from "../components/states.tsx";
 import { withParams } from "../lib/url.ts";
 
 /** Leads to the turn's task, which is made if it has none. */
-export function MakeTask({ turn: { id, agent, kind } }: { turn: Trajectory }): ReactNode {
+export function MakeTask({ turn: { id, agent, kind } }: { turn: TurnOutline }): ReactNode {
   const navigate = useNavigate();
   const { submit, isPending, error } = useSubmit<void>(async () => {
     const body = { trajectory_id: id };

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import type { Expectation, ExpectedCall, Task } from "../../api/tasks.ts";
+import { asDisplayText } from "../../lib/text.ts";
 import { Facts } from "../components/layout.tsx";
 import { LongText } from "../components/text.tsx";
-import { asDisplayText, sentence } from "../lib/format.ts";
+import { sentence } from "../lib/format.ts";
 import { keyed } from "../lib/keyed.ts";
 import { History } from "./history.tsx";
 

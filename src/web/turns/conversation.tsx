@@ -1,30 +1,51 @@
-import { type ReactNode, useMemo } from "react";
-import type { Step } from "../../api/turn-steps.ts";
-import type { Trajectory } from "../../api/turns.ts";
+import type { ReactNode } from "react";
+import { stepCountOf } from "../../api/turn-steps.ts";
+import type { StepPage, TurnOutline } from "../../api/turns.ts";
 import { Message } from "../components/message.tsx";
+import { Loaded } from "../components/states.tsx";
 import { Code, LongText, NotCaptured } from "../components/text.tsx";
 import { formatCount, plural } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
-import { StepList } from "./step-list.tsx";
+import { PagedSteps } from "./step-list.tsx";
 import { Evidence } from "./step-parts.tsx";
-import { hasWords, searchTextOf } from "./steps.ts";
+import { filterIn, type StepFilter, type StepPages, useSteps } from "./steps.ts";
 
-function Answer({ turn: { output, outcome, input } }: { turn: Trajectory }): ReactNode {
+function Answer({ turn: { output, outcome, input } }: { turn: TurnOutline }): ReactNode {
   if (output !== null) return <LongText text={output} />;
   // Where the input was captured, an answer would have been too.
   return outcome === "ok" || input === null ? <NotCaptured /> : <span className="absent">no answer</span>;
 }
 
-export function Conversation({ turn, steps }: { turn: Trajectory; steps: Step[] }): ReactNode {
-  const { q, only } = useUrlState().params;
-  const below = useMemo(() => Map.groupBy(steps, ({ sub_agent }) => sub_agent), [steps]);
-  const found = useMemo(
-    () =>
-      q || only
-        ? steps.filter((step) => (only ?? step.outcome) === step.outcome && (!q || hasWords(searchTextOf(step), q)))
-        : undefined,
-    [steps, q, only],
+function ChosenSteps({ turn, filter }: { turn: TurnOutline; filter: StepFilter }): ReactNode {
+  const pages = useSteps(turn.id, { ...filter, fold: "auto" }, { keepsLast: true });
+  const isFlat = Boolean(filter.q || filter.outcome);
+  return (
+    <Loaded query={pages}>
+      {(page) => (
+        <>
+          {isFlat && (
+            <p className="muted" role="status">
+              {pages.isPlaceholderData
+                ? "Looking…"
+                : `${formatCount(page.total)} of ${plural(stepCountOf(page.totals), "step")} match.`}
+            </p>
+          )}
+          <PagedSteps turn={turn} pages={pages} page={page} subAgent={null} depth={0} isFlat={isFlat} />
+        </>
+      )}
+    </Loaded>
   );
+}
+
+interface Props {
+  turn: TurnOutline;
+  /** The steps that came with the turn, which serve while none are chosen. */
+  pages: StepPages;
+  page: StepPage;
+}
+
+export function Conversation({ turn, pages, page }: Props): ReactNode {
+  const filter = filterIn(useUrlState().params);
   return (
     <div className="stack conversation">
       {turn.system_prompt !== null && (
@@ -36,13 +57,12 @@ export function Conversation({ turn, steps }: { turn: Trajectory; steps: Step[] 
       <Message from={turn.kind === "user" ? "User" : "Input"} side="user">
         {turn.input === null ? <NotCaptured /> : <LongText text={turn.input} />}
       </Message>
-      {found && (
-        <p className="muted" role="status">
-          {formatCount(found.length)} of {plural(steps.length, "step")} match.
-        </p>
+      {page.total === 0 && <p className="absent">No model or tool call was recorded.</p>}
+      {Object.values(filter).some(Boolean) ? (
+        <ChosenSteps turn={turn} filter={filter} />
+      ) : (
+        <PagedSteps turn={turn} pages={pages} page={page} subAgent={null} depth={0} />
       )}
-      {steps.length === 0 && <p className="absent">No model or tool call was recorded.</p>}
-      <StepList turn={turn} steps={found ?? below.get(null) ?? []} below={found ? new Map() : below} depth={0} />
       <Message from={turn.agent} side="agent">
         <Answer turn={turn} />
       </Message>

@@ -6,14 +6,15 @@ import { Code } from "../components/text.tsx";
 import { plural } from "../lib/format.ts";
 import { attributesOf, type SpanRow } from "../lib/span-rows.ts";
 
+export const DownloadTrace = ({ traceId }: { traceId: string }): ReactNode => (
+  <a className="button small" href={`/v1/traces/${traceId}`} download={`${traceId}.json`}>
+    <Download /> The trace as OTLP/JSON
+  </a>
+);
+
 export function RawSpans({ traceId, rows }: { traceId: string; rows: SpanRow[] }): ReactNode {
-  const download = (
-    <a className="button small" href={`/v1/traces/${traceId}`} download={`${traceId}.json`}>
-      <Download /> The trace as OTLP/JSON
-    </a>
-  );
   return (
-    <Card title={plural(rows.length, "span")} actions={download}>
+    <Card title={plural(rows.length, "span")} actions={<DownloadTrace traceId={traceId} />}>
       <InBatches items={rows} size={50}>
         {(shown) =>
           shown.map(({ span }, index) => (

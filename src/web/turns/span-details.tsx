@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import type { KeyValue } from "../../api/otlp-json.ts";
-import type { Step } from "../../api/turn-steps.ts";
+import type { Step } from "../../api/turns.ts";
 import { Captured, Fields } from "../components/captured.tsx";
 import { Card, Facts } from "../components/layout.tsx";
 import { Id } from "../components/text.tsx";
 import { formatLatency } from "../lib/format.ts";
 import { attributesOf, type SpanRow } from "../lib/span-rows.ts";
-import { describeUsage, StepDetails } from "./step-parts.tsx";
+import { describeUsage, StepDetails, TotalsLine } from "./step-parts.tsx";
 
 const STATUSES = ["unset", "ok", "error"];
 
@@ -20,25 +20,28 @@ const Attributes = ({ name, pairs = [], open }: { name: string; pairs?: KeyValue
 );
 
 interface SpanDetailsProps {
+  turnId: string;
   row: SpanRow;
   step: Step | undefined;
 }
 
-export function SpanDetails({ row: { span, duration, resource }, step }: SpanDetailsProps): ReactNode {
+export function SpanDetails({ turnId, row: { span, duration, resource }, step }: SpanDetailsProps): ReactNode {
   const events = span.events?.map(({ name, attributes }) => ({ name, attributes: attributesOf(attributes) }));
   return (
     <Card title={span.name || "Span"}>
-      {step && <StepDetails step={step} />}
+      {step && <StepDetails turnId={turnId} step={step} />}
+      {step?.role === "agent" && <TotalsLine totals={step.totals} />}
       <Facts
         of={{
           Duration: formatLatency(duration),
           Tokens: step?.role === "model" && describeUsage(step.usage),
-          "Span status": [STATUSES[span.status?.code ?? 0], span.status?.message].filter(Boolean).join(": "),
-          "Span id": <Id value={span.spanId} name="span id" />,
+          "Span status":
+            resource && [STATUSES[span.status?.code ?? 0], span.status?.message].filter(Boolean).join(": "),
+          "Span id": step?.span_id !== null && <Id value={span.spanId} name="span id" />,
         }}
       />
-      <Attributes name="Attributes" pairs={span.attributes} open={!step} />
-      <Attributes name="Resource" pairs={resource} />
+      {resource && <Attributes name="Attributes" pairs={span.attributes} open={!step} />}
+      {resource && <Attributes name="Resource" pairs={resource} />}
       {events?.length ? <Captured name="Events" value={events} /> : null}
     </Card>
   );

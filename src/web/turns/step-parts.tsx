@@ -1,11 +1,15 @@
 import { Bot, Circle, Sparkles, Wrench } from "lucide-react";
-import type { ReactNode } from "react";
-import { type Step, usageText } from "../../api/turn-steps.ts";
-import type { Usage } from "../../api/turns.ts";
+import { type ReactNode, useState } from "react";
+import { callsText, usageText } from "../../api/turn-steps.ts";
+import type { Step, Totals, Usage } from "../../api/turns.ts";
 import { EVIDENCE, type Verdict } from "../../model/outcome.ts";
+import { useRoute } from "../api/queries.ts";
 import { Captured } from "../components/captured.tsx";
+import { OutcomeIcon } from "../components/outcomes.tsx";
+import { Failure } from "../components/states.tsx";
 import { LongText } from "../components/text.tsx";
 import { sentence } from "../lib/format.ts";
+import { STEPS } from "./steps.ts";
 
 const ROLE_ICONS = { model: Sparkles, tool: Wrench, agent: Bot, other: Circle };
 type Role = keyof typeof ROLE_ICONS;
@@ -35,10 +39,33 @@ export const Evidence = ({ outcome, evidence, error }: Verdict & { error: string
   </div>
 );
 
-export function StepDetails({ step }: { step: Step }): ReactNode {
+export const TotalsLine = ({ totals }: { totals: Totals }): ReactNode => (
+  <span className="totals-line">
+    {totals.tool_calls.failed > 0 && <OutcomeIcon outcome="failed" />}
+    <span>
+      {callsText(totals)}
+      {totals.usage && ` · tokens: ${usageText(totals.usage)}`}
+    </span>
+  </span>
+);
+
+export function StepDetails({ turnId, step: onPage }: { turnId: string; step: Step }): ReactNode {
+  const [wantsWhole, setWantsWhole] = useState(false);
+  const input = { params: { id: turnId }, query: { key: onPage.key } };
+  const whole = useRoute(STEPS, input, { enabled: wantsWhole, refetchOnWindowFocus: false });
+  const step = whole.data?.items[0] ?? onPage;
   return (
     <>
       <Evidence {...step} />
+      <Failure error={whole.error} />
+      {step.cut && (
+        <p className="muted">
+          Only the start of this step's long values is here.{" "}
+          <button type="button" className="link" onClick={() => (wantsWhole ? whole.refetch() : setWantsWhole(true))}>
+            {whole.isFetching ? "Loading…" : "Load it whole"}
+          </button>
+        </p>
+      )}
       {step.span_id === null && (
         <p className="muted">This call left no span. It was recovered from the model's messages.</p>
       )}

@@ -1,23 +1,48 @@
-import type { Step } from "../../api/turn-steps.ts";
-import type { Trajectory } from "../../api/turns.ts";
-import { asDisplayText } from "../lib/format.ts";
+// Reads a turn's steps a page at a time.
+import { keepPreviousData, type UseInfiniteQueryResult, useInfiniteQuery } from "@tanstack/react-query";
+import type { QueryOf } from "../../api/client.ts";
+import { stepCountOf } from "../../api/turn-steps.ts";
+import type { Step, StepPage } from "../../api/turns.ts";
+import { api } from "../api/client.ts";
 
-const INCOMPLETE_POLL_MS = 5000;
+export const STEPS = "GET /v1/trajectories/:id/steps";
 
-/** A turn that is still running sends its top span last. */
-export const pollWhileIncomplete = (turn: Trajectory | undefined): number | false =>
-  turn?.complete === false && INCOMPLETE_POLL_MS;
+const POLL_MS = 5000;
+const POLL_MS_PER_STEP = 0.25;
 
-export function searchTextOf(step: Step): string {
-  const content =
-    step.role === "tool" ? [step.arguments, step.result] : [step.role === "agent" ? step.input : null, step.output];
-  return [step.title, step.error, ...content].map((value) => asDisplayText(value ?? "")).join("\n");
+export type StepFilter = QueryOf<typeof STEPS>;
+/** Its data is the first page, with the steps of all that were read. */
+export type StepPages = UseInfiniteQueryResult<StepPage>;
+
+/** A running turn sends its top span last. Each page costs the service the whole turn, so a long one is asked less often. */
+export const pollWhileIncomplete = (
+  page: Pick<StepPage, "complete" | "totals"> | undefined,
+  pages = 1,
+): number | false => page?.complete === false && pages * Math.max(POLL_MS, stepCountOf(page.totals) * POLL_MS_PER_STEP);
+
+function joined({ pages }: { pages: StepPage[] }): StepPage {
+  // A step can come twice while its turn grows.
+  const steps = new Map<string, Step>(pages.flatMap(({ items }) => items.map((step) => [step.key, step] as const)));
+  return { ...(pages[0] as StepPage), items: [...steps.values()] };
 }
 
-export const hasWords = (text: string, words: string): boolean => {
-  const lowered = text.toLowerCase();
-  return words
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => lowered.includes(word));
-};
+/** With `keepsLast`, the steps of the last filter stay until those of a new one have come. */
+export const useSteps = (id: string, filter: StepFilter, { keepsLast = false } = {}): StepPages =>
+  useInfiniteQuery({
+    queryKey: [STEPS, id, filter],
+    queryFn: ({ pageParam: cursor, signal }) =>
+      api.call(STEPS, { params: { id }, query: { ...filter, cursor, turn: cursor ? null : filter.turn }, signal }),
+    initialPageParam: null as string | null,
+    getNextPageParam: ({ next_cursor }) => next_cursor,
+    select: joined,
+    placeholderData: keepsLast ? keepPreviousData : undefined,
+    refetchOnWindowFocus: false,
+    refetchInterval: ({ state: { data } }) => pollWhileIncomplete(data?.pages[0], data?.pages.length),
+  });
+
+/** What the page's address asks of the steps. */
+export const filterIn = ({ q, only, order }: Record<string, string | undefined>): StepFilter => ({
+  q,
+  outcome: only,
+  order,
+});

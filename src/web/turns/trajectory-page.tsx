@@ -1,9 +1,7 @@
-import { type ReactNode, useMemo, useState } from "react";
-import { useLocation, useParams } from "react-router";
-import { stepsOf } from "../../api/turn-steps.ts";
-import type { Trajectory, TurnDetail } from "../../api/turns.ts";
+import { type ReactNode, useState } from "react";
+import { Link, useLocation, useParams } from "react-router";
+import type { StepPage, Totals, TurnOutline } from "../../api/turns.ts";
 import { EVIDENCE } from "../../model/outcome.ts";
-import { useRoute } from "../api/queries.ts";
 import { Badge } from "../components/badge.tsx";
 import { Filter, SearchBox } from "../components/filters.tsx";
 import { Page, Tabs } from "../components/layout.tsx";
@@ -18,31 +16,30 @@ import { EraseTurn } from "../privacy/erase-turn.tsx";
 import { MakeTask } from "../tasks/make-task.tsx";
 import { Conversation } from "./conversation.tsx";
 import { SpanViews } from "./span-views.tsx";
-import { pollWhileIncomplete } from "./steps.ts";
+import { type StepPages, useSteps } from "./steps.ts";
 import { TraceLinks } from "./trace-links.tsx";
 import { OtherTurns, TurnFacts } from "./turn-facts.tsx";
 
 const VIEWS = { Conversation: undefined, Waterfall: "waterfall", "Raw spans": "raw" };
 
-function Verdict({ turn }: { turn: Trajectory }): ReactNode {
+function Verdict({ turn, totals }: { turn: TurnOutline; totals: Totals }): ReactNode {
+  const { linkWith } = useUrlState();
   return (
     <div className="row">
       <OutcomeBadge outcome={turn.outcome} /> {sentence(EVIDENCE[turn.evidence])}.
-      {(["failed", "unknown"] as const).map((outcome) => {
-        const { length } = turn.tool_calls.filter((call) => call.outcome === outcome);
-        return (
-          length > 0 && (
-            <Badge key={outcome} tone={outcome}>
-              {plural(length, `${outcome} tool call`)}
-            </Badge>
-          )
-        );
-      })}
+      {(["failed", "unknown"] as const).map(
+        (outcome) =>
+          totals.tool_calls[outcome] > 0 && (
+            <Link key={outcome} className="quiet" to={linkWith({ only: outcome, q: null })}>
+              <Badge tone={outcome}>{plural(totals.tool_calls[outcome], `${outcome} tool call`)}</Badge>
+            </Link>
+          ),
+      )}
     </div>
   );
 }
 
-const Actions = ({ turn }: { turn: Trajectory }): ReactNode => (
+const Actions = ({ turn }: { turn: TurnOutline }): ReactNode => (
   <>
     <MakeTask turn={turn} />
     <PageLink className="button" to={`/trajectories/${encodeURIComponent(turn.id)}/try`}>
@@ -52,10 +49,16 @@ const Actions = ({ turn }: { turn: Trajectory }): ReactNode => (
   </>
 );
 
-function Turn({ turn, list }: { turn: TurnDetail; list: string }): ReactNode {
+interface TurnProps {
+  turn: NonNullable<StepPage["turn"]>;
+  pages: StepPages;
+  page: StepPage;
+  list: string;
+}
+
+function Turn({ turn, pages, page, list }: TurnProps): ReactNode {
   const { params, linkWith } = useUrlState();
   const view = Object.values(VIEWS).find((name) => name === params.view);
-  const steps = useMemo(() => stepsOf(turn), [turn]);
   const tabs = Object.entries(VIEWS).map(([label, name]) => ({
     label,
     to: linkWith({ view: name }),
@@ -87,17 +90,20 @@ function Turn({ turn, list }: { turn: TurnDetail; list: string }): ReactNode {
             ["unknown", "Unknown steps"],
           ]}
         />
+        {!view && (page.folded || params.order) && (
+          <Filter name="order" label="Order of steps" any="Oldest first" choices={[["newest", "Newest first"]]} />
+        )}
       </div>
       {view ? (
-        <SpanViews turn={turn} steps={steps} raw={view === "raw"} />
+        <SpanViews turn={turn} totals={page.totals} raw={view === "raw"} />
       ) : (
         <div className="with-aside">
           <div className="stack">
-            <Conversation turn={turn} steps={steps} />
+            <Conversation turn={turn} pages={pages} page={page} />
             <TurnFeedback turn={turn} />
           </div>
           <div className="stack">
-            <TurnFacts turn={turn} actions={<EraseTurn turn={turn} list={list} />} />
+            <TurnFacts turn={turn} totals={page.totals} actions={<EraseTurn turn={turn} list={list} />} />
             <TurnRecalls turn={turn} />
             <OtherTurns turn={turn} />
           </div>
@@ -111,23 +117,18 @@ export function TrajectoryPage(): ReactNode {
   const [{ id = "" }, { state }, { agent }] = [useParams(), useLocation(), useUrlState().params];
   // The way back keeps the list's filters, also after a change of tab.
   const [list] = useState(`/trajectories${state?.list ?? withParams("", { agent })}`);
-  const query = useRoute(
-    "GET /v1/trajectories/:id",
-    { params: { id } },
-    {
-      refetchOnWindowFocus: false,
-      refetchInterval: ({ state: { data } }) => pollWhileIncomplete(data),
-    },
-  );
-  const turn = query.data;
+  const query = useSteps(id, { turn: true, fold: "auto" });
+  const turn = query.data?.turn;
   return (
     <Page
       title={turn ? turn.input || `A turn of ${turn.agent}` : "Trajectory"}
       parent={{ label: "Trajectories", to: list }}
-      lead={turn && <Verdict turn={turn} />}
+      lead={turn && query.data && <Verdict turn={turn} totals={query.data.totals} />}
       actions={turn && <Actions key={id} turn={turn} />}
     >
-      <Loaded query={query}>{(data) => <Turn key={id} turn={data} list={list} />}</Loaded>
+      <Loaded query={query}>
+        {(page) => turn && <Turn key={id} turn={turn} pages={query} page={page} list={list} />}
+      </Loaded>
     </Page>
   );
 }

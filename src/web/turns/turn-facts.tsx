@@ -1,19 +1,25 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { QueryOf } from "../../api/client.ts";
-import type { Trajectory, TurnListItem } from "../../api/turns.ts";
+import type { Totals, TurnListItem, TurnOutline } from "../../api/turns.ts";
 import { useRoute } from "../api/queries.ts";
 import { Card, Facts } from "../components/layout.tsx";
-import { OutcomeIcon } from "../components/outcomes.tsx";
+import { OutcomeIcon, OutcomeTally } from "../components/outcomes.tsx";
 import { Id, NotCaptured, Time } from "../components/text.tsx";
-import { formatCount, formatLatency } from "../lib/format.ts";
+import { formatCount, formatLatency, totalOf } from "../lib/format.ts";
 import { useUrlState, withParams } from "../lib/url.ts";
 import { ReleaseLink } from "../releases/release-parts.tsx";
 import { describeUsage } from "./step-parts.tsx";
 
 const NEIGHBOURS = 12;
 
-export const TurnFacts = ({ turn, actions }: { turn: Trajectory; actions: ReactNode }): ReactNode => (
+interface FactsProps {
+  turn: TurnOutline;
+  totals: Totals;
+  actions: ReactNode;
+}
+
+export const TurnFacts = ({ turn, totals, actions }: FactsProps): ReactNode => (
   <Card title="This turn" actions={actions}>
     <Facts
       of={{
@@ -25,7 +31,9 @@ export const TurnFacts = ({ turn, actions }: { turn: Trajectory; actions: ReactN
         Attempts: turn.attempts > 1 && turn.attempts,
         Model: turn.model ?? <NotCaptured />,
         Tokens: turn.usage ? describeUsage(turn.usage) : <NotCaptured />,
-        Calls: `${formatCount(turn.model_calls.length)} model, ${formatCount(turn.tool_calls.length)} tool`,
+        "Model calls": formatCount(totals.model_calls),
+        "Tool calls": totalOf(totals.tool_calls) > 0 ? <OutcomeTally counts={totals.tool_calls} /> : 0,
+        "Sub-agents": totals.sub_agents > 0 && formatCount(totals.sub_agents),
         Release: turn.release_id ? <ReleaseLink id={turn.release_id} /> : "none",
         Environment: turn.environment,
         User: turn.user_id && <Id value={turn.user_id} name="user id" />,
@@ -42,7 +50,7 @@ const useTurns = (query: QueryOf<"GET /v1/trajectories">): TurnListItem[] | unde
   useRoute("GET /v1/trajectories", { query }, { enabled: query.conversation_id !== null }).data?.items;
 
 /** The turns on either side of this one. */
-export function OtherTurns({ turn: { id, agent, conversation_id, started_at } }: { turn: Trajectory }): ReactNode {
+export function OtherTurns({ turn: { id, agent, conversation_id, started_at } }: { turn: TurnOutline }): ReactNode {
   const { params } = useUrlState();
   const ofConversation = { agent, conversation_id };
   const earlier = useTurns({ ...ofConversation, to: started_at, limit: NEIGHBOURS });

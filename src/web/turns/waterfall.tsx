@@ -1,7 +1,8 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronRight } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import type { Step } from "../../api/turn-steps.ts";
+import { titleOf } from "../../api/turn-steps.ts";
+import type { Step } from "../../api/turns.ts";
 import { Card } from "../components/layout.tsx";
 import { OutcomeIcon } from "../components/outcomes.tsx";
 import { formatLatency, plural } from "../lib/format.ts";
@@ -14,10 +15,13 @@ const INDENT = 16;
 const MAX_INDENTS = 10;
 
 interface Props {
+  turnId: string;
   /** In tree order, and not empty. */
   rows: SpanRow[];
   /** What the trajectory made of each span, by its id. */
   steps: Map<string, Step>;
+  /** Stands below the rows. */
+  children?: ReactNode;
 }
 
 function extentOf(rows: SpanRow[]): { origin: number; total: number } {
@@ -26,7 +30,7 @@ function extentOf(rows: SpanRow[]): { origin: number; total: number } {
 }
 
 /** Only the rows in sight are in the page. Arrow keys move and fold, as in any tree. */
-export function Waterfall({ rows, steps }: Props): ReactNode {
+export function Waterfall({ turnId, rows, steps, children }: Props): ReactNode {
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
   // By id, since the rows are made anew whenever more spans arrive.
   const [chosenId, setChosenId] = useState<string>();
@@ -69,6 +73,8 @@ export function Waterfall({ rows, steps }: Props): ReactNode {
   const parents = rows
     .filter(({ hasChildren, depth }) => hasChildren && depth > topDepth)
     .map(({ span }) => span.spanId);
+  // Rows that were made from steps stand below one for the turn itself.
+  const shown = selected.resource ? plural(rows.length, "span") : plural(rows.length - 1, "step");
   const foldAll = (parents.length > 0 || folded.size > 0) && (
     <button type="button" className="button small" onClick={() => setFolded(new Set(folded.size > 0 ? [] : parents))}>
       {folded.size > 0 ? "Unfold all" : "Fold all"}
@@ -76,7 +82,7 @@ export function Waterfall({ rows, steps }: Props): ReactNode {
   );
   return (
     <div className="with-aside wide-aside">
-      <Card title={`${plural(rows.length, "span")} over ${formatLatency(total)}`} actions={foldAll} flush>
+      <Card title={`${shown} over ${formatLatency(total)}`} actions={foldAll} flush>
         <div
           ref={scroller}
           className="waterfall"
@@ -111,7 +117,7 @@ export function Waterfall({ rows, steps }: Props): ReactNode {
                     <span className="span-toggle">{row.hasChildren && <ChevronRight className="chevron" />}</span>
                     <RoleIcon of={step?.role ?? "other"} />
                     <span className="cut" title={name}>
-                      {step?.title ?? name}
+                      {step ? titleOf(step) : name}
                     </span>
                     {step && step.outcome !== "ok" && <OutcomeIcon outcome={step.outcome} />}
                   </span>
@@ -127,8 +133,9 @@ export function Waterfall({ rows, steps }: Props): ReactNode {
             })}
           </div>
         </div>
+        {children}
       </Card>
-      <SpanDetails key={selected.span.spanId} row={selected} step={steps.get(selected.span.spanId)} />
+      <SpanDetails key={selected.span.spanId} turnId={turnId} row={selected} step={steps.get(selected.span.spanId)} />
     </div>
   );
 }

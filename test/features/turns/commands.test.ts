@@ -3,6 +3,7 @@ import { HOUR } from "../../../src/lib/time.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
 import { messages, OK, result, spansIn, trace } from "../../support/spans.ts";
+import { longTurn } from "./long-turn.ts";
 
 let service: TestService;
 const [early, late] = [trace(), trace()];
@@ -40,7 +41,23 @@ test("a bad value is refused by the name of its flag", async () => {
 test("the newest turn is drawn with a sub-agent's calls below it, and its spans can be printed", async () => {
   const { stdout } = await spanwheel(["trajectories", "show", "--url", service.url]);
   expect(stdout).toMatch(
-    /pay the rent\n└─ sub-agent clerk .*\n {3}└─ tool pay {2}failed.*\n.*result: .*\n.*error: declined/,
+    /pay the rent\n└─ sub-agent clerk .*\n.*totals: .*\n {3}└─ tool pay {2}failed.*\n.*result: .*\n.*error: declined/,
   );
   expect(spansIn(await spanwheelJson(["trajectories", "spans", late.traceId, "--url", service.url]))).toHaveLength(3);
+});
+
+test("a long turn is drawn folded and in pages, with the flags that lead on, and is whole as JSON", async () => {
+  const { id, spans, researcher } = longTurn(250, 3);
+  await service.send(spans);
+  const show = ["trajectories", "show", id, "--url", service.url];
+  const shown = async (...flags: string[]) => (await spanwheel([...show, ...flags])).stdout;
+  const first = await shown();
+  expect(first).toContain("totals: 3 model calls, 254 tool calls (1 failed), 2 sub-agents");
+  expect(first).toContain(`its steps: --sub-agent ${researcher}`);
+  expect(first).not.toMatch(/needle|step_249/);
+  const [, cursor] = /more steps: --cursor (\S+)/.exec(first) ?? [];
+  expect((await shown("--cursor", cursor)).match(/step_\d+/g)).toHaveLength(52);
+  expect(await shown("--sub-agent", researcher)).toMatch(/├─ sub-agent checker.*\n│ {2}└─ tool needle.*read_2/s);
+  expect(await spanwheelJson([...show, "--outcome", "failed"])).toMatchObject({ items: [{ name: "needle" }] });
+  expect((await spanwheelJson(show)).tool_calls).toHaveLength(254);
 });

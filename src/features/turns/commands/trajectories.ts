@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
-import type { AnswerOf, Client } from "../../../api/client.ts";
-import type { OutcomeCounts, TurnDetail } from "../../../api/turns.ts";
+import type { AnswerOf } from "../../../api/client.ts";
+import type { OutcomeCounts } from "../../../api/turns.ts";
 import { formatDuration } from "../../../lib/durations.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
 import { print, printable, table } from "../../../lib/terminal/output.ts";
@@ -10,7 +10,7 @@ import { traceIdOf } from "../../../model/turn-id.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
 import { turnFilterOf, withTurnFilters } from "./filter-options.ts";
-import { describeTrajectory } from "./trajectory-tree.ts";
+import { addShow } from "./show.ts";
 
 const describeCalls = (counts: OutcomeCounts): string =>
   OUTCOMES.flatMap((outcome) => (counts[outcome] ? `${counts[outcome]} ${outcome}` : [])).join(", ");
@@ -33,12 +33,6 @@ function describeList({ items, next_cursor }: AnswerOf<"GET /v1/trajectories">):
   return table(["ID", "STARTED", "AGENT", "OUTCOME", "TOOL CALLS", "REWARD", "TOOK", "INPUT"], rows) + more;
 }
 
-async function load(api: Client, wanted: string | undefined): Promise<TurnDetail> {
-  const id = wanted ?? (await api.call("GET /v1/trajectories", { query: { limit: 1 } })).items[0]?.id;
-  if (!id) throw new Error("no turn has been recorded yet");
-  return api.call("GET /v1/trajectories/:id", { params: { id } });
-}
-
 export function trajectoriesCommand(cli: Cli): Command {
   const command = new Command("trajectories").description("look at recorded turns");
 
@@ -52,12 +46,7 @@ export function trajectoriesCommand(cli: Cli): Command {
       print(options, await cli.api(options, (api) => api.call("GET /v1/trajectories", { query })), describeList);
     });
 
-  withApiOptions(command.command("show"))
-    .description("show one turn as a tree")
-    .argument("[id]", "the newest turn if left out")
-    .action(async (id: string | undefined, options: ApiOptions) => {
-      print(options, await cli.api(options, (api) => load(api, id)), describeTrajectory);
-    });
+  addShow(command, cli);
 
   withApiOptions(command.command("spans"))
     .description("print the stored spans of a turn's trace as OTLP/JSON")

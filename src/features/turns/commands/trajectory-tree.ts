@@ -1,10 +1,10 @@
 import type { Feedback } from "../../../api/feedback.ts";
-import { type Step, stepsOf, usageText } from "../../../api/turn-steps.ts";
-import type { TurnDetail, Usage } from "../../../api/turns.ts";
+import { callsText, stepCountOf, usageText } from "../../../api/turn-steps.ts";
+import type { Step, StepPage, StepQuery, Totals, Usage } from "../../../api/turns.ts";
 import { formatDuration } from "../../../lib/durations.ts";
 import { dim, oneLine } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
-import { truncate } from "../../../lib/text.ts";
+import { asDisplayText, truncate } from "../../../lib/text.ts";
 import { describeEvaluation } from "../../../model/feedback.ts";
 import { EVIDENCE, type Verdict } from "../../../model/outcome.ts";
 import { paintOutcome } from "../../outcome-text.ts";
@@ -12,10 +12,10 @@ import { paintOutcome } from "../../outcome-text.ts";
 const MAX_TEXT_LENGTH = 160;
 const MAX_DEPTH = 20;
 
-const brief = (value: unknown): string =>
-  truncate(oneLine(typeof value === "string" ? value : JSON.stringify(value)), MAX_TEXT_LENGTH);
+const brief = (value: unknown): string => truncate(oneLine(asDisplayText(value)), MAX_TEXT_LENGTH);
 const note = (name: string, value: unknown): string[] => (value === null ? [] : [`${dim(`${name}:`)} ${brief(value)}`]);
 const tokens = (usage: Usage | null): string => (usage ? `  ${usageText(usage)}` : "");
+const totalsNote = (totals: Totals): string => `${dim("totals:")} ${callsText(totals)}`;
 
 function verdict({ outcome, evidence, duration_ms }: Verdict & { duration_ms: number | null }): string {
   const duration = duration_ms === null ? "" : `  ${formatDuration(duration_ms)}`;
@@ -27,7 +27,8 @@ function describeStep(step: Step): [headline: string, notes: string[]] {
   if (step.role === "model") return [headline(`model ${step.model ?? ""}`) + tokens(step.usage), []];
   if (step.role === "tool")
     return [headline(`tool ${step.name}`), [...note("arguments", step.arguments), ...note("result", step.result)]];
-  return [headline(`sub-agent ${step.name ?? ""}`), [...note("input", step.input), ...note("output", step.output)]];
+  const notes = [totalsNote(step.totals), ...note("input", step.input), ...note("output", step.output)];
+  return [headline(`sub-agent ${step.name ?? ""}`) + tokens(step.totals.usage), notes];
 }
 
 function feedbackNotes({ source, name, score, dimensions, evaluation, comment, correction }: Feedback): string[] {
@@ -38,19 +39,40 @@ function feedbackNotes({ source, name, score, dimensions, evaluation, comment, c
   return [...note(source, said || null), ...note("correction", correction)].map((line) => `  ${line}`);
 }
 
-export function describeTrajectory(turn: TurnDetail): string {
-  const below = Map.groupBy(stepsOf(turn), ({ sub_agent }) => sub_agent);
-  const draw = (subAgent: string | null, indent: string): string[] =>
-    (below.get(subAgent) ?? []).flatMap((step, index, { length }) => {
-      const [joint, stem] = index === length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
+type Asked = Partial<Pick<StepQuery, "sub_agent" | "outcome" | "q">>;
+
+/** Steps that a filter found stand in one list, since their sub-agents may not be among them. */
+function drawSteps({ items, folded }: StepPage, { sub_agent: top, outcome, q }: Asked): string[] {
+  const isFlat = Boolean(outcome || q);
+  const below = Map.groupBy(isFlat ? [] : items, ({ sub_agent }) => sub_agent);
+  const draw = (steps: Step[], indent: string): string[] =>
+    steps.flatMap((step, index) => {
+      const [joint, stem] = index === steps.length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
       const [headline, content] = describeStep(step);
-      const notes = [...content, ...note("error", step.error)].map((text) => `${indent}${stem}  ${text}`);
-      const lines = [indent + joint + headline, ...notes];
-      if (step.role !== "agent") return lines;
-      return lines.concat(
-        indent.length < MAX_DEPTH * 3 ? draw(step.key, indent + stem) : `${indent}${stem}… see --json`,
-      );
+      const isFolded = folded || isFlat || indent.length >= MAX_DEPTH * 3;
+      const hasSteps = step.role === "agent" && stepCountOf(step.totals) > 0;
+      const notes = [
+        ...note("in", isFlat && step.sub_agent ? `--sub-agent ${step.sub_agent}  ${step.sub_agent_name ?? ""}` : null),
+        ...content,
+        ...note("error", step.error),
+        ...note("its steps", hasSteps && isFolded ? `--sub-agent ${step.key}` : null),
+      ];
+      const inner = isFolded ? [] : draw(below.get(step.key) ?? [], indent + stem);
+      return [indent + joint + headline, ...notes.map((text) => `${indent}${stem}  ${text}`), ...inner];
     });
+  return draw(isFlat ? items : (below.get(top ?? null) ?? []), "");
+}
+
+function pageNotes({ items, total, next_cursor, folded, totals }: StepPage, asked: Asked): string[] {
+  if (total === 0 && (asked.sub_agent || asked.outcome || asked.q)) return ["No step matches."];
+  return [
+    ...note("more steps", next_cursor && `--cursor ${next_cursor}  (${items.length} of ${total} shown)`),
+    ...note("failed steps", folded && totals.tool_calls.failed > 0 ? "--outcome failed" : null),
+  ];
+}
+
+export function describeTurn(page: StepPage, asked: Asked): string {
+  const turn = page.turn as NonNullable<StepPage["turn"]>;
   const remarks = [
     turn.kind,
     turn.started_at,
@@ -64,7 +86,9 @@ export function describeTrajectory(turn: TurnDetail): string {
     `${oneLine(turn.agent)}  ${verdict(turn)}${tokens(turn.usage)}`,
     dim(oneLine(remarks.filter(Boolean).join(" · "))),
     ...note("input", turn.input ?? "(not captured)"),
-    ...draw(null, ""),
+    ...drawSteps(page, asked),
+    ...pageNotes(page, asked),
+    totalsNote(page.totals),
     ...note("error", turn.error),
     ...note("spans", turn.derivation_error === undefined ? null : `${ownCommand("trajectories spans")} ${turn.id}`),
     ...note("output", turn.output ?? (turn.outcome === "ok" || turn.input === null ? "(not captured)" : "(none)")),
