@@ -1,5 +1,5 @@
 // A turn as both its page and the command show it.
-import type { Step, Totals, Usage } from "./turns.ts";
+import type { OutcomeCounts, Step, Totals, Usage } from "./turns.ts";
 
 export function titleOf(step: Step): string {
   if (step.role === "model") return step.model ?? "model";
@@ -17,9 +17,12 @@ function parts(named: Record<string, number | null>): string {
   return stated.length > 0 ? ` (${stated.join(", ")})` : "";
 }
 
+/** Such as " (1 failed, 2 unknown)", to follow a count of calls. */
+export const mishapsText = ({ failed, unknown }: OutcomeCounts): string => parts({ failed, unknown });
+
 /** Such as "3 model calls, 5 tool calls (1 failed), 1 sub-agent". */
-export function callsText({ model_calls, tool_calls: { ok, failed, unknown }, sub_agents }: Totals): string {
-  const tools = counted(ok + failed + unknown, "tool call") + parts({ failed, unknown });
+export function callsText({ model_calls, tool_calls, sub_agents }: Totals): string {
+  const tools = counted(tool_calls.ok + tool_calls.failed + tool_calls.unknown, "tool call") + mishapsText(tool_calls);
   const agents = sub_agents > 0 ? `, ${counted(sub_agents, "sub-agent")}` : "";
   return `${counted(model_calls, "model call")}, ${tools}${agents}`;
 }

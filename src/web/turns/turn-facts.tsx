@@ -1,10 +1,11 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { QueryOf } from "../../api/client.ts";
+import { mishapsText } from "../../api/turn-steps.ts";
 import type { Totals, TurnListItem, TurnOutline } from "../../api/turns.ts";
 import { useRoute } from "../api/queries.ts";
 import { Card, Facts } from "../components/layout.tsx";
-import { OutcomeIcon, OutcomeTally } from "../components/outcomes.tsx";
+import { OutcomeIcon } from "../components/outcomes.tsx";
 import { Id, NotCaptured, Time } from "../components/text.tsx";
 import { formatCount, formatLatency, totalOf } from "../lib/format.ts";
 import { useUrlState, withParams } from "../lib/url.ts";
@@ -32,7 +33,7 @@ export const TurnFacts = ({ turn, totals, actions }: FactsProps): ReactNode => (
         Model: turn.model ?? <NotCaptured />,
         Tokens: turn.usage ? describeUsage(turn.usage) : <NotCaptured />,
         "Model calls": formatCount(totals.model_calls),
-        "Tool calls": totalOf(totals.tool_calls) > 0 ? <OutcomeTally counts={totals.tool_calls} /> : 0,
+        "Tool calls": formatCount(totalOf(totals.tool_calls)) + mishapsText(totals.tool_calls),
         "Sub-agents": totals.sub_agents > 0 && formatCount(totals.sub_agents),
         Release: turn.release_id ? <ReleaseLink id={turn.release_id} /> : "none",
         Environment: turn.environment,

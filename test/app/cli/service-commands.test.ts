@@ -40,7 +40,7 @@ test("a turn is listed and drawn as a tree, with recorded escapes shown as text"
   const [{ id }] = (await spanwheelJson(["trajectories", "list", "--tool", "exec", ...data])).items;
   const { stdout } = await spanwheel(["trajectories", "show", id, ...data]);
   expect(stdout).toContain("input: clear ␛[2J the screen\n├─ tool exec  failed (the exit code says so)");
-  expect(stdout).toMatch(/└─ sub-agent child.*\n {3}└─ tool lookup {2}unknown/);
+  expect(stdout).toMatch(/└─ sub-agent child.*\n.*totals: .*\n {3}└─ tool lookup {2}unknown/);
   expect((await spanwheel(["trajectories", "list", ...data])).stdout).not.toContain("\x1b");
 });
 
