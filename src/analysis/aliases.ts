@@ -63,6 +63,18 @@ export function formerIds(deliveries: Delivery[], turns: DerivedTurn[]): Map<str
   return ids;
 }
 
+/** The turn that has or had this id. With `agent`, only one of that agent. */
+export function turnNamed(
+  deliveries: Delivery[],
+  turns: DerivedTurn[],
+  id: string,
+  agent: string | null,
+): DerivedTurn | undefined {
+  const named = turns.filter(({ trajectory }) => trajectory.id === id);
+  const meant = named.length > 0 ? named : [formerIds(deliveries, turns).get(id)];
+  return meant.find((turn) => (agent ?? turn?.trajectory.agent) === turn?.trajectory.agent);
+}
+
 export function responseIdIn({ attributes }: Pick<Span, "attributes">): string | undefined {
   return RESPONSE_ID_KEYS.map((key) => label(attributes.get(key))).find(Boolean);
 }

@@ -16,9 +16,10 @@ import { indexedName, serviceOf } from "./outline.ts";
 const EVENT = "gen_ai.evaluation.result";
 
 /** Bridges that cannot add events send each as a span of its name. */
-export function evaluationResults({ name, endNs, attributes, events }: Span): SpanEvent[] {
+export function evaluationResults(span: Span): SpanEvent[] {
+  const { name, endNs, events } = span;
   const results = events.filter((event) => event.name === EVENT || event.attributes.get("event.name") === EVENT);
-  return results.length === 0 && name === EVENT ? [{ name, timeNs: endNs, attributes }] : results;
+  return results.length === 0 && name === EVENT ? [{ name, timeNs: endNs, attributes: span.attributes }] : results;
 }
 
 function numberOf(value: unknown): number | null {

@@ -89,7 +89,10 @@ export async function buildApp(context: AppContext, pipeline: Pipeline, links: T
 export async function buildLocalApp(store: Store, caller?: Caller): Promise<App> {
   const log = pino({ level: "error" }, process.stderr);
   const context = { store, log, trustsLoopback: false };
-  const app = await newApp(context, new Indexer(store, log), caller);
+  const indexer = new Indexer(store, log);
+  // On a full disk, what is indexed can still be read.
+  await indexer.deriveLeftOver().catch((err) => log.error({ err }, "could not index the newest spans"));
+  const app = await newApp(context, indexer, caller);
   await addFeatures(app, context);
   return app;
 }

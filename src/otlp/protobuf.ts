@@ -9,8 +9,8 @@ import {
   RequestType,
   ResourceType,
   ScopeType,
+  SpanFrameType,
   SpanHeadType,
-  SpanType,
   type WireAttribute,
   type WireRequest,
   type WireResourceGroup,
@@ -18,6 +18,7 @@ import {
   type WireSpan,
 } from "./schema.ts";
 import type { Resource, Scope, Span } from "./span.ts";
+import { type BareSpan, withAttributes, withLazyAttributes } from "./span-attributes.ts";
 
 export interface DecodedRequest {
   spans: Span[];
@@ -32,7 +33,7 @@ export interface RequestByTrace {
   rejected: string[];
 }
 
-interface PackedSpan {
+export interface PackedSpan {
   bytes: Uint8Array;
   resource: Resource;
   scope: Scope;
@@ -48,8 +49,8 @@ function idFrom(id: Buffer, length: number, name: string): string {
   return id.toString("hex");
 }
 
-function readSpan(reader: RequestReader, { bytes, resource, scope }: PackedSpan): Span {
-  const wire = reader.read<WireSpan>(SpanType, bytes);
+function readSpan(reader: RequestReader, { bytes, resource, scope }: PackedSpan): BareSpan {
+  const wire = reader.read<Omit<WireSpan, "attributes">>(SpanFrameType, bytes);
   return {
     traceId: idFrom(wire.traceId, 16, "the trace id"),
     spanId: idFrom(wire.spanId, 8, "the span id"),
@@ -60,7 +61,6 @@ function readSpan(reader: RequestReader, { bytes, resource, scope }: PackedSpan)
     endNs: unsignedOf(wire.endTimeUnixNano),
     status: STATUSES[wire.status?.code ?? 0] ?? "unset",
     statusMessage: wire.status?.message ?? "",
-    attributes: attributesFrom(wire.attributes),
     events: wire.events.map(eventFrom),
     hasDropped: wire.droppedAttributesCount > 0 || wire.droppedEventsCount > 0,
     resource,
@@ -100,11 +100,16 @@ function readEnvelope(reader: RequestReader, bytes: Uint8Array): PackedSpan[] {
   return packed;
 }
 
-function readSpans(reader: RequestReader, packed: PackedSpan[], rejected: string[]): Span[] {
+function readSpans(
+  reader: RequestReader,
+  packed: PackedSpan[],
+  rejected: string[],
+  complete: typeof withAttributes,
+): Span[] {
   const spans: Span[] = [];
   for (const span of packed) {
     try {
-      spans.push(readSpan(reader, span));
+      spans.push(complete(reader, readSpan(reader, span)));
     } catch (error) {
       if (error instanceof Refusal) throw error;
       rejected.push(reasonOf(error));
@@ -115,7 +120,7 @@ function readSpans(reader: RequestReader, packed: PackedSpan[], rejected: string
 
 export function decodeProtobuf(body: Uint8Array, rejected: string[] = []): DecodedRequest {
   const reader = new RequestReader();
-  return { spans: readSpans(reader, readEnvelope(reader, body), rejected), rejected };
+  return { spans: readSpans(reader, readEnvelope(reader, body), rejected, withAttributes), rejected };
 }
 
 /** Undefined for a damaged span, whose fault is told when it is read in full. */
@@ -131,12 +136,12 @@ function traceIdOf(reader: RequestReader, { bytes }: PackedSpan): string | undef
 export function decodeByTrace(body: Uint8Array, rejected: string[] = []): RequestByTrace {
   const [reader, headReader] = [new RequestReader(), new RequestReader()];
   const groups = Map.groupBy(readEnvelope(reader, body), (span) => traceIdOf(headReader, span));
-  const traces = groups.values().map((packed) => readSpans(reader, packed, rejected));
+  const traces = groups.values().map((packed) => readSpans(reader, packed, rejected, withLazyAttributes));
   return { traces: traces.filter((spans) => spans.length > 0), rejected };
 }
 
 /** The envelope around spans, with each under the resource and scope that it came with. */
-function envelopeOf(spans: Span[]): WireRequest {
+function envelopeOf(spans: PackedSpan[]): WireRequest {
   const resourceSpans = [...Map.groupBy(spans, (span) => span.resource)].map(([resource, ofResource]) => ({
     resource: resource.bytes,
     schemaUrl: resource.schemaUrl,
@@ -149,4 +154,4 @@ function envelopeOf(spans: Span[]): WireRequest {
   return { resourceSpans };
 }
 
-export const encodeProtobuf = (spans: Span[]): Buffer => encode(RequestType, envelopeOf(spans));
+export const encodeProtobuf = (spans: PackedSpan[]): Buffer => encode(RequestType, envelopeOf(spans));

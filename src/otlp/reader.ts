@@ -18,12 +18,17 @@ export class RequestReader extends protobuf.BufferReader {
 
   constructor() {
     super(EMPTY);
+    this.discardUnknown = true;
   }
 
-  read<T>(type: protobuf.Type, bytes: Uint8Array): T {
+  open(bytes: Uint8Array): void {
     this.buf = bytes.length === 0 ? EMPTY : bytes;
     this.pos = 0;
     this.len = bytes.length;
+  }
+
+  read<T>(type: protobuf.Type, bytes: Uint8Array): T {
+    this.open(bytes);
     return type.decode(this) as T;
   }
 

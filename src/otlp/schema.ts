@@ -12,6 +12,7 @@ export const RequestType = messageType("Request");
 export const ResourceType = messageType("Resource");
 export const ScopeType = messageType("Scope");
 export const SpanType = messageType("Span");
+export const SpanFrameType = messageType("SpanFrame");
 export const SpanHeadType = messageType("SpanHead");
 
 /** A new writer would grow its buffer several times for each message. One that has grown large is not kept. */

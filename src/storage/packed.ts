@@ -14,6 +14,7 @@ export interface Block {
 
 export interface PackedChunk {
   trace_id: string;
+  revision: number;
   owner: string | null;
   block_key: number;
   start: number;

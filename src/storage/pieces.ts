@@ -1,6 +1,7 @@
 // An agent repeats its whole history on every model call. So the long values of large spans are cut into pieces, about
 // a message each, which are stored once. In their place stands a reference: a NUL, the first piece, and how many.
 import { hash } from "node:crypto";
+import type { PackedSpan } from "../otlp/protobuf.ts";
 import type { Attributes, AttributeValue, Span } from "../otlp/span.ts";
 import { swapStringValues } from "../otlp/string-values.ts";
 
@@ -35,7 +36,7 @@ function* cut(value: Buffer): Generator<Buffer> {
 }
 
 /** The spans with references in place of their long values, and the pieces that those count. */
-export function withoutPieces(spans: Span[]): { spans: Span[]; pieces: Piece[] } {
+export function withoutPieces(spans: Span[]): { spans: PackedSpan[]; pieces: Piece[] } {
   const pieces: Piece[] = [];
   if (spans.every(({ bytes }) => bytes.length < MIN_SPAN_BYTES)) return { spans, pieces };
   function refer(value: Buffer): Buffer[] | undefined {
@@ -46,7 +47,10 @@ export function withoutPieces(spans: Span[]): { spans: Span[]; pieces: Piece[] }
       pieces.push({ bytes, hash: hash("sha256", bytes, "buffer").subarray(0, HASH_BYTES) });
     return [Buffer.from(`${REFERENCE}${first} ${pieces.length - first}`)];
   }
-  return { spans: spans.map((span) => ({ ...span, bytes: swapStringValues(span.bytes, refer) })), pieces };
+  return {
+    spans: spans.map(({ resource, scope, bytes }) => ({ resource, scope, bytes: swapStringValues(bytes, refer) })),
+    pieces,
+  };
 }
 
 /** One copy serves every span that holds it. */

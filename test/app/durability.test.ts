@@ -1,7 +1,9 @@
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { openStore } from "../../src/app/index.ts";
+import { arrivalOf } from "../../src/storage/index.ts";
 import { serveProcess } from "../support/cli.ts";
 import { removeFolder, startTestService, temporaryFolder } from "../support/service.ts";
-import { OK, spansIn, trace } from "../support/spans.ts";
+import { decoded, OK, spansIn, trace } from "../support/spans.ts";
 
 let data: string;
 beforeEach(() => {
@@ -66,4 +68,31 @@ test("10,000 spans of one trace, in 20 requests and as one deep chain, make one 
   expect(turns.map((turn) => [turn.complete, turn.tool_calls.length])).toEqual([[true, 9999]]);
   expect((await service.get("/v1/stats/tools")).items[0].unknown).toBe(9999);
   await service.close();
+});
+
+test("a trace that does not fit in memory is listed as such, and the service goes on with the rest", async () => {
+  const store = await openStore({ data });
+  const [huge, small] = [trace(), trace()];
+  const wide = Object.fromEntries(Array.from({ length: 20 }, (_, at) => [`key${at}`, "x".repeat(70)]));
+  const [{ bytes, ...template }] = decoded([huge.tool(2, 1, "t", wide)]);
+  const idAt = Buffer.from(bytes).indexOf(Buffer.from(template.spanId, "hex"));
+  for (let first = 2; first < 60_000; first += 2000) {
+    const spans = Array.from({ length: 2000 }, (_, at) => {
+      const own = Buffer.from(bytes);
+      own.writeUInt32BE(first + at, idAt + 4);
+      return { ...template, bytes: own };
+    });
+    await store.traces.append([arrivalOf({ owner: null, spans })]);
+  }
+  await store.close();
+
+  vi.stubEnv("NODE_OPTIONS", "--max-old-space-size=128");
+  const service = await serveProcess(data, ["--log-level", "silent"]).finally(vi.unstubAllEnvs);
+  onTestFinished(() => service.stop());
+  const listed = async ({ traceId }) => (await service.get(`/v1/trajectories?trace_id=${traceId}`)).items;
+  await expect
+    .poll(() => listed(huge), { timeout: 50_000 })
+    .toMatchObject([{ derivation_error: expect.stringMatching(/memory/) }]);
+  await service.send([small.agent(1, null)]);
+  await expect.poll(() => listed(small)).toMatchObject([{ complete: true }]);
 });

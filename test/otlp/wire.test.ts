@@ -5,6 +5,7 @@ import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from "@open
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
+  attributesFrom,
   decodeByTrace,
   decodeJson,
   decodeProtobuf,
@@ -14,6 +15,7 @@ import {
   MAX_FIELDS_PER_REQUEST,
   MAX_NESTING,
   MAX_SPANS_PER_REQUEST,
+  messageType,
   RequestType,
 } from "../../src/otlp/index.ts";
 import { decoded, encodeJson, otlpJson, spansIn, trace } from "../support/spans.ts";
@@ -202,4 +204,27 @@ test("short strings that are alike, in any script, are never taken for each othe
     }),
     { seed: 1, numRuns: 40 },
   );
+});
+
+test("attributes are read, or refused, as the plain decoder has it, however their bytes are damaged", async () => {
+  const values = { text: "é".repeat(90), empty: "", count: 7, list: ["a", { b: true }], "": "no key" };
+  const [{ bytes }] = decoded([trace().span(1, null, "s", values)]);
+  const damage = fc.array(fc.tuple(fc.integer({ min: 48, max: bytes.length - 1 }), fc.nat(255)), { maxLength: 2 });
+  const plainly = (span: Buffer) => {
+    try {
+      const { traceId, spanId, parentSpanId, attributes } = messageType("Span").decode(span);
+      return [traceId, spanId, parentSpanId].map(({ length }) => length).join() === "16,8,0"
+        ? [attributesFrom(attributes)]
+        : [];
+    } catch {
+      return [];
+    }
+  };
+  const agrees = fc.property(damage, (changes) => {
+    const span = Buffer.from(bytes);
+    for (const [at, byte] of changes) span[at] = byte;
+    for (const spans of [decodeProtobuf(envelope([span])).spans, [...decodeByTrace(envelope([span])).traces].flat()])
+      expect(spans.map(({ attributes }) => attributes)).toEqual(plainly(span));
+  });
+  await fc.assert(agrees, { seed: 16, numRuns: 3000 });
 });

@@ -4,10 +4,11 @@ import { describe, expect, test } from "vitest";
 import { openStore, storeOn } from "../../src/app/index.ts";
 import { openEngine } from "../../src/storage/index.ts";
 import { memoryContract } from "../features/memory/contract.ts";
-import { storeContract } from "../storage/contract.ts";
+import { arrivalOf, storeContract, stored } from "../storage/contract.ts";
 import { spanwheel } from "../support/cli.ts";
 import { locationOf } from "../support/location.ts";
 import { freePort } from "../support/ports.ts";
+import { trace } from "../support/spans.ts";
 
 const newLocation = () => locationOf(randomUUID());
 
@@ -18,6 +19,22 @@ async function openEmpty() {
 
 describe("the store contract", () => storeContract(openEmpty));
 describe("the memory contract", () => memoryContract(openEmpty));
+
+test("one replica appends and indexes while another is in the middle of a commit, and erasure waits for both", async () => {
+  const location = newLocation();
+  await using first = await openEngine(location);
+  await using second = await openEngine(location);
+  const [store, arrival] = [storeOn(second), arrivalOf([trace().agent(1, null)])];
+  const { erasing } = await first.alongside("traces", async (tx) => {
+    await stored(store, [arrival]);
+    const erasing = store.erasure.erase({ type: "trace", id: arrival.traceId }, "test");
+    const waiting = sql`select 1 from pg_locks where locktype = 'advisory' and not granted
+      and database = (select oid from pg_database where datname = current_database())`;
+    await expect.poll(async () => (await waiting.execute(tx)).rows).toHaveLength(1);
+    return { erasing };
+  });
+  expect(await erasing).toMatchObject({ traces: 1, turns: 1 });
+});
 
 test("commits are synced even where the database's default is not to", async () => {
   const location = newLocation();

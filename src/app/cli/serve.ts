@@ -34,8 +34,11 @@ async function greeting(
   return lines.join("\n");
 }
 
-/** Spans outlive a young collection and then die. Left alone, V8 would let them fill four times the live heap. */
-const HEAP_FLAGS = ["--heap-growing-percent=60", "--no-allocation-site-pretenuring"];
+/**
+ * Spans outlive a young collection and then die. Left alone, V8 would let them fill four times the live heap.
+ * The size of the young heap, which the command started with, would overrule each thread's own.
+ */
+const HEAP_FLAGS = ["--max-semi-space-size=0", "--heap-growing-percent=60", "--no-allocation-site-pretenuring"];
 
 async function announce(store: Store, options: ServeOptions, service: Service): Promise<void> {
   const token = await store.operators.issueSetupToken();
@@ -61,6 +64,7 @@ function failToStart(error: unknown): never {
 
 async function serve(options: ServeOptions): Promise<void> {
   const endStart = stopAtOnce();
+  HEAP_FLAGS.forEach(setFlagsFromString);
   // SQLite reports a full disk as an I/O error when it is the index of its log that finds no room.
   const failInStore = (error: unknown): never =>
     failToStart(
@@ -68,7 +72,6 @@ async function serve(options: ServeOptions): Promise<void> {
     );
   const store = await openStore(options).catch(failInStore);
   await store.checkWritable().catch(failInStore);
-  HEAP_FLAGS.forEach(setFlagsFromString);
   const service = await listen(store, options).catch(failToStart);
   const stopped = once(stopSignal(), "abort");
   endStart();

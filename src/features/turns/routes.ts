@@ -2,19 +2,23 @@ import { Readable } from "node:stream";
 import { countCalls } from "../../analysis/call-summary.ts";
 import { visibleSpans } from "../../analysis/derive.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
-import { pageOfTurn } from "../../analysis/turn-page.ts";
 import type { Rewarded } from "../../api/feedback.ts";
 import { type App, serve } from "../../api/server.ts";
 import { type TurnListItem, turnApi } from "../../api/turns.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { agentFor } from "../../model/caller.ts";
+import { traceIdOf } from "../../model/turn-id.ts";
 import { jsonParts } from "../../otlp/json.ts";
+import type { Sought } from "../../pipeline/indexing/last-turn.ts";
+import { run } from "../../pipeline/indexing/threads.ts";
+import type { Packed } from "../../storage/packed.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import { findTurn } from "../../storage/traces/turns.ts";
 import type { Context } from "../feature.ts";
 import { type FeedbackStores, withRewards } from "../feedback/index.ts";
 
 export type TurnNeeds = TrajectoryStores & FeedbackStores;
+
+const JSON_TYPE = "application/json; charset=utf-8";
 
 const noSuchTurn = (): Refusal => new Refusal("not_found", "there is no such trajectory");
 
@@ -24,6 +28,16 @@ function listItemOf({ calls, feedback, ...turn }: Rewarded<TurnSummary>): TurnLi
 }
 
 export function turnRoutes(app: App, { store }: Context<TurnNeeds>): void {
+  async function seek(id: string, agent: string | null): Promise<[Packed, Sought]> {
+    const traceId = traceIdOf(id);
+    if (!traceId) throw noSuchTurn();
+    const [packed, { rules, activations }] = await Promise.all([
+      store.traces.readPacked([{ traceId }]),
+      store.rules.current(),
+    ]);
+    return [packed, { judging: { rules, activations }, id, agent }];
+  }
+
   serve(app, turnApi, {
     "GET /v1/trajectories": async ({ query: { limit, cursor, order, ...query }, caller }) => {
       const filter = { ...query, agent: agentFor(caller, query.agent) };
@@ -34,23 +48,23 @@ export function turnRoutes(app: App, { store }: Context<TurnNeeds>): void {
       const { items, next_cursor } = await store.turns.list(filter, { limit, cursor, order });
       return { items: (await withRewards(store, items)).map(listItemOf), next_cursor, search_behind };
     },
-    "GET /v1/trajectories/:id": async ({ params, caller }) => {
-      const found = await findTurn(store, params.id, caller.agent);
-      const [turn] = found ? await withRewards(store, [found.trajectory]) : [];
-      if (!turn) throw noSuchTurn();
-      return turn;
+    "GET /v1/trajectories/:id": async ({ params, caller }, reply) => {
+      const found = await run("turn", ...(await seek(params.id, caller.agent)));
+      if (!found) throw noSuchTurn();
+      const [head] = await withRewards(store, [found.head]);
+      const opening = Buffer.from(`${JSON.stringify(head).slice(0, -1)},`);
+      return reply.type(JSON_TYPE).send(Buffer.concat([opening, found.calls.subarray(1)]));
     },
     "GET /v1/trajectories/:id/steps": async ({ params, query, caller }) => {
-      const found = await findTurn(store, params.id, caller.agent);
-      if (!found) throw noSuchTurn();
-      const page = pageOfTurn(found.trajectory, query);
+      const page = await run("steps", ...(await seek(params.id, caller.agent)), query);
+      if (!page) throw noSuchTurn();
       const [turn = null] = page.turn ? await withRewards(store, [page.turn]) : [];
       return { ...page, turn };
     },
     "GET /v1/traces/:trace_id": async ({ params: { trace_id }, caller }, reply) => {
       const spans = visibleSpans((await store.traces.read([trace_id])).get(trace_id) ?? [], caller.agent);
       if (spans.length === 0) throw new Refusal("not_found", "no span of this trace is stored");
-      return reply.type("application/json; charset=utf-8").send(Readable.from(jsonParts(spans), { objectMode: false }));
+      return reply.type(JSON_TYPE).send(Readable.from(jsonParts(spans), { objectMode: false }));
     },
   });
 }

@@ -6,13 +6,13 @@ const MAX_BACKLOG_BYTES = 24 * 1024 * 1024;
 const [PAUSE_MS, PATIENCE_MS] = [100, 2000];
 
 export class Backlog {
-  readonly #measure: () => Promise<number>;
+  readonly measure: () => Promise<number>;
   /** What was last measured, and all that has come since. */
   #atMost = 0;
   #measuring: Promise<void> | undefined;
 
   constructor(measure: () => Promise<number>) {
-    this.#measure = measure;
+    this.measure = measure;
   }
 
   add(bytes: number): void {
@@ -33,7 +33,7 @@ export class Backlog {
 
   async #update(): Promise<void> {
     const before = this.#atMost;
-    const measured = await this.#measure();
+    const measured = await this.measure();
     this.#atMost += measured - before;
     if (this.#atMost > MAX_BACKLOG_BYTES) await sleep(PAUSE_MS);
   }

@@ -4,11 +4,12 @@ import type { Job } from "../../lib/jobs.ts";
 import type { Log } from "../../lib/log.ts";
 import { oneAtATime } from "../../lib/one-at-a-time.ts";
 import { together } from "../../storage/engine.ts";
+import { bytesIn } from "../../storage/pieces.ts";
 import type { Arrival, Cause, StaleTrace, TrajectoryStores } from "../../storage/span-store.ts";
 import { Backlog } from "./backlog.ts";
 import { Batch } from "./batch.ts";
 import { LargeTraces } from "./large-traces.ts";
-import { LARGE_TRACE_BYTES } from "./threads.ts";
+import { LARGE_TRACE_BYTES } from "./last-turn.ts";
 
 /** Other processes write to the store too, so it is polled rather than signalled. */
 const POLL_MS = 250;
@@ -63,8 +64,8 @@ export class Indexer {
   }
 
   noteAppended(arrivals: Arrival[]): void {
-    for (const { traceId, body, hasRoot } of arrivals) {
-      this.backlog.add(body.length);
+    for (const { traceId, body, pieces, hasRoot } of arrivals) {
+      this.backlog.add(body.length + bytesIn(pieces));
       if (hasRoot) this.#large.wake(traceId);
     }
   }
@@ -125,6 +126,14 @@ export class Indexer {
     return this.#drain("arrived", traceCount, async () => true);
   }
 
+  /** What a service left when it stopped. While spans still arrive, one runs and sees to them. */
+  deriveLeftOver(): Promise<void> {
+    const { traces } = this.#stores;
+    const isLeftOver = async (): Promise<boolean> =>
+      (await this.#waitingBytes()) > 0 && Date.now() - Number(await traces.lastArrival()) > FRESH.ms;
+    return this.#drain("arrived", Number.POSITIVE_INFINITY, isLeftOver);
+  }
+
   async #drain(cause: Cause, atMost: number, isNeeded: () => Promise<boolean>): Promise<void> {
     for (let left = atMost; left > 0 && (await isNeeded()); ) {
       const { count, hasMore } = await this.#round(cause, "all");
@@ -133,7 +142,7 @@ export class Indexer {
   }
 
   #waitingBytes(): Promise<number> {
-    return this.#stores.traces.backlog(this.#large.setAside());
+    return this.#stores.traces.backlog(this.#large.setAside("arrived"));
   }
 
   #round(cause: Cause, urgency: Urgency): Promise<{ count: number; hasMore: boolean }> {
@@ -143,7 +152,7 @@ export class Indexer {
       const stale = await traces.stale(cause, {
         generation: ruleSet.generation,
         limit: BATCHES[cause] * BATCH_TRACES + 1,
-        except: urgency === "all" ? [] : this.#large.setAside(),
+        except: urgency === "all" ? [] : this.#large.setAside(cause),
         isEager: urgency !== "due",
       });
       if (cause === "arrived") {

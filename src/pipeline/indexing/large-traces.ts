@@ -1,5 +1,6 @@
 // Large traces are derived one at a time, beside the others.
 import { oneAtATime } from "../../lib/one-at-a-time.ts";
+import type { Cause } from "../../storage/span-store.ts";
 
 /** A large trace that keeps needing to be derived whole gets a tenth of the time. */
 const REST_FACTOR = 9;
@@ -11,13 +12,11 @@ export class LargeTraces {
   /** By trace, until when it is not derived whole again, and whether it waits for that. */
   readonly #resting = new Map<string, { until: number; isWaiting: boolean }>();
 
-  /** Those that the index should not look at now. */
-  setAside(): string[] {
+  /** Those that the index should not look at now. New spans can still be added to a trace that rests. */
+  setAside(cause: Cause): string[] {
     for (const [traceId, { until }] of this.#resting) if (until <= performance.now()) this.#resting.delete(traceId);
-    return [
-      ...this.#taken,
-      ...this.#resting.entries().flatMap(([traceId, { isWaiting }]) => (isWaiting ? [traceId] : [])),
-    ];
+    const resting = [...this.#resting].filter(([, { isWaiting }]) => isWaiting || cause !== "arrived");
+    return [...this.#taken, ...resting.map(([traceId]) => traceId)];
   }
 
   /** For when a trace's root has come, so that its turn is seen to end at once. */

@@ -1,4 +1,4 @@
-import { Counter, collectDefaultMetrics, Histogram, Registry } from "prom-client";
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { refusalOf } from "../../api/errors.ts";
 import { discard } from "../../lib/discard.ts";
 import { Refusal } from "../../lib/errors.ts";
@@ -51,6 +51,14 @@ export class Receiver {
 
   constructor(ingest: Ingest, backlog: Backlog, log: Log, maxRequestBytes: number) {
     collectDefaultMetrics({ register: this.metrics });
+    new Gauge({
+      name: "spanwheel_index_backlog_bytes",
+      help: "Stored spans that lists and statistics do not show yet",
+      registers: [this.metrics],
+      async collect() {
+        this.set(await backlog.measure());
+      },
+    });
     this.#ingest = ingest;
     this.#backlog = backlog;
     this.#bodies = new BodyReader(maxRequestBytes);

@@ -1,5 +1,5 @@
 import { type Expression, type SqlBool, sql } from "kysely";
-import { formerIds } from "../../analysis/aliases.ts";
+import { turnNamed } from "../../analysis/aliases.ts";
 import { type DerivedTurn, deriveWithReleases } from "../../analysis/derive.ts";
 import { callWord, labelWords, queryWords } from "../../analysis/search.ts";
 import type { TurnFilter } from "../../api/turns.ts";
@@ -80,8 +80,5 @@ export async function findTurn(
   if (!traceId) return undefined;
   const [stored, ruleSet] = await Promise.all([stores.traces.read([traceId]), stores.rules.current()]);
   const deliveries = stored.get(traceId) ?? [];
-  const turns = deriveWithReleases(ruleSet, deliveries);
-  const named = turns.filter(({ trajectory }) => trajectory.id === id);
-  const meant = named.length > 0 ? named : [formerIds(deliveries, turns).get(id)];
-  return meant.find((turn) => (agent ?? turn?.trajectory.agent) === turn?.trajectory.agent);
+  return turnNamed(deliveries, deriveWithReleases(ruleSet, deliveries), id, agent);
 }

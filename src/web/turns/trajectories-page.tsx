@@ -4,10 +4,11 @@ import type { ReactNode } from "react";
 import { useRoute } from "../api/queries.ts";
 import { Card, Page } from "../components/layout.tsx";
 import { NoTurns } from "../components/no-turns.tsx";
-import { Loaded } from "../components/states.tsx";
+import { Loaded, Notice } from "../components/states.tsx";
 import { Pager } from "../components/table.tsx";
 import { TimeRange } from "../components/time-range.tsx";
 import { TrainingData } from "../datasets/training-data.tsx";
+import { plural } from "../lib/format.ts";
 import { boundsOf } from "../lib/time.ts";
 import { useUrlState } from "../lib/url.ts";
 import { PARAMETERS, TurnFilters } from "./turn-filters.tsx";
@@ -45,8 +46,13 @@ export function TrajectoriesPage(): ReactNode {
     <Page title="Trajectories" lead="One for each turn, newest first." actions={actions}>
       <TurnFilters />
       <Loaded query={turns}>
-        {({ items, next_cursor }) => (
+        {({ items, next_cursor, search_behind = 0 }) => (
           <>
+            {search_behind > 0 && (
+              <Notice>
+                Search is behind: it lacks some text of {plural(search_behind, "trace")}, and may miss their turns.
+              </Notice>
+            )}
             {items.length === 0 ? (
               <NoTurns title="No turn matches" />
             ) : (

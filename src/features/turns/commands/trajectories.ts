@@ -33,6 +33,11 @@ function describeList({ items, next_cursor }: AnswerOf<"GET /v1/trajectories">):
   return table(["ID", "STARTED", "AGENT", "OUTCOME", "TOOL CALLS", "REWARD", "TOOK", "INPUT"], rows) + more;
 }
 
+function describeSearch(page: AnswerOf<"GET /v1/trajectories">): string {
+  const behind = `\nSearch is behind: it lacks some text of ${page.search_behind} trace${page.search_behind === 1 ? "" : "s"}.`;
+  return describeList(page) + (page.search_behind ? behind : "");
+}
+
 export function trajectoriesCommand(cli: Cli): Command {
   const command = new Command("trajectories").description("look at recorded turns");
 
@@ -43,7 +48,7 @@ export function trajectoriesCommand(cli: Cli): Command {
     .option("--cursor <cursor>", "continue an earlier listing")
     .action(async (options: ApiOptions & { order?: string; limit: number; cursor?: string }) => {
       const query = { ...turnFilterOf(options), order: options.order, limit: options.limit, cursor: options.cursor };
-      print(options, await cli.api(options, (api) => api.call("GET /v1/trajectories", { query })), describeList);
+      print(options, await cli.api(options, (api) => api.call("GET /v1/trajectories", { query })), describeSearch);
     });
 
   addShow(command, cli);

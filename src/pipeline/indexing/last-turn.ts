@@ -1,0 +1,37 @@
+// A long turn is read page after page, and each would derive it anew.
+import { turnNamed } from "../../analysis/aliases.ts";
+import { deriveWithReleases } from "../../analysis/derive.ts";
+import type { Judging } from "../../analysis/derived.ts";
+import type { Trajectory } from "../../api/turns.ts";
+import { type Packed, unpack } from "../../storage/packed.ts";
+
+/** A shorter one costs little to derive, and may be read on a thread that never ends. */
+export const LARGE_TRACE_BYTES = 8 * 1024 * 1024;
+
+/** `agent` is that of a bound key. */
+export interface Sought {
+  judging: Judging;
+  id: string;
+  agent: string | null;
+}
+
+export const sentBytesOf = ({ chunks }: Packed): number =>
+  chunks.reduce((sum, { size, piece_bytes }) => sum + size + piece_bytes, 0);
+
+let last: { key: string; turn: Trajectory | undefined } | undefined;
+
+export function turnIn(packed: Packed, { judging, id, agent }: Sought): Trajectory | undefined {
+  const key = JSON.stringify([
+    id,
+    agent,
+    packed.chunks.map(({ revision }) => revision),
+    judging.rules,
+    [...judging.activations],
+  ]);
+  if (last?.key === key) return last.turn;
+  last = undefined;
+  const deliveries = [...unpack(packed)].flatMap(([, held]) => held);
+  const turn = turnNamed(deliveries, deriveWithReleases(judging, deliveries), id, agent)?.trajectory;
+  if (sentBytesOf(packed) > LARGE_TRACE_BYTES) last = { key, turn };
+  return turn;
+}
