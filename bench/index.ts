@@ -2,34 +2,75 @@
 import { cpus, totalmem } from "node:os";
 import { Command, Option } from "commander";
 import { integerBetween } from "../src/lib/terminal/arguments.ts";
-import { measureLongTurn } from "./long-turn.ts";
+import { tryFullDisk } from "./crashes/full-disk.ts";
+import { tryKills } from "./crashes/kills.ts";
 import { PEERS } from "./peers/index.ts";
 import { measureRecall } from "./recall.ts";
 import { measureRecorder } from "./recorder.ts";
+import { measureReplicas } from "./replicas.ts";
 import { type Figures, report } from "./report.ts";
+import { secondsOf } from "./send.ts";
+import { SHAPES } from "./shapes/index.ts";
+import type { Row } from "./table.ts";
 import { measureVolume, STAGE_SPANS } from "./volume.ts";
 
-const PARTS = ["volume", "turn", "recorder", "recall", "peers"];
+interface Options {
+  spans: number;
+  kills: number;
+  seed: number;
+  only: string[];
+  databaseUrl?: string;
+}
 
-const { spans, only, databaseUrl } = new Command("npm run bench --")
+interface Part {
+  name: string;
+  /** Another name that chooses it, together with its like. */
+  group?: string;
+  run(options: Options): Promise<unknown>;
+}
+
+const figures: Figures = { peers: [], rows: [] };
+const add = (rows: Row[]): number => figures.rows.push(...rows);
+
+const PARTS: Part[] = [
+  // First, while this process's heap is as small as a gateway's would be.
+  { name: "recorder", run: async () => (figures.recorder = measureRecorder()) },
+  { name: "volume", run: async ({ spans, databaseUrl }) => (figures.volume = await measureVolume(spans, databaseUrl)) },
+  ...Object.entries(SHAPES).map(([name, measure]) => ({ name, group: "shapes", run: () => measure().then(add) })),
+  { name: "replicas", run: () => measureReplicas().then(add) },
+  { name: "recall", run: async () => (figures.recall = await measureRecall()) },
+  ...Object.entries(PEERS).map(([name, peer]) => ({
+    name,
+    group: "peers",
+    run: async () => figures.peers.push({ name: peer.name, ...(await peer.measure()) }),
+  })),
+  {
+    name: "sigkill",
+    group: "kills",
+    run: ({ kills, seed, databaseUrl }) => tryKills(kills, seed, databaseUrl).then(add),
+  },
+  { name: "full-disk", group: "kills", run: ({ seed }) => tryFullDisk(seed).then(add) },
+];
+const choices = [...new Set(PARTS.flatMap(({ name, group }) => [group ?? name, name]))];
+const byDefault = [...new Set(PARTS.map(({ name, group }) => group ?? name))].filter((name) => name !== "kills");
+
+const options = new Command("npm run bench --")
+  .addOption(new Option("--only <parts...>", "what to measure").choices(choices).default(byDefault))
   .option("--spans <count>", "how far to fill the store", integerBetween(STAGE_SPANS, 1e9), 2_000_000)
-  .addOption(new Option("--only <parts...>", "what to measure").choices(PARTS).default(PARTS))
-  .option("--database-url <url>", "measure the volume and the long turn on this empty PostgreSQL database")
+  .option("--kills <count>", "how often to kill the service", integerBetween(1, 1e5), 200)
+  .option("--seed <number>", "for the load and the moments of the kills", integerBetween(0, 1e9), 1)
+  .option("--database-url <url>", "run volume or sigkill on this empty PostgreSQL database")
   .parse()
-  .opts<{ spans: number; only: string[]; databaseUrl?: string }>();
+  .opts<Options>();
 
-const figures: Figures = { peers: [] };
-// First, while this process's heap is as small as a gateway's would be.
-if (only.includes("recorder")) figures.recorder = measureRecorder();
-if (only.includes("volume")) figures.volume = await measureVolume(spans, databaseUrl);
-if (only.includes("turn")) figures.turn = await measureLongTurn(databaseUrl);
-if (only.includes("recall")) figures.recall = await measureRecall();
-for (const peer of only.includes("peers") ? PEERS : []) {
+for (const { name, group = name, run } of PARTS) {
+  if (!options.only.includes(name) && !options.only.includes(group)) continue;
   try {
-    figures.peers.push({ name: peer.name, ...(await peer.measure()) });
+    console.error(`${name} took ${Math.round(await secondsOf(() => run(options)))} s`);
   } catch (error) {
     // The other figures took too long to throw away.
-    console.error(error);
+    console.error(`${name} failed:`, error);
+    add([[name, "", "", "**failed**"]]);
     process.exitCode = 1;
   }
 }

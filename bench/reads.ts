@@ -1,4 +1,5 @@
 import { seededRandom } from "../src/lib/random.ts";
+import { percentile } from "./lists.ts";
 import { secondsOf } from "./send.ts";
 import type { BenchService } from "./service.ts";
 import { AGENTS, type Workload } from "./workload.ts";
@@ -10,9 +11,6 @@ export type ReadName = "list" | "one trajectory" | "tool statistics" | "search";
 interface Page {
   items: { id: string }[];
 }
-
-export const percentile = (values: number[], share: number): number =>
-  values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] as number;
 
 /** Milliseconds at p95 of each read, made in turn by one client, for as long as `goesOn` and 100 times at least. */
 export async function measureReads(

@@ -15,9 +15,8 @@ import { seededRandom } from "../src/lib/random.ts";
 import { MEMORY_KINDS } from "../src/model/memory.ts";
 import { type Engine, inBatches } from "../src/storage/engine.ts";
 import { openEngine } from "../src/storage/open.ts";
-import { freePort } from "../test/support/ports.ts";
+import { percentile } from "./lists.ts";
 import { Prose } from "./prose.ts";
-import { percentile } from "./reads.ts";
 import { secondsOf } from "./send.ts";
 import { BenchService } from "./service.ts";
 
@@ -98,8 +97,7 @@ export async function measureRecall(): Promise<RecallFigures> {
   using folder = mkdtempDisposableSync(join(tmpdir(), "spanwheel-bench-"));
   const data = folder.path;
   const { key, situations } = await seed(data, prose);
-  const port = await freePort();
-  await using _service = await BenchService.start(["--data", data, "--port", String(port)]);
+  await using service = await BenchService.start(["--data", data]);
 
   const times: number[] = [];
   const returned = { lessons: 0, memories: 0 };
@@ -109,7 +107,7 @@ export async function measureRecall(): Promise<RecallFigures> {
     const query = `${topic} ${prose.text(random() * 120)}`;
     const turn = { user_id: userOf(conversation), conversation_id: `c${conversation}`, run_id: `r${round}` };
     const seconds = await secondsOf(async () => {
-      const { statusCode, body } = await request(`http://127.0.0.1:${port}/v1/recall`, {
+      const { statusCode, body } = await request(`${service.url}/v1/recall`, {
         method: "POST",
         headers: { authorization: `Bearer ${key}`, "content-type": "application/json" },
         body: JSON.stringify({ ...turn, query }),

@@ -5,81 +5,103 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { request } from "undici";
-import { type SendOptions, secondsOf, send, until } from "./send.ts";
+import { sum } from "./lists.ts";
 
 const BUILT_COMMAND = join(import.meta.dirname, "../dist/app/cli/bin.js");
+const FLAGS = ["--json", "--port", "0", "--grpc-port", "0", "--log-level", "error"];
+/** The unit of the times in /proc, whatever the kernel's own rate. */
+const TICKS_PER_SECOND = 100;
+
+export const flagsFor = (databaseUrl?: string): string[] => (databaseUrl ? ["--database-url", databaseUrl] : []);
 
 /** The built `spanwheel serve`, with its defaults, as a process of its own on an empty folder. */
 export class BenchService implements AsyncDisposable {
-  readonly #child: ChildProcess;
-  readonly #data: string;
-  readonly #url: string;
+  readonly #data = mkdtempSync(join(tmpdir(), "spanwheel-bench-"));
+  readonly #flags: string[];
+  #running?: { child: ChildProcess; exited: Promise<unknown> };
+  #url?: string;
 
-  private constructor(child: ChildProcess, data: string, url: string) {
-    this.#child = child;
-    this.#data = data;
-    this.#url = url;
+  private constructor(flags: string[]) {
+    this.#flags = flags;
   }
 
-  static async start(flags: string[]): Promise<BenchService> {
-    const data = mkdtempSync(join(tmpdir(), "spanwheel-bench-"));
-    const args = [
-      BUILT_COMMAND,
-      "serve",
-      "--json",
-      "--port",
-      "0",
-      "--grpc-port",
-      "0",
-      "--log-level",
-      "error",
-      ...flags,
-    ];
-    const env = { ...process.env, SPANWHEEL_DATA: data, SPANWHEEL_DATABASE_URL: "" };
+  static async start(flags: string[] = []): Promise<BenchService> {
+    const service = new BenchService(flags);
+    await service.launch().catch(async (error) => {
+      await service[Symbol.asyncDispose]();
+      throw error;
+    });
+    return service;
+  }
+
+  /** Starts the process, again after `stop`. Resolves when it listens, or when `stop` has come first. */
+  async launch(): Promise<void> {
+    const env = { ...process.env, SPANWHEEL_DATA: this.#data, SPANWHEEL_DATABASE_URL: "" };
+    const args = [BUILT_COMMAND, "serve", ...FLAGS, ...this.#flags];
     const child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "inherit"] });
-    for await (const line of createInterface(child.stdout)) return new BenchService(child, data, JSON.parse(line).url);
-    throw new Error("the service stopped before it was listening");
+    this.#running = { child, exited: once(child, "exit") };
+    for await (const line of createInterface(child.stdout)) {
+      if (!child.killed) this.#url = JSON.parse(line).url;
+      return;
+    }
+    if (!child.killed) throw new Error("the service stopped before it was listening");
+  }
+
+  /** Throws if the service had ended by itself, or did not stop cleanly when asked. */
+  async stop(signal: "SIGTERM" | "SIGKILL" = "SIGTERM"): Promise<void> {
+    if (!this.#running) return;
+    const { child, exited } = this.#running;
+    [this.#running, this.#url] = [undefined, undefined];
+    const wasRunning = child.kill(signal);
+    await exited;
+    const isAsAsked = signal === "SIGKILL" ? child.signalCode === signal : child.exitCode === 0;
+    if (!wasRunning || !isAsAsked) throw new Error(`the service ended with ${child.signalCode ?? child.exitCode}`);
+  }
+
+  get isListening(): boolean {
+    return this.#url !== undefined;
+  }
+
+  get url(): string {
+    if (!this.#url) throw new Error("the service is not listening");
+    return this.#url;
+  }
+
+  get tracesUrl(): string {
+    return `${this.url}/v1/traces`;
+  }
+
+  get pid(): number | undefined {
+    return this.#running?.child.pid;
+  }
+
+  async bytes(path: string): Promise<Buffer> {
+    const { statusCode, body } = await request(this.url + path);
+    if (statusCode !== 200) throw new Error(`${path} answered ${statusCode}: ${await body.text()}`);
+    return Buffer.from(await body.arrayBuffer());
   }
 
   async get<T>(path: string): Promise<T> {
-    const { statusCode, body } = await request(this.#url + path);
-    if (statusCode !== 200) throw new Error(`${path} answered ${statusCode}: ${await body.text()}`);
-    return (await body.json()) as T;
-  }
-
-  /** Timed from the first request until the statistics count `toolCalls` more. */
-  async ingest(
-    requests: Buffer[],
-    toolCalls: number,
-    options?: SendOptions,
-  ): Promise<{ seconds: number; refusals: number }> {
-    const expected = (await this.#countedToolCalls()) + toolCalls;
-    let refusals = 0;
-    const seconds = await secondsOf(async () => {
-      refusals = await send(`${this.#url}/v1/traces`, requests, options);
-      await until(async () => (await this.#countedToolCalls()) >= expected);
-    });
-    const counted = await this.#countedToolCalls();
-    if (counted !== expected) throw new Error(`the statistics count ${counted} tool calls instead of ${expected}`);
-    return { seconds, refusals };
+    return JSON.parse(String(await this.bytes(path)));
   }
 
   diskBytes(): number {
-    return readdirSync(this.#data).reduce((sum, name) => sum + statSync(join(this.#data, name)).size, 0);
+    const names = readdirSync(this.#data, { recursive: true, encoding: "utf8" });
+    return sum(names.map((name) => statSync(join(this.#data, name), { throwIfNoEntry: false })?.size ?? 0));
   }
 
   /** The most that the process has ever had resident, by the kernel's own count. */
   peakMemoryBytes(): number {
-    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${this.#child.pid}/status`, "utf8"))?.[1]) * 1024;
+    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${this.pid}/status`, "utf8"))?.[1]) * 1024;
+  }
+
+  /** User and system time so far, of all its threads. */
+  processorSeconds(): number {
+    const afterName = readFileSync(`/proc/${this.pid}/stat`, "utf8").replace(/^.*\) /s, "");
+    return sum(afterName.split(" ").slice(11, 13).map(Number)) / TICKS_PER_SECOND;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    if (this.#child.kill()) await once(this.#child, "exit");
-    rmSync(this.#data, { recursive: true });
-  }
-
-  async #countedToolCalls(): Promise<number> {
-    const { items } = await this.get<{ items: { calls: number }[] }>("/v1/stats/tools");
-    return items.reduce((sum, { calls }) => sum + calls, 0);
+    await this.stop("SIGKILL").finally(() => rmSync(this.#data, { recursive: true }));
   }
 }

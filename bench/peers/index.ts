@@ -6,4 +6,4 @@ import { phoenix } from "./phoenix.ts";
 export type { Peer };
 
 /** Each installs itself outside the repository on first use, which needs Python 3 or, for Jaeger, Go. */
-export const PEERS: Peer[] = [mlflow, phoenix, jaeger];
+export const PEERS: Record<string, Peer> = { mlflow, phoenix, jaeger };

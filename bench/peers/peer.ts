@@ -3,8 +3,9 @@ import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { bytesOf } from "../otlp.ts";
 import { type SendOptions, send } from "../send.ts";
-import { bytesOf, SPANS_PER_REQUEST, Workload } from "../workload.ts";
+import { SPANS_PER_REQUEST, Workload } from "../workload.ts";
 
 const WARM_UP_SPANS = 2 * SPANS_PER_REQUEST;
 const POLL_MS = { least: 100, most: 2000 };
@@ -54,7 +55,7 @@ export async function ask<T>(url: string, body?: object): Promise<T> {
 async function ingest(server: Server, requests: Buffer[], before: number): Promise<number> {
   const sent = requests.length * SPANS_PER_REQUEST;
   const start = performance.now();
-  await send(server.tracesUrl, requests, server.sending);
+  await send([server.tracesUrl], requests, server.sending);
   for (let [counted, grewAt] = [0, performance.now()]; ; ) {
     const askedAt = performance.now();
     const count = (await server.countSpans()) - before;
