@@ -16,7 +16,7 @@ const COMMAND_TESTS = [
   "test/{app/cli,fuzz,docs,features/connect,features/datasets/import}/**/*.test.ts",
   "test/{agent,features}/**/{commands,connect,kill}.test.ts",
   "test/features/{loop/cycles,loop/replay/cycle,privacy/screen,access/sign-in}.test.ts",
-  "test/{app/durability,agent/sdk/delivery,agent/plugins/recorder/delivery}.test.ts",
+  "test/{app/durability,storage/interrupted-upgrade,agent/sdk/delivery,agent/plugins/recorder/delivery}.test.ts",
 ];
 const NOT_UNIT = [...COMMAND_TESTS, "test/{e2e,browser,interop,postgres}/**"];
 /** These replace modules or set globals. The other unit tests share a process, so that it loads the service once. */
