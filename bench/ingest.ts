@@ -1,4 +1,5 @@
 // When spans count as taken in, and what that costs the service.
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolStatistics } from "../src/api/statistics.ts";
 import type { TurnListItem } from "../src/api/turns.ts";
 import { sum } from "./lists.ts";
@@ -6,7 +7,7 @@ import { type SendOptions, secondsOf, send, until } from "./send.ts";
 import type { BenchService } from "./service.ts";
 
 /** Asking costs the service processor time too. */
-const POLL_MS = { statistics: 25, search: 500 };
+const POLL_MS = { statistics: 25, search: 500, slowestList: 500 };
 
 type IngestOptions = SendOptions & { replicas?: BenchService[] };
 
@@ -32,7 +33,10 @@ export const listedTurns = async (service: BenchService, query: string): Promise
 /** A trace's turn, once the list has it as complete. */
 export async function endedTurn(service: BenchService, traceId: string): Promise<TurnListItem> {
   let turn: TurnListItem | undefined;
+  const start = performance.now();
   await until(async () => {
+    // Ever less often, or the asking would slow a service that is already behind.
+    await sleep(Math.min((performance.now() - start) / 5, POLL_MS.slowestList));
     [turn] = await listedTurns(service, `trace_id=${traceId}`);
     return turn?.complete === true;
   });
