@@ -11,6 +11,13 @@ const ON_BOTH_DATABASES = [
   "test/agent/plugins/rollout/**/*.test.ts",
   "test/features/{alerts,datasets/export,feedback,jaeger,loop/rollouts,memory,privacy,releases,statistics}/**/*.test.ts",
 ];
+/** Those of them that touch spans or turns run with ClickHouse as well. */
+const WITH_CLICKHOUSE = [
+  "test/clickhouse/**/*.test.ts",
+  "test/storage/{backup,kept-stores}.test.ts",
+  "test/features/{tasks/mine,loop/production-judge}.test.ts",
+  "test/features/{alerts,datasets/export,feedback,jaeger,privacy,statistics}/**/*.test.ts",
+];
 /** Slow tests, most of which start the command again and again. They would take `npm test` past five minutes. */
 const COMMAND_TESTS = [
   "test/{app/cli,fuzz,docs,features/connect,features/datasets/import}/**/*.test.ts",
@@ -18,7 +25,7 @@ const COMMAND_TESTS = [
   "test/features/{loop/cycles,loop/replay/cycle,privacy/screen,access/sign-in}.test.ts",
   "test/{app/durability,agent/sdk/delivery,agent/plugins/recorder/delivery}.test.ts",
 ];
-const NOT_UNIT = [...COMMAND_TESTS, "test/{e2e,browser,interop,postgres}/**"];
+const NOT_UNIT = [...COMMAND_TESTS, "test/{e2e,browser,interop,postgres,clickhouse}/**"];
 /** These replace modules or set globals. The other unit tests share a process, so that it loads the service once. */
 const ISOLATED = ["test/agent/**/*.test.ts", "test/analysis/placeholder-turn.test.ts"];
 
@@ -45,6 +52,16 @@ export default defineConfig({
           include: ON_BOTH_DATABASES,
           exclude: ["**/*sqlite*"],
           globalSetup: "test/support/postgres.ts",
+          isolate: false,
+          ...PATIENCE,
+        },
+      },
+      {
+        test: {
+          name: "clickhouse",
+          include: WITH_CLICKHOUSE,
+          exclude: ["**/*sqlite*"],
+          globalSetup: ["test/support/postgres.ts", "test/support/clickhouse.ts"],
           isolate: false,
           ...PATIENCE,
         },

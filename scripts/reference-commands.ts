@@ -4,7 +4,7 @@ import { buildProgram } from "../src/app/index.ts";
 import { anchorOf, capitalised, code, sentences, table } from "./reference-markdown.ts";
 
 /** So many commands take these that they are explained once. */
-const SHARED = ["--data", "--database-url", "--json", "--url", "--key", "--operator", "--password-stdin"];
+const SHARED = ["--data", "--database-url", "--clickhouse-url", "--json", "--url", "--key", "--operator", "--password-stdin"];
 
 const leavesOf = (command: Command): Command[] =>
   command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command];
@@ -73,7 +73,7 @@ export function commandsPage(): string[] {
     table(["Commands", "Purpose"], overview),
     "## Shared options",
     table(["Option", "Meaning"], shared.map(rowOf)),
-    "A typed `--data` wins over `SPANWHEEL_DATABASE_URL`.",
+    "A typed `--data` wins over `SPANWHEEL_DATABASE_URL` and `SPANWHEEL_CLICKHOUSE_URL`.",
     ...commands.flatMap((command) => sectionOf(command, shared)),
   ];
 }

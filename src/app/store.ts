@@ -12,6 +12,7 @@ import { outlineStore } from "../storage/traces/outlines.ts";
 import { statsStore } from "../storage/traces/stats.ts";
 import { traceStore } from "../storage/traces/traces.ts";
 import { turnStore } from "../storage/traces/turns.ts";
+import type { Warehouse } from "../storage/warehouse.ts";
 import * as listed from "./features.ts";
 
 interface SharedStores extends TrajectoryStores {
@@ -19,6 +20,7 @@ interface SharedStores extends TrajectoryStores {
   settings: SettingsStore;
   /** Rejects unless the database would take a write now. */
   checkWritable(): Promise<void>;
+  warehouse?: Warehouse;
   close(): Promise<void>;
 }
 
@@ -41,6 +43,7 @@ export function storeOn(engine: Engine): Store {
     audit: auditStore(engine),
     settings: settingsStore(engine),
     checkWritable: () => touch(engine.writer),
+    warehouse: engine.warehouse,
     close: () => engine.close(),
   };
   return Object.assign(shared, ...features.map((feature) => feature.stores?.(engine)));

@@ -26,25 +26,39 @@ export const dataOption = (): Option =>
 export const databaseOption = (): Option =>
   setting("--database-url <url>", "keep the data in this PostgreSQL database");
 
-/** A typed `--data` wins over an address in the environment. */
+export const clickhouseOption = (): Option =>
+  setting("--clickhouse-url <url>", "with --database-url: keep spans and turns in this ClickHouse database");
+
+/** A typed `--data` wins over addresses in the environment. */
 function chooseOneStore(command: Command): void {
-  if (command.getOptionValueSource("data") !== "cli") return;
-  if (command.getOptionValueSource("databaseUrl") === "cli") throw new Error("pass --data or --database-url, not both");
-  command.setOptionValue("databaseUrl", undefined);
+  const isTyped = (name: string): boolean => command.getOptionValueSource(name) === "cli";
+  if (isTyped("data") && isTyped("databaseUrl")) throw new Error("pass --data or --database-url, not both");
+  for (const name of ["databaseUrl", "clickhouseUrl"])
+    if (isTyped("data") && !isTyped(name)) command.setOptionValue(name, undefined);
+  const { databaseUrl, clickhouseUrl, url } = command.opts<ApiOptions>();
+  if (clickhouseUrl && !databaseUrl && !url) throw new Error("--clickhouse-url needs --database-url");
 }
 
 export const withDataOptions = (command: Command): Command =>
   command
     .addOption(dataOption())
     .addOption(databaseOption())
+    .addOption(clickhouseOption())
     .option("--json", "print JSON")
     .hook("preAction", chooseOneStore);
 
-/** Where the data is, fit to print: a password may stand before the host or in the query. */
-export function placeOf({ data, databaseUrl }: StoreLocation): string {
+/** A password may stand before the host or in the query. One with a bare `/`, `?` or `#` is read as other parts. */
+function withoutPassword(address: string): string | undefined {
+  const url = URL.parse(address);
+  if (!url || url.hash || url.pathname.includes("@") || /^[^=]*@/.test(url.search)) return undefined;
+  return `${url.protocol}//${url.host}${url.pathname}`;
+}
+
+/** Where the data is, fit to print. */
+export function placeOf({ data, databaseUrl, clickhouseUrl }: StoreLocation): string {
   if (!databaseUrl) return data;
-  const url = URL.parse(databaseUrl);
-  return url ? `${url.protocol}//${url.host}${url.pathname}` : "PostgreSQL";
+  const postgres = withoutPassword(databaseUrl) ?? "PostgreSQL";
+  return clickhouseUrl ? `${postgres} and ${withoutPassword(clickhouseUrl) ?? "ClickHouse"}` : postgres;
 }
 
 export const hasStore = ({ data, databaseUrl }: StoreLocation): boolean =>

@@ -28,7 +28,10 @@ export async function backUp(location: StoreLocation, file: string): Promise<voi
       await using target = await openEngine({ data: scratch.path });
       const tables = await plainTables(target.writer);
       const oneMoment = source.reader.transaction().setIsolationLevel("repeatable read");
-      await oneMoment.execute((snapshot) => copyStore(snapshot, target, tables));
+      await oneMoment.execute(async (snapshot) => {
+        await source.warehouse?.keepFor(snapshot);
+        await copyStore(snapshot, target, tables, source.warehouse);
+      });
     } else {
       await sql`vacuum into ${databaseFile(scratch.path)}`.execute(source.writer);
     }
@@ -67,7 +70,7 @@ export async function restore(file: string, location: StoreLocation): Promise<vo
   const flaw = flawIn(databaseFile(scratch.path));
   if (flaw) throw new Refusal("invalid", `${file} cannot be restored: ${flaw}`);
   if (databaseUrl) {
-    await moveToPostgres({ data: scratch.path, databaseUrl });
+    await moveToPostgres({ ...location, data: scratch.path });
   } else {
     // Opening it upgrades an older backup and refuses a newer one.
     await (await openEngine({ data: scratch.path })).close();
@@ -89,9 +92,9 @@ async function holdAlone(sqlite: Engine): Promise<void> {
 }
 
 /** Copies a data folder into an unused database, and leaves the folder as it is. */
-export async function moveToPostgres({ data, databaseUrl }: Required<StoreLocation>): Promise<Copied> {
-  await using source = await openEngine({ data });
+export async function moveToPostgres(location: StoreLocation): Promise<Copied> {
+  await using source = await openEngine({ data: location.data });
   await holdAlone(source);
-  await using target = await openEngine({ data, databaseUrl });
+  await using target = await openEngine(location);
   return await copyStore(source.writer, target, await plainTables(source.writer));
 }

@@ -5,6 +5,7 @@ import { print } from "../../lib/terminal/output.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import {
   assertHasStore,
+  clickhouseOption,
   type DataOptions,
   databaseOption,
   dataOption,
@@ -43,6 +44,7 @@ export const migrateCommand = (cli: Cli<TrajectoryStores>): Command =>
     .description("copy a data folder into an empty PostgreSQL database")
     .addOption(dataOption())
     .addOption(databaseOption().makeOptionMandatory())
+    .addOption(clickhouseOption())
     .option("--json", "print JSON")
     .action(async (options: DataOptions & { databaseUrl: string }) => {
       assertHasStore({ data: options.data });
@@ -53,7 +55,7 @@ export const migrateCommand = (cli: Cli<TrajectoryStores>): Command =>
       print(options, { data, traces, rows }, () =>
         [
           `Copied ${traces} traces and all other data to ${data}.`,
-          `Start the service with --database-url. ${options.data} is no longer needed, and still holds a copy.`,
+          `Start the service with --database-url${options.clickhouseUrl ? " and --clickhouse-url" : ""}. ${options.data} is no longer needed, and still holds a copy.`,
         ].join("\n"),
       );
     });

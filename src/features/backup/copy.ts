@@ -3,6 +3,7 @@ import { type Kysely, sql } from "kysely";
 import { Refusal } from "../../lib/errors.ts";
 import { changeTraces, type Db, type Engine } from "../../storage/engine.ts";
 import { advance } from "../../storage/state.ts";
+import { BODY_TABLES, type BodyRow, type Warehouse } from "../../storage/warehouse.ts";
 import { reindexMemory } from "../memory/index.ts";
 
 type Row = Record<string, unknown>;
@@ -30,10 +31,14 @@ async function makeRoom(target: AnyDb, table: string): Promise<void> {
   }
 }
 
-async function copyTable(source: AnyDb, target: AnyDb, table: string): Promise<number> {
+async function copyTable(source: AnyDb, target: AnyDb, table: string, moved?: Warehouse): Promise<number> {
   const page: Row[] = [];
   let count = 0;
-  const flush = (): Promise<unknown> => target.insertInto(table).values(page.splice(0)).execute();
+  async function flush(): Promise<void> {
+    const withBodies = BODY_TABLES.find((name) => name === table);
+    if (withBodies) await moved?.fill(withBodies, page as (Row & BodyRow)[]);
+    await target.insertInto(table).values(page.splice(0)).execute();
+  }
   for await (const row of source.selectFrom(table).selectAll().stream(PAGE_ROWS)) {
     count++;
     if (page.push({ ...row }) === PAGE_ROWS) await flush();
@@ -42,14 +47,15 @@ async function copyTable(source: AnyDb, target: AnyDb, table: string): Promise<n
   return count;
 }
 
-/** Copies all or nothing into an unused store. `source` must be a transaction that sees one moment. */
-export function copyStore(source: Db, target: Engine, tables: string[]): Promise<Copied> {
+/** Copies all or nothing into an unused store. `source` must be a transaction that sees one moment, and `moved` its ClickHouse. */
+export function copyStore(source: Db, target: Engine, tables: string[], moved?: Warehouse): Promise<Copied> {
   return changeTraces(target, async (tx) => {
     const [from, to] = [source, tx] as unknown as [AnyDb, AnyDb];
     for (const table of tables) await makeRoom(to, table);
     const copied: Copied = {};
-    for (const table of tables) copied[table] = await copyTable(from, to, table);
+    for (const table of tables) copied[table] = await copyTable(from, to, table, moved);
     await target.resumeKeys(tx);
+    await target.warehouse?.refill(tx);
     await reindexMemory(target, tx);
     // The index of turns cannot be read back, so they are derived again to fill it.
     await advance(tx, "generation");

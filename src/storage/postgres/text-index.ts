@@ -6,7 +6,7 @@ import { type Db, inBatches, type RankedIndex, type TextIndex } from "../engine.
 const MAX_WORD_LENGTH = 200;
 
 /** Words as SQLite's tokeniser finds them. PostgreSQL's own parser would keep an address or a path in one piece. */
-const indexWords = (text: string): string[] =>
+export const indexWords = (text: string): string[] =>
   wordsOf(folded(text)).map((word) => word.slice(0, MAX_WORD_LENGTH).toWellFormed());
 
 const removeFrom =

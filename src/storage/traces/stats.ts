@@ -1,8 +1,9 @@
-import { counterChanges, type Metric, mergeTallies, type Tally } from "../../analysis/counters.ts";
+import { counterChanges, type Metric, mergeTallies } from "../../analysis/counters.ts";
 import type { TurnFilter } from "../../api/turns.ts";
 import { DAY, HOUR } from "../../lib/time.ts";
 import type { Engine } from "../engine.ts";
 import type { StatsStore } from "../span-store.ts";
+import type { GroupedTally as Grouped, Warehouse } from "../warehouse.ts";
 import { turnStore } from "./turns.ts";
 
 type Range = [grain: number, from: number, to: number];
@@ -46,10 +47,8 @@ export const countedTurns = (filter: TurnFilter): TurnFilter => ({
 const isSummed = ({ agent, from, to, rollouts, ...others }: TurnFilter): boolean =>
   Object.values(others).every((value) => value === undefined);
 
-type Grouped = Tally & { agent: string; start: number };
-
 export function statsStore(engine: Engine): StatsStore {
-  const { reader } = engine;
+  const { reader, warehouse } = engine;
   const turns = turnStore(engine);
 
   const sums = (metrics: Metric[], filter: TurnFilter, grain: number, by?: "agent" | "start"): Promise<Grouped[]> =>
@@ -84,7 +83,22 @@ export function statsStore(engine: Engine): StatsStore {
       .$castTo<Grouped>()
       .execute();
 
-  /** What no sum covers is counted from the very list of its turns: the parts of hours, or all under a finer filter. */
+  const countListed: Warehouse["tallies"] = async (metrics, filter, grain, by) => {
+    let found: Grouped[] = [];
+    let cursor: string | undefined;
+    do {
+      const page = await turns.list(filter, { limit: TURNS_PER_READ, cursor });
+      const counted = counterChanges(page.items, [])
+        .filter((counter) => counter.grain === HOUR && metrics.includes(counter.metric))
+        .map((counter) => ({ ...counter, start: floorTo(grain, counter.period) }));
+      found = mergeTallies([...found, ...counted], (tally) => by && tally[by]);
+      cursor = page.next_cursor ?? undefined;
+    } while (cursor);
+    return found;
+  };
+  const count = warehouse?.tallies ?? countListed;
+
+  /** What no sum covers is counted from its turns: the parts of hours, or all under a finer filter. */
   async function tallies(
     metrics: Metric[],
     asked: TurnFilter,
@@ -92,19 +106,10 @@ export function statsStore(engine: Engine): StatsStore {
     by?: "agent" | "start",
   ): Promise<Grouped[]> {
     const filter = countedTurns(asked);
-    let found = isSummed(filter) ? await sums(metrics, filter, grain, by) : [];
-    for (const range of isSummed(filter) ? marginsOf(filter) : [{}]) {
-      let cursor: string | undefined;
-      do {
-        const page = await turns.list({ ...filter, ...range }, { limit: TURNS_PER_READ, cursor });
-        const counted = counterChanges(page.items, [])
-          .filter((counter) => counter.grain === HOUR && metrics.includes(counter.metric))
-          .map((counter) => ({ ...counter, start: floorTo(grain, counter.period) }));
-        found = mergeTallies([...found, ...counted], (tally) => by && tally[by]);
-        cursor = page.next_cursor ?? undefined;
-      } while (cursor);
-    }
-    return found;
+    if (!isSummed(filter)) return count(metrics, filter, grain, by);
+    const margins = marginsOf(filter).map((range) => count(metrics, { ...filter, ...range }, grain, by));
+    const found = await Promise.all([sums(metrics, filter, grain, by), ...margins]);
+    return mergeTallies(found.flat(), (tally) => by && tally[by]);
   }
 
   return {

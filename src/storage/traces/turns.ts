@@ -1,4 +1,4 @@
-import { type Expression, type SqlBool, sql } from "kysely";
+import { type Expression, type Selectable, type SqlBool, sql } from "kysely";
 import { formerIds } from "../../analysis/aliases.ts";
 import { type DerivedTurn, deriveWithReleases } from "../../analysis/derive.ts";
 import { callWord, labelWords, queryWords } from "../../analysis/search.ts";
@@ -7,9 +7,12 @@ import { Refusal } from "../../lib/errors.ts";
 import { traceIdOf } from "../../model/turn-id.ts";
 import type { Engine } from "../engine.ts";
 import type { TrajectoryStores, TurnIndex } from "../span-store.ts";
+import type { Tables } from "../tables.ts";
+import type { Page } from "../pages.ts";
+import type { TurnSummary } from "../../analysis/summary.ts";
 import { summaryOf, TURN_SEARCH } from "./turn-rows.ts";
 
-/** SQL over a row of `turns`, or words that its entry in the text index must hold. */
+/** SQL over a row of `turns`, which ClickHouse runs too, or words that its entry in the text index must hold. */
 type Condition = Expression<SqlBool> | string[];
 type Values = Required<TurnFilter>;
 
@@ -38,18 +41,28 @@ const CONDITIONS: { [Name in keyof Values]: (value: Values[Name], filter: TurnFi
   to: (time) => sql`started_at < ${time.getTime()}`,
 };
 
-const conditionsOf = (filter: TurnFilter): Condition[] =>
+export const conditionsOf = (filter: TurnFilter): Condition[] =>
   (Object.keys(CONDITIONS) as (keyof Values)[]).flatMap((name) =>
     filter[name] === undefined ? [] : [CONDITIONS[name](filter[name] as never, filter)],
   );
 
-function beyond(cursor: string, sign: "<" | ">"): Condition {
+export function placeIn(cursor: string): [startedAt: number, id: string] {
   const [, startedAt, id] = /^(\d{1,15})\.([0-9a-f-]{49})$/.exec(cursor) ?? [];
   if (!id) throw new Refusal("invalid", "cursor must be a next_cursor from an earlier page");
-  return sql`(started_at, id) ${sql.raw(sign)} (${Number(startedAt)}, ${id})`;
+  return [Number(startedAt), id];
+}
+
+const beyond = (cursor: string, sign: "<" | ">"): Condition =>
+  sql`(started_at, id) ${sql.raw(sign)} (${sql.join(placeIn(cursor))})`;
+
+/** `rows` hold one more than the limit if there is a next page. */
+export function turnPage(rows: Selectable<Tables["turns"]>[], limit: number): Page<TurnSummary> {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { items: rows.slice(0, limit).map(summaryOf), next_cursor: last ? `${last.started_at}.${last.id}` : null };
 }
 
 export function turnStore(engine: Engine): TurnIndex {
+  if (engine.warehouse) return { list: engine.warehouse.list };
   return {
     async list(filters, { limit, cursor, order }) {
       const [direction, sign] = order === "oldest" ? (["asc", ">"] as const) : (["desc", "<"] as const);
@@ -64,8 +77,7 @@ export function turnStore(engine: Engine): TurnIndex {
         .orderBy("id", direction)
         .limit(limit + 1)
         .execute();
-      const last = rows.length > limit ? rows[limit - 1] : undefined;
-      return { items: rows.slice(0, limit).map(summaryOf), next_cursor: last ? `${last.started_at}.${last.id}` : null };
+      return turnPage(rows, limit);
     },
   };
 }
