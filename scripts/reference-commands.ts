@@ -4,7 +4,16 @@ import { buildProgram } from "../src/app/index.ts";
 import { anchorOf, capitalised, code, sentences, table } from "./reference-markdown.ts";
 
 /** So many commands take these that they are explained once. */
-const SHARED = ["--data", "--database-url", "--clickhouse-url", "--json", "--url", "--key", "--operator", "--password-stdin"];
+const SHARED = [
+  "--data",
+  "--database-url",
+  "--clickhouse-url",
+  "--json",
+  "--url",
+  "--key",
+  "--operator",
+  "--password-stdin",
+];
 
 const leavesOf = (command: Command): Command[] =>
   command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command];

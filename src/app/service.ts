@@ -50,7 +50,11 @@ export async function startService(store: Store, options: ServiceOptions, log: F
   const stopping = new AbortController();
   const jobs = [pipeline.releasing];
   if (options.background !== false)
-    jobs.push(...pipeline.indexer.jobs, ...features.flatMap((feature) => feature.jobs?.(context) ?? []));
+    jobs.push(
+      ...pipeline.indexer.jobs,
+      ...(store.warehouse?.jobs ?? []),
+      ...features.flatMap((feature) => feature.jobs?.(context) ?? []),
+    );
   const working = runJobs(jobs, log, stopping.signal);
   return {
     url: `http://${addressOn((app.server.address() as AddressInfo).port)}`,

@@ -13,6 +13,7 @@ import {
   sql,
 } from "kysely";
 import type { Tables } from "./tables.ts";
+import type { Warehouse } from "./warehouse.ts";
 
 export type Db = Kysely<Tables>;
 
@@ -46,6 +47,8 @@ export interface Engine extends AsyncDisposable {
   reader: Db;
   /** Where the tables are, in a database that has schemas. */
   schema?: string;
+  /** Where ClickHouse holds the spans and turns. */
+  warehouse?: Warehouse;
   blobType: "blob" | "bytea";
   /** Adds an ascending integer primary key named `key`. */
   withKey<T extends string>(table: CreateTableBuilder<T>): CreateTableBuilder<T, "key">;

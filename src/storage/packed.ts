@@ -29,7 +29,7 @@ export interface Packed {
   pieces: Map<number, Uint8Array>;
 }
 
-/** As when a trace was erased or rewritten between reading its chunks and its pieces. */
+/** As when a trace was erased or rewritten between reading its chunks and what they refer to. */
 export class MissingPieces extends Error {
   constructor() {
     super("stored spans refer to pieces that the store lacks");
@@ -61,6 +61,7 @@ export function* unpack({ chunks, blocks, pieces }: Packed): Generator<[traceId:
   let open: { key: number; bytes: Buffer } | undefined;
   const bodies = chunks.map((chunk) => {
     const { block_key: key, start, size } = chunk;
+    if (!blocks.has(key)) throw new MissingPieces();
     if (open?.key !== key) open = { key, bytes: inflate(blocks.get(key) as Block) };
     // Spans keep views of their bytes, which would keep a shared block in memory.
     return {

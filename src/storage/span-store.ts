@@ -12,6 +12,7 @@ import type { Packed } from "./packed.ts";
 import type { Page } from "./pages.ts";
 import type { Piece } from "./pieces.ts";
 import type { OutlineStore } from "./traces/outlines.ts";
+import type { TurnPage } from "./warehouse.ts";
 
 /** Rebuilding a turn needs its whole trace in memory, with each distinct message once. */
 export const MAX_TRACE_BYTES = 256 * 1024 * 1024;
@@ -89,8 +90,6 @@ export interface SpanStore {
   /** Null when no span has arrived yet. */
   lastArrival(): Promise<Date | null>;
 }
-
-type TurnPage = { limit: number; cursor?: string; order?: "newest" | "oldest" };
 
 export interface TurnIndex {
   /** Newest first by default. Given several filters, a turn must match each. */

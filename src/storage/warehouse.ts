@@ -27,7 +27,7 @@ export interface Warehouse {
   tallies(metrics: Metric[], filter: TurnFilter, grain: number, by?: "agent" | "start"): Promise<GroupedTally[]>;
   /** Moves the spans of derived traces that have been quiet for this long. */
   moveSpans(quietMs: number): Promise<void>;
-  /** Puts the moved bodies into these rows. It refuses if one was deleted since the rows were read. */
+  /** Puts the moved bodies into these rows, and leaves empty any that was deleted since the rows were read. */
   fill(table: BodyTable, rows: BodyRow[]): Promise<void>;
   /** Gives moved pieces their bodies back, so that a new trace which holds them is derived without ClickHouse. */
   bringBack(tx: Kysely<Tables>, pieces: Map<number, Uint8Array>): Promise<void>;
@@ -38,10 +38,4 @@ export interface Warehouse {
   /** Starts afresh from the rows that this transaction has copied into an empty store. */
   refill(tx: Kysely<Tables>): Promise<void>;
   jobs: Job[];
-}
-
-export class BodyGone extends Error {
-  constructor() {
-    super("stored spans are missing from ClickHouse");
-  }
 }

@@ -23,6 +23,7 @@ export const arrivalOf = (json: object[]) => packArrival({ owner: null, spans: d
 export async function stored(store: Store, arrivals: ReturnType<typeof arrivalOf>[]) {
   await store.traces.append(arrivals);
   await new Indexer(store, silentLog).catchUp();
+  await store.warehouse?.moveSpans(0);
 }
 
 const derivedOf = (json: object[]) =>

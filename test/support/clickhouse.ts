@@ -10,7 +10,10 @@ const CHDB_VERSION = "3.4.0";
 
 /** ClickHouse's own engine as a process on loopback. It is 550 MB, so it is installed at first use. */
 export async function startClickHouse(): Promise<{ url: string; folder: string; close(): Promise<void> }> {
-  const installed = join(installHost(`chdb-${CHDB_VERSION}`, { chdb: CHDB_VERSION }, ["--ignore-scripts"]), "../../chdb");
+  const installed = join(
+    installHost(`chdb-${CHDB_VERSION}`, { chdb: CHDB_VERSION }, ["--ignore-scripts"]),
+    "../../chdb",
+  );
   const folder = mkdtempSync(join(tmpdir(), "spanwheel-clickhouse-"));
   const args = [join(import.meta.dirname, "chdb-server.ts"), installed, folder];
   const env = { ...process.env, UV_THREADPOOL_SIZE: "16" };

@@ -18,7 +18,11 @@ export function databaseFor(name: string): string {
   return `${url}/${database}`;
 }
 
-export const locationOf = (data: string) => ({ data, databaseUrl: server && databaseFor(data), clickhouseUrl: clickhouse && `${clickhouse}/${nameFor(data)}` });
+export const locationOf = (data: string) => ({
+  data,
+  databaseUrl: server && databaseFor(data),
+  clickhouseUrl: clickhouse && `${clickhouse}/${nameFor(data)}`,
+});
 
 export const flagsOf = ({ databaseUrl, clickhouseUrl }: { databaseUrl: string; clickhouseUrl?: string }) => [
   ...["--database-url", databaseUrl],

@@ -54,16 +54,18 @@ export async function startTestService({ data, ...options }: Partial<ServiceOpti
   const service = await startService(store, { host: "127.0.0.1", port: 0, ...options }, silentLog);
   const indexer = await Indexer.open(store, silentLog);
   const client = clientOf(service.url);
+  // Without waiting for the traces to go quiet, so that tests read spans from ClickHouse where there is one.
+  const moveSpans = () => store.warehouse?.moveSpans(0);
   return {
     ...service,
     ...client,
     /** Also waits for the index, for tests that read the store itself. */
     send: (spans: object[], resource?: object) =>
-      client.send(spans, resource).finally(() => indexer.deriveArrived(spans.length)),
+      client.send(spans, resource).finally(() => indexer.deriveArrived(spans.length).then(moveSpans)),
     data: folder,
     store,
     /** Resolves when lists and statistics reflect every acknowledged span. */
-    settled: () => indexer.catchUp(),
+    settled: () => indexer.catchUp().then(moveSpans),
     async close() {
       await service.close();
       await store.close();

@@ -3,7 +3,7 @@ import { type Kysely, sql } from "kysely";
 import { Refusal } from "../../lib/errors.ts";
 import { changeTraces, type Db, type Engine } from "../../storage/engine.ts";
 import { advance } from "../../storage/state.ts";
-import { BODY_TABLES, type BodyRow, type Warehouse } from "../../storage/warehouse.ts";
+import { BODY_TABLES, type BodyRow, type BodyTable, type Warehouse } from "../../storage/warehouse.ts";
 import { reindexMemory } from "../memory/index.ts";
 
 type Row = Record<string, unknown>;
@@ -31,12 +31,18 @@ async function makeRoom(target: AnyDb, table: string): Promise<void> {
   }
 }
 
+async function fillWhole(moved: Warehouse, table: BodyTable, rows: BodyRow[]): Promise<void> {
+  await moved.fill(table, rows);
+  if (rows.some(({ body }) => body.length === 0))
+    throw new Error("some spans are missing from ClickHouse; if they were erased just now, try again");
+}
+
 async function copyTable(source: AnyDb, target: AnyDb, table: string, moved?: Warehouse): Promise<number> {
   const page: Row[] = [];
   let count = 0;
   async function flush(): Promise<void> {
     const withBodies = BODY_TABLES.find((name) => name === table);
-    if (withBodies) await moved?.fill(withBodies, page as (Row & BodyRow)[]);
+    if (moved && withBodies) await fillWhole(moved, withBodies, page as (Row & BodyRow)[]);
     await target.insertInto(table).values(page.splice(0)).execute();
   }
   for await (const row of source.selectFrom(table).selectAll().stream(PAGE_ROWS)) {

@@ -3,7 +3,7 @@
 import { sql } from "kysely";
 import { type Db, type Engine, inBatches } from "../engine.ts";
 import { deflate } from "../traces/blocks.ts";
-import { BodyGone, type BodyRow, type BodyTable, type Warehouse } from "../warehouse.ts";
+import type { BodyRow, BodyTable, Warehouse } from "../warehouse.ts";
 import type { ClickHouse } from "./client.ts";
 
 const AWAY_MS = 10_000;
@@ -51,11 +51,7 @@ export function movedBodies(
         awayUntil = Date.now() + AWAY_MS;
         throw error;
       });
-      for (const row of moved) {
-        const text = bodies.get(nameOf(row));
-        if (text === undefined) throw new BodyGone();
-        row.body = Buffer.from(text, "base64");
-      }
+      for (const row of moved) row.body = Buffer.from(bodies.get(nameOf(row)) ?? "", "base64");
     },
     bringBack,
     outOfReach: async () => (Date.now() < awayUntil ? waitingWithMoved(postgres.reader) : []),

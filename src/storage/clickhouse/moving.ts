@@ -61,7 +61,8 @@ export async function moveBodies(
   for (const table of BODY_TABLES) {
     const bodies = await resting(postgres.reader, table, Date.now() - quietMs);
     for (const keys of batchesOf(bodies))
-      if (signal?.aborted || !(await unlessBusy(postgres, (tx) => moveBatch(tx, clickhouse, table, keys)))) return false;
+      if (signal?.aborted || !(await unlessBusy(postgres, (tx) => moveBatch(tx, clickhouse, table, keys))))
+        return false;
     hasMore ||= bodies.length === ROUND_BODIES;
   }
   return hasMore;

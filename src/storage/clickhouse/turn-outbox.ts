@@ -54,7 +54,9 @@ async function claim(db: Db): Promise<Entry[]> {
 async function shipBatch(postgres: Engine, clickhouse: ClickHouse, tx: Db): Promise<void> {
   const entries = await claim(postgres.writer);
   const byKey = Map.groupBy(entries, ({ key }) => key);
-  const stored = await inBatches([...byKey.keys()], (keys) => tx.selectFrom("turns").selectAll().where("key", "in", keys));
+  const stored = await inBatches([...byKey.keys()], (keys) =>
+    tx.selectFrom("turns").selectAll().where("key", "in", keys),
+  );
   const turns = new Map(stored.map((turn) => [turn.key, turn]));
   const [rows, markers] = [[] as object[], [] as object[]];
   for (const [key, ofKey] of byKey) {

@@ -65,7 +65,7 @@ export async function writeBlocks(engine: Engine, tx: Db, blocks: PackedBlock[])
 }
 
 /** Drops a block that has no other part. In any other the extents become zeros, so that the rest stays in place. */
-export async function blankExtents(tx: Db, extents: Extent[]): Promise<void> {
+export async function blankExtents(engine: Engine, tx: Db, extents: Extent[]): Promise<void> {
   const byBlock = Map.groupBy(extents, ({ block_key }) => block_key);
   const blocks = await inBatches([...byBlock.keys()], (keys) =>
     tx.selectFrom("span_blocks").select(["key", "parts"]).where("key", "in", keys),
@@ -77,8 +77,10 @@ export async function blankExtents(tx: Db, extents: Extent[]): Promise<void> {
       emptied.push(key);
       continue;
     }
-    const block = tx.selectFrom("span_blocks").select(["format", "body"]).where("key", "=", key);
-    const bytes = inflate(await block.executeTakeFirstOrThrow());
+    const block = await tx.selectFrom("span_blocks").selectAll().where("key", "=", key).executeTakeFirstOrThrow();
+    await engine.warehouse?.fill("span_blocks", [block]);
+    if (block.body.length === 0) throw new Error("stored spans are missing from ClickHouse");
+    const bytes = inflate(block);
     for (const { start, size } of blanked) bytes.fill(0, start, start + size);
     const changes = { parts: parts - blanked.length, body: await deflate(bytes) };
     await tx.updateTable("span_blocks").set(changes).where("key", "=", key).execute();

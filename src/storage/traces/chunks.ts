@@ -5,6 +5,7 @@ import { type Db, type Engine, inBatches } from "../engine.ts";
 import { type Block, MissingPieces, type Packed, unpack, unpackKeys } from "../packed.ts";
 import { bytesIn } from "../pieces.ts";
 import type { Arrival, SpanStore } from "../span-store.ts";
+import type { BodyRow } from "../warehouse.ts";
 import { blankExtents, type Extent, type PackedBlock, writeBlocks } from "./blocks.ts";
 import { readPieces, removePieces, writePieces } from "./piece-rows.ts";
 
@@ -81,7 +82,7 @@ export async function writeChunks(
   );
   const places = new Set(written.map(placeOf));
   const leftOut = [...later.filter((chunk) => !places.has(placeOf(chunk))), ...refused];
-  await blankExtents(tx, leftOut);
+  await blankExtents(engine, tx, leftOut);
   await correctSizes(tx, [
     ...added,
     ...leftOut.map(({ trace_key, size, piece_bytes }) => ({ trace_key, size: -size, sent: -size - piece_bytes })),
@@ -94,7 +95,7 @@ type Wanted = Parameters<SpanStore["readPacked"]>[0];
 const areAfter = (revision: number | undefined): Expression<SqlBool> =>
   revision === undefined ? sql`true` : sql`span_chunks.revision > 1 and span_chunks.revision > ${revision}`;
 
-export async function readPacked(db: Db, traces: Wanted): Promise<Packed> {
+export async function readPacked(engine: Engine, db: Db, traces: Wanted): Promise<Packed> {
   const columns = ["trace_id", "revision", "owner", "block_key", "start", "size", "piece_keys", "piece_bytes"] as const;
   // One statement, so that no erasure comes between a chunk and its block. Each block comes with its first chunk.
   const query = (batch: Wanted, openAt: number | undefined) =>
@@ -115,14 +116,16 @@ export async function readPacked(db: Db, traces: Wanted): Promise<Packed> {
           .as("chunks"),
       )
       .leftJoin("span_blocks", (join) => join.onRef("key", "=", "block_key").onRef("start", "=", "first"))
-      .select([...columns, "format", "body"]);
+      .select([...columns, "parts", "format", "body"]);
   const groups = [...Map.groupBy(traces, ({ openAt }) => openAt)];
   const rows = await Promise.all(groups.map(([openAt, group]) => inBatches(group, (batch) => query(batch, openAt))));
-  const blocks = new Map<number, Block>();
-  const all = rows.flat().map(({ format, body, ...chunk }) => {
-    if (format !== null && body !== null) blocks.set(chunk.block_key, { format, body });
+  const stored: (Block & BodyRow)[] = [];
+  const all = rows.flat().map(({ parts, format, body, ...chunk }) => {
+    if (parts !== null && format !== null && body !== null) stored.push({ key: chunk.block_key, parts, format, body });
     return chunk;
   });
+  await engine.warehouse?.fill("span_blocks", stored);
+  const blocks = new Map(stored.filter(({ body }) => body.length > 0).map((block) => [block.key, block]));
   const byTrace = Map.groupBy(all, ({ trace_id }) => trace_id);
   const chunks = traces.flatMap(({ traceId, revision = Number.POSITIVE_INFINITY }) => {
     const own = byTrace.get(traceId) ?? [];
@@ -132,12 +135,13 @@ export async function readPacked(db: Db, traces: Wanted): Promise<Packed> {
   });
   chunks.sort((a, b) => a.block_key - b.block_key || a.start - b.start);
   const keys = new Set(chunks.flatMap(({ piece_keys }) => (piece_keys ? unpackKeys(piece_keys) : [])));
-  return { chunks, blocks, pieces: await readPieces(db, [...keys]) };
+  return { chunks, blocks, pieces: await readPieces(engine, db, [...keys]) };
 }
 
-export async function readChunks(db: Db, traceIds: string[]): Promise<Map<string, Delivery[]>> {
+export async function readChunks(engine: Engine, db: Db, traceIds: string[]): Promise<Map<string, Delivery[]>> {
   for (let attempt = 1; ; attempt++) {
     const packed = await readPacked(
+      engine,
       db,
       [...new Set(traceIds)].map((traceId) => ({ traceId })),
     );
@@ -149,13 +153,13 @@ export async function readChunks(db: Db, traceIds: string[]): Promise<Map<string
   }
 }
 
-export async function removeChunks(tx: Db, traceKeys: number[]): Promise<void> {
+export async function removeChunks(engine: Engine, tx: Db, traceKeys: number[]): Promise<void> {
   const removed = await inBatches(traceKeys, (batch) =>
     tx
       .deleteFrom("span_chunks")
       .where("trace_key", "in", batch)
       .returning(["block_key", "start", "size", "piece_bytes"]),
   );
-  await blankExtents(tx, removed);
+  await blankExtents(engine, tx, removed);
   if (removed.some(({ piece_bytes }) => piece_bytes > 0)) await removePieces(tx, traceKeys);
 }

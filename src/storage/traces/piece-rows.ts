@@ -20,7 +20,12 @@ async function keysOf(engine: Engine, tx: Db, pieces: Piece[]): Promise<Map<stri
     );
     return sought.filter(({ hash }) => !keys.has(nameOf(hash)));
   }
-  const fresh = await lookUp([...new Map(pieces.map((piece) => [nameOf(piece.hash), piece])).values()]);
+  const distinct = new Map(pieces.map((piece) => [nameOf(piece.hash), piece]));
+  const fresh = await lookUp([...distinct.values()]);
+  await engine.warehouse?.bringBack(
+    tx,
+    new Map([...keys].map(([name, key]) => [key, (distinct.get(name) as Piece).bytes])),
+  );
   const [rows, share] = [[] as { hash: Uint8Array; body: Uint8Array }[], new EventLoopShare()];
   for (const { hash, bytes } of fresh) {
     if (share.isSpent) await share.giveWay();
@@ -68,11 +73,12 @@ export async function writePieces(
 }
 
 /** Their compressed bodies. */
-export async function readPieces(db: Db, keys: number[]): Promise<Map<number, Uint8Array>> {
+export async function readPieces(engine: Engine, db: Db, keys: number[]): Promise<Map<number, Uint8Array>> {
   const rows = await inBatches(keys, (batch) =>
     db.selectFrom("pieces").select(["key", "body"]).where("key", "in", batch),
   );
-  return new Map(rows.map(({ key, body }) => [key, body]));
+  await engine.warehouse?.fill("pieces", rows);
+  return new Map(rows.filter(({ body }) => body.length > 0).map(({ key, body }) => [key, body]));
 }
 
 export async function removePieces(tx: Db, traceKeys: number[]): Promise<void> {

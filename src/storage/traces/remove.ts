@@ -33,5 +33,5 @@ export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): 
   const removed = await tx.deleteFrom("traces").where("trace_id", "in", traceIds).returning("key").execute();
   const keys = removed.map(({ key }) => key);
   await writeDerived(engine, tx, new Map(), keys);
-  await removeChunks(tx, keys);
+  await removeChunks(engine, tx, keys);
 }

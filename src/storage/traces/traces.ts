@@ -13,12 +13,23 @@ export function traceStore(engine: Engine): SpanStore {
   const receiver = { id: randomInt(2 ** 31), startedAt: Date.now() };
   const traces = reader.selectFrom("traces");
   const countStale = (generation: number): Promise<number> => countOf(traces.where("generation", "<", generation));
+  /** A late span for a trace in ClickHouse must not hold up all others while that is away. */
+  const orOutOfReach = async (except: string[]): Promise<string[]> => [
+    ...except,
+    ...((await engine.warehouse?.outOfReach()) ?? []),
+  ];
   return {
     append: (arrivals) => appendArrivals(engine, arrivals, receiver.id),
-    read: (traceIds) => readChunks(reader, traceIds),
-    readPacked: (wanted) => readPacked(reader, wanted),
-    stale: (cause, query) => findStale(reader, cause, query, receiver),
-    backlog: (except) => backlogOf(reader, except),
+    read: (traceIds) => readChunks(engine, reader, traceIds),
+    readPacked: (wanted) => readPacked(engine, reader, wanted),
+    stale: async (cause, query) =>
+      findStale(
+        reader,
+        cause,
+        query.isEager ? query : { ...query, except: await orOutOfReach(query.except) },
+        receiver,
+      ),
+    backlog: async (except) => backlogOf(reader, await orOutOfReach(except)),
     replaceTurns: (derivations, generation) => replaceTurns(engine, derivations, generation),
     extendTurns: (parts, generation) => extendTurns(engine, parts, generation),
     addText: (derivations, generation) => addText(engine, derivations, generation),

@@ -2,14 +2,14 @@ import { type Expression, type Selectable, type SqlBool, sql } from "kysely";
 import { formerIds } from "../../analysis/aliases.ts";
 import { type DerivedTurn, deriveWithReleases } from "../../analysis/derive.ts";
 import { callWord, labelWords, queryWords } from "../../analysis/search.ts";
+import type { TurnSummary } from "../../analysis/summary.ts";
 import type { TurnFilter } from "../../api/turns.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { traceIdOf } from "../../model/turn-id.ts";
 import type { Engine } from "../engine.ts";
+import type { Page } from "../pages.ts";
 import type { TrajectoryStores, TurnIndex } from "../span-store.ts";
 import type { Tables } from "../tables.ts";
-import type { Page } from "../pages.ts";
-import type { TurnSummary } from "../../analysis/summary.ts";
 import { summaryOf, TURN_SEARCH } from "./turn-rows.ts";
 
 /** SQL over a row of `turns`, which ClickHouse runs too, or words that its entry in the text index must hold. */

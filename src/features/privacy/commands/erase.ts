@@ -33,10 +33,10 @@ function describe(heading: string, { type }: Subject, erased: Erased): string {
   return [...(counts.length > 0 ? [heading, ...counts] : [nothing]), ...served].join("\n");
 }
 
-function describeFiles({ files_rewritten }: Erased, { databaseUrl, rewriteFiles }: Options): string {
+function describeFiles({ files_rewritten }: Erased, { databaseUrl, clickhouseUrl, rewriteFiles }: Options): string {
   if (files_rewritten) return "No copy is left in the database's files. Backups and exports still hold what they held.";
   return databaseUrl || rewriteFiles !== false
-    ? "PostgreSQL's own files and log hold the deleted rows until the server writes over them."
+    ? `PostgreSQL's own files and log hold the deleted rows until the server writes over them.${clickhouseUrl ? " ClickHouse removes its old files within minutes." : ""}`
     : "Copies stay in the database's files until an erasure without --no-rewrite-files.";
 }
 

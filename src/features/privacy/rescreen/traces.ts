@@ -43,8 +43,9 @@ function packer(): (delivery: Delivery) => Arrival {
   };
 }
 
-async function changed(db: Db, traces: Trace[], change: TraceChange): Promise<Changed[]> {
+async function changed(engine: Engine, db: Db, traces: Trace[], change: TraceChange): Promise<Changed[]> {
   const stored = await readChunks(
+    engine,
     db,
     traces.map(({ trace_id }) => trace_id),
   );
@@ -65,7 +66,7 @@ async function changed(db: Db, traces: Trace[], change: TraceChange): Promise<Ch
 
 /** Reads the traces again, as spans may have come since. Their age for retention stays. */
 async function replaceSpans(engine: Engine, tx: Db, traces: Trace[], change: TraceChange): Promise<void> {
-  const found = await changed(tx, traces, change);
+  const found = await changed(engine, tx, traces, change);
   if (found.length === 0) return;
   const placed: PlacedArrival[] = [];
   for (const { key, arrivals } of found) {
@@ -79,6 +80,7 @@ async function replaceSpans(engine: Engine, tx: Db, traces: Trace[], change: Tra
     for (const arrival of arrivals) placed.push({ arrival, traceKey: key, revision });
   }
   await removeChunks(
+    engine,
     tx,
     found.map(({ key }) => key),
   );
@@ -93,7 +95,7 @@ export async function rescreenTraces(engine: Engine, change: TraceChange, dryRun
   let count = 0;
   for (let after = 0; after < (last ?? 0); ) {
     const page = await pageAfter(engine.reader, after);
-    const found = await changed(engine.reader, page, change);
+    const found = await changed(engine, engine.reader, page, change);
     if (!dryRun && found.length > 0) await changeTraces(engine, (tx) => replaceSpans(engine, tx, found, change));
     count += found.length;
     after = page.at(-1)?.key ?? Number.POSITIVE_INFINITY;
