@@ -99,7 +99,7 @@ export interface TurnIndex {
 /** Rollouts are counted only when the filter asks for them. */
 export interface StatsStore {
   totals(metrics: Metric[], filter: TurnFilter): Promise<Tally[]>;
-  /** The same sums for each hour or day. */
+  /** The same sums for each hour or day, with those of all tools as one. */
   series(metrics: Metric[], filter: TurnFilter, grain: number): Promise<(Tally & { start: number })[]>;
   /** The same sums for each agent. */
   byAgent(metrics: Metric[], filter: TurnFilter): Promise<(Tally & { agent: string })[]>;

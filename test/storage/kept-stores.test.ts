@@ -1,7 +1,7 @@
 // On PostgreSQL each store is first moved there with `spanwheel migrate`.
 import { expect, onTestFinished, test } from "vitest";
 import { spanwheelJson } from "../support/cli.ts";
-import { locationOf } from "../support/location.ts";
+import { flagsOf, locationOf } from "../support/location.ts";
 import { signIn } from "../support/operator.ts";
 import { clientOf, removeFolder, startTestService, temporaryFolder } from "../support/service.ts";
 import { OK, trace } from "../support/spans.ts";
@@ -10,8 +10,8 @@ import { keptVersions, unpackStore } from "./kept-stores.ts";
 test.each(keptVersions())("a store that version %s wrote opens whole, and takes more", async (version) => {
   const data = temporaryFolder();
   const { name, password, key, answers } = unpackStore(version, data);
-  const { databaseUrl } = locationOf(data);
-  if (databaseUrl) await spanwheelJson(["migrate", "--data", data, "--database-url", databaseUrl]);
+  const location = locationOf(data);
+  if (location.databaseUrl) await spanwheelJson(["migrate", "--data", data, ...flagsOf(location)]);
   const service = await startTestService({ data, background: false, requireKeys: true });
   onTestFinished(() => service.close().then(() => removeFolder(data)));
   await service.settled();

@@ -25,7 +25,7 @@ async function answer(session: Session, request: IncomingMessage): Promise<Uint8
   if (database.startsWith("test_")) await session.queryAsync(`create database if not exists ${database}`);
   // Parameters are settings too, in the very form in which a server gets them.
   const settings = [...asked].filter(([name]) => !NOT_SETTINGS.includes(name));
-  await session.queryAsync(`use ${database}; set ${settings.map(([name, value]) => `${name} = ${quoted(value)}`)}`);
+  await session.queryAsync(`use ${database}; ${settings.map(([name, value]) => `set ${name} = ${quoted(value)};`).join("")}`);
   return (await session.queryAsync(sql, { format: asked.get("default_format") ?? "TSV" })).bytes();
 }
 

@@ -27,7 +27,7 @@ export async function startPostgres(settings: Record<string, string> = {}) {
   const programs = findPrograms();
   const folder = mkdtempSync(join(tmpdir(), "spanwheel-postgres-"));
   const asOwner = { ...account(), cwd: folder, env: { ...process.env, LC_ALL: "C" } };
-  if (asOwner.uid) chownSync(folder, asOwner.uid, asOwner.gid);
+  if (asOwner.uid) chownSync(folder, asOwner.uid, asOwner.gid as number);
   const setUp = "--auth=trust --username=spanwheel --encoding=UTF8 --locale-provider=icu --icu-locale=en-US --no-sync";
   execFileSync(join(programs, "initdb"), [...setUp.split(" "), folder], asOwner);
   const port = await freePort();

@@ -31,16 +31,17 @@ const TURNS = sql`create table if not exists spanwheel_turns (
   detail String codec(ZSTD),
   words String codec(ZSTD),
   hour UInt32 materialized intDiv(greatest(started_at, 0), 3600000),
-  duration_ms Float64,
+  duration_ms Float64 codec(NONE),
   latency_bucket UInt8,
   has_input UInt8,
   has_output UInt8,
-  input_tokens Float64,
-  output_tokens Float64,
-  tool Array(LowCardinality(String)),
-  tool_latency Array(LowCardinality(String)),
-  tool_durations Array(Float64),
-  tool_error Array(LowCardinality(String)),
+  input_tokens Float64 codec(NONE),
+  output_tokens Float64 codec(NONE),
+  ok_calls UInt32,
+  failed_calls UInt32,
+  unknown_calls UInt32,
+  call_kinds Array(LowCardinality(String)),
+  call_durations Array(Float64) codec(NONE),
   index by_key key type minmax granularity 1,
   index by_trace trace_id type bloom_filter(0.001) granularity 1,
   index by_conversation conversation_id type bloom_filter(0.001) granularity 1,
@@ -75,7 +76,9 @@ const TURN_OUTBOX = [
   sql`insert into turn_outbox (key, words)
     select key, coalesce(array_to_string(words, ' '), '') from turns left join turn_search using (key) order by key`,
   sql`truncate turn_search`,
-  sql`alter table turn_search add constraint restart_with_clickhouse_url check (false)`,
+  sql`create function refuse_without_clickhouse() returns trigger language plpgsql as $$ begin
+    raise object_not_in_prerequisite_state using message = 'restart with --clickhouse-url'; end $$`,
+  sql`create trigger moved before insert or delete on turn_search execute function refuse_without_clickhouse()`,
 ];
 
 /** Triggers, so that no way of deleting spans can forget the copy. One that was never moved is queued all the same. */

@@ -1,30 +1,33 @@
 import type { Selectable } from "kysely";
-import { counterChanges, type Metric } from "../../analysis/counters.ts";
-import { HOUR } from "../../lib/time.ts";
+import { countCalls, latencyBucket } from "../../analysis/call-summary.ts";
 import type { Tables } from "../tables.ts";
 import { summaryOf } from "../traces/turn-rows.ts";
+
+/** It is stored as one string of JSON, by which ClickHouse groups several times faster than by four columns. */
+export type CallKind = [tool: string, outcome: string, latencyBucket: string | null, errorKind: string | null];
 
 /** A row of `turns`, with what it adds to the statistics in columns that are quick to count. */
 export function rowOf(turn: Selectable<Tables["turns"]>): object {
   const { trace_key, ...columns } = turn;
-  const tallies = counterChanges([summaryOf(turn)], []).filter(({ grain }) => grain === HOUR);
-  const of = (metric: Metric): typeof tallies => tallies.filter((tally) => tally.metric === metric);
-  const [latency] = of("turn_latency");
-  const [input, output] = ["input", "output"].map((side) => of("tokens").find(({ label }) => label === side));
-  // A tool and its label are one string, by which ClickHouse groups several times faster.
-  const calls = (metric: Metric): string[] =>
-    of(metric).flatMap(({ name, label, count }) => Array(count).fill(JSON.stringify([name, label])));
+  const { duration_ms, usage, calls } = summaryOf(turn);
+  const { input_tokens = null, output_tokens = null } = usage ?? {};
+  const { ok, failed, unknown } = countCalls(calls);
+  const each = calls.flatMap(([tool, outcome, duration, errorKind = null, , times = 1]) => {
+    const kind: CallKind = [tool, outcome, duration === null ? null : latencyBucket(duration), errorKind];
+    return Array.from({ length: times }, () => ({ kind: JSON.stringify(kind), duration: duration ?? 0 }));
+  });
   return {
     ...columns,
-    duration_ms: latency?.total,
-    latency_bucket: Number(latency?.label),
-    has_input: input?.count ?? 0,
-    has_output: output?.count ?? 0,
-    input_tokens: input?.total ?? 0,
-    output_tokens: output?.total ?? 0,
-    tool: calls("tool"),
-    tool_error: calls("tool_error"),
-    tool_latency: calls("tool_latency"),
-    tool_durations: of("tool_latency").flatMap(({ count, total }) => Array(count).fill(0).with(0, total)),
+    duration_ms,
+    latency_bucket: Number(latencyBucket(duration_ms)),
+    has_input: Number(input_tokens !== null),
+    has_output: Number(output_tokens !== null),
+    input_tokens: input_tokens ?? 0,
+    output_tokens: output_tokens ?? 0,
+    ok_calls: ok,
+    failed_calls: failed,
+    unknown_calls: unknown,
+    call_kinds: each.map(({ kind }) => kind),
+    call_durations: each.map(({ duration }) => duration),
   };
 }

@@ -114,8 +114,10 @@ export function statsStore(engine: Engine): StatsStore {
 
   return {
     totals: tallies,
-    series: async (metrics, filter, grain) =>
-      (await tallies(metrics, filter, grain, "start")).sort((a, b) => a.start - b.start),
+    async series(metrics, filter, grain) {
+      const nameless = (await tallies(metrics, filter, grain, "start")).map((tally) => ({ ...tally, name: "" }));
+      return mergeTallies(nameless, ({ start }) => start).sort((a, b) => a.start - b.start);
+    },
     byAgent: (metrics, filter) => tallies(metrics, filter, DAY, "agent"),
 
     async agents() {

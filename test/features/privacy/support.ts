@@ -15,7 +15,10 @@ export async function ingest(
   );
 }
 
-export const settle = async (store) => (await Indexer.open(store, silentLog)).catchUp();
+export async function settle(store) {
+  await (await Indexer.open(store, silentLog)).catchUp();
+  await store.warehouse?.moveSpans(0);
+}
 
 export async function record(store, ...turns) {
   await ingest(
