@@ -103,6 +103,8 @@ export interface StatsStore {
   series(metrics: Metric[], filter: TurnFilter, grain: number): Promise<(Tally & { start: number })[]>;
   /** The same sums for each agent. */
   byAgent(metrics: Metric[], filter: TurnFilter): Promise<(Tally & { agent: string })[]>;
+  /** When the day of the first matching turn began. */
+  firstDay(filter: TurnFilter): Promise<number | undefined>;
   agents(): Promise<string[]>;
 }
 

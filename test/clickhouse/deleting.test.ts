@@ -53,7 +53,7 @@ test("an erasure that cannot reach ClickHouse fails, and the service finishes it
   const { store } = await open(location);
   const [theirs] = await record(store, turn("annabel"));
   await inputsIn(store);
-  const erase = (rewriteFiles: boolean) => store.erasure.erase({ type: "trace", id: theirs.traceId }, "test", rewriteFiles);
+  const erase = (rewriteFiles: boolean) => store.erasure.erase({ type: "trace", id: theirs.traceId }, "test", { rewriteFiles });
   await erase(false);
   relay.close();
   await expect(erase(true)).rejects.toThrow(/ClickHouse is not available/);

@@ -121,5 +121,5 @@ test("while ClickHouse is away a replica starts, takes and indexes spans, and an
 
   await relay.mend();
   await expect.poll(() => rowsIn(direct, "select id from spanwheel_turns where id != '' group by id")).toHaveLength(2);
-  expect((await api.get("/v1/stats/tools?tool=fetch")).items).toMatchObject([{ calls: 3 }]);
+  await expect.poll(async () => (await api.get("/v1/stats/tools?tool=fetch")).items).toMatchObject([{ calls: 3 }]);
 });

@@ -36,8 +36,9 @@ const FILTERS = [
 
 async function answersOf({ turns, stats }, filter: object) {
   const sorted = (tallies, by = "") =>
-    tallies.map((one) => [one[by], one.metric, one.name, one.label, one.count, one.total.toFixed(3)].join()).sort();
+    tallies.map((one) => [one[by], one.metric, one.name, one.label, one.count, one.total.toFixed(1)].join()).sort();
   return {
+    firstDay: await stats.firstDay(filter),
     list: await turns.list(filter, { limit: 5 }),
     totals: sorted(await stats.totals(METRICS, filter)),
     byAgent: sorted(await stats.byAgent(METRICS, filter), "agent"),

@@ -28,7 +28,7 @@ async function boundsOf(stats: StatsStore, filter: TurnFilter): Promise<[from: n
   const to = filter.to?.getTime() ?? (Math.floor(Date.now() / HOUR) + 1) * HOUR;
   const from =
     filter.from?.getTime() ??
-    (await stats.series(["turn"], { ...filter, to: new Date(to) }, DAY))[0]?.start ??
+    (await stats.firstDay({ ...filter, to: new Date(to) })) ??
     Math.max(0, to - DAY);
   if (from >= to || from < 0)
     throw new Refusal("invalid", "from must lie between 1970 and to, which is now by default");

@@ -54,6 +54,8 @@ function clientFor(url: string): ClickHouseClient {
       log: { level: ClickHouseLogLevel.OFF },
       clickhouse_settings: {
         async_insert: 0,
+        // A query and its subqueries must see the same markers.
+        enable_shared_storage_snapshot_in_query: 1,
         output_format_json_quote_64bit_integers: 0,
         // Parsed side by side, a row may be no longer than 100 MiB.
         input_format_parallel_parsing: 0,

@@ -41,13 +41,13 @@ const TURNS = sql`create table if not exists spanwheel_turns (
   failed_calls UInt32,
   unknown_calls UInt32,
   call_kinds Array(LowCardinality(String)),
-  call_durations Array(Float64) codec(NONE),
+  call_durations Array(Float32) codec(NONE),
   index by_key key type minmax granularity 1,
   index by_trace trace_id type bloom_filter(0.001) granularity 1,
   index by_conversation conversation_id type bloom_filter(0.001) granularity 1,
   index by_run run_id type bloom_filter(0.001) granularity 1,
   index by_word words type text(tokenizer = splitByNonAlpha)
-) engine MergeTree order by (started_at, id) settings ${STORAGE}`;
+) engine MergeTree order by (started_at, id) settings index_granularity = 2048, ${STORAGE}`;
 
 const BODIES = sql`create table if not exists spanwheel_bodies (
   source LowCardinality(String),

@@ -6,33 +6,32 @@ import { OUTCOMES, type Outcome } from "../../model/outcome.ts";
 import type { Warehouse } from "../warehouse.ts";
 import type { ClickHouse, Sql } from "./client.ts";
 import type { CallKind } from "./turn-row.ts";
+import { IS_OUTDATED } from "./turn-outbox.ts";
 import { matching } from "./turns.ts";
 
-type Group = { agent: string; period?: number; count: number; duration: number };
-type Counted = Omit<Group, "duration"> & Tally;
+type Group = { agent: string; period?: number; sign: 1 | -1; count: number; duration: number };
+type Counted = Pick<Group, "agent" | "period"> & Tally;
 
-/** `place` is what to group by besides the metrics' own labels, and `where` which turns count. */
-type Count = (clickhouse: ClickHouse, place: Sql, where: Sql, metrics: Metric[]) => Promise<Counted[]>;
+/** Runs a grouped query for the matching turns, given its own columns and what it joins. */
+type Select = <Row>(columns: Sql, join?: Sql) => Promise<(Group & Row)[]>;
+type Count = (select: Select) => Promise<Counted[]>;
 
-type TurnGroup = Group & { outcome: Outcome } & Record<
+type TurnGroup = { outcome: Outcome } & Record<
     "latency_bucket" | "has_input" | "has_output" | "input" | "output" | Outcome,
     number
   >;
 
-const tallyOf = (group: Group, metric: Metric, label: string, own?: Partial<Tally>): Counted => {
-  const { agent, period, count, duration } = group;
-  return { agent, period, metric, name: "", label, count, total: duration, ...own };
+const tallyOf = (group: Group, metric: Metric, label: string, own: Partial<Tally> = {}): Counted => {
+  const { agent, period, sign } = group;
+  const { name = "", count = group.count, total = group.duration } = own;
+  return { agent, period, metric, name, label, count: sign * count, total: sign * total };
 };
 
 /** Its tool calls have no names, which spares reading them one by one. */
-const countTurns: Count = async (clickhouse, place, where, metrics) => {
-  const details = metrics.every((metric) => metric === "turn")
-    ? sql``
-    : sql`, latency_bucket, has_input, has_output, sum(input_tokens) as input, sum(output_tokens) as output,
-        sum(ok_calls) as ok, sum(failed_calls) as failed, sum(unknown_calls) as unknown`;
-  const groups = await clickhouse.rows<TurnGroup>(sql`
-    select ${place} outcome, count() as count, sum(duration_ms) as duration ${details}
-    from spanwheel_turns where ${where} group by all`);
+const countTurns: Count = async (select) => {
+  const groups = await select<TurnGroup>(sql`outcome, latency_bucket, has_input, has_output,
+    sum(duration_ms) as duration, sum(input_tokens) as input, sum(output_tokens) as output,
+    sum(ok_calls) as ok, sum(failed_calls) as failed, sum(unknown_calls) as unknown`);
   return groups.flatMap((group) => [
     tallyOf(group, "turn", group.outcome),
     tallyOf(group, "turn_latency", String(group.latency_bucket)),
@@ -44,10 +43,8 @@ const countTurns: Count = async (clickhouse, place, where, metrics) => {
   ]);
 };
 
-const countCalls: Count = async (clickhouse, place, where) => {
-  const groups = await clickhouse.rows<Group & { call: string }>(sql`
-    select ${place} call, count() as count, sum(call_duration) as duration
-    from spanwheel_turns array join call_kinds as call, call_durations as call_duration where ${where} group by all`);
+const countCalls: Count = async (select) => {
+  const groups = await select<{ call: string }>(sql`call, sum(call_duration) as duration`, sql`array join call_kinds as call, call_durations as call_duration`);
   return groups.flatMap((group) => {
     const [name, outcome, bucket, errorKind] = JSON.parse(group.call) as CallKind;
     return [
@@ -71,15 +68,22 @@ export const talliesIn =
   (clickhouse: ClickHouse): Warehouse["tallies"] =>
   async (metrics, filter, grain, by) => {
     const places = { agent: sql`agent,`, start: sql`intDiv(hour, toUInt32(${grain / HOUR})) as period,` };
+    const select: Select = (columns, join = sql``) => {
+      const part = (sign: Sql, where: Sql): Sql => sql`select ${sign} as sign, ${by ? places[by] : sql``} ${columns},
+        count() as count from (select *, hour from spanwheel_turns where ${where}) ${join} group by all`;
+      // Taking away the few outdated rows costs far less than testing every row.
+      const where = matching([filter]);
+      return clickhouse.rows(sql`${part(sql`1`, where)} union all ${part(sql`-1`, sql`${IS_OUTDATED} and ${where}`)}`);
+    };
     const counts = Map.groupBy(metrics, (metric) =>
       by === "start" && metric === "tool" ? countTurns : COUNTS[metric],
     );
     const counted = await Promise.all(
       [...counts].map(async ([count, some]) => {
-        const all = await count(clickhouse, by ? places[by] : sql``, matching([filter]), some);
+        const all = await count(select);
         return all.filter(({ metric }) => some.includes(metric));
       }),
     );
     const tallies = counted.flat().map(({ period = 0, ...tally }) => ({ ...tally, start: period * grain }));
-    return mergeTallies(tallies, (tally) => by && tally[by]);
+    return mergeTallies(tallies, (tally) => by && tally[by]).filter(({ count }) => count > 0);
   };

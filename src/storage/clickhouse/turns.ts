@@ -7,7 +7,7 @@ import type { Warehouse } from "../warehouse.ts";
 import type { ClickHouse, Sql } from "./client.ts";
 import { IS_OUTDATED } from "./turn-outbox.ts";
 
-/** The columns have the names that they have in `turns`, so its conditions serve here too. */
+/** The columns have the names that they have in `turns`, so its conditions serve here too. A marker has no kind. */
 export function matching(filters: TurnFilter[]): Sql {
   const conditions = filters.flatMap(({ trace_id, ...filter }) => [
     ...conditionsOf(filter),
@@ -16,7 +16,7 @@ export function matching(filters: TurnFilter[]): Sql {
   const words = [...new Set(indexWords(conditions.filter(Array.isArray).flat().join(" ")))].join(" ");
   return sql.join(
     [
-      sql`started_at >= 0 and not ${IS_OUTDATED}`,
+      sql`kind != ''`,
       ...conditions.filter((condition) => !Array.isArray(condition)),
       ...(words ? [sql`hasAllTokens(words, ${words})`] : []),
     ],
@@ -36,7 +36,7 @@ export const listIn =
     const [direction, sign] = order === "oldest" ? [sql`asc`, sql`>`] : [sql`desc`, sql`<`];
     const rows = await clickhouse.rows<Selectable<Tables["turns"]>>(sql`
       select id, started_at, agent, kind, outcome, environment, conversation_id, run_id, user_id, release_id, detail
-      from spanwheel_turns where ${matching([filters].flat())} ${cursor ? beyond(cursor, sign) : sql``}
+      from spanwheel_turns where ${matching([filters].flat())} and not ${IS_OUTDATED} ${cursor ? beyond(cursor, sign) : sql``}
       order by started_at ${direction}, id ${direction} limit ${limit + 1}`);
     return turnPage(rows, limit);
   };

@@ -120,6 +120,13 @@ export function statsStore(engine: Engine): StatsStore {
     },
     byAgent: (metrics, filter) => tallies(metrics, filter, DAY, "agent"),
 
+    async firstDay(filter) {
+      if (isSummed(filter))
+        return (await tallies(["turn"], filter, DAY, "start")).sort((a, b) => a.start - b.start)[0]?.start;
+      const [first] = (await turns.list(countedTurns(filter), { limit: 1, order: "oldest" })).items;
+      return first && floorTo(DAY, Date.parse(first.started_at));
+    },
+
     async agents() {
       const rows = await reader
         .selectFrom("counters")
