@@ -12,6 +12,7 @@ import type { Packed } from "./packed.ts";
 import type { Page } from "./pages.ts";
 import type { Piece } from "./pieces.ts";
 import type { OutlineStore } from "./traces/outlines.ts";
+import type { TurnPage } from "./warehouse.ts";
 
 /** Rebuilding a turn needs its whole trace in memory, with each distinct message once. */
 export const MAX_TRACE_BYTES = 256 * 1024 * 1024;
@@ -90,8 +91,6 @@ export interface SpanStore {
   lastArrival(): Promise<Date | null>;
 }
 
-type TurnPage = { limit: number; cursor?: string; order?: "newest" | "oldest" };
-
 export interface TurnIndex {
   /** Newest first by default. Given several filters, a turn must match each. */
   list(filter: TurnFilter | TurnFilter[], page: TurnPage): Promise<Page<TurnSummary>>;
@@ -100,10 +99,12 @@ export interface TurnIndex {
 /** Rollouts are counted only when the filter asks for them. */
 export interface StatsStore {
   totals(metrics: Metric[], filter: TurnFilter): Promise<Tally[]>;
-  /** The same sums for each hour or day. */
+  /** The same sums for each hour or day, with those of all tools as one. */
   series(metrics: Metric[], filter: TurnFilter, grain: number): Promise<(Tally & { start: number })[]>;
   /** The same sums for each agent. */
   byAgent(metrics: Metric[], filter: TurnFilter): Promise<(Tally & { agent: string })[]>;
+  /** When the day of the first matching turn began. */
+  firstDay(filter: TurnFilter): Promise<number | undefined>;
   agents(): Promise<string[]>;
 }
 

@@ -1,7 +1,7 @@
 // On PostgreSQL each store is first moved there with `spanwheel migrate`.
 import { onTestFinished, test } from "vitest";
 import { spanwheelJson } from "../support/cli.ts";
-import { locationOf } from "../support/location.ts";
+import { flagsOf, locationOf } from "../support/location.ts";
 import { removeFolder, temporaryFolder } from "../support/service.ts";
 import { keptVersions, unpackStore } from "./kept-stores.ts";
 import { expectOpensWhole } from "./opens-whole.ts";
@@ -10,7 +10,7 @@ test.each(keptVersions())("a store that version %s wrote opens whole, and takes 
   const data = temporaryFolder();
   onTestFinished(() => removeFolder(data));
   const kept = unpackStore(version, data);
-  const { databaseUrl } = locationOf(data);
-  if (databaseUrl) await spanwheelJson(["migrate", "--data", data, "--database-url", databaseUrl]);
+  const location = locationOf(data);
+  if (location.databaseUrl) await spanwheelJson(["migrate", "--data", data, ...flagsOf(location)]);
   await expectOpensWhole(data, kept);
 });
