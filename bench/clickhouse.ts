@@ -8,10 +8,11 @@ import { openEngine } from "../src/storage/index.ts";
 import { startClickHouse } from "../test/support/clickhouse.ts";
 import { startPostgres } from "../test/support/postgres.ts";
 import { DAYS, fillSums, MODELS, multiplyTurns, USERS } from "./clickhouse-fill.ts";
-import { percentile } from "./reads.ts";
+import { ingest } from "./ingest.ts";
+import { percentile } from "./lists.ts";
 import { secondsOf } from "./send.ts";
 import { BenchService } from "./service.ts";
-import { AGENTS, SPANS_PER_TURN, TOOL_CALLS_PER_TURN, Workload } from "./workload.ts";
+import { AGENTS, SPANS_PER_TURN, toolCallsIn, Workload } from "./workload.ts";
 
 const SEEDS = 5000;
 
@@ -68,8 +69,7 @@ const service = cleanUp.use(
   await BenchService.start(["--database-url", databaseUrl, "--clickhouse-url", clickhouseUrl]),
 );
 
-await service.ingest(workload.requests(SEEDS * SPANS_PER_TURN), SEEDS * TOOL_CALLS_PER_TURN);
-while ((await service.get<{ search_behind: number }>("/v1/trajectories?q=a")).search_behind > 0) await sleep(500);
+await ingest(service, workload.requests(SEEDS * SPANS_PER_TURN), toolCallsIn(SEEDS * SPANS_PER_TURN));
 await multiplyTurns(client, SEEDS, turns, from);
 await fillSums(engine, from);
 while (Number(await ask("select count() from system.merges")) > 0) await sleep(1000);

@@ -1,13 +1,13 @@
 // One full-text index serves both search and the filters on tool calls and labels, which are indexed as made-up words.
 
 import { hash } from "node:crypto";
-import type { Trajectory, TurnFilter } from "../api/turns.ts";
+import type { Trajectory, TurnFilter, TurnHeadline } from "../api/turns.ts";
 import { memoize } from "../lib/memoize.ts";
 import { storable } from "../lib/text.ts";
 import { spacedByCharacter, wordsOf } from "../lib/words.ts";
 import type { Outcome } from "../model/outcome.ts";
 import { personOf } from "../model/users.ts";
-import type { TurnSummary } from "./summary.ts";
+import type { CallSummary } from "./call-summary.ts";
 
 /** Past this, a turn's text is mostly repeats, and only its distinct words go to the index. */
 const LONG_TEXT = 200_000;
@@ -60,7 +60,7 @@ function textIn(value: unknown): string {
 }
 
 /** The words by which filters find a turn. */
-export function marksOf(turn: TurnSummary): string {
+export function marksOf(turn: TurnHeadline & { calls: CallSummary[] }): string {
   const { user_id, channel } = turn;
   const marks = new Set([...labelWords(turn), ...labelWords({ user_id: user_id && personOf(channel, user_id) })]);
   for (const [tool, tool_outcome, , error_kind] of turn.calls) {
