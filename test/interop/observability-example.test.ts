@@ -13,10 +13,19 @@ import { ROOT, startCollector, startPrometheus } from "./support/programs.ts";
 
 const EXAMPLE = join(ROOT, "examples", "observability");
 
-test("the compose file is valid, publishes on loopback only, and names files that exist", () => {
-  const output = execFileSync(installProgram("docker-compose"), ["config", "--format", "json"], { cwd: EXAMPLE });
+const SERVICES = ["collector", "grafana", "jaeger", "keys", "prometheus", "spanwheel"];
+
+test.each([
+  ["compose.yaml", SERVICES],
+  ["compose.yaml:compose.clickhouse.yaml", [...SERVICES, "clickhouse", "postgres"].sort()],
+])("%s is valid, publishes on loopback only, and names files that exist", (COMPOSE_FILE, names) => {
+  const env = { ...process.env, COMPOSE_FILE, DATABASE_PASSWORD: "secret" };
+  const output = execFileSync(installProgram("docker-compose"), ["config", "--format", "json"], { cwd: EXAMPLE, env });
   const { services } = JSON.parse(output.toString());
-  expect(Object.keys(services).sort()).toEqual(["collector", "grafana", "jaeger", "keys", "prometheus", "spanwheel"]);
+  expect(Object.keys(services).sort()).toEqual(names);
+  expect(services.keys.environment?.SPANWHEEL_CLICKHOUSE_URL).toBe(
+    services.spanwheel.environment.SPANWHEEL_CLICKHOUSE_URL,
+  );
   const all = (field: string) => Object.values(services).flatMap((service) => service[field] ?? []);
   expect(new Set(all("ports").map(({ host_ip }) => host_ip))).toEqual(new Set(["127.0.0.1"]));
   const files = [
