@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { contract, listOf, pageOf, type RoutesOf } from "./contract.ts";
 import { KeyCursor, Limit, query } from "./parameters.ts";
-import { OutcomeCounts, TurnFilter, Usage } from "./turns.ts";
+import { OutcomeCounts, SearchBehind, TurnFilter, Usage } from "./turns.ts";
 
 export const Latency = z
   .object({ mean: z.number(), p50: z.number(), p95: z.number() })
@@ -51,6 +51,7 @@ export const Overview = Period.extend({
   period_ms: z.int(),
   periods: z.array(Period).describe("Without gaps, and aligned in UTC, so the first and the last may be short"),
   release_changes: z.array(ReleaseChange),
+  search_behind: SearchBehind,
 }).meta({ id: "Overview" });
 export type Overview = z.infer<typeof Overview>;
 
@@ -68,7 +69,7 @@ export const statisticsApi = contract("statistics", {
       limit: Limit.default(1000),
       cursor: KeyCursor,
     }),
-    response: pageOf(ToolStatistics),
+    response: pageOf(ToolStatistics).extend({ search_behind: SearchBehind }),
   },
   "GET /v1/stats/overview": {
     access: "read",

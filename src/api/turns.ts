@@ -205,14 +205,17 @@ export type TurnFilter = z.infer<typeof TurnFilter>;
 
 const Order = z.enum(["newest", "oldest"]).default("newest").describe("Which turns come first");
 
+export const SearchBehind = z
+  .int()
+  .optional()
+  .describe("With `q`: the traces of which search still lacks some text. For a bound key, 1 stands for any number");
+
 export const turnApi = contract("trajectories", {
   "GET /v1/trajectories": {
     access: "read",
     summary: "List turns, newest first",
     query: query({ ...TurnFilter.shape, order: Order, limit: Limit, cursor: Label.optional() }),
-    response: pageOf(TurnListItem).extend({
-      search_behind: z.int().optional().describe("With `q`: the traces of which search still lacks some text"),
-    }),
+    response: pageOf(TurnListItem).extend({ search_behind: SearchBehind }),
   },
   "GET /v1/trajectories/:id": { access: "read", summary: "One turn, whole", params: IdParams, response: TurnDetail },
   "GET /v1/trajectories/:id/steps": {

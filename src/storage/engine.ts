@@ -23,6 +23,8 @@ export interface TextIndex {
   /** Tells the database what reading an entry costs, where its planner cannot know. */
   declareCost(db: Kysely<unknown>): Promise<void>;
   add(db: Db, entries: { key: number; text: string }[]): Promise<void>;
+  /** For keys that have an entry. */
+  replace(db: Db, entries: { key: number; text: string }[]): Promise<void>;
   remove(db: Db, keys: number[]): Promise<void>;
   /** True for rows whose `keyColumn` has all the words, which hold only letters and digits. */
   hasAll(keyColumn: string, words: string[]): Expression<SqlBool>;

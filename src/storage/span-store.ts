@@ -55,12 +55,17 @@ export interface Derivation extends StaleTrace, Derived {}
 /** What makes a trace stale: new spans, other rules, or text that search lacks. */
 export type Cause = "arrived" | "outdated" | "unsearched";
 
+/**
+ * `due` is the service's own pace. `now`, for a reader who waits a moment, adds what is not due yet or is another
+ * process's to take. `all` leaves nothing for later, not even what is out of reach.
+ */
+export type Urgency = "due" | "now" | "all";
+
 export interface StaleQuery {
   generation: number;
   limit: number;
   except: string[];
-  /** Also those that are not due yet, or that another process is expected to take. */
-  isEager: boolean;
+  urgency: Urgency;
 }
 
 export interface SpanStore {

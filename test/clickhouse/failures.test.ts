@@ -127,3 +127,12 @@ test("while ClickHouse is away a replica starts, takes and indexes spans, and an
   await expect.poll(() => rowsIn(direct, "select id from spanwheel_turns where id != '' group by id")).toHaveLength(2);
   await expect.poll(async () => (await api.get("/v1/stats/tools?tool=fetch")).items).toMatchObject([{ calls: 3 }]);
 });
+
+test("text that follows a burst of turns loses none of them, wherever a shipment ends", async () => {
+  const { store } = await open(newLocation());
+  const sent = 2131;
+  await ingest(store, Array.from({ length: sent }, () => turn("hello").spans).flat());
+  for (const { step } of (await Indexer.open(store, silentLog)).jobs)
+    while ((await step(new AbortController().signal)) === 0);
+  expect(await store.stats.totals(["turn"], { q: "hello" })).toMatchObject([{ count: sent }]);
+});

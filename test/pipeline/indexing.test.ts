@@ -1,7 +1,9 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { PolicySettings } from "../../src/model/content-policy.ts";
 import { spanwheel, spanwheelJson } from "../support/cli.ts";
+import { makeKey } from "../support/operator.ts";
 import { clientOf, startTestService } from "../support/service.ts";
-import { otlpJson, result, trace } from "../support/spans.ts";
+import { messages, otlpJson, result, trace } from "../support/spans.ts";
 
 /** Its `send` leaves all indexing to the service. */
 async function start(options = {}) {
@@ -54,4 +56,64 @@ test("a large trace is indexed beside the others, and each read of it shows its 
   await service.send([tool(3, 1, "t"), agent(1, null)]);
   expect(await service.get(`/v1/trajectories/${id}`)).toMatchObject({ complete: true, tool_calls: [{}, {}] });
   await expect.poll(listed).toMatchObject([{ complete: true, tool_outcomes: { unknown: 2 } }]);
+});
+
+/** Enough that a reader does not wait for the index. */
+const fallBehind = (service) => service.send([trace().agent(1, null, { "spanwheel.agent": "other", ...padding(1) })]);
+
+test("while the index is behind, statistics say so, a bound key learns no more, and an export waits", async () => {
+  const service = await start({ background: false });
+  const said = {
+    "gen_ai.input.messages": messages("user", "a needle"),
+    "gen_ai.output.messages": messages("assistant", "ok"),
+  };
+  await service.send([trace().agent(1, null, said)]);
+  await fallBehind(service);
+  for (const path of ["/v1/stats/tools", "/v1/stats/overview"])
+    expect(await service.get(`${path}?q=needle`)).toMatchObject({ search_behind: 2 });
+  const bound = clientOf(service.url, (await makeKey(service.store, { scopes: ["read"], agent: "test" })).key);
+  expect(await bound.get("/v1/trajectories?q=needle")).toMatchObject({ search_behind: 1 });
+  expect(await bound.get("/v1/exports/atif/manifest?q=needle")).toMatchObject({ turns_read: 1 });
+});
+
+test.each(["trace_id", "run_id"])(
+  "feedback by %s comes under its turn's policy before that is indexed",
+  async (target) => {
+    const service = await start({ background: false });
+    await service.store.policies.set({ ...PolicySettings.parse({ content: "drop" }), agent: "test" }, "test");
+    const [dropping, keeping] = [trace(), trace()];
+    await service.send([
+      dropping.agent(1, null, { "spanwheel.run.id": dropping.traceId }),
+      keeping.agent(1, null, { "spanwheel.run.id": keeping.traceId, "spanwheel.agent": "other" }),
+    ]);
+    await fallBehind(service);
+    const commentOn = async ({ traceId }) =>
+      (await service.call("/v1/feedback", { [target]: traceId, source: "user", score: 1, comment: "private" })).comment;
+    expect([await commentOn(dropping), await commentOn(keeping)]).toEqual([null, "private"]);
+  },
+);
+
+test("erasing a user whose trace has just got another span still takes the rest of their conversation", async () => {
+  const service = await start({ background: false });
+  const [named, unnamed] = [trace(), trace()];
+  const conversation = { "gen_ai.conversation.id": "c" };
+  await service.send([
+    named.agent(1, null, { ...conversation, "user.id": "ann" }),
+    unnamed.agent(1, null, conversation),
+  ]);
+  await service.settled();
+  await service.send([named.tool(2, 1, "t")]);
+  const erased = await service.store.erasure.erase({ type: "user", id: "ann" }, "test", {
+    deriveUnread: service.settled,
+  });
+  expect(erased.traces).toBe(2);
+  expect((await service.get("/v1/trajectories")).items).toEqual([]);
+});
+
+test("a trace is not given up for a failure that passes", async () => {
+  const service = await start({ background: false });
+  await service.send([trace().agent(1, null)]);
+  vi.spyOn(service.store.traces, "readPacked").mockRejectedValueOnce(new Error("the thread stopped"));
+  const [{ derivation_error, complete }] = (await service.get("/v1/trajectories")).items;
+  expect([derivation_error, complete]).toEqual([undefined, true]);
 });

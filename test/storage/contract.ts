@@ -66,7 +66,7 @@ export function storeContract(openEmpty: OpenEmptyStore) {
 
   describe("traces", () => {
     const arrived = (query = {}) =>
-      store.traces.stale("arrived", { generation: 1, limit: 100, except: [], isEager: true, ...query });
+      store.traces.stale("arrived", { generation: 1, limit: 100, except: [], urgency: "now", ...query });
 
     test("spans wait for the index once they are stored, and the same arrival adds nothing", async () => {
       const { agent, tool, traceId } = trace();

@@ -4,6 +4,7 @@ import type { FastifyReply } from "fastify";
 import { datasetApi, type ExportFormat, type ExportQuery } from "../../api/datasets.ts";
 import { type App, serve } from "../../api/server.ts";
 import { agentFor, refuseBound } from "../../model/caller.ts";
+import { Indexer } from "../../pipeline/index.ts";
 import type { Context } from "../feature.ts";
 import { type Export, startExport } from "./export/export.ts";
 import type { ExportStores } from "./export/samples.ts";
@@ -17,10 +18,12 @@ async function* withManifest({ lines, manifest }: Export): AsyncGenerator<string
 export function datasetRoutes(app: App, { store, log }: Context<ExportStores>): void {
   const storeNew = importer(store, log);
 
-  function start(format: ExportFormat, query: ExportQuery, reply: FastifyReply): Promise<Export> {
+  async function start(format: ExportFormat, query: ExportQuery, reply: FastifyReply): Promise<Export> {
     // A long run of turns that are left out writes nothing, and so would not notice that the caller has gone.
     const gone = new AbortController();
     reply.raw.once("close", () => gone.abort());
+    // A stream of lines has no place to say that search is behind.
+    if (query.q) await (await Indexer.open(store, log)).deriveUnsearched();
     return startExport(store, format, { ...query, agent: agentFor(reply.request.caller, query.agent) }, gone.signal);
   }
 

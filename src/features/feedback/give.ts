@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import { type Feedback, type FeedbackInput, type StoredFeedback, TARGETS } from "../../api/feedback.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
-import { EVERY_AGENT, policyOf, strictest, type Treatment } from "../../model/content-policy.ts";
+import { areAlike, EVERY_AGENT, policyOf, strictest, type Treatment } from "../../model/content-policy.ts";
 import { hashOf } from "../../model/hash.ts";
 import { maskFeedback } from "../../model/masks.ts";
+import { endedTurns } from "../../pipeline/indexing/ended-turns.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { FeedbackStores } from "./store.ts";
 
@@ -47,9 +48,9 @@ async function treatmentOf(
   const policies = await stores.policies.list();
   if (agent !== null) return policyOf(policies, agent);
   const filter = target.type === "run_id" ? { run_id: target.id } : { trace_id: target.id.slice(0, 32) };
-  const turns = policies.length > 0 ? (await stores.turns.list(filter, { limit: 100 })).items : [];
-  const agents = turns.filter(({ complete }) => complete).map((turn) => policyOf(policies, turn.agent));
   const common = policyOf(policies, EVERY_AGENT);
+  const turns = areAlike([common, ...policies]) ? [] : await endedTurns(stores, filter);
+  const agents = turns.map((turn) => policyOf(policies, turn.agent));
   return agents.length > 0 ? strictest(agents) : { ...strictest([common, ...policies]), content: common.content };
 }
 

@@ -5,3 +5,4 @@ import { type TurnNeeds, turnRoutes } from "./routes.ts";
 export const turns = { routes: turnRoutes, commands: [trajectoriesCommand] } satisfies Feature<TurnNeeds>;
 
 export { turnFilterOf, withTurnFilters } from "./commands/filter-options.ts";
+export { searchBehind } from "./search-behind.ts";

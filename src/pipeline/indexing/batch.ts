@@ -35,13 +35,15 @@ export class Batch {
     }
   }
 
-  async replace(traces: StaleTrace[], extent: Exclude<Extent, "part">): Promise<void> {
+  async replace(traces: StaleTrace[], extent: Exclude<Extent, "part">, isRetry = false): Promise<void> {
     const wholes = traces.map((trace) => ({ ...trace, openAt: undefined }));
     try {
       await this.#save(await this.#derive(wholes, extent), extent);
     } catch (fault) {
       rethrowOutage(fault);
-      if (wholes.length === 1) return this.#giveUp(wholes[0] as StaleTrace, fault);
+      // A thread that dies takes along the tasks that were only waiting for it.
+      if (wholes.length === 1)
+        return isRetry ? this.#giveUp(wholes[0] as StaleTrace, fault) : this.replace(wholes, extent, true);
       const half = wholes.length >> 1;
       for (const some of [wholes.slice(0, half), wholes.slice(half)]) await this.replace(some, extent);
     }

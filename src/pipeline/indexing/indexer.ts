@@ -5,7 +5,7 @@ import type { Log } from "../../lib/log.ts";
 import { oneAtATime } from "../../lib/one-at-a-time.ts";
 import { together } from "../../storage/engine.ts";
 import { bytesIn } from "../../storage/pieces.ts";
-import type { Arrival, Cause, StaleTrace, TrajectoryStores } from "../../storage/span-store.ts";
+import type { Arrival, Cause, StaleTrace, TrajectoryStores, Urgency } from "../../storage/span-store.ts";
 import { Backlog } from "./backlog.ts";
 import { Batch } from "./batch.ts";
 import { LargeTraces } from "./large-traces.ts";
@@ -23,8 +23,10 @@ const BEHIND_BYTES = 4 * 1024 * 1024;
 /** What a reader waits for, at most. */
 const FRESH = { bytes: 512 * 1024, traces: 100, ms: 1000 };
 
-/** `due` is the service's own pace, `now` is for a reader who waits a moment, and `all` leaves nothing for later. */
-type Urgency = "due" | "now" | "all";
+interface Round {
+  count: number;
+  hasMore: boolean;
+}
 
 const bytesToRead = ({ openAt, newSize, sentSize }: StaleTrace): number => (openAt === undefined ? sentSize : newSize);
 const isLarge = ({ sentSize }: StaleTrace): boolean => sentSize > LARGE_TRACE_BYTES;
@@ -50,6 +52,7 @@ export class Indexer {
   readonly #large = new LargeTraces();
   readonly #lanes = { arrived: oneAtATime(), outdated: oneAtATime(), unsearched: oneAtATime() };
   readonly backlog = new Backlog(() => this.#waitingBytes());
+  readonly #queued = new Map<string, Promise<Round>>();
   #isBehind = false;
 
   constructor(stores: TrajectoryStores, log: Log) {
@@ -115,10 +118,13 @@ export class Indexer {
   }
 
   /** Derives the spans that this version has not read. Bounded, since under steady ingest some are always waiting. */
-  async deriveUnread(): Promise<void> {
-    const { traces, rules } = this.#stores;
-    const atMost = await traces.countUnsearched((await rules.current()).generation);
-    for (const cause of CAUSES) await this.#drain(cause, atMost, () => traces.hasUnread());
+  deriveUnread(): Promise<void> {
+    return this.#drainAll(() => this.#stores.traces.hasUnread());
+  }
+
+  /** Gives search all the text that has arrived so far. */
+  deriveUnsearched(): Promise<void> {
+    return this.#drainAll(async () => true);
   }
 
   /** For whoever appends with no service to follow. */
@@ -134,6 +140,12 @@ export class Indexer {
     return this.#drain("arrived", Number.POSITIVE_INFINITY, isLeftOver);
   }
 
+  async #drainAll(isNeeded: () => Promise<boolean>): Promise<void> {
+    const { traces, rules } = this.#stores;
+    const atMost = await traces.countUnsearched((await rules.current()).generation);
+    for (const cause of CAUSES) await this.#drain(cause, atMost, isNeeded);
+  }
+
   async #drain(cause: Cause, atMost: number, isNeeded: () => Promise<boolean>): Promise<void> {
     for (let left = atMost; left > 0 && (await isNeeded()); ) {
       const { count, hasMore } = await this.#round(cause, "all");
@@ -145,29 +157,40 @@ export class Indexer {
     return this.#stores.traces.backlog(this.#large.setAside("arrived"));
   }
 
-  #round(cause: Cause, urgency: Urgency): Promise<{ count: number; hasMore: boolean }> {
-    return this.#lanes[cause](async () => {
-      const { traces, rules } = this.#stores;
-      const ruleSet = await rules.current();
-      const stale = await traces.stale(cause, {
-        generation: ruleSet.generation,
-        limit: BATCHES[cause] * BATCH_TRACES + 1,
-        except: urgency === "all" ? [] : this.#large.setAside(cause),
-        isEager: urgency !== "due",
+  /** Callers share a round that has not begun, so that many readers queue no more than one. */
+  #round(cause: Cause, urgency: Urgency): Promise<Round> {
+    const name = `${cause} ${urgency}`;
+    const round =
+      this.#queued.get(name) ??
+      this.#lanes[cause](() => {
+        this.#queued.delete(name);
+        return this.#runRound(cause, urgency);
       });
-      if (cause === "arrived") {
-        const waiting = stale.reduce((sum, { newSize }) => sum + newSize, 0);
-        this.#isBehind = urgency === "due" && (waiting > BEHIND_BYTES || stale.length > BATCHES.arrived * BATCH_TRACES);
-      }
-      const [batch, taken] = [new Batch(traces, ruleSet, this.#log), batchesOf(stale).slice(0, BATCHES[cause])];
-      const extent = cause === "arrived" && this.#isBehind ? "without text" : "whole";
-      await together(...taken.map((some) => this.#index(batch, some, extent, urgency)));
-      const count = taken.flat().length;
-      return { count, hasMore: count < stale.length };
-    });
+    this.#queued.set(name, round);
+    return round;
   }
 
-  async #index(batch: Batch, traces: StaleTrace[], extent: "whole" | "without text", urgency: Urgency): Promise<void> {
+  async #runRound(cause: Cause, urgency: Urgency): Promise<Round> {
+    const { traces, rules } = this.#stores;
+    const ruleSet = await rules.current();
+    const stale = await traces.stale(cause, {
+      generation: ruleSet.generation,
+      limit: BATCHES[cause] * BATCH_TRACES + 1,
+      except: urgency === "all" ? [] : this.#large.setAside(cause),
+      urgency,
+    });
+    if (cause === "arrived") {
+      const waiting = stale.reduce((sum, { newSize }) => sum + newSize, 0);
+      this.#isBehind = urgency === "due" && (waiting > BEHIND_BYTES || stale.length > BATCHES.arrived * BATCH_TRACES);
+    }
+    const [batch, taken] = [new Batch(traces, ruleSet, this.#log), batchesOf(stale).slice(0, BATCHES[cause])];
+    await together(...taken.map((some) => this.#index(batch, some, cause, urgency)));
+    const count = taken.flat().length;
+    return { count, hasMore: count < stale.length };
+  }
+
+  async #index(batch: Batch, traces: StaleTrace[], cause: Cause, urgency: Urgency): Promise<void> {
+    const extent = cause === "arrived" && this.#isBehind ? "without text" : "whole";
     const { open = [], closed = [] } = Object.groupBy(traces, ({ openAt }) =>
       openAt === undefined || urgency === "all" ? "closed" : "open",
     );
@@ -175,6 +198,8 @@ export class Indexer {
     for (const trace of wholes.filter(isLarge)) {
       const derive = (): Promise<void> => batch.replace([trace], "whole");
       if (urgency === "all") await derive();
+      // Otherwise a new rule would queue every large trace ahead of those that are arriving.
+      else if (cause !== "arrived") await this.#large.derive(trace.traceId, derive);
       else
         this.#large
           .derive(trace.traceId, derive)

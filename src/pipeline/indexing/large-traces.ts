@@ -11,6 +11,7 @@ export class LargeTraces {
   readonly #taken = new Set<string>();
   /** By trace, until when it is not derived whole again, and whether it waits for that. */
   readonly #resting = new Map<string, { until: number; isWaiting: boolean }>();
+  #isFinishing = false;
 
   /** Those that the index should not look at now. New spans can still be added to a trace that rests. */
   setAside(cause: Cause): string[] {
@@ -31,6 +32,7 @@ export class LargeTraces {
     if (rest || this.#taken.has(traceId)) return;
     this.#taken.add(traceId);
     await this.#inTurn(async () => {
+      if (this.#isFinishing) return;
       const before = performance.now();
       // Set first, so that a root which comes meanwhile ends the rest.
       const next = { until: Number.POSITIVE_INFINITY, isWaiting: false };
@@ -42,7 +44,9 @@ export class LargeTraces {
     });
   }
 
+  /** Those that have not begun stay stale, for the next start. */
   finish(): Promise<void> {
+    this.#isFinishing = true;
     return this.#inTurn(async () => {});
   }
 }

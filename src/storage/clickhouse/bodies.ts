@@ -6,7 +6,8 @@ import { deflate } from "../traces/blocks.ts";
 import type { BodyRow, BodyTable, Warehouse } from "../warehouse.ts";
 import type { ClickHouse } from "./client.ts";
 
-const AWAY_MS = 10_000;
+/** After a failure the index leaves ClickHouse alone for this long, and the longer the more time that failure took. */
+const [AWAY_MS, AWAY_FACTOR] = [10_000, 5];
 const MAX_OUT_OF_REACH = 20_000;
 
 const nameOf = ({ key, parts = 0 }: Omit<BodyRow, "body">): string => `${key} ${parts}`;
@@ -47,8 +48,9 @@ export function movedBodies(
   return {
     async fill(table, rows) {
       const moved = rows.filter(({ body }) => body.length === 0);
+      const start = Date.now();
       const bodies = await fetchBodies(clickhouse, table, moved).catch((error) => {
-        awayUntil = Date.now() + AWAY_MS;
+        awayUntil = Date.now() + AWAY_MS + AWAY_FACTOR * (Date.now() - start);
         throw error;
       });
       for (const row of moved) row.body = Buffer.from(bodies.get(nameOf(row)) ?? "", "base64");

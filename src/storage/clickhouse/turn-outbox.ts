@@ -16,15 +16,21 @@ export const IS_MARKER = sql`started_at = -1`;
 export const IS_OUTDATED = sql`(key in (select key from spanwheel_turns where ${IS_MARKER})
   and (key, shipment) not in (select key, max(shipment) from spanwheel_turns where ${IS_MARKER} group by key))`;
 
-/** Takes the place of the turns' text index. An entry without words stands for a removal. */
-export const outboxFor = (index: TextIndex): TextIndex => ({
-  ...index,
-  async add(db, entries) {
+const queue =
+  (tries: number): TextIndex["add"] =>
+  async (db, entries) => {
     if (entries.length === 0) return;
     const words = entries.map(({ text }) => [...new Set(indexWords(text))].join(" "));
-    await sql`insert into turn_outbox (key, words)
-      select * from unnest(${entries.map(({ key }) => key)}::bigint[], ${words}::text[])`.execute(db);
-  },
+    await sql`insert into turn_outbox (tries, key, words)
+      select ${tries}::int, * from unnest(${entries.map(({ key }) => key)}::bigint[], ${words}::text[])`.execute(db);
+  };
+
+/** Takes the place of the turns' text index. An entry without words removes a key for good. */
+export const outboxFor = (index: TextIndex): TextIndex => ({
+  ...index,
+  add: queue(0),
+  // Like a second try, it brings a marker. A removal and an addition could fall into two shipments.
+  replace: queue(1),
   async remove(db, keys) {
     if (keys.length > 0) await sql`insert into turn_outbox (key) select unnest(${keys}::bigint[])`.execute(db);
   },

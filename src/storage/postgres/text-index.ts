@@ -1,4 +1,4 @@
-import { type SqlBool, sql } from "kysely";
+import { type RawBuilder, type SqlBool, sql } from "kysely";
 import { folded, wordsOf } from "../../lib/words.ts";
 import { type Db, inBatches, type RankedIndex, type TextIndex } from "../engine.ts";
 
@@ -19,6 +19,14 @@ export function postgresTextIndex(name: string): TextIndex {
   const table = sql.table(name);
   const costOfReading = sql.id(`${name}_cost`);
   const wordSet = (text: string): unknown => sql`string_to_array(${[...new Set(indexWords(text))].join(" ")}, ' ')`;
+  const insert =
+    (ending: RawBuilder<unknown>): TextIndex["add"] =>
+    async (db, entries) => {
+      await inBatches(entries, async (batch) => {
+        const rows = sql.join(batch.map(({ key, text }) => sql`(${key}, ${wordSet(text)})`));
+        return (await sql`insert into ${table} (key, words) values ${rows} ${ending}`.execute(db)).rows;
+      });
+    };
   return {
     async create(db) {
       await sql`create table ${table} (key bigint primary key, words text[] collate "C" not null)`.execute(db);
@@ -30,12 +38,8 @@ export function postgresTextIndex(name: string): TextIndex {
       await sql`create function ${costOfReading}(bigint) returns bigint language plpgsql immutable cost 1000
         as 'begin return $1; end'`.execute(db);
     },
-    async add(db, entries) {
-      await inBatches(entries, async (batch) => {
-        const rows = sql.join(batch.map(({ key, text }) => sql`(${key}, ${wordSet(text)})`));
-        return (await sql`insert into ${table} (key, words) values ${rows}`.execute(db)).rows;
-      });
-    },
+    add: insert(sql``),
+    replace: insert(sql`on conflict (key) do update set words = excluded.words`),
     remove: removeFrom(name),
     hasAll: (keyColumn, words) =>
       sql<SqlBool>`${sql.ref(keyColumn)} in (select key from ${table}

@@ -12,6 +12,12 @@ const removeFrom =
 /** FTS5 without a copy of the text or word positions, which would cost more disk than the compressed spans. */
 export function sqliteTextIndex(name: string): TextIndex {
   const table = sql.table(name);
+  const add: TextIndex["add"] = async (db, entries) => {
+    await inBatches(entries, async (batch) => {
+      const rows = sql.join(batch.map(({ key, text }) => sql`(${key}, ${text})`));
+      return (await sql`insert into ${table} (rowid, text) values ${rows}`.execute(db)).rows;
+    });
+  };
   return {
     async create(db) {
       await sql`create virtual table ${table} using fts5(
@@ -25,11 +31,13 @@ export function sqliteTextIndex(name: string): TextIndex {
         await sql`insert into ${table} (${table}, rank) values (${setting}, ${sql.lit(segments)})`.execute(db);
     },
     declareCost: async () => {},
-    async add(db, entries) {
-      await inBatches(entries, async (batch) => {
-        const rows = sql.join(batch.map(({ key, text }) => sql`(${key}, ${text})`));
-        return (await sql`insert into ${table} (rowid, text) values ${rows}`.execute(db)).rows;
-      });
+    add,
+    async replace(db, entries) {
+      await removeFrom(name)(
+        db,
+        entries.map(({ key }) => key),
+      );
+      await add(db, entries);
     },
     remove: removeFrom(name),
     hasAll(keyColumn, words) {

@@ -157,12 +157,7 @@ export const addText = (engine: Engine, derivations: Derivation[], generation: n
       });
     });
     entries.sort((a, b) => a.key - b.key);
-    const search = engine.textIndex(TURN_SEARCH);
-    await search.remove(
-      tx,
-      entries.map(({ key }) => key),
-    );
-    await search.add(tx, entries);
+    await engine.textIndex(TURN_SEARCH).replace(tx, entries);
     await saveProgress(
       engine,
       tx,

@@ -19,8 +19,8 @@ type Traces = SelectQueryBuilder<Tables, "traces", object>;
 const allBut = (db: Db, except: string[]): Traces =>
   db.selectFrom("traces").$if(except.length > 0, (query) => query.where("trace_id", "not in", except));
 
-function staleFor(cause: Cause, traces: Traces, { generation, isEager }: StaleQuery, own: Receiver): Traces {
-  const now = Date.now();
+function staleFor(cause: Cause, traces: Traces, { generation, urgency }: StaleQuery, own: Receiver): Traces {
+  const [now, isEager] = [Date.now(), urgency !== "due"];
   if (cause === "outdated")
     return traces.where("generation", "<", generation).where("due_at", "is", null).orderBy("generation");
   if (cause === "unsearched")

@@ -26,7 +26,7 @@ export function traceStore(engine: Engine): SpanStore {
       findStale(
         reader,
         cause,
-        query.isEager ? query : { ...query, except: await orOutOfReach(query.except) },
+        query.urgency === "all" ? query : { ...query, except: await orOutOfReach(query.except) },
         receiver,
       ),
     backlog: async (except) => backlogOf(reader, await orOutOfReach(except)),

@@ -43,6 +43,7 @@ test("the exporter's settings deliver a turn under the agent's name, and disconn
   const headers = { ...diagnostics.otel.headers, "content-type": "application/x-protobuf" };
   const send = () => fetch(`${diagnostics.otel.endpoint}/v1/traces`, { method: "POST", headers, body });
   expect((await send()).status).toBe(200);
+  await service.settled();
   expect((await service.store.turns.list({}, { limit: 5 })).items).toMatchObject([{ agent: "ops" }]);
 
   expect(await spanwheelJson(connect)).toMatchObject({ agent: "ops", content: true, changes: [] });

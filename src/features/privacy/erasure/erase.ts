@@ -96,15 +96,16 @@ export function erasureStore(engine: Engine): ErasureStore {
 
     async erase(given, actor, { rewriteFiles = true, deriveUnread } = {}) {
       const subject = await identify(engine, given);
-      // First, so that nothing of the subject arrives unseen.
-      await changeTraces(engine, (tx) => addTombstones(tx, tombstonesOfSubject(subject)));
-      // What came just before is removed as it is derived.
-      await deriveUnread?.();
+      // Before the tombstones, after which the index removes a trace with new spans, and so what it leads to is lost.
       const found = await survey(engine, subject);
+      await changeTraces(engine, (tx) => addTombstones(tx, tombstonesOfSubject(subject)));
       const { files_rewritten, ...details } = found.counts;
       // The log can never be changed, so it does not say who was erased.
       await writeAudit(engine.writer, { actor, action: `erase.${subject.type}`, agent: subject.agent, details });
       await removeAll(engine, subject, found);
+      // What came between the survey and the tombstones.
+      await deriveUnread?.();
+      await removeAll(engine, subject, await survey(engine, subject));
       return { ...details, files_rewritten: rewriteFiles && (await engine.wipe()) };
     },
   };
