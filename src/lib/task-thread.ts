@@ -15,12 +15,12 @@ export class TaskThread {
   }
 
   /** Tasks run in the order in which they were given. */
-  run(task: unknown): Promise<unknown> {
+  run(task: unknown, handedOver: ArrayBuffer[] = []): Promise<unknown> {
     clearTimeout(this.#idling);
     this.#running ??= this.#open();
     const { worker, awaiting } = this.#running;
     const answer = Promise.withResolvers<unknown>();
-    worker.postMessage(task);
+    worker.postMessage(task, handedOver);
     worker.ref();
     awaiting.push(answer);
     return answer.promise;

@@ -6,6 +6,9 @@ import { maskNamed } from "./secret-prose.ts";
 /** In valid JSON: a string, with the colon that makes it a name, or a number long enough to be a secret. */
 const JSON_TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:\s*)?|-?\d[\d.eE+-]{5,}/g;
 
+const BASE64 = /^(?:data:[\w/+.-]{1,100};base64,)?[A-Za-z\d+/]+={0,2}$/;
+const MIN_FILE_LENGTH = 16_384;
+
 /** Masks a text. `name` is that of the field which holds it, and null for a text that is itself a field's name. */
 export type Mask = (text: string, name?: string | null) => string;
 
@@ -44,9 +47,14 @@ function maskJson(json: string, mask: Mask): string {
   return copied === 0 ? json : changed + json.slice(copied);
 }
 
+/** Far longer than any key. By chance some part of an image looks like one, and masking that would break it. */
+const isFile = (text: string): boolean => text.length >= MIN_FILE_LENGTH && BASE64.test(text);
+
 /** Applies `inProse` to a text, or `inField` to the parts of one that is a JSON object or list, which stays valid. */
-export const maskEither = (text: string, inProse: Mask, inField: Mask): string =>
-  parseEmbedded(text) === text ? inProse(text) : maskJson(text, inField);
+export function maskEither(text: string, inProse: Mask, inField: Mask): string {
+  if (isFile(text)) return text;
+  return parseEmbedded(text) === text ? inProse(text) : maskJson(text, inField);
+}
 
 const maskProse = (text: string): string => maskNamed(maskForms(text));
 

@@ -1,5 +1,8 @@
 export type AttributeValue = string | number | boolean | null | AttributeValue[] | { [key: string]: AttributeValue };
-export type Attributes = ReadonlyMap<string, AttributeValue>;
+export interface Attributes extends ReadonlyMap<string, AttributeValue> {
+  /** Part of a text that is stored in pieces. Slicing the text itself would first copy all of it. */
+  slice?(key: string, start: number, end: number): string | undefined;
+}
 
 export interface SpanEvent {
   name: string;

@@ -1,11 +1,14 @@
 // Stored spans while they are still compressed, in which form they cost little to read or to hand to another thread.
 import { zstdCompressSync, zstdDecompressSync } from "node:zlib";
 import type { Delivery } from "../analysis/derive.ts";
+import { ownsBuffer } from "../lib/discard.ts";
 import { decodeProtobuf } from "../otlp/protobuf.ts";
 import type { Span } from "../otlp/span.ts";
 import { bytesIn, StoredPiece, withPieces } from "./pieces.ts";
 
 export const ZSTD_PROTOBUF = 1;
+/** Reading any part of a block inflates all of it. */
+export const SHARED_BLOCK_BYTES = 128 * 1024;
 
 export interface Block {
   format: number;
@@ -39,7 +42,13 @@ export class MissingPieces extends Error {
 
 export function inflate({ format, body }: Block): Buffer {
   if (format !== ZSTD_PROTOBUF) throw new Error(`stored spans have the unknown format ${format}`);
-  return zstdDecompressSync(body);
+  return zstdDecompressSync(body, { chunkSize: SHARED_BLOCK_BYTES + 1 });
+}
+
+/** A short result is copied, since it is a view of a far larger buffer. */
+function inflatePiece(body: Uint8Array): Buffer {
+  const bytes = zstdDecompressSync(body);
+  return ownsBuffer(bytes) ? bytes : Buffer.from(bytes);
 }
 
 /** A history's pieces were mostly stored one after another, so their differences compress to nearly nothing. */
@@ -67,13 +76,13 @@ export function* unpack({ chunks, blocks, pieces }: Packed): Generator<[traceId:
     // Spans keep views of their bytes, which would keep a shared block in memory.
     return {
       chunk,
-      body: size === open.bytes.length ? open.bytes : Buffer.from(open.bytes.subarray(start, start + size)),
+      body:
+        size === open.bytes.length && ownsBuffer(open.bytes)
+          ? open.bytes
+          : Buffer.from(open.bytes.subarray(start, start + size)),
     };
   });
-  // Copied, since an inflated buffer is a view of a far larger one.
-  const stored = new Map(
-    pieces.entries().map(([key, body]) => [key, new StoredPiece(Buffer.from(zstdDecompressSync(body)))]),
-  );
+  const stored = new Map(pieces.entries().map(([key, body]) => [key, new StoredPiece(inflatePiece(body))]));
 
   function deliveryOf({ chunk, body }: (typeof bodies)[number]): Delivery {
     const keys = chunk.piece_keys ? unpackKeys(chunk.piece_keys) : [];

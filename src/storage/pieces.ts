@@ -90,6 +90,17 @@ class JoinedAttributes extends Map<string, AttributeValue> {
     return isReference(value) ? referredTo(value, this.#pieces).reduce((text, piece) => text + piece.text, "") : value;
   }
 
+  slice(key: string, start: number, end: number): string | undefined {
+    const value = super.get(key);
+    if (!isReference(value)) return undefined;
+    let [part, at] = ["", 0];
+    for (const { text } of referredTo(value, this.#pieces)) {
+      part += text.slice(Math.max(0, start - at), Math.max(0, end - at));
+      at += text.length;
+    }
+    return part;
+  }
+
   override entries(): MapIterator<[string, AttributeValue]> {
     return this.keys().map((key): [string, AttributeValue] => [key, this.get(key) ?? null]);
   }

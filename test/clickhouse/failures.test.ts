@@ -4,6 +4,7 @@ import { sql } from "kysely";
 import { expect, onTestFinished, test } from "vitest";
 import { startService } from "../../src/app/index.ts";
 import { Indexer } from "../../src/pipeline/index.ts";
+import { Batch } from "../../src/pipeline/indexing/batch.ts";
 import { ingest, record } from "../features/privacy/support.ts";
 import { clientOf, silentLog } from "../support/service.ts";
 import { OK } from "../support/spans.ts";
@@ -132,7 +133,9 @@ test("text that follows a burst of turns loses none of them, wherever a shipment
   const { store } = await open(newLocation());
   const sent = 2131;
   await ingest(store, Array.from({ length: sent }, () => turn("hello").spans).flat());
-  for (const { step } of (await Indexer.open(store, silentLog)).jobs)
-    while ((await step(new AbortController().signal)) === 0);
+  const ruleSet = await store.rules.current();
+  const stale = await store.traces.stale("arrived", { ...ruleSet, limit: sent, except: [], urgency: "all" });
+  await new Batch(store.traces, ruleSet, silentLog).replace(stale, "without text");
+  await index(store);
   expect(await store.stats.totals(["turn"], { q: "hello" })).toMatchObject([{ count: sent }]);
 });

@@ -176,3 +176,11 @@ test.each([
 ])("a megabyte of %s is got through", (piece) => {
   expect(maskSecrets(`${piece.repeat(2 ** 20 / piece.length)}"\npassword=hunter2`)).not.toContain("hunter2");
 });
+
+test("an image stays whole where part of it looks like a key, and the text beside it is masked", () => {
+  const image = `data:image/png;base64,${filler.repeat(500)}/AIza${filler}+${filler}==`;
+  const message = (key: string) => JSON.stringify([{ image }, { text: `use ${key}` }]);
+  expect(maskSecrets(message(`sk-${filler}`))).toBe(message("[masked]"));
+  expect(maskSecrets(`${filler.repeat(500)} AIza${filler}`)).toMatch(/ \[masked\]$/);
+  expect(maskSecrets(JSON.stringify({ private_key: filler.repeat(500) }))).toBe('{"private_key":"[masked]"}');
+});

@@ -54,6 +54,18 @@ export function piecesContract(opened) {
       expect(await storedBytes()).toBe(0);
     });
 
+    test("any part of a stored history reads as that of its text", async () => {
+      const { traceId, spans } = repeating(Array.from({ length: 5 }, () => message(`é😀${noise()}`)));
+      await ingest(opened().store, spans);
+      const key = "gen_ai.input.messages";
+      const { attributes: stored } = (await read(traceId))[4];
+      const place = fc.nat(stored.get(key).length);
+      fc.assert(
+        fc.property(place, place, (start, end) => stored.slice(key, start, end) === stored.get(key).slice(start, end)),
+        { seed: 1 },
+      );
+    });
+
     test("any value comes back byte for byte, also one that looks like a reference", async () => {
       const part = fc.constantFrom("\0", "\u00000 1", "},{", "}]", "}, {", "é😀", "\ufeff", "x".repeat(255), noise());
       const values = fc.dictionary(

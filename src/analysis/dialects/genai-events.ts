@@ -1,15 +1,17 @@
 // Content that the GenAI conventions put in span events: one event a message, or one that stands in for attributes.
 import { asObject, asText, isObject, parseEmbedded } from "../../lib/json.ts";
-import type { Span, SpanEvent } from "../../otlp/span.ts";
+import type { Attributes, Span, SpanEvent } from "../../otlp/span.ts";
 import { finishReasonIn } from "../content/finish-reason.ts";
 import { type Message, readMessages } from "../content/messages.ts";
 
 const MESSAGE_EVENT = /^gen_ai\.(system|user|assistant|tool)\.message$/;
 const CHOICE_EVENT = "gen_ai.choice";
 
-/** An attribute of the span or, failing that, of one of its events. */
-export const contentOf = ({ attributes, events }: Span, key: string): unknown =>
-  attributes.get(key) ?? events.findLast((event) => event.attributes.has(key))?.attributes.get(key);
+/** The span's attributes or, if they have no such value, those of an event that has. */
+export const holderOf = ({ attributes, events }: Span, key: string): Attributes =>
+  (attributes.get(key) == null && events.findLast((event) => event.attributes.has(key))?.attributes) || attributes;
+
+export const contentOf = (span: Span, key: string): unknown => holderOf(span, key).get(key) ?? undefined;
 
 export const choiceEvent = ({ events }: Span): SpanEvent | undefined =>
   events.findLast(({ name }) => name === CHOICE_EVENT);

@@ -7,7 +7,7 @@ import { readInstructions, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
 import type { AgentStep, Dialect, Exchange, ModelStep, OtherSpan, Step, ToolStep } from "../steps.ts";
 import { tokenReader } from "../tokens.ts";
-import { contentOf, finishReasonEvent, inputEvents, outputEvent } from "./genai-events.ts";
+import { contentOf, finishReasonEvent, holderOf, inputEvents, outputEvent } from "./genai-events.ts";
 import { otherSpanOf } from "./other-spans.ts";
 
 const AGENT_OPERATIONS = new Set(["invoke_agent", "invoke_workflow"]);
@@ -93,7 +93,8 @@ function read(span: Span): Step | OtherSpan | undefined {
   const operation = asText(span.attributes.get(GEN_AI.operation));
   const step = readStep(span);
   // Not in `readModel`, since the dialects that start from it may find their input elsewhere.
-  if (step?.role === "model") step.latestInput = () => endOfHistory(contentOf(span, GEN_AI.inputMessages));
+  if (step?.role === "model")
+    step.latestInput = () => endOfHistory(holderOf(span, GEN_AI.inputMessages), GEN_AI.inputMessages);
   return step ?? (operation === undefined ? undefined : otherSpanOf(operation));
 }
 

@@ -18,7 +18,7 @@ const [BATCH_TRACES, BATCH_BYTES] = [250, 2.5 * 1024 * 1024];
 /** While one batch is derived, the one before is written. */
 const BATCHES: Record<Cause, number> = { arrived: 8, outdated: 2, unsearched: 2 };
 const CAUSES = Object.keys(BATCHES) as Cause[];
-/** With more than this waiting, turns are stored first and their text for search follows. */
+/** With more than this waiting for a second round in a row, turns are stored first and their text for search follows. */
 const BEHIND_BYTES = 4 * 1024 * 1024;
 /** What a reader waits for, at most. */
 const FRESH = { bytes: 512 * 1024, traces: 100, ms: 1000 };
@@ -53,7 +53,7 @@ export class Indexer {
   readonly #lanes = { arrived: oneAtATime(), outdated: oneAtATime(), unsearched: oneAtATime() };
   readonly backlog = new Backlog(() => this.#waitingBytes());
   readonly #queued = new Map<string, Promise<Round>>();
-  #isBehind = false;
+  #fullRounds = 0;
 
   constructor(stores: TrajectoryStores, log: Log) {
     this.#stores = stores;
@@ -76,14 +76,14 @@ export class Indexer {
   readonly jobs: Job[] = [
     {
       task: "index new spans",
-      step: async () => ((await this.#round("arrived", "due")).hasMore || this.#isBehind ? 0 : POLL_MS),
+      step: async () => ((await this.#round("arrived", "due")).hasMore || this.#fullRounds > 0 ? 0 : POLL_MS),
       retryMs: RETRY_MS,
       finish: () => this.#large.finish(),
     },
     {
       task: "update trajectories",
       step: async () => {
-        for (const cause of this.#isBehind ? [] : (["outdated", "unsearched"] as const))
+        for (const cause of this.#fullRounds > 0 ? [] : (["outdated", "unsearched"] as const))
           if ((await this.#round(cause, "due")).hasMore) return 0;
         return 2 * POLL_MS;
       },
@@ -181,7 +181,8 @@ export class Indexer {
     });
     if (cause === "arrived") {
       const waiting = stale.reduce((sum, { newSize }) => sum + newSize, 0);
-      this.#isBehind = urgency === "due" && (waiting > BEHIND_BYTES || stale.length > BATCHES.arrived * BATCH_TRACES);
+      const isFull = waiting > BEHIND_BYTES || stale.length > BATCHES.arrived * BATCH_TRACES;
+      this.#fullRounds = urgency === "due" && isFull ? this.#fullRounds + 1 : 0;
     }
     const [batch, taken] = [new Batch(traces, ruleSet, this.#log), batchesOf(stale).slice(0, BATCHES[cause])];
     await together(...taken.map((some) => this.#index(batch, some, cause, urgency)));
@@ -190,7 +191,7 @@ export class Indexer {
   }
 
   async #index(batch: Batch, traces: StaleTrace[], cause: Cause, urgency: Urgency): Promise<void> {
-    const extent = cause === "arrived" && this.#isBehind ? "without text" : "whole";
+    const extent = cause === "arrived" && this.#fullRounds > 1 ? "without text" : "whole";
     const { open = [], closed = [] } = Object.groupBy(traces, ({ openAt }) =>
       openAt === undefined || urgency === "all" ? "closed" : "open",
     );

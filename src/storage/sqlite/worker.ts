@@ -21,6 +21,7 @@ const BUSY_TIMEOUT_MS = 4000;
 const MAX_CACHED_STATEMENTS = 200;
 /** Longer statements are bulk inserts, whose text varies with their number of rows. */
 const MAX_CACHED_SQL_LENGTH = 2000;
+const LARGE_BLOB_BYTES = 8192;
 const WRITER_SETTINGS = `
   pragma synchronous = full;
   pragma secure_delete = on;
@@ -78,6 +79,14 @@ function execute(query: WorkerQuery): WorkerReply {
   return { rows: [], changes: Number(statement.run(...parameters).changes) };
 }
 
+/** They are handed over, since an idle thread would not collect its copies. */
+function largeBlobsIn(rows: unknown[]): ArrayBuffer[] {
+  return rows.flatMap((row) => {
+    const { body } = row as { body?: unknown };
+    return body instanceof Uint8Array && body.length >= LARGE_BLOB_BYTES ? (body.buffer as ArrayBuffer) : [];
+  });
+}
+
 parentPort?.on("message", (request: WorkerRequest) => {
   if (request === "close") {
     database?.close();
@@ -85,7 +94,8 @@ parentPort?.on("message", (request: WorkerRequest) => {
     return;
   }
   try {
-    parentPort?.postMessage(execute(request));
+    const reply = execute(request);
+    parentPort?.postMessage(reply, "rows" in reply ? largeBlobsIn(reply.rows) : []);
   } catch (error) {
     const { message, errcode } = error as Error & { errcode?: number };
     parentPort?.postMessage({ error: message, code: errcode } satisfies WorkerReply);

@@ -4,11 +4,9 @@ import { constants, zstdCompress, zstdCompressSync } from "node:zlib";
 import { discard } from "../../lib/discard.ts";
 import { EventLoopShare } from "../../lib/event-loop-share.ts";
 import { type Db, deleteIn, type Engine, inBatches, insertKeyed } from "../engine.ts";
-import { type Block, inflate, ZSTD_PROTOBUF } from "../packed.ts";
+import { type Block, inflate, SHARED_BLOCK_BYTES, ZSTD_PROTOBUF } from "../packed.ts";
 
-const COMPRESSION = { [constants.ZSTD_c_compressionLevel]: 1, [constants.ZSTD_c_checksumFlag]: 1 };
-/** Reading any part of a block inflates all of it. */
-const SHARED_BLOCK_BYTES = 128 * 1024;
+const COMPRESSION = { [constants.ZSTD_c_compressionLevel]: 3, [constants.ZSTD_c_checksumFlag]: 1 };
 
 /** Where some bytes lie in an inflated block. */
 export interface Extent {

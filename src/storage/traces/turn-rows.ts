@@ -1,6 +1,8 @@
 import type { Insertable, Selectable } from "kysely";
+import type { z } from "zod";
 import { type Counter, counterChanges } from "../../analysis/counters.ts";
 import type { IndexedTurn, TurnSummary } from "../../analysis/summary.ts";
+import { TurnHeadline, Usage } from "../../api/turns.ts";
 import { isoOf } from "../../lib/time.ts";
 import { type Db, type Engine, inBatches, insertKeyed, together } from "../engine.ts";
 import type { Tables } from "../tables.ts";
@@ -9,20 +11,26 @@ type TurnRow = Tables["turns"];
 
 export const TURN_SEARCH = "turn_search";
 
+/** A row leaves out the fields that are null, which would be a fifth of it. */
+const withoutNulls = (_name: string, value: unknown): unknown => value ?? undefined;
+const nullsOf = ({ shape }: z.ZodObject): object =>
+  Object.fromEntries(
+    Object.entries(shape).flatMap(([name, type]) => (type.safeParse(null).success ? [[name, null]] : [])),
+  );
+const [NO_HEADLINE, NO_USAGE] = [nullsOf(TurnHeadline), nullsOf(Usage)];
+
 function rowOf(traceKey: number, turn: IndexedTurn): Insertable<TurnRow> {
   const { id, trace_id, started_at, search_text, ...rest } = turn;
   const { agent, kind, outcome, environment, conversation_id, run_id, user_id, release_id, ...detail } = rest;
   const filters = { agent, kind, outcome, environment, conversation_id, run_id, user_id, release_id };
-  return { trace_key: traceKey, id, started_at: Date.parse(started_at), ...filters, detail: JSON.stringify(detail) };
+  const stored = JSON.stringify(detail, withoutNulls);
+  return { trace_key: traceKey, id, started_at: Date.parse(started_at), ...filters, detail: stored };
 }
 
-const NEWER_USAGE = { cache_read_tokens: null, cache_write_tokens: null, reasoning_tokens: null };
-
 export function summaryOf({ key, trace_key, id, started_at, detail, ...columns }: Selectable<TurnRow>): TurnSummary {
-  const turn = { id, trace_id: id.slice(0, 32), started_at: isoOf(started_at), ...columns, ...JSON.parse(detail) };
-  // Rows that 0.1.0 wrote lack some fields until they are derived again.
-  if (turn.usage && !("reasoning_tokens" in turn.usage)) Object.assign(turn.usage, NEWER_USAGE);
-  turn.harness_agent ??= null;
+  const own = { id, trace_id: id.slice(0, 32), started_at: isoOf(started_at) };
+  const turn = Object.assign(own, NO_HEADLINE, columns, JSON.parse(detail));
+  turn.usage &&= { ...NO_USAGE, ...turn.usage };
   return turn;
 }
 
