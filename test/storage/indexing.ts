@@ -91,24 +91,28 @@ export function indexingContract(opened) {
     });
   });
 
-  test("an index that is behind lists and filters turns first, says that search lacks them, and adds their text", async () => {
-    const turns = range(0, 50).map((at) => {
-      const { agent, tool } = trace();
-      return [agent(1, null), ...range(2, 7).map((id) => tool(id, 1, "t", result(`mark${at} ${"pad ".repeat(3500)}`)))];
-    });
-    await append(...turns);
+  test("an index that stays behind lists and filters turns first, says that search lacks them, and adds their text", async () => {
     const { indexer } = watched();
-    await indexer.jobs[0].step();
-    expect([(await listed({ tool: "t" })).length, await listed({ q: "mark7" }), await unsearched()]).toEqual([
-      50,
-      [],
-      50,
-    ]);
+    async function burst(word: string) {
+      const turns = range(0, 50).map(() => {
+        const { agent, tool } = trace();
+        return [agent(1, null), ...range(2, 7).map((id) => tool(id, 1, "t", result(`${word} ${"pad ".repeat(3500)}`)))];
+      });
+      await append(...turns);
+      await indexer.jobs[0].step();
+    }
+    const found = async (q: string) => [
+      (await listed({ tool: "t" })).length,
+      (await listed({ q })).length,
+      await unsearched(),
+    ];
+    await burst("first");
+    expect(await found("first")).toEqual([50, 50, 0]);
+    await burst("second");
+    expect(await found("second")).toEqual([100, 0, 50]);
     await indexer.catchUp();
-    expect([(await listed({ tool: "t" })).length, (await listed({ q: "mark7" })).length, await unsearched()]).toEqual([
-      50, 1, 0,
-    ]);
-    expect(await toolStatistics(opened().stats, {})).toMatchObject([{ calls: 350 }]);
+    expect(await found("second")).toEqual([100, 50, 0]);
+    expect(await toolStatistics(opened().stats, {})).toMatchObject([{ calls: 700 }]);
   });
 
   test("a trace whose turns the store refuses is listed with the reason, and stops no other", async () => {

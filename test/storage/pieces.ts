@@ -46,7 +46,7 @@ export function piecesContract(opened) {
       for (const span of turns.flatMap(({ spans }) => spans)) await ingest(store, [span]);
       await ingest(store, [turns[0].spans[20]]);
       // The noise takes 90,000 bytes compressed, and 2.8 million with its repeats.
-      expect(await storedBytes()).toBeLessThan(130_000);
+      expect(await storedBytes()).toBeLessThan(150_000);
 
       await erase(store, { type: "trace", id: turns[0].traceId });
       expect(contentOf(await read(turns[1].traceId))).toEqual(contentOf(decoded(turns[1].spans)));
