@@ -29,7 +29,7 @@ function volumeRows(volume: Volume, peers: Figures["peers"]): Row[] {
       return target ? [atLeast(`Ingest over ${name}`, first / (spans / seconds), target, "×")] : [];
     }),
     atLeast("Ingest over bare decoding", first / volume.decoding, 0.1),
-    ...(disk.length > 0 ? [atMost("Disk over wire bytes, at its worst", Math.max(...disk), 0.52)] : []),
+    ...(disk.length > 0 ? [atMost("Disk over wire bytes, at its worst", Math.max(...disk), 0.51)] : []),
     atMost(`First ingest rate over that at ${shown(rates.length * STAGE_SPANS)} spans`, first / last, 1.5, "×"),
     ...reads("", volume.reads),
     ...reads(", during ingest", volume.readsDuringIngest),

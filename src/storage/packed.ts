@@ -8,7 +8,7 @@ import { bytesIn, StoredPiece, withPieces } from "./pieces.ts";
 
 export const ZSTD_PROTOBUF = 1;
 /** Reading any part of a block inflates all of it. */
-export const SHARED_BLOCK_BYTES = 128 * 1024;
+export const SHARED_BLOCK_BYTES = 256 * 1024;
 
 export interface Block {
   format: number;
@@ -42,7 +42,8 @@ export class MissingPieces extends Error {
 
 export function inflate({ format, body }: Block): Buffer {
   if (format !== ZSTD_PROTOBUF) throw new Error(`stored spans have the unknown format ${format}`);
-  return zstdDecompressSync(body, { chunkSize: SHARED_BLOCK_BYTES + 1 });
+  // Room for the likely size spares joining the parts.
+  return zstdDecompressSync(body, { chunkSize: 1024 + Math.min(6 * body.length, SHARED_BLOCK_BYTES) });
 }
 
 /** A short result is copied, since it is a view of a far larger buffer. */

@@ -25,9 +25,8 @@ const LARGE_BLOB_BYTES = 8192;
 const WRITER_SETTINGS = `
   pragma synchronous = full;
   pragma secure_delete = on;
-  pragma cache_size = -32768;
-  pragma wal_autocheckpoint = 2000;
-  pragma journal_size_limit = 8388608;`;
+  pragma cache_size = -16384;
+  pragma journal_size_limit = 4194304;`;
 
 const { path, readOnly } = workerData as WorkerOptions;
 const statements = new Map<string, StatementSync>();

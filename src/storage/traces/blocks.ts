@@ -21,7 +21,11 @@ export interface PackedBlock extends Block {
 
 export async function deflate(bytes: Uint8Array): Promise<Buffer> {
   // Told the size, zstd sets up tables to match instead of those for a stream of any length.
-  const options = { params: COMPRESSION, pledgedSrcSize: bytes.length, chunkSize: SHARED_BLOCK_BYTES / 2 };
+  const options = {
+    params: COMPRESSION,
+    pledgedSrcSize: bytes.length,
+    chunkSize: 1024 + Math.min(bytes.length, SHARED_BLOCK_BYTES / 2),
+  };
   // A shared block takes less time to compress than to wait for another thread's answer.
   return (bytes.length > SHARED_BLOCK_BYTES ? promisify(zstdCompress) : zstdCompressSync)(bytes, options);
 }
