@@ -1,5 +1,3 @@
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { startPostgres } from "../test/support/postgres.ts";
 import { ingest } from "./ingest.ts";
 import { sum } from "./lists.ts";
@@ -7,36 +5,30 @@ import { BenchService, flagsFor } from "./service.ts";
 import { atLeast, figure, type Row } from "./table.ts";
 import { toolCallsIn, Workload } from "./workload.ts";
 
-const [WARM_UP_SPANS, SPANS] = [10_000, 50_000];
+/** Each replica compiles its own code, so the warm-up is long enough for two. */
+const [WARM_UP_SPANS, SPANS] = [80_000, 120_000];
 const SENDERS = 8;
 /** In this order, a machine that gets slower or faster favours neither. */
 const RUNS = [1, 2, 2, 1];
 
-async function secondsWith(count: number, databaseUrl: string): Promise<number> {
+async function secondsWith(count: number): Promise<number> {
   await using stack = new AsyncDisposableStack();
-  const start = async (): Promise<BenchService> => stack.use(await BenchService.start(flagsFor(databaseUrl)));
+  const { url } = stack.adopt(await startPostgres(), ({ close }) => close());
+  const start = async (): Promise<BenchService> => stack.use(await BenchService.start(flagsFor(`${url}/postgres`)));
   const first = await start();
   const replicas = [first];
   while (replicas.length < count) replicas.push(await start());
   const workload = new Workload();
   const time = async (spans: number): Promise<number> =>
     (await ingest(first, workload.requests(spans), toolCallsIn(spans), { replicas, senders: SENDERS })).seconds;
-  await time(count * WARM_UP_SPANS);
+  await time(WARM_UP_SPANS);
   return await time(SPANS);
 }
 
-/** One replica against two, on a PostgreSQL with its default settings. Each run has an empty database. */
+/** One replica against two, on a PostgreSQL with its default settings. Each run has a server of its own. */
 export async function measureReplicas(): Promise<Row[]> {
-  const { url, programs, close } = await startPostgres();
   const runs: { count: number; seconds: number }[] = [];
-  try {
-    for (const [index, count] of RUNS.entries()) {
-      execFileSync(join(programs, "createdb"), [`--maintenance-db=${url}/postgres`, `run_${index}`]);
-      runs.push({ count, seconds: await secondsWith(count, `${url}/run_${index}`) });
-    }
-  } finally {
-    await close();
-  }
+  for (const count of RUNS) runs.push({ count, seconds: await secondsWith(count) });
   const rateWith = (replicas: number): number => {
     const seconds = runs.filter(({ count }) => count === replicas).map(({ seconds }) => seconds);
     return (seconds.length * SPANS) / sum(seconds);
