@@ -6,7 +6,7 @@ import { AGENTS, type Workload } from "./workload.ts";
 
 const MIN_ROUNDS = 100;
 
-export type ReadName = "list" | "one trajectory" | "tool statistics" | "search";
+export type ReadName = "list" | "one trajectory" | "tool statistics" | "overview" | "search";
 
 interface Page {
   items: { id: string }[];
@@ -19,7 +19,13 @@ export async function measureReads(
   goesOn = (): boolean => false,
 ): Promise<Record<ReadName, number>> {
   const random = seededRandom(2);
-  const times: Record<ReadName, number[]> = { list: [], "one trajectory": [], "tool statistics": [], search: [] };
+  const times: Record<ReadName, number[]> = {
+    list: [],
+    "one trajectory": [],
+    "tool statistics": [],
+    overview: [],
+    search: [],
+  };
   const time = async (name: ReadName, path: string): Promise<unknown> =>
     times[name].push(1000 * (await secondsOf(() => service.get(path))));
 
@@ -32,6 +38,7 @@ export async function measureReads(
     await time("list", `/v1/trajectories?limit=50&${agent}&${round % 3 ? "" : before}`);
     await time("one trajectory", `/v1/trajectories/${items[0]?.id}`);
     await time("tool statistics", `/v1/stats/tools?${agent}`);
+    await time("overview", `/v1/stats/overview?${agent}`);
     await time("search", `/v1/trajectories?limit=50&q=${words}&${agent}`);
   }
   const atP95 = Object.entries(times).map(([name, values]) => [name, percentile(values, 0.95)]);
