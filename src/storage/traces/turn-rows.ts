@@ -4,7 +4,7 @@ import { type Counter, counterChanges } from "../../analysis/counters.ts";
 import type { IndexedTurn, TurnSummary } from "../../analysis/summary.ts";
 import { TurnHeadline, Usage } from "../../api/turns.ts";
 import { isoOf } from "../../lib/time.ts";
-import { type Db, type Engine, inBatches, insertKeyed, together } from "../engine.ts";
+import { type Db, type Engine, inBatches, insertKeyed } from "../engine.ts";
 import type { Tables } from "../tables.ts";
 
 type TurnRow = Tables["turns"];
@@ -80,19 +80,17 @@ export async function writeTurns(
 
   const added = [...turnsByTrace].flatMap(([traceKey, turns]) => turns.map((turn) => ({ traceKey, turn })));
   const rows = added.map(({ traceKey, turn }) => rowOf(traceKey, turn));
-  const index = (keys: number[]): Promise<void> =>
-    search.add(
-      tx,
-      keys.map((key, place) => ({ key, text: added[place]?.turn.search_text ?? "" })),
-    );
-  await together(
-    insertKeyed(engine, tx, "turns", rows).then(index),
-    updateCounters(
-      engine,
-      tx,
-      added.map(({ turn }) => turn),
-      removed.map(summaryOf),
-    ),
+  const keys = await insertKeyed(engine, tx, "turns", rows);
+  await search.add(
+    tx,
+    keys.map((key, place) => ({ key, text: added[place]?.turn.search_text ?? "" })),
+  );
+  // Last, since other replicas wait for these rows until the commit.
+  await updateCounters(
+    engine,
+    tx,
+    added.map(({ turn }) => turn),
+    removed.map(summaryOf),
   );
   return removed;
 }
