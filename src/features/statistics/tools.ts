@@ -7,6 +7,8 @@ import { countedTurns } from "../../storage/traces/stats.ts";
 
 const EXAMPLES_PER_KIND = 3;
 const SCANNED_TURNS = 300;
+/** A query costs as much as it matches, so past this many the newest turns are tried first, unfiltered. */
+const MANY_FAILURES = 20_000;
 const FEW_KINDS = 5;
 /** Each takes a query. A kind past these is still counted, and the list's `error_kind` filter finds its turns. */
 const MAX_KINDS_LOOKED_UP = 50;
@@ -39,9 +41,10 @@ export async function withExamples(
   const kinds = tools.flatMap(({ name, errors }) => errors.map((error) => ({ tool: name, ...error })));
   kinds.sort((a, b) => b.count - a.count);
   const missing = (): typeof kinds => kinds.filter(({ tool, kind }) => !found.has(keyOf(tool, kind)));
-  // A query costs as much as it matches, so the common kinds are taken from the newest turns, unfiltered.
-  if (kinds.length > 0) await look({}, SCANNED_TURNS);
-  if (missing().length > FEW_KINDS) await look({ tool_outcome: "failed" }, SCANNED_TURNS);
+  const areMany = kinds.reduce((sum, { count }) => sum + count, 0) > MANY_FAILURES;
+  if (areMany) await look({}, SCANNED_TURNS);
+  // One read serves the common kinds, whose own queries would match the most turns.
+  if (missing().length > (areMany ? FEW_KINDS : 0)) await look({ tool_outcome: "failed" }, SCANNED_TURNS);
   for (const { tool, kind } of missing().slice(0, MAX_KINDS_LOOKED_UP))
     await look({ tool, error_kind: kind }, EXAMPLES_PER_KIND);
   return tools.map((tool) => ({

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { withExamples } from "../../../src/features/statistics/tools.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
 import { spanId, trace } from "../../support/spans.ts";
@@ -42,6 +43,13 @@ test("every kind is listed, so the counts add up, and each has real messages tha
     rare.map(({ id }, at) => [1, [{ trajectory_id: id, message: TROUBLES[at] }]]),
   );
   expect(script.errors[0].examples[0].message).toMatch(/^Traceback.{1,300}KeyError: 'sku'$/s);
+});
+
+test("where failures are very many, examples come from the newest turns first, and no kind goes without", async () => {
+  const { items } = await service.get("/v1/stats/tools");
+  const scaled = (tool) => ({ ...tool, errors: tool.errors.map((error) => ({ ...error, count: 100 * error.count })) });
+  const tools = (await service.get("/v1/stats/tools?examples=false")).items.map(scaled);
+  expect(await withExamples(service.store.turns, tools, {})).toEqual(items.map(scaled));
 });
 
 test("examples come from the chosen time, and can be left out", async () => {
