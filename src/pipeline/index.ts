@@ -54,5 +54,6 @@ export async function openPipeline(
   };
 }
 
+export { Batch } from "./indexing/batch.ts";
 export { Screen } from "./screen/screen.ts";
 export { Indexer, Ingest };

@@ -4,4 +4,4 @@ import { type StatisticsNeeds, statisticsRoutes } from "./routes.ts";
 export const statistics = { routes: statisticsRoutes } satisfies Feature<StatisticsNeeds>;
 
 export { agentMetrics } from "./agent-metrics.ts";
-export { toolStatistics } from "./tools.ts";
+export { toolStatistics, withExamples } from "./tools.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { withExamples } from "../../../src/features/statistics/tools.ts";
+import { withExamples } from "../../../src/features/statistics/index.ts";
 import { spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
 import { spanId, trace } from "../../support/spans.ts";
