@@ -94,9 +94,10 @@ export function indexingContract(opened) {
   test("an index that stays behind lists and filters turns first, says that search lacks them, and adds their text", async () => {
     const { indexer } = watched();
     async function burst(word: string) {
-      const turns = range(0, 50).map(() => {
+      const turns = range(0, 50).map((at) => {
         const { agent, tool } = trace();
-        return [agent(1, null), ...range(2, 7).map((id) => tool(id, 1, "t", result(`${word} ${"pad ".repeat(3500)}`)))];
+        const text = `${word} ${word}${at} ${"pad ".repeat(3500)}`;
+        return [agent(1, null), ...range(2, 7).map((id) => tool(id, 1, "t", result(text)))];
       });
       await append(...turns);
       await indexer.jobs[0].step();
@@ -112,6 +113,7 @@ export function indexingContract(opened) {
     expect(await found("second")).toEqual([100, 0, 50]);
     await indexer.catchUp();
     expect(await found("second")).toEqual([100, 50, 0]);
+    expect(await found("second7")).toEqual([100, 1, 0]);
     expect(await toolStatistics(opened().stats, {})).toMatchObject([{ calls: 700 }]);
   });
 

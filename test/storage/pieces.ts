@@ -45,8 +45,8 @@ export function piecesContract(opened) {
       const turns = [repeating(messages), repeating([message("Today is another day."), ...messages])];
       for (const span of turns.flatMap(({ spans }) => spans)) await ingest(store, [span]);
       await ingest(store, [turns[0].spans[20]]);
-      // The noise takes 90,000 bytes compressed, and 2.8 million with its repeats.
-      expect(await storedBytes()).toBeLessThan(150_000);
+      // The noise takes 94,000 bytes compressed, and 2.8 million with its repeats.
+      expect(await storedBytes()).toBeLessThan(133_000);
 
       await erase(store, { type: "trace", id: turns[0].traceId });
       expect(contentOf(await read(turns[1].traceId))).toEqual(contentOf(decoded(turns[1].spans)));
