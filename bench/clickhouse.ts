@@ -10,6 +10,7 @@ import { startPostgres } from "../test/support/postgres.ts";
 import { DAYS, fillSums, MODELS, multiplyTurns, USERS } from "./clickhouse-fill.ts";
 import { ingest } from "./ingest.ts";
 import { percentile } from "./lists.ts";
+import { pick } from "./random.ts";
 import { secondsOf } from "./send.ts";
 import { BenchService } from "./service.ts";
 import { AGENTS, SPANS_PER_TURN, toolCallsIn, Workload } from "./workload.ts";
@@ -25,16 +26,15 @@ const { turns, rounds } = new Command("npm run bench:clickhouse --")
 const [random, workload] = [seededRandom(3), new Workload()];
 const from = (Math.floor(Date.now() / DAY) - DAYS) * DAY;
 const below = (limit: number): number => Math.floor(random() * limit);
-const pick = (choices: string[]): string => choices[below(choices.length)] as string;
 
 const FILTERS: Record<string, () => string> = {
   none: () => "",
-  "agent and period": () => `agent=${pick(AGENTS)}&from=${isoOf(from + below(DAYS * DAY))}`,
+  "agent and period": () => `agent=${pick(random, AGENTS)}&from=${isoOf(from + below(DAYS * DAY))}`,
   "user or conversation": () =>
-    pick([`user_id=user-${below(USERS)}`, `conversation_id=conversation-${below(turns / 5)}`]),
+    pick(random, [`user_id=user-${below(USERS)}`, `conversation_id=conversation-${below(turns / 5)}`]),
   "outcome, model or environment": () =>
-    pick(["outcome=ok", "outcome=failed", `model=${pick(MODELS)}`, "environment=production"]),
-  "tool or its outcome": () => pick(["tool=search", "tool_outcome=failed", "tool=exec&tool_outcome=failed"]),
+    pick(random, ["outcome=ok", "outcome=failed", `model=${pick(random, MODELS)}`, "environment=production"]),
+  "tool or its outcome": () => pick(random, ["tool=search", "tool_outcome=failed", "tool=exec&tool_outcome=failed"]),
   // As common as words are in the text: some match nearly every turn, and some nearly none.
   "one or two words": () => `q=${workload.prose.word()}${random() < 0.5 ? `+${workload.prose.word()}` : ""}`,
 };

@@ -112,17 +112,18 @@ export function statsStore(engine: Engine): StatsStore {
     return mergeTallies(found.flat(), (tally) => by && tally[by]);
   }
 
+  const series: StatsStore["series"] = async (metrics, filter, grain) => {
+    const nameless = (await tallies(metrics, filter, grain, "start")).map((tally) => ({ ...tally, name: "" }));
+    return mergeTallies(nameless, ({ start }) => start).sort((a, b) => a.start - b.start);
+  };
+
   return {
     totals: tallies,
-    async series(metrics, filter, grain) {
-      const nameless = (await tallies(metrics, filter, grain, "start")).map((tally) => ({ ...tally, name: "" }));
-      return mergeTallies(nameless, ({ start }) => start).sort((a, b) => a.start - b.start);
-    },
+    series,
     byAgent: (metrics, filter) => tallies(metrics, filter, DAY, "agent"),
 
     async firstDay(filter) {
-      if (isSummed(filter))
-        return (await tallies(["turn"], filter, DAY, "start")).sort((a, b) => a.start - b.start)[0]?.start;
+      if (isSummed(filter)) return (await series(["turn"], filter, DAY))[0]?.start;
       const [first] = (await turns.list(countedTurns(filter), { limit: 1, order: "oldest" })).items;
       return first && floorTo(DAY, Date.parse(first.started_at));
     },
