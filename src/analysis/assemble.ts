@@ -15,6 +15,7 @@ import { withoutMemoryBlocks } from "./content/memory-blocks.ts";
 import { systemText } from "./content/messages.ts";
 import type { Turn } from "./find-turns.ts";
 import { label } from "./identity.ts";
+import { ownAttributes } from "./own-attributes.ts";
 import { hasRole, type Node } from "./steps.ts";
 import type { Identity } from "./turn-identity.ts";
 import { turnUsage } from "./usage.ts";
@@ -95,6 +96,7 @@ export function assemble(
     input: run.input ?? null,
     output: hasRoot ? (run.output ?? null) : null,
     usage: turnUsage(turn),
+    cost_usd: null,
     provider: label(firstOf(speakers, (step) => step.provider)) ?? null,
     model: label(firstOf(speakers, (step) => step.model)) ?? null,
     prompt_hash:
@@ -105,6 +107,7 @@ export function assemble(
       digestInPrompt(systemPrompt ?? "") ??
       null,
     release_id: null,
+    attributes: ownAttributes(first.span),
     reward: null,
     system_prompt: ownPrompt ?? null,
     tools: toolNames(last, toolDefinitions) ?? null,

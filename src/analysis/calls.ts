@@ -103,6 +103,7 @@ export class TurnCalls {
         provider: provider ?? null,
         model: model ?? null,
         usage: usageOf(node.step),
+        cost_usd: null,
         output: assistantText(node.step.outputMessages()) ?? null,
         tool_call_ids: this.#toolCallIds.get(node) ?? null,
         ...this.#call(node, verdict, errorOf(node, verdict)),

@@ -8,11 +8,12 @@ import type { TurnSummary } from "./summary.ts";
  * | turn         |         | outcome        | duration |
  * | turn_latency |         | latency bucket | duration |
  * | tokens       |         | input, output  | tokens   |
+ * | cost         |         |                | dollars  |
  * | tool         | tool    | outcome        |          |
  * | tool_latency | tool    | latency bucket | duration |
  * | tool_error   | tool    | error kind     |          |
  */
-export type Metric = "turn" | "turn_latency" | "tokens" | "tool" | "tool_latency" | "tool_error";
+export type Metric = "turn" | "turn_latency" | "tokens" | "cost" | "tool" | "tool_latency" | "tool_error";
 
 export interface Tally {
   metric: Metric;
@@ -38,6 +39,7 @@ function countTurn(turn: TurnSummary, count: Count): void {
   const { input_tokens = null, output_tokens = null } = turn.usage ?? {};
   if (input_tokens !== null) count("tokens", "", "input", input_tokens);
   if (output_tokens !== null) count("tokens", "", "output", output_tokens);
+  if (turn.cost_usd !== null) count("cost", "", "", turn.cost_usd);
   for (const [tool, outcome, duration, errorKind, , times] of turn.calls) {
     count("tool", tool, outcome, 0, times);
     if (duration !== null) count("tool_latency", tool, latencyBucket(duration), duration, times);

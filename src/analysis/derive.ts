@@ -1,9 +1,11 @@
+import type { Price } from "../api/prices.ts";
 import type { RuleDefinition } from "../api/rules.ts";
 import type { Trajectory } from "../api/turns.ts";
 import { asText } from "../lib/json.ts";
 import { SPANWHEEL } from "../model/attributes.ts";
 import type { Span } from "../otlp/span.ts";
 import { assemble } from "./assemble.ts";
+import { priceTurn } from "./cost.ts";
 import { distinctSpans } from "./duplicate-spans.ts";
 import { withoutDuplicateTurns } from "./duplicate-turns.ts";
 import { findTurns } from "./find-turns.ts";
@@ -13,7 +15,7 @@ import { buildSpanTree } from "./span-tree.ts";
 import { identities } from "./turn-identity.ts";
 
 /** Raise this when the same spans would give another trajectory: stores then rebuild themselves at start-up. */
-export const DERIVATION_VERSION = 3;
+export const DERIVATION_VERSION = 4;
 
 /** Spans of one trace that arrived together. `owner` is the agent that the sender's key is bound to. */
 export interface Delivery {
@@ -74,13 +76,23 @@ export function deriveTurns(deliveries: Delivery[], rules: readonly RuleDefiniti
   }
 }
 
-/** The same turns, each with the release that it ran. */
-export function deriveWithReleases(
-  { rules, activations }: { rules: readonly RuleDefinition[]; activations: Activations },
-  deliveries: Delivery[],
-): DerivedTurn[] {
+/** All that turns depend on besides their spans. */
+export interface Judging {
+  rules: readonly RuleDefinition[];
+  activations: Activations;
+  prices: readonly Price[];
+}
+
+/** Leaves out whatever else the argument holds, which need not be sent to a thread. */
+export const judgingOf = ({ rules, activations, prices }: Judging): Judging => ({ rules, activations, prices });
+
+/** The same turns, each with its cost and the release that it ran. */
+export function deriveInFull({ rules, activations, prices }: Judging, deliveries: Delivery[]): DerivedTurn[] {
   const turns = deriveTurns(deliveries, rules);
-  for (const { trajectory } of turns) trajectory.release_id = releaseOf(trajectory, activations);
+  for (const { trajectory } of turns) {
+    trajectory.release_id = releaseOf(trajectory, activations);
+    priceTurn(trajectory, prices);
+  }
   return turns;
 }
 

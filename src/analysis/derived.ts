@@ -2,7 +2,7 @@
 
 import type { StoredFeedback } from "../api/feedback.ts";
 import { type Alias, aliasesOf } from "./aliases.ts";
-import { type Delivery, type DerivedTurn, deriveWithReleases, placeholderTurns } from "./derive.ts";
+import { type Delivery, type DerivedTurn, deriveInFull, type Judging, placeholderTurns } from "./derive.ts";
 import { evaluationsOf } from "./evaluations.ts";
 import { type Mention, mentionsOf } from "./mentions.ts";
 import { outlineOf, type Section } from "./outline.ts";
@@ -26,7 +26,6 @@ export interface Derived {
 
 /** `part` is for the new spans of a running turn, and `text` for a trace of which only search lacks anything. */
 export type Extent = "whole" | "without text" | "part" | "text";
-export type Judging = Parameters<typeof deriveWithReleases>[0];
 
 function derivedFrom(deliveries: Delivery[], turns: DerivedTurn[], extent: Extent): Derived {
   const lacksText = extent === "without text" || extent === "part";
@@ -54,7 +53,7 @@ export function placeholderFor(deliveries: Delivery[], fault: unknown): Derived 
 
 export function deriveTrace(deliveries: Delivery[], judging: Judging, extent: Extent = "whole"): Derived {
   try {
-    return derivedFrom(deliveries, deriveWithReleases(judging, deliveries), extent);
+    return derivedFrom(deliveries, deriveInFull(judging, deliveries), extent);
   } catch (fault) {
     return placeholderFor(deliveries, fault);
   }

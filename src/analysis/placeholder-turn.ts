@@ -49,6 +49,7 @@ export function placeholderTurn(spans: Span[], owner: string | null, fault: unkn
     attempts: 1,
     started_at: isoOf(millisecondsOf(top.startNs)),
     duration_ms: millisecondsBetween(top.startNs, endNs),
+    attributes: {},
     model_calls: [],
     tool_calls: [],
     sub_agents: [],

@@ -4,9 +4,11 @@
 import type { Usage } from "../api/turns.ts";
 import { isoOf } from "../lib/time.ts";
 import { foldCalls } from "./call-summary.ts";
+import { sumOfCosts } from "./cost.ts";
 import type { Delivery, DerivedTurn } from "./derive.ts";
 import { evaluationResults } from "./evaluations.ts";
 import { isHandler } from "./find-turns.ts";
+import { mergeFailures, mergeFindings } from "./findings/in-turn.ts";
 import { marksOf } from "./search.ts";
 import type { IndexedTurn, TurnSummary } from "./summary.ts";
 
@@ -39,6 +41,7 @@ export function extendTurn(turn: TurnSummary, part: TurnSummary): IndexedTurn {
   const known = Object.entries(turn).filter(([, value]) => value !== null);
   // A call without a span here may have had one earlier.
   const calls = part.calls.filter(([, , duration]) => duration !== null);
+  const priced = [turn, part].filter(({ model_call_count }) => model_call_count > 0);
   const extended: TurnSummary = {
     ...part,
     ...Object.fromEntries(known),
@@ -47,6 +50,9 @@ export function extendTurn(turn: TurnSummary, part: TurnSummary): IndexedTurn {
     provider: part.provider ?? turn.provider,
     model: part.model ?? turn.model,
     usage: addUsage(turn.usage, part.usage),
+    cost_usd: priced.length > 0 ? sumOfCosts(priced.map(({ cost_usd }) => cost_usd)) : null,
+    findings: mergeFindings([turn, part].flatMap(({ findings }) => Object.entries(findings))),
+    failures: mergeFailures([turn, part].flatMap(({ failures = [] }) => failures)),
     model_call_count: turn.model_call_count + part.model_call_count,
     calls: foldCalls([...turn.calls, ...calls]),
   };

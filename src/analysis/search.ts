@@ -1,7 +1,8 @@
 // One full-text index serves both search and the filters on tool calls and labels, which are indexed as made-up words.
 
 import { hash } from "node:crypto";
-import type { Trajectory, TurnFilter, TurnHeadline } from "../api/turns.ts";
+import type { TurnFilter } from "../api/turn-filter.ts";
+import type { Trajectory, TurnHeadline } from "../api/turns.ts";
 import { memoize } from "../lib/memoize.ts";
 import { storable } from "../lib/text.ts";
 import { spacedByCharacter, wordsOf } from "../lib/words.ts";

@@ -1,5 +1,5 @@
 // The figures that the running sums of counters.ts give.
-import type { Latency, ToolStatistics } from "../api/statistics.ts";
+import type { Cost, Latency, ToolStatistics } from "../api/statistics.ts";
 import type { OutcomeCounts } from "../api/turns.ts";
 import type { Outcome } from "../model/outcome.ts";
 import type { Metric, Tally } from "./counters.ts";
@@ -11,6 +11,18 @@ export function outcomeCounts(tallies: Tally[]): OutcomeCounts {
   const counts = { ok: 0, failed: 0, unknown: 0 };
   for (const { label, count } of tallies) counts[label as Outcome] += count;
   return counts;
+}
+
+/** From the tallies of turns and of their cost. */
+export function costOf(tallies: Tally[]): Cost {
+  const sum = (metric: Metric, field: "count" | "total"): number =>
+    ofMetric(tallies, metric).reduce((total, tally) => total + tally[field], 0);
+  const priced = sum("cost", "count");
+  // A running sum keeps the rounding of what was taken from it.
+  return {
+    cost_usd: priced > 0 ? Math.max(0, sum("cost", "total")) : null,
+    unpriced_turns: sum("turn", "count") - priced,
+  };
 }
 
 export function latencyOf(buckets: Tally[]): Latency | null {

@@ -3,6 +3,7 @@
 import { type Trajectory, TurnHeadline } from "../api/turns.ts";
 import { storable, truncate } from "../lib/text.ts";
 import { type CallSummary, foldCalls, summariseCall } from "./call-summary.ts";
+import { type Failure, type Findings, findingsIn } from "./findings/in-turn.ts";
 import { marksOf, searchTextOf } from "./search.ts";
 
 export const PREVIEW_LENGTH = 200;
@@ -11,6 +12,9 @@ const HEADLINE_FIELDS = TurnHeadline.keyof().options;
 export interface TurnSummary extends TurnHeadline {
   model_call_count: number;
   calls: CallSummary[];
+  /** Once the turn is stored, also those that depend on its feedback and on earlier turns. */
+  findings: Findings;
+  failures?: Failure[];
 }
 
 export interface IndexedTurn extends TurnSummary {
@@ -26,7 +30,11 @@ export function indexTurn(trajectory: Trajectory, withText = true): IndexedTurn 
   turn.input = preview(trajectory.input);
   turn.output = preview(trajectory.output);
   turn.model_call_count = trajectory.model_calls.length;
-  turn.calls = foldCalls(trajectory.tool_calls.map(summariseCall));
+  const calls = trajectory.tool_calls.map(summariseCall);
+  const { findings, failures } = findingsIn(trajectory, calls);
+  turn.calls = foldCalls(calls);
+  turn.findings = findings;
+  turn.failures = failures.length > 0 ? failures : undefined;
   turn.search_text = withText ? `${marksOf(turn)} ${searchTextOf(trajectory)}` : marksOf(turn);
   return turn;
 }

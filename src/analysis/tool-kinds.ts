@@ -18,7 +18,7 @@ const KIND_OF_WORD = new Map(
   Object.entries(WORDS).flatMap(([kind, words]) => words.split(" ").map((word) => [word, kind as ToolKind] as const)),
 );
 
-const wordsOf = (name: string): string[] =>
+export const wordsInName = (name: string): string[] =>
   name
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .toLowerCase()
@@ -26,14 +26,14 @@ const wordsOf = (name: string): string[] =>
 
 /** The first word that tells decides. A name that tells nothing is an action, which is the safe guess. */
 export function kindOfTool(name: string): ToolKind {
-  const words = wordsOf(name);
+  const words = wordsInName(name);
   if (/\bcheck (in|out)\b|\b(and|or)\b/.test(words.join(" "))) return "action";
   const kind = words.map((word) => KIND_OF_WORD.get(word)).find(Boolean) ?? "action";
   return kind === "action" && words.some((word) => KIND_OF_WORD.get(word) === "handoff") ? "handoff" : kind;
 }
 
 /** Such a tool is an action only by that guess. */
-export const hasUntellingName = (name: string): boolean => !wordsOf(name).some((word) => KIND_OF_WORD.has(word));
+export const hasUntellingName = (name: string): boolean => !wordsInName(name).some((word) => KIND_OF_WORD.has(word));
 
 export const changesNothing = ({ name }: { name: string }): boolean => ["lookup", "scratch"].includes(kindOfTool(name));
 export const isScratch = ({ name }: { name: string }): boolean => kindOfTool(name) === "scratch";

@@ -1,5 +1,5 @@
 // One page of a turn's steps. Its arguments and its result are plain data, so it can run on any thread.
-import type { Step, StepPage, StepQuery, Trajectory, TurnOutline } from "../api/turns.ts";
+import type { Step, StepPage, StepQuery, Trajectory, TurnHead } from "../api/turns.ts";
 import { asDisplayText, hasWords, truncate } from "../lib/text.ts";
 import { beyond, cursorAt, type Entry, inStartOrder } from "./turn-order.ts";
 import { totalsOf } from "./turn-totals.ts";
@@ -11,7 +11,7 @@ const CUT_IDS = 100;
 const MAX_NAME_LENGTH = 256;
 
 /** Feedback is not in the spans, so the route adds it to `turn`. */
-export type TurnPage = Omit<StepPage, "turn"> & { turn: TurnOutline | null };
+export type TurnPage = Omit<StepPage, "turn"> & { turn: TurnHead | null };
 
 const bytesOf = (step: Step): number => Buffer.byteLength(JSON.stringify(step));
 

@@ -27,14 +27,49 @@ const COMPLAINT = new RegExp(
     "\\b(?:misunderstanding|mix-up)\\b|\\b(?:didn't|did not|doesn't|does not) work\\b(?! for)",
   "i",
 );
+const PERSON =
+  "(?:(?:an?|the|your|some|another) )?(?:(?:real|live|actual|human|customer (?:service|support)|support) ){0,2}" +
+  "(?:human|person|agent|supervisor|manager|representative|rep|operator|someone|somebody)\\b(?![-'])";
+const ASKS_FOR_PERSON = new RegExp(
+  [
+    `\\b(?:speak|talk|chat)(?:ing)? (?:directly )?(?:to|with) ${PERSON}`,
+    `\\b(?:connect|transfer|put|pass|hand|forward|escalate) (?:me|us|this|my \\w+) (?:through |over )?(?:to|with) (?:${PERSON}|(?:customer )?(?:support|service)\\b)`,
+    "\\btransfer me\\b(?! (?:\\W?\\d|the|an?|my|some|to|from|back|onto|into)\\b)",
+    `\\b(?:to be|be|get) (?:transferred|connected|put through) (?:to|with) ${PERSON}`,
+    "\\b(?:(?:get|give) me|i (?:just |really )?(?:want|need|demand)|i'd like|is there) (?:an?|any|your) (?:(?:real|live|actual) (?:human|person|agent)|human|supervisor|manager)(?= (?:agent|being|please|now|i|to|who|or|available|here|there)\\b|[.,!?]|$)",
+    "^(?:an? )?(?:human|real person|live agent|human agent|representative|operator)(?:,? (?:please|now))?[.!]*$",
+  ].join("|"),
+  "i",
+);
+/** Spares most messages the long search. */
+const MAY_ASK_FOR_PERSON =
+  /human|person|agent|supervisor|manager|rep\b|representative|operator|some(?:one|body)|transfer|support|service/i;
+/** Before the request, in its clause: a refusal, a plan of the user's own, or talk of what happened earlier. */
+const NOT_ASKING =
+  /\b(?:don't (?:really )?(?:want|need|wish)|do not|not to|rather not|no need|never|without|avoid|instead of|i'll|i will|will|was|were|been|after|already|earlier|am i|how (?:to|do i|should i|can i) \w+ \w+)\b|\b(?:don't|not) $/i;
 
 const plain = (text: string | null): string => (text ?? "").slice(0, READ_LENGTH).replaceAll("’", "'");
 
-/** Whether some sentence says that a thing was done. */
-export const claimsSuccess = (answer: string | null): boolean =>
-  plain(answer)
-    .split(/(?<=[.!?\n])\s+/)
-    .some((sentence) => CLAIM.test(sentence) && !NEGATION.test(sentence) && !sentence.endsWith("?"));
+const sentencesOf = (text: string | null): string[] => plain(text).split(/(?<=[.!?\n])\s+/);
+
+/** The sentences which say that a thing was done. */
+export const claimsIn = (answer: string | null): string[] =>
+  sentencesOf(answer).filter((sentence) => CLAIM.test(sentence) && !NEGATION.test(sentence) && !sentence.endsWith("?"));
+
+export const claimsSuccess = (answer: string | null): boolean => claimsIn(answer).length > 0;
+
+/** Whether a user wants a person in place of the agent. */
+export const asksForPerson = (message: string | null): boolean =>
+  MAY_ASK_FOR_PERSON.test(plain(message)) &&
+  sentencesOf(message).some((sentence) => {
+    const at = sentence.search(ASKS_FOR_PERSON);
+    const clause =
+      sentence
+        .slice(0, at)
+        .split(/[,;:]|\bbut\b/)
+        .at(-1) ?? "";
+    return at >= 0 && !NOT_ASKING.test(clause);
+  });
 
 /** An answer that does its job may still end by naming whom to contact, so only the opening counts. */
 export const turnsAway = (answer: string | null): boolean =>

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { contract, listOf, type RoutesOf } from "./contract.ts";
-import { query } from "./parameters.ts";
-import { TurnFilter } from "./turns.ts";
+import { turnQuery } from "./turn-filter.ts";
 
 export const EXPORT_FORMATS = ["trl-sft", "trl-preference", "trl-unpaired", "openai", "atif"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
@@ -9,7 +8,7 @@ export const DEFAULT_HISTORY = 10;
 export const MAX_HISTORY = 100;
 
 const params = z.object({ format: z.enum(EXPORT_FORMATS) });
-const ExportQuery = TurnFilter.extend({
+const EXPORT_PARAMETERS = {
   rollouts: z.stringbool().default(false).describe("Include rollouts, with their campaign scores as rewards"),
   min_reward: z.coerce.number().min(0).max(1).optional().describe("The least reward of a positive example"),
   history: z.coerce
@@ -19,7 +18,8 @@ const ExportQuery = TurnFilter.extend({
     .max(MAX_HISTORY)
     .default(DEFAULT_HISTORY)
     .describe("Earlier turns in each prompt"),
-});
+};
+const ExportQuery = turnQuery(EXPORT_PARAMETERS);
 export type ExportQuery = z.infer<typeof ExportQuery>;
 
 export const Manifest = z
@@ -83,8 +83,8 @@ export const datasetApi = contract("datasets", {
     access: "read",
     summary: "Stream training data as JSON Lines",
     params,
-    query: query({
-      ...ExportQuery.shape,
+    query: turnQuery({
+      ...EXPORT_PARAMETERS,
       manifest: z.stringbool().optional().describe('End with one more line, `{"manifest": …}`'),
     }),
     media: "application/x-ndjson",
@@ -94,7 +94,7 @@ export const datasetApi = contract("datasets", {
     access: "read",
     summary: "What the same export would hold and leave out",
     params,
-    query: query(ExportQuery.shape),
+    query: ExportQuery,
     response: Manifest,
   },
   "POST /v1/imports": {

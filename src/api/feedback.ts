@@ -18,7 +18,7 @@ export const Feedback = z
     agent: z.string().nullable().describe("Only this agent's turns can receive it; null for any agent's"),
     target: z
       .object({ type: z.enum([...TARGETS, "response_id"]), id: z.string() })
-      .describe("As the giver named it. The turn is looked up on each read, so its spans may come later"),
+      .describe("As the giver named it. Its turn's spans may come later"),
     trajectory_id: z.string().nullable().describe("Null while the target matches no stored turn"),
     source: z.enum(SOURCES),
     score: z.number().nullable().describe("From 0 to 1"),
@@ -30,6 +30,8 @@ export const Feedback = z
       .object({ value: z.number().nullable(), label: z.string().nullable() })
       .optional()
       .describe("What an evaluation event said, on its own scale"),
+    question: z.string().optional().describe("What an operator had the judge asked, under the name in `name`"),
+    answer: z.boolean().optional().describe("The judge's answer to it. True makes a finding"),
     given_at: z.string(),
     given_by: z.string(),
   })

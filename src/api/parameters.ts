@@ -10,8 +10,8 @@ export const AgentParams = z.object({ agent: z.preprocess(nameInPath, AgentName)
 export const IdParams = z.object({ id: Label });
 
 /** A form or a template sends `agent=` for a filter that is not set. */
-export function query<Shape extends z.ZodRawShape>(shape: Shape): z.ZodPreprocess<z.ZodObject<Shape>> {
-  const withoutBlanks = (fields: unknown): unknown =>
-    Object.fromEntries(Object.entries(fields as object).filter(([, value]) => value !== ""));
-  return z.preprocess(withoutBlanks, z.object(shape));
-}
+export const withoutBlanks = (fields: unknown): unknown =>
+  Object.fromEntries(Object.entries(fields as object).filter(([, value]) => value !== ""));
+
+export const query = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodPreprocess<z.ZodObject<Shape>> =>
+  z.preprocess(withoutBlanks, z.object(shape));

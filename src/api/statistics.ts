@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { contract, listOf, pageOf, type RoutesOf } from "./contract.ts";
-import { KeyCursor, Limit, query } from "./parameters.ts";
-import { OutcomeCounts, SearchBehind, TurnFilter, Usage } from "./turns.ts";
+import { csvParameter } from "./csv.ts";
+import { KeyCursor, Limit } from "./parameters.ts";
+import { turnQuery } from "./turn-filter.ts";
+import { OutcomeCounts, SearchBehind, Usage } from "./turns.ts";
 
 export const Latency = z
   .object({ mean: z.number(), p50: z.number(), p95: z.number() })
@@ -28,6 +30,12 @@ export const ToolStatistics = OutcomeCounts.extend({
 }).meta({ id: "ToolStatistics" });
 export type ToolStatistics = z.infer<typeof ToolStatistics>;
 
+export const Cost = z.object({
+  cost_usd: z.number().nullable().describe("Of the turns that have a price; null if none has"),
+  unpriced_turns: z.int(),
+});
+export type Cost = z.infer<typeof Cost>;
+
 export const Period = z
   .object({
     from: z.string(),
@@ -36,6 +44,7 @@ export const Period = z
     tool_calls: OutcomeCounts,
     latency_ms: Latency.nullable(),
     usage: Usage.pick({ input_tokens: true, output_tokens: true }),
+    ...Cost.shape,
   })
   .meta({ id: "Period" });
 export type Period = z.infer<typeof Period>;
@@ -63,8 +72,8 @@ export const statisticsApi = contract("statistics", {
     access: "read",
     summary: "Outcomes, latency and errors by kind of each tool, most failures first",
     description,
-    query: query({
-      ...TurnFilter.shape,
+    query: turnQuery({
+      ...csvParameter,
       examples: z.stringbool().default(true).describe("Whether each kind of error comes with real messages"),
       limit: Limit.default(1000),
       cursor: KeyCursor,
@@ -73,9 +82,9 @@ export const statisticsApi = contract("statistics", {
   },
   "GET /v1/stats/overview": {
     access: "read",
-    summary: "Outcomes, latency and tokens of turns, in all and over time, with the changes of release",
+    summary: "Outcomes, latency, tokens and cost of turns, in all and over time, with the changes of release",
     description,
-    query: query(TurnFilter.shape),
+    query: turnQuery({}),
     response: Overview,
   },
   "GET /v1/agents": {

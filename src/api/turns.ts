@@ -1,15 +1,20 @@
 // Throughout a turn, null means not captured or not reported.
+
 import { z } from "zod";
 import { TURN_KINDS } from "../model/attributes.ts";
-import { Label, Time, TraceId } from "../model/fields.ts";
+import { Label, TraceId } from "../model/fields.ts";
+import { FINDING_TYPES } from "../model/findings.ts";
 import { EVIDENCE, type Evidence, OUTCOMES } from "../model/outcome.ts";
 import { contract, pageOf, type RoutesOf } from "./contract.ts";
+import { csvParameter } from "./csv.ts";
 import { Feedback, Reward } from "./feedback.ts";
 import { OtlpTrace } from "./otlp-json.ts";
 import { IdParams, Limit, query } from "./parameters.ts";
+import { turnQuery } from "./turn-filter.ts";
 
 const text = z.string().nullable();
 const tokens = z.number().nullable();
+const cost = z.number().nullable();
 const outcome = z.enum(OUTCOMES);
 const evidence = z.enum(Object.keys(EVIDENCE) as Evidence[]).meta({ id: "Evidence", description: "Why it ended so" });
 
@@ -41,6 +46,7 @@ export const ModelCall = Call.extend({
   provider: text,
   model: text,
   usage: Usage.nullable(),
+  cost_usd: cost.describe("Null without a price or a token count"),
   output: text,
   tool_call_ids: z.array(z.string()).nullable().describe("The `call_id` of each tool call that it asked for, in order"),
 }).meta({ id: "ModelCall" });
@@ -78,12 +84,14 @@ export const TurnHeadline = z.object({
   input: text,
   output: text,
   usage: Usage.nullable(),
+  cost_usd: cost.describe("Null if any model call has no price, or none was recorded"),
   provider: text,
   model: text.describe("The model that gave the last answer"),
   prompt_hash: text,
   entry_path: text,
   release_digest: text.describe("The release whose prompt was sent. Without its model, that makes no `release_id`"),
   release_id: text,
+  attributes: z.record(z.string(), z.string()).describe("Your own, from its top span and its resource"),
   derivation_error: z.string().optional().describe("Only on what stands for a trace whose turns could not be derived"),
 });
 export type TurnHeadline = z.infer<typeof TurnHeadline>;
@@ -105,11 +113,27 @@ export const Trajectory = TurnHeadline.extend({
 });
 export type Trajectory = z.infer<typeof Trajectory>;
 
-export const TurnDetail = Trajectory.extend({ ...Reward.shape, feedback: z.array(Feedback) }).meta({ id: "Turn" });
+export const TurnFinding = z
+  .object({
+    id: z.string().describe("The same in every turn that has this finding"),
+    type: z.enum(FINDING_TYPES),
+    title: z.string(),
+    tool: text.describe("Of a `tool_error`, as is `error_kind`"),
+    error_kind: text,
+  })
+  .meta({ id: "TurnFinding" });
+export type TurnFinding = z.infer<typeof TurnFinding>;
+
+const Assessment = Reward.extend({ findings: z.array(TurnFinding) });
+
+export const TurnDetail = Trajectory.extend({ ...Assessment.shape, feedback: z.array(Feedback) }).meta({ id: "Turn" });
 export type TurnDetail = z.infer<typeof TurnDetail>;
 
 const CALLS = { model_calls: true, tool_calls: true, sub_agents: true } as const;
-export type TurnOutline = Omit<Trajectory, keyof typeof CALLS>;
+export const TurnOutline = TurnDetail.omit(CALLS).meta({ id: "TurnOutline", description: "A turn without its calls" });
+export type TurnOutline = z.infer<typeof TurnOutline>;
+/** The same before any feedback. */
+export type TurnHead = Omit<Trajectory, keyof typeof CALLS>;
 
 export const Totals = z
   .object({
@@ -144,7 +168,7 @@ export const StepPage = pageOf(Step).extend({
   folded: z.boolean().describe("Whether the steps of sub-agents are left out"),
   complete: TurnHeadline.shape.complete,
   totals: Totals.describe("Of the whole turn, whatever the query"),
-  turn: TurnDetail.omit(CALLS).meta({ id: "TurnOutline", description: "A turn without its calls" }).nullable(),
+  turn: TurnOutline.nullable(),
 });
 export type StepPage = z.infer<typeof StepPage>;
 
@@ -169,39 +193,11 @@ const StepQuery = query({
 export type StepQuery = z.infer<typeof StepQuery>;
 
 export const TurnListItem = TurnHeadline.extend({
-  ...Reward.shape,
+  ...Assessment.shape,
   model_call_count: z.int(),
   tool_outcomes: OutcomeCounts,
 }).meta({ id: "TurnListItem", description: "A turn without its calls and feedback, its input and output cut short" });
 export type TurnListItem = z.infer<typeof TurnListItem>;
-
-/**
- * Which turns are meant, in the list, the statistics and the exports. The commands' flags are made from it too.
- * A new filter takes a line here, its condition in storage/traces/turns.ts, and its field on the page.
- */
-export const TurnFilter = z
-  .object({
-    agent: Label.describe("Turns of this agent"),
-    trace_id: TraceId.describe("Turns of this trace"),
-    conversation_id: Label.describe("Turns of this conversation"),
-    run_id: Label.describe("Turns of this run"),
-    user_id: Label.describe("Turns of this user"),
-    model: Label.describe("Turns whose last answer this model gave"),
-    prompt_hash: Label.describe("Turns that ran this system prompt"),
-    environment: Label.describe("Turns in this environment"),
-    release_id: Label.describe("Turns that ran this release"),
-    kind: z.enum(TURN_KINDS).describe("Turns of this kind"),
-    rollouts: z.stringbool().describe("True for rollouts alone, false for all other turns"),
-    outcome: outcome.describe("Turns that ended so"),
-    tool: Label.describe("Turns that called this tool"),
-    tool_outcome: outcome.describe("Turns with a tool call that ended so"),
-    error_kind: Label.describe("Turns with a tool error of this kind, as the statistics name it"),
-    q: z.string().max(1000).describe("Turns that hold all these words and symbols, in their messages, calls or ids"),
-    from: Time.describe("Turns that started at this time or later"),
-    to: Time.describe("Turns that started before this time"),
-  })
-  .partial();
-export type TurnFilter = z.infer<typeof TurnFilter>;
 
 const Order = z.enum(["newest", "oldest"]).default("newest").describe("Which turns come first");
 
@@ -214,8 +210,11 @@ export const turnApi = contract("trajectories", {
   "GET /v1/trajectories": {
     access: "read",
     summary: "List turns, newest first",
-    query: query({ ...TurnFilter.shape, order: Order, limit: Limit, cursor: Label.optional() }),
-    response: pageOf(TurnListItem).extend({ search_behind: SearchBehind }),
+    query: turnQuery({ order: Order, limit: Limit, cursor: Label.optional(), ...csvParameter }),
+    response: pageOf(TurnListItem).extend({
+      total: z.int().describe("How many turns match"),
+      search_behind: SearchBehind,
+    }),
   },
   "GET /v1/trajectories/:id": { access: "read", summary: "One turn, whole", params: IdParams, response: TurnDetail },
   "GET /v1/trajectories/:id/steps": {

@@ -9,6 +9,7 @@ import { type SettingsStore, settingsStore } from "../storage/settings.ts";
 import type { TrajectoryStores } from "../storage/span-store.ts";
 import { touch } from "../storage/state.ts";
 import { outlineStore } from "../storage/traces/outlines.ts";
+import { sliceStore } from "../storage/traces/slices.ts";
 import { statsStore } from "../storage/traces/stats.ts";
 import { traceStore } from "../storage/traces/traces.ts";
 import { turnStore } from "../storage/traces/turns.ts";
@@ -38,6 +39,7 @@ export function storeOn(engine: Engine): Store {
     turns: turnStore(engine),
     outlines: outlineStore(engine),
     stats: statsStore(engine),
+    slices: sliceStore(engine),
     rules: ruleStore(engine),
     policies: policyStore(engine),
     audit: auditStore(engine),

@@ -8,6 +8,7 @@ import {
   type Insertable,
   type InsertObject,
   type Kysely,
+  type RawBuilder,
   type SelectQueryBuilder,
   type SqlBool,
   sql,
@@ -16,6 +17,17 @@ import type { Tables } from "./tables.ts";
 import type { Warehouse } from "./warehouse.ts";
 
 export type Db = Kysely<Tables>;
+export type Sql = RawBuilder<unknown>;
+
+/** What each database spells in its own way, in queries over turns. */
+export interface Syntax {
+  /** The text of one of a turn's attributes, or null. */
+  attribute(key: string): Sql;
+  /** A row of `turns` for each of its findings, with `finding` and `wasted`. Both are null for a turn without any. */
+  eachFinding(turns: Sql): Sql;
+  /** Interpolated between the nearest two values. */
+  percentile(column: string, share: number): Sql;
+}
 
 /** A full-text index over the rows of one table, by their integer keys. */
 export interface TextIndex {
@@ -51,6 +63,7 @@ export interface Engine extends AsyncDisposable {
   schema?: string;
   /** Where ClickHouse holds the spans and turns. */
   warehouse?: Warehouse;
+  syntax: Syntax;
   blobType: "blob" | "bytea";
   /** Adds an ascending integer primary key named `key`. */
   withKey<T extends string>(table: CreateTableBuilder<T>): CreateTableBuilder<T, "key">;
@@ -62,6 +75,8 @@ export interface Engine extends AsyncDisposable {
   exclusively<T>(lock: string, run: (tx: Db) => Promise<T>): Promise<T>;
   /** A transaction that waits only for those that hold the `lock` exclusively. */
   alongside<T>(lock: string, run: (tx: Db) => Promise<T>): Promise<T>;
+  /** Takes such a lock exclusively, for the rest of a transaction. */
+  lock(tx: Db, lock: string): Promise<void>;
   /** Keeps other transactions from changing the rows that the query finds. */
   locking<Table extends keyof Tables, Row>(
     query: SelectQueryBuilder<Tables, Table, Row>,

@@ -32,7 +32,7 @@ const hasAlias = (isGuess: 0 | 1): RawBuilder<unknown> =>
   sql`(turns.trace_key, turns.id) in (select turn_aliases.trace_key, turn_id from turn_aliases
     where turn_aliases.name = feedback.target and is_guess = ${sql.lit(isGuess)})`;
 
-/** The stored turn that a row of feedback is about. */
+/** The stored turn that a row of feedback is about. traces/assess.ts keeps it in the row's `turn_id`. */
 export const TURN_ID = sql<string | null>`case feedback.target_type
   when 'trajectory_id' then coalesce(
     ${firstTurn(sql`${inOwnTrace} and turns.id = feedback.target`, NEWEST)},
@@ -43,16 +43,16 @@ export const TURN_ID = sql<string | null>`case feedback.target_type
   else ${firstTurn(sql`turns.conversation_id = feedback.target and ${hadStarted} and not ${isUnseen}`, NEWEST)} end`;
 
 export const reachedAgent = (agent: string): RawBuilder<SqlBool> =>
-  sql`exists (select 1 from (select ${TURN_ID} as id) as reached, turns
-    where ${inTrace(sql`substr(reached.id, 1, 32)`)} and turns.id = reached.id and turns.agent || '' = ${agent})`;
+  sql`exists (select 1 from turns where ${inTrace(sql`substr(feedback.turn_id, 1, 32)`)}
+    and turns.id = feedback.turn_id and turns.agent || '' = ${agent})`;
 
-type Row = Selectable<Tables["feedback"]> & { trajectory_id: string | null };
+type Row = Selectable<Tables["feedback"]>;
 
 export const feedbackOf = (row: Row): Feedback => ({
   id: row.id,
   agent: row.agent,
   target: { type: row.target_type, id: row.target },
-  trajectory_id: row.trajectory_id,
+  trajectory_id: row.turn_id,
   source: row.source,
   given_at: isoOf(row.given_at),
   ...JSON.parse(row.detail),
@@ -73,30 +73,30 @@ export function feedbackRow(feedback: StoredFeedback): Insertable<Tables["feedba
 }
 
 export const feedbackRows = (db: Db): SelectQueryBuilder<Tables, "feedback", Row> =>
-  db.selectFrom("feedback").selectAll().select(TURN_ID.as("trajectory_id"));
+  db.selectFrom("feedback").selectAll();
+
+/** The keys of all feedback that may be about one of these turns, of which there are 1,000 at most. */
+export function feedbackNear(db: Db, turns: TurnIdentity[]): SelectQueryBuilder<Tables, "feedback", { key: number }> {
+  const targets = turns.flatMap((turn) => [turn.id, turn.trace_id, turn.run_id, turn.conversation_id]);
+  const earliest = Math.min(...turns.map(({ started_at }) => Date.parse(started_at)));
+  const aliased = db
+    .selectFrom("traces")
+    .innerJoin("turn_aliases", "turn_aliases.trace_key", "traces.key")
+    .innerJoin("feedback", "feedback.target", "turn_aliases.name")
+    .select("feedback.key")
+    .where("trace_id", "in", [...new Set(turns.map(({ trace_id }) => trace_id))]);
+  return db
+    .selectFrom("feedback")
+    .select("feedback.key")
+    .where("target", "in", [...new Set(targets.filter((target) => target !== null))])
+    .where((eb) => eb("target_type", "!=", "conversation_id").or("given_at", ">=", earliest))
+    .unionAll(aliased);
+}
 
 /** By turn, in the order it was given. Turns without any are left out. */
-export async function feedbackOfTurns(db: Db, turns: TurnIdentity[]): Promise<Map<string, Feedback[]>> {
-  const found = await inBatches(turns, (batch) => {
-    const targets = batch.flatMap((turn) => [turn.id, turn.trace_id, turn.run_id, turn.conversation_id]);
-    const earliest = Math.min(...batch.map(({ started_at }) => Date.parse(started_at)));
-    const aliased = db
-      .selectFrom("traces")
-      .innerJoin("turn_aliases", "turn_aliases.trace_key", "traces.key")
-      .innerJoin("feedback", "feedback.target", "turn_aliases.name")
-      .select("feedback.key")
-      .where("trace_id", "in", [...new Set(batch.map(({ trace_id }) => trace_id))]);
-    const named = db
-      .selectFrom("feedback")
-      .select("feedback.key")
-      .where("target", "in", [...new Set(targets.filter((target) => target !== null))])
-      .where((eb) => eb("target_type", "!=", "conversation_id").or("given_at", ">=", earliest));
-    return feedbackRows(db)
-      .where("key", "in", named.unionAll(aliased))
-      .where(TURN_ID, "in", [...new Set(batch.map(({ id }) => id))])
-      .orderBy("given_at")
-      .orderBy("key")
-      .execute();
-  });
+export async function feedbackOfTurns(db: Db, turns: { id: string }[]): Promise<Map<string, Feedback[]>> {
+  const found = await inBatches([...new Set(turns.map(({ id }) => id))], (ids) =>
+    feedbackRows(db).where("turn_id", "in", ids).orderBy("given_at").orderBy("key"),
+  );
   return Map.groupBy(found.map(feedbackOf), ({ trajectory_id }) => trajectory_id as string);
 }

@@ -7,7 +7,7 @@ import { isoOf } from "../lib/time.ts";
 import { readActivations } from "./activations.ts";
 import { writeAudit } from "./audit.ts";
 import { readPolicies } from "./content-policies.ts";
-import type { Engine } from "./engine.ts";
+import { type Db, type Engine, upsert } from "./engine.ts";
 import type { RuleSet, RuleStore } from "./span-store.ts";
 import { advance, readState } from "./state.ts";
 import type { Tables } from "./tables.ts";
@@ -17,6 +17,11 @@ const ruleOf = ({ id, definition, created_at }: Omit<Selectable<Tables["rules"]>
   ...JSON.parse(definition),
   created_at: isoOf(created_at),
 });
+
+const PRICES = "prices";
+
+const storedPrices = async (db: Db): Promise<string> =>
+  (await db.selectFrom("settings").select("value").where("name", "=", PRICES).executeTakeFirst())?.value ?? "[]";
 
 export function ruleStore(engine: Engine): RuleStore {
   const { reader, writer } = engine;
@@ -33,6 +38,7 @@ export function ruleStore(engine: Engine): RuleStore {
         generation,
         rules: rows.map(ruleOf),
         activations: await readActivations(reader),
+        prices: JSON.parse(await storedPrices(reader)),
         policies: await readPolicies(reader),
       };
       held = { version, ruleSet };
@@ -62,6 +68,15 @@ export function ruleStore(engine: Engine): RuleStore {
         await writeAudit(tx, { actor, action: "rule.remove", agent: rule.agent, subject: id, details: rule });
         await advance(tx, "generation");
         return true;
+      }),
+
+    setPrices: (prices, actor) =>
+      engine.exclusively("rules", async (tx) => {
+        const value = JSON.stringify(prices);
+        if (value === (await storedPrices(tx))) return;
+        await upsert(tx, "settings", ["name"], [{ name: PRICES, value }]);
+        await writeAudit(tx, { actor, action: "prices.set", details: { prices } });
+        await advance(tx, "generation");
       }),
 
     invalidate: () => advance(writer, "generation"),

@@ -5,13 +5,15 @@ import type { Delivery } from "../analysis/derive.ts";
 import type { Derived } from "../analysis/derived.ts";
 import type { Activations } from "../analysis/release-of.ts";
 import type { TurnSummary } from "../analysis/summary.ts";
+import type { Price } from "../api/prices.ts";
 import type { Rule, RuleDefinition } from "../api/rules.ts";
-import type { TurnFilter } from "../api/turns.ts";
+import type { TurnFilter } from "../api/turn-filter.ts";
 import type { ContentPolicy, PolicyStore } from "../model/content-policy.ts";
 import type { Packed } from "./packed.ts";
 import type { Page } from "./pages.ts";
 import type { Piece } from "./pieces.ts";
 import type { OutlineStore } from "./traces/outlines.ts";
+import type { SliceStore } from "./traces/slices.ts";
 import type { TurnPage } from "./warehouse.ts";
 
 /** Rebuilding a turn needs its whole trace in memory, with each distinct message once. */
@@ -99,6 +101,7 @@ export interface SpanStore {
 export interface TurnIndex {
   /** Newest first by default. Given several filters, a turn must match each. */
   list(filter: TurnFilter | TurnFilter[], page: TurnPage): Promise<Page<TurnSummary>>;
+  get(id: string, agent: string): Promise<TurnSummary | undefined>;
 }
 
 /** Rollouts are counted only when the filter asks for them. */
@@ -108,6 +111,8 @@ export interface StatsStore {
   series(metrics: Metric[], filter: TurnFilter, grain: number): Promise<(Tally & { start: number })[]>;
   /** The same sums for each agent. */
   byAgent(metrics: Metric[], filter: TurnFilter): Promise<(Tally & { agent: string })[]>;
+  /** Counts what the list shows, so rollouts too unless the filter leaves them out. */
+  count(filter: TurnFilter): Promise<number>;
   /** When the day of the first matching turn began. */
   firstDay(filter: TurnFilter): Promise<number | undefined>;
   agents(): Promise<string[]>;
@@ -120,6 +125,7 @@ export interface RuleSet {
   /** Oldest first. */
   rules: Rule[];
   activations: Activations;
+  prices: Price[];
   policies: ContentPolicy[];
 }
 
@@ -128,6 +134,8 @@ export interface RuleStore {
   /** Adding a rule that exists returns it and changes nothing. */
   add(definition: RuleDefinition, actor: string): Promise<Rule>;
   remove(id: string, actor: string): Promise<boolean>;
+  /** Makes every trace stale, unless these are the prices already. */
+  setPrices(prices: Price[], actor: string): Promise<void>;
   /** Makes every trace stale. */
   invalidate(): Promise<void>;
   /** Makes every trace stale if the store has not yet seen this version of the derivation code. */
@@ -139,6 +147,7 @@ export interface TrajectoryStores {
   turns: TurnIndex;
   outlines: OutlineStore;
   stats: StatsStore;
+  slices: SliceStore;
   rules: RuleStore;
   policies: PolicyStore;
 }

@@ -59,9 +59,23 @@ export interface Tables extends MemoryTables {
     run_id: string | null;
     user_id: string | null;
     release_id: string | null;
-    /** The rest of the summary, as JSON. */
-    detail: string;
+    duration_ms: number;
+    input_tokens: number;
+    output_tokens: number;
+    tool_calls: number;
+    failed_calls: number;
+    cost_usd: number | null;
+    reward: number | null;
+    model: string | null;
+    prompt_hash: string | null;
+    /** A JSON object or null, as are the attributes. */
+    findings: string | null;
+    attributes: string | null;
   };
+  /** The rest of a turn's summary, as JSON. It stands apart so that a breakdown reads a fifth of the bytes. */
+  turn_details: { turn_key: number; detail: string };
+  /** Of turns in a conversation. Calls that fail alike in one conversation have the same digest. */
+  failed_calls: { turn_key: number; digest: string; started_at: number };
   turn_aliases: { trace_key: number; name: string; turn_id: string; is_guess: number };
   /** The events that have become feedback. A row outlasts its feedback. */
   evaluations: { feedback_id: string; trace_key: number };
@@ -161,6 +175,8 @@ export interface Tables extends MemoryTables {
     source: string;
     given_at: number;
     user_id: string | null;
+    /** The stored turn that it is about. */
+    turn_id: string | null;
     /** The rest, as JSON. */
     detail: string;
   };

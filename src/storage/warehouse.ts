@@ -1,11 +1,13 @@
 // What ClickHouse does beside PostgreSQL. Every write commits in PostgreSQL alone, and reaches ClickHouse afterwards.
+
 import type { Kysely } from "kysely";
 import type { Metric, Tally } from "../analysis/counters.ts";
 import type { TurnSummary } from "../analysis/summary.ts";
-import type { TurnFilter } from "../api/turns.ts";
+import type { TurnFilter } from "../api/turn-filter.ts";
 import type { Job } from "../lib/jobs.ts";
 import type { Page } from "./pages.ts";
 import type { Tables } from "./tables.ts";
+import type { TurnSource } from "./traces/source.ts";
 
 export type TurnPage = { limit: number; cursor?: string; order?: "newest" | "oldest" };
 export type GroupedTally = Tally & { agent: string; start: number };
@@ -22,9 +24,12 @@ export interface BodyRow {
 }
 
 export interface Warehouse {
-  /** Both see all that was committed before the call. */
+  /** These three see all that was committed before the call. */
   list(filter: TurnFilter | TurnFilter[], page: TurnPage): Promise<Page<TurnSummary>>;
   tallies(metrics: Metric[], filter: TurnFilter, grain: number, by?: "agent" | "start"): Promise<GroupedTally[]>;
+  source: TurnSource;
+  /** Has turns copied again whose rows this transaction changed. */
+  refresh(tx: Kysely<Tables>, turnKeys: number[]): Promise<void>;
   /** Moves the spans of derived traces that have been quiet for this long. */
   moveSpans(quietMs: number): Promise<void>;
   /** Puts the moved bodies into these rows, and leaves empty any that was deleted since the rows were read. */

@@ -11,5 +11,5 @@ export const feedback = {
 } satisfies Feature<FeedbackStores & TrajectoryStores, FeedbackStores>;
 
 export { giveFeedback } from "./give.ts";
-export { correctionOf, rewardOf, withRewards } from "./reward.ts";
+export { correctionOf, withRewards } from "./reward.ts";
 export type { FeedbackStores } from "./store.ts";

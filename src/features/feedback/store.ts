@@ -7,11 +7,12 @@ import {
   feedbackRow,
   feedbackRows,
   reachedAgent,
-  TURN_ID,
   type TurnIdentity,
 } from "../../storage/feedback.ts";
 import { type Page, type PageRequest, pageOf } from "../../storage/pages.ts";
 import { isErased } from "../../storage/tombstones.ts";
+import { assessFeedback, removeFeedback } from "../../storage/traces/assess.ts";
+import { lockTurns } from "../../storage/traces/turn-rows.ts";
 
 export interface FeedbackStore {
   /** False, and nothing changes, when the id is taken. */
@@ -35,13 +36,16 @@ export function feedbackStore(engine: Engine): FeedbackStore {
     async add(feedback) {
       if (await isErased(reader, feedback))
         throw new Refusal("not_found", "this turn was erased, and takes no feedback");
-      const added = await writer
-        .insertInto("feedback")
-        .values(feedbackRow(feedback))
-        .onConflict((conflict) => conflict.column("id").doNothing())
-        .returning("id")
-        .execute();
-      return added.length > 0;
+      return writer.transaction().execute(async (tx) => {
+        await lockTurns(engine, tx);
+        const insert = tx.insertInto("feedback").values(feedbackRow(feedback));
+        const added = await insert
+          .onConflict((conflict) => conflict.column("id").doNothing())
+          .returning("id")
+          .execute();
+        await assessFeedback(engine, tx, [feedback.id]);
+        return added.length > 0;
+      });
     },
     get: async (id) => (await rows.where("id", "=", id).execute()).map(feedbackOf)[0],
     ofTurns: (turns) => feedbackOfTurns(reader, turns),
@@ -55,10 +59,11 @@ export function feedbackStore(engine: Engine): FeedbackStore {
     },
     remove: (id) =>
       writer.transaction().execute(async (tx) => {
+        await lockTurns(engine, tx);
         // Lessons were credited with this turn's reward.
-        const turn = tx.selectFrom("feedback").select(TURN_ID.as("turn")).where("feedback.id", "=", id);
+        const turn = tx.selectFrom("feedback").select("turn_id").where("feedback.id", "=", id);
         await tx.updateTable("recalls").set({ due_at: 0 }).where("trajectory_id", "in", turn).execute();
-        await tx.deleteFrom("feedback").where("id", "=", id).execute();
+        await removeFeedback(engine, tx, [id]);
       }),
   };
 }

@@ -1,8 +1,8 @@
 // How well each of a judge's dimensions predicts what users, checks and outcomes said of the same turns.
 
+import { rewardOf } from "../../analysis/reward.ts";
 import type { DimensionReport, JudgeReport } from "../../api/memory.ts";
 import { meanOf } from "../../lib/statistics.ts";
-import { rewardOf } from "../feedback/index.ts";
 import { SOLVED } from "./counts.ts";
 import type { MemoryStores } from "./stores.ts";
 

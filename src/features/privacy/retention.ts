@@ -1,7 +1,6 @@
 import type { Retention, RetentionView } from "../../api/privacy.ts";
 import { DAY } from "../../lib/time.ts";
 import { changeTraces, countOf, type Db, type Engine } from "../../storage/engine.ts";
-import { TURN_ID } from "../../storage/feedback.ts";
 import { settingsStore } from "../../storage/settings.ts";
 import { removeTraces, TRACES_PER_COMMIT } from "../../storage/traces/remove.ts";
 import { noteUnwiped, wipeIfDue } from "../../storage/wiping.ts";
@@ -38,7 +37,7 @@ async function expireLooseRows(tx: Db, before: Date): Promise<void> {
   const { numDeletedRows } = await tx
     .deleteFrom("feedback")
     .where("given_at", "<", before.getTime())
-    .where(TURN_ID, "is", null)
+    .where("turn_id", "is", null)
     .executeTakeFirstOrThrow();
   if ((await expireRecalls(tx, before)) + Number(numDeletedRows) > 0) await noteUnwiped(tx);
 }

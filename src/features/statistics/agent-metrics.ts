@@ -2,7 +2,7 @@
 // all are gauges over recent hours, read from the store at each scrape and therefore alike on every replica.
 import { Gauge, Registry } from "prom-client";
 import { type Metric, mergeTallies, type Tally } from "../../analysis/counters.ts";
-import { latencyOf, ofMetric, outcomeCounts } from "../../analysis/statistics.ts";
+import { costOf, latencyOf, ofMetric, outcomeCounts } from "../../analysis/statistics.ts";
 import { HOUR } from "../../lib/time.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 
@@ -10,7 +10,7 @@ const MAX_AGENTS = 50;
 const MAX_TOOLS = 300;
 const MAX_SERVICES = 200;
 const OTHER = "(other)";
-const METRICS: Metric[] = ["turn", "turn_latency", "tokens", "tool", "tool_latency"];
+const METRICS: Metric[] = ["turn", "turn_latency", "tokens", "cost", "tool", "tool_latency"];
 
 type AgentTally = Tally & { agent: string };
 type Labels = Record<string, string>;
@@ -55,6 +55,8 @@ export async function agentMetrics({ stats, outlines }: TrajectoryStores, now = 
   const turns = windowed("turns", "Turns that started in the window, by present outcome", "agent", "outcome");
   const turnTime = windowed("turn_duration_seconds", "Mean, p50 and p95 duration of those turns", "agent", "stat");
   const tokens = windowed("tokens", "Tokens that those turns reported", "agent", "direction");
+  const cost = windowed("cost_usd", "US dollars that those turns cost, of those that have a price", "agent");
+  const unpriced = windowed("unpriced_turns", "Those turns that have no price", "agent");
   const calls = windowed("tool_calls", "Tool calls of those turns, by present outcome", "agent", "tool", "outcome");
   const callTime = windowed(
     "tool_duration_seconds",
@@ -80,6 +82,9 @@ export async function agentMetrics({ stats, outlines }: TrajectoryStores, now = 
       setLatency(turnTime, { window, agent }, ofMetric(ofAgent, "turn_latency"));
       for (const { label, total } of ofMetric(ofAgent, "tokens"))
         tokens.inc({ window, agent, direction: label }, total);
+      const { cost_usd, unpriced_turns } = costOf(ofAgent);
+      if (cost_usd !== null) cost.set({ window, agent }, cost_usd);
+      unpriced.set({ window, agent }, unpriced_turns);
       const ofTools = ofAgent.filter(({ metric }) => metric === "tool" || metric === "tool_latency");
       for (const [tool, ofTool] of Map.groupBy(ofTools, ({ name }) => name)) {
         setOutcomes(calls, { window, agent, tool }, ofMetric(ofTool, "tool"));

@@ -1,14 +1,12 @@
 import { type Metric, mergeTallies, type Tally } from "../../analysis/counters.ts";
-import { latencyOf, ofMetric, outcomeCounts } from "../../analysis/statistics.ts";
+import { costOf, latencyOf, ofMetric, outcomeCounts } from "../../analysis/statistics.ts";
 import type { Overview, Period } from "../../api/statistics.ts";
-import type { TurnFilter } from "../../api/turns.ts";
-import { Refusal } from "../../lib/errors.ts";
-import { DAY, HOUR, isoOf } from "../../lib/time.ts";
-import type { StatsStore, TrajectoryStores } from "../../storage/span-store.ts";
+import type { TurnFilter } from "../../api/turn-filter.ts";
+import { isoOf } from "../../lib/time.ts";
+import type { TrajectoryStores } from "../../storage/span-store.ts";
+import { timelineOf } from "./periods.ts";
 
-const MAX_PERIODS = 62;
-const GRAINS = [HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY];
-const METRICS: Metric[] = ["turn", "turn_latency", "tokens", "tool"];
+const METRICS: Metric[] = ["turn", "turn_latency", "tokens", "cost", "tool"];
 
 function figuresOf(tallies: Tally[]): Omit<Period, "from" | "to"> {
   const tokens = (direction: string): number | null => {
@@ -20,33 +18,15 @@ function figuresOf(tallies: Tally[]): Omit<Period, "from" | "to"> {
     tool_calls: outcomeCounts(ofMetric(tallies, "tool")),
     latency_ms: latencyOf(ofMetric(tallies, "turn_latency")),
     usage: { input_tokens: tokens("input"), output_tokens: tokens("output") },
+    ...costOf(tallies),
   };
 }
 
-/** Without `from`, since the day of the first turn; without `to`, until the end of this hour. */
-async function boundsOf(stats: StatsStore, filter: TurnFilter): Promise<[from: number, to: number]> {
-  const to = filter.to?.getTime() ?? (Math.floor(Date.now() / HOUR) + 1) * HOUR;
-  const from =
-    filter.from?.getTime() ?? (await stats.firstDay({ ...filter, to: new Date(to) })) ?? Math.max(0, to - DAY);
-  if (from >= to || from < 0)
-    throw new Refusal("invalid", "from must lie between 1970 and to, which is now by default");
-  return [from, to];
-}
-
 export async function overview({ stats, rules }: TrajectoryStores, filter: TurnFilter): Promise<Overview> {
-  const [from, to] = await boundsOf(stats, filter);
-  const finest = (to - from) / (MAX_PERIODS - 1);
-  const grain = GRAINS.find((size) => size >= finest) ?? Math.ceil(finest / DAY) * DAY;
+  const { from, to, grain, placeOf, ...timeline } = await timelineOf(stats, filter);
   const [series, { activations }] = await Promise.all([stats.series(METRICS, filter, grain), rules.current()]);
-
-  // Without `to`, turns from a clock that runs ahead count in the last period, since the list shows them too.
-  const lastStart = Math.floor((to - 1) / grain) * grain;
-  const byStart = Map.groupBy(series, ({ start }) => Math.min(start, lastStart));
-  const periods: Period[] = [];
-  for (let start = from - (from % grain); start < to; start += grain) {
-    const bounds = { from: isoOf(Math.max(start, from)), to: isoOf(Math.min(start + grain, to)) };
-    periods.push({ ...bounds, ...figuresOf(byStart.get(start) ?? []) });
-  }
+  const byPlace = Map.groupBy(series, ({ start }) => placeOf(start));
+  const periods = timeline.periods.map((bounds, place) => ({ ...bounds, ...figuresOf(byPlace.get(place) ?? []) }));
   const release_changes = [...activations]
     .filter(([agent]) => (filter.agent ?? agent) === agent)
     .flatMap(([agent, moves]) => moves.map((move) => ({ agent, ...move })))

@@ -1,7 +1,7 @@
 import { rankTools, TOOL_METRICS } from "../../analysis/statistics.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
 import type { ErrorExample, ToolStatistics } from "../../api/statistics.ts";
-import type { TurnFilter } from "../../api/turns.ts";
+import type { TurnFilter } from "../../api/turn-filter.ts";
 import type { StatsStore, TurnIndex } from "../../storage/span-store.ts";
 import { countedTurns } from "../../storage/traces/stats.ts";
 

@@ -1,4 +1,5 @@
 // Makes a task of one recorded turn.
+
 import type { TurnSummary } from "../../analysis/summary.ts";
 import { complains } from "../../analysis/wording.ts";
 import type { Rewarded } from "../../api/feedback.ts";
@@ -6,6 +7,7 @@ import type { Fault, TaskView } from "../../api/tasks.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { DAY } from "../../lib/time.ts";
 import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
+import { LOW_REWARD } from "../../model/findings.ts";
 import { RED_TEAM_CASES } from "../../model/red-team-cases.ts";
 import { MAX_TASKS } from "../../model/tasks.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
@@ -17,7 +19,6 @@ import type { TaskStores } from "./store.ts";
 import { type Offer, REASONS, type Reason, TaskSet } from "./task-set.ts";
 import { getTask } from "./tasks.ts";
 
-const LOW_REWARD = 0.5;
 /** A conversation with this many turns from before yesterday is one that does not end. */
 const LASTING_TURNS = 10;
 const ATTACKS = new Set(RED_TEAM_CASES.map(identityOf));

@@ -1,4 +1,5 @@
 // Derives some traces and stores the result. A trace that fails is singled out, so that it never stops the rest.
+import { judgingOf } from "../../analysis/derive.ts";
 import type { Derived, Extent } from "../../analysis/derived.ts";
 import { Refusal } from "../../lib/errors.ts";
 import type { Log } from "../../lib/log.ts";
@@ -50,8 +51,7 @@ export class Batch {
   }
 
   async #derive(traces: StaleTrace[], extent: Extent): Promise<Derivation[]> {
-    const { rules, activations } = this.#ruleSet;
-    const derived = await run("derive", await this.#store.readPacked(traces), { rules, activations }, extent);
+    const derived = await run("derive", await this.#store.readPacked(traces), judgingOf(this.#ruleSet), extent);
     return traces.map((trace) => ({ ...trace, ...(derived.get(trace.traceId) ?? NOTHING) }));
   }
 

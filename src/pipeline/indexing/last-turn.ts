@@ -1,7 +1,6 @@
 // A long turn is read page after page, and each would derive it anew.
 import { turnNamed } from "../../analysis/aliases.ts";
-import { deriveWithReleases } from "../../analysis/derive.ts";
-import type { Judging } from "../../analysis/derived.ts";
+import { deriveInFull, type Judging } from "../../analysis/derive.ts";
 import type { Trajectory } from "../../api/turns.ts";
 import { type Packed, unpack } from "../../storage/packed.ts";
 
@@ -26,12 +25,13 @@ export function turnIn(packed: Packed, { judging, id, agent }: Sought): Trajecto
     agent,
     packed.chunks.map(({ revision }) => revision),
     judging.rules,
+    judging.prices,
     [...judging.activations],
   ]);
   if (last?.key === key) return last.turn;
   last = undefined;
   const deliveries = [...unpack(packed)].flatMap(([, held]) => held);
-  const turn = turnNamed(deliveries, deriveWithReleases(judging, deliveries), id, agent)?.trajectory;
+  const turn = turnNamed(deliveries, deriveInFull(judging, deliveries), id, agent)?.trajectory;
   if (sentBytesOf(packed) > LARGE_TRACE_BYTES) last = { key, turn };
   return turn;
 }

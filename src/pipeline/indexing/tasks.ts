@@ -1,5 +1,6 @@
 // The work that a thread can be given. It needs nothing but its input.
-import { type Derived, deriveTrace, type Extent, type Judging, placeholderFor } from "../../analysis/derived.ts";
+import type { Judging } from "../../analysis/derive.ts";
+import { type Derived, deriveTrace, type Extent, placeholderFor } from "../../analysis/derived.ts";
 import { pageOfTurn, type TurnPage } from "../../analysis/turn-page.ts";
 import type { StepQuery, Trajectory } from "../../api/turns.ts";
 import { type Packed, unpack } from "../../storage/packed.ts";

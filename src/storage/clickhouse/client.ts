@@ -1,12 +1,11 @@
 import { type ClickHouseClient, ClickHouseError, ClickHouseLogLevel, createClient } from "@clickhouse/client";
-import { createQueryId, PostgresQueryCompiler, type RawBuilder } from "kysely";
+import { createQueryId, PostgresQueryCompiler } from "kysely";
 import { Refusal } from "../../lib/errors.ts";
 import { messageOf, storable } from "../../lib/text.ts";
+import type { Sql } from "../engine.ts";
 
 /** Less than PostgreSQL lets a transaction idle, as one holds a lock during each insert. */
 const TIMEOUT_MS = 20_000;
-
-export type Sql = RawBuilder<unknown>;
 
 /** Every failure is a refusal of the kind `unavailable`. */
 export interface ClickHouse {

@@ -11,8 +11,8 @@ import { holdBodies } from "./lock.ts";
 import { moveBodies } from "./moving.ts";
 import { isTurnToPurge, purge } from "./purge.ts";
 import { talliesIn } from "./tallies.ts";
-import { outboxFor, type Ship, turnShipper } from "./turn-outbox.ts";
-import { listIn } from "./turns.ts";
+import { outboxFor, queueRefresh, type Ship, turnShipper } from "./turn-outbox.ts";
+import { listIn, sourceIn } from "./turns.ts";
 
 const SHIP_MS = 1000;
 /** How long a read ships what is waiting, before it gives up. */
@@ -45,13 +45,14 @@ async function refill(tx: Db, clickhouse: ClickHouse): Promise<void> {
 }
 
 function warehouseOf(postgres: Engine, clickhouse: ClickHouse, ship: Ship): Warehouse {
-  const fresh =
-    <Args extends unknown[], Result>(read: (...args: Args) => Promise<Result>) =>
-    (...args: Args): Promise<Result> =>
-      ship(AbortSignal.timeout(PATIENCE_MS)).then(() => read(...args));
+  const shipped = (): Promise<void> => ship(AbortSignal.timeout(PATIENCE_MS));
+  const [list, tallies] = [listIn(clickhouse), talliesIn(clickhouse)];
+  const source = sourceIn(clickhouse);
   return {
-    list: fresh(listIn(clickhouse)),
-    tallies: fresh(talliesIn(clickhouse)),
+    list: (...asked) => shipped().then(() => list(...asked)),
+    tallies: (...asked) => shipped().then(() => tallies(...asked)),
+    source: { ...source, rows: (query) => shipped().then(() => source.rows(query)) },
+    refresh: queueRefresh,
     ...movedBodies(postgres, clickhouse),
     async moveSpans(quietMs) {
       while (await moveBodies(postgres, clickhouse, quietMs));

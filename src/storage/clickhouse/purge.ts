@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import { Refusal } from "../../lib/errors.ts";
-import type { Db, Engine } from "../engine.ts";
-import type { ClickHouse, Sql } from "./client.ts";
+import type { Db, Engine, Sql } from "../engine.ts";
+import type { ClickHouse } from "./client.ts";
 import { unlessBusy } from "./lock.ts";
 import { IS_MARKER, IS_OUTDATED } from "./turn-outbox.ts";
 

@@ -1,6 +1,6 @@
 // The tables that only a store with ClickHouse has. A released step is never edited; a change is a new step.
 import { sql } from "kysely";
-import type { Sql } from "./client.ts";
+import type { Sql } from "../engine.ts";
 
 export interface Step {
   /** Each may run twice, since ClickHouse has no transactions. */
@@ -99,6 +99,16 @@ const BODY_OUTBOX = [
   sql`create index unmoved_pieces on pieces (key) where length(body) > 0`,
 ];
 
+const SLICES = sql`alter table spanwheel_turns
+  add column if not exists tool_calls UInt32,
+  add column if not exists cost_usd Nullable(Float64),
+  add column if not exists reward Nullable(Float64),
+  add column if not exists model LowCardinality(Nullable(String)),
+  add column if not exists prompt_hash LowCardinality(Nullable(String)),
+  add column if not exists findings Nullable(String) codec(ZSTD),
+  add column if not exists attributes Nullable(String) codec(ZSTD)`;
+
 export const STEPS: Step[] = [
   { clickhouse: [TURNS, BODIES, DROPPED_BODIES], postgres: [...TURN_OUTBOX, ...BODY_OUTBOX] },
+  { clickhouse: [SLICES], postgres: [sql`alter table turn_outbox add keeps_words boolean not null default false`] },
 ];

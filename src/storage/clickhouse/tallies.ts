@@ -3,8 +3,9 @@ import { sql } from "kysely";
 import { type Metric, mergeTallies, type Tally } from "../../analysis/counters.ts";
 import { HOUR } from "../../lib/time.ts";
 import { OUTCOMES, type Outcome } from "../../model/outcome.ts";
+import type { Sql } from "../engine.ts";
 import type { Warehouse } from "../warehouse.ts";
-import type { ClickHouse, Sql } from "./client.ts";
+import type { ClickHouse } from "./client.ts";
 import { IS_OUTDATED } from "./turn-outbox.ts";
 import type { CallKind } from "./turn-row.ts";
 import { matching } from "./turns.ts";
@@ -17,7 +18,7 @@ type Select = <Row>(columns: Sql, join?: Sql) => Promise<(Group & Row)[]>;
 type Count = (select: Select) => Promise<Counted[]>;
 
 type TurnGroup = { outcome: Outcome } & Record<
-  "latency_bucket" | "has_input" | "has_output" | "input" | "output" | Outcome,
+  "latency_bucket" | "has_input" | "has_output" | "input" | "output" | "priced" | "cost" | Outcome,
   number
 >;
 
@@ -31,12 +32,13 @@ const tallyOf = (group: Group, metric: Metric, label: string, own: Partial<Tally
 const countTurns: Count = async (select) => {
   const groups = await select<TurnGroup>(sql`outcome, latency_bucket, has_input, has_output,
     sum(duration_ms) as duration, sum(input_tokens) as input, sum(output_tokens) as output,
-    sum(ok_calls) as ok, sum(failed_calls) as failed, sum(unknown_calls) as unknown`);
+    count(cost_usd) as priced, ifNull(sum(cost_usd), 0) as cost, sum(ok_calls) as ok, sum(failed_calls) as failed, sum(unknown_calls) as unknown`);
   return groups.flatMap((group) => [
     tallyOf(group, "turn", group.outcome),
     tallyOf(group, "turn_latency", String(group.latency_bucket)),
     ...(group.has_input ? [tallyOf(group, "tokens", "input", { total: group.input })] : []),
     ...(group.has_output ? [tallyOf(group, "tokens", "output", { total: group.output })] : []),
+    tallyOf(group, "cost", "", { count: group.priced, total: group.cost }),
     ...OUTCOMES.flatMap((label) =>
       group[label] ? tallyOf(group, "tool", label, { count: group[label], total: 0 }) : [],
     ),
@@ -62,6 +64,7 @@ const COUNTS: Record<Metric, Count> = {
   turn: countTurns,
   turn_latency: countTurns,
   tokens: countTurns,
+  cost: countTurns,
   tool: countCalls,
   tool_latency: countCalls,
   tool_error: countCalls,

@@ -2,10 +2,12 @@
 //
 // Rows in ClickHouse never change. Each names its shipment, and a shipment that may not be a key's first also brings
 // a marker, which outdates that key's earlier rows. So an insert may fail, be repeated or land late.
+
 import { sql } from "kysely";
 import { Refusal } from "../../lib/errors.ts";
 import { type Db, type Engine, inBatches, type TextIndex } from "../engine.ts";
 import { indexWords } from "../postgres/text-index.ts";
+import { type TurnRow, turnRows } from "../traces/turn-rows.ts";
 import type { ClickHouse } from "./client.ts";
 import { rowOf } from "./turn-row.ts";
 
@@ -39,10 +41,17 @@ export const outboxFor = (index: TextIndex): TextIndex => ({
   },
 });
 
+/** For turns whose rows have changed. Their words are in ClickHouse alone, and are taken from there. */
+export async function queueRefresh(db: Db, keys: number[]): Promise<void> {
+  if (keys.length > 0)
+    await sql`insert into turn_outbox (tries, keeps_words, key) select 1, true, unnest(${keys}::bigint[])`.execute(db);
+}
+
 interface Entry {
   place: number;
   key: number;
   words: string | null;
+  keeps_words: boolean;
   tries: number;
   shipment: number;
 }
@@ -57,16 +66,25 @@ async function claim(db: Db): Promise<Entry[]> {
   return rows.sort((a, b) => a.place - b.place);
 }
 
+async function shippedWords(clickhouse: ClickHouse, turns: TurnRow[]): Promise<Map<number, string>> {
+  if (turns.length === 0) return new Map();
+  const [times, keys] = [turns.map(({ started_at }) => started_at), turns.map(({ key }) => key)];
+  const rows = await clickhouse.rows<{ key: number; last: string }>(sql`select key, argMax(words, shipment) as last
+    from spanwheel_turns where started_at in ${times} and key in ${keys} group by key`);
+  return new Map(rows.map(({ key, last }) => [key, last]));
+}
+
 async function shipBatch(postgres: Engine, clickhouse: ClickHouse, tx: Db): Promise<void> {
   const entries = await claim(postgres.writer);
   const byKey = Map.groupBy(entries, ({ key }) => key);
-  const stored = await inBatches([...byKey.keys()], (keys) =>
-    tx.selectFrom("turns").selectAll().where("key", "in", keys),
-  );
+  const stored = await inBatches([...byKey.keys()], (keys) => turnRows(tx).where("key", "in", keys));
   const turns = new Map(stored.map((turn) => [turn.key, turn]));
+  const refreshed = stored.filter(({ key }) => byKey.get(key)?.every(({ keeps_words }) => keeps_words));
+  const shipped = await shippedWords(clickhouse, refreshed);
   const [rows, markers] = [[] as object[], [] as object[]];
   for (const [key, ofKey] of byKey) {
-    const [{ words, shipment }, turn] = [ofKey.at(-1) as Entry, turns.get(key)];
+    const [{ shipment }, turn] = [ofKey[0] as Entry, turns.get(key)];
+    const { words } = ofKey.findLast(({ keeps_words }) => !keeps_words) ?? { words: shipped.get(key) ?? "" };
     if (turn && words !== null) rows.push({ ...rowOf(turn), key, shipment, words });
     const isNew = ofKey[0]?.words !== null && ofKey.every(({ tries }) => tries === 1);
     if (!isNew) markers.push({ started_at: -1, key, shipment });

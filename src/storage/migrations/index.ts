@@ -24,6 +24,7 @@ import { createJobTable } from "./019-jobs.ts";
 import { requireRegressionGate } from "./020-regression-gate.ts";
 import { createPieceTables } from "./021-pieces.ts";
 import { addIndexingState } from "./022-indexing.ts";
+import { addSlices } from "./023-slices.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -49,6 +50,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "020-regression-gate": requireRegressionGate,
   "021-pieces": createPieceTables,
   "022-indexing": addIndexingState,
+  "023-slices": addSlices,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

@@ -1,10 +1,21 @@
 import { Kysely, sql } from "kysely";
 import { Refusal } from "../../lib/errors.ts";
-import { type Engine, inBatches } from "../engine.ts";
+import { type Db, type Engine, inBatches, type Syntax } from "../engine.ts";
 import type { Tables } from "../tables.ts";
 import { pooledDialect } from "./dialect.ts";
 import { SCHEMA } from "./settings.ts";
 import { postgresRankedIndex, postgresTextIndex } from "./text-index.ts";
+
+const SYNTAX: Syntax = {
+  attribute: (key) => sql`(attributes::json ->> ${key}::text)`,
+  eachFinding: (turns) => sql`(select turns.*, found.key as finding, found.value::float8 as wasted
+    from ${turns} left join json_each_text(findings::json) as found on true) as turns`,
+  percentile: (column, share) => sql`percentile_cont(${sql.lit(share)}) within group (order by ${sql.ref(column)})`,
+};
+
+async function take(how: string, tx: Db, lock: string): Promise<void> {
+  await sql`select ${sql.raw(how)}(hashtextextended(${`${SCHEMA}:${lock}`}, 0))`.execute(tx);
+}
 
 export function openPostgres(url: string): Engine {
   if (!/^postgres(ql)?:\/\//.test(url) || url.includes("#")) {
@@ -20,16 +31,17 @@ export function openPostgres(url: string): Engine {
     await Promise.all([reader.destroy(), writer.destroy()]);
   };
   const under =
-    (take: string): Engine["exclusively"] =>
+    (how: string): Engine["exclusively"] =>
     (lock, run) =>
       writer.transaction().execute(async (tx) => {
-        await sql`select ${sql.raw(take)}(hashtextextended(${`${SCHEMA}:${lock}`}, 0))`.execute(tx);
+        await take(how, tx, lock);
         return run(tx);
       });
   return {
     writer,
     reader,
     schema: SCHEMA,
+    syntax: SYNTAX,
     blobType: "bytea",
     withKey: (table) =>
       table.addColumn("key", "bigint", (column) => column.primaryKey().generatedByDefaultAsIdentity()),
@@ -42,6 +54,7 @@ export function openPostgres(url: string): Engine {
     clustered: (table) => table,
     exclusively: under("pg_advisory_xact_lock"),
     alongside: under("pg_advisory_xact_lock_shared"),
+    lock: (tx, lock) => take("pg_advisory_xact_lock", tx, lock),
     locking: (query) => query.forUpdate(),
     insertAll: (tx, rows, insert) => inBatches(rows, async (batch) => (await tx.executeQuery(insert(batch))).rows),
     async makeAppendOnly(db, table) {

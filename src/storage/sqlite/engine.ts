@@ -1,13 +1,20 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "kysely";
-import type { Engine } from "../engine.ts";
+import type { Engine, Syntax } from "../engine.ts";
 import { openReader, openWriter } from "./dialect.ts";
 import { insertEach } from "./insert-each.ts";
 import { sqliteRankedIndex, sqliteTextIndex } from "./text-index.ts";
 import { sqliteWipe } from "./wipe.ts";
 
 export const databaseFile = (folder: string): string => join(folder, "spanwheel.db");
+
+const SYNTAX: Syntax = {
+  attribute: (key) => sql`(attributes ->> ${`$.${JSON.stringify(key)}`})`,
+  eachFinding: (turns) => sql`(select turns.*, found.key as finding, found.value as wasted
+    from ${turns} left join json_each(findings) as found) as turns`,
+  percentile: (column, share) => sql`percentile_cont(${sql.ref(column)}, ${sql.lit(share)})`,
+};
 
 export async function openSqlite(folder: string): Promise<Engine> {
   const path = databaseFile(folder);
@@ -18,6 +25,7 @@ export async function openSqlite(folder: string): Promise<Engine> {
   const engine: Engine = {
     writer,
     reader,
+    syntax: SYNTAX,
     blobType: "blob",
     withKey: (table) => table.addColumn("key", "integer", (column) => column.primaryKey()),
     resumeKeys: async () => {},
@@ -25,6 +33,7 @@ export async function openSqlite(folder: string): Promise<Engine> {
     // SQLite has one writer at a time, whatever the lock.
     exclusively: (_lock, run) => writer.transaction().execute(() => run(pipeline)),
     alongside: (lock, run) => engine.exclusively(lock, run),
+    lock: async () => {},
     locking: (query) => query,
     insertAll: insertEach,
     async makeAppendOnly(db, table) {

@@ -64,7 +64,7 @@ async function partsOf(tx: Db, arrivals: Arrival[]): Promise<(Part & { arrival: 
       body,
       pieces.map(({ bytes }) => new StoredPiece(bytes)),
     );
-    const derived = deriveTrace([{ owner, spans }], { rules: [], activations: new Map() }, "part");
+    const derived = deriveTrace([{ owner, spans }], { rules: [], activations: new Map(), prices: [] }, "part");
     parts.push({ ...derived, traceId, owner, arrival });
   }
   return parts;

@@ -3,6 +3,7 @@ import type { Derived } from "../../analysis/derived.ts";
 import { type Db, deleteIn, type Engine, together } from "../engine.ts";
 import type { Tables } from "../tables.ts";
 import { aliasRows, followAgents, retieRecalls } from "./aliases.ts";
+import { assessAround } from "./assess.ts";
 import { writeEvaluations } from "./evaluations.ts";
 import { sectionRows } from "./outlines.ts";
 import { writeTurns } from "./turn-rows.ts";
@@ -37,6 +38,8 @@ export async function writeDerived(
       mentions.map(({ type, id, channel, agent }) => ({ trace_key, type, id, channel, agent })),
     ),
   );
-  await followAgents(tx, await replacing, byTrace);
+  const change = await replacing;
+  await followAgents(tx, change.removed, byTrace);
   await writeEvaluations(engine, tx, byTrace);
+  await assessAround(engine, tx, change);
 }

@@ -5,6 +5,7 @@ import { maskFeedback } from "../../model/masks.ts";
 import { readPolicies } from "../content-policies.ts";
 import { type Db, type Engine, inBatches } from "../engine.ts";
 import { feedbackRow } from "../feedback.ts";
+import { assessFeedback } from "./assess.ts";
 
 /** An evaluator's spans came under its own policy. Its words come under that of the turn, or of all if none is known. */
 async function screened(tx: Db, given: StoredFeedback[]): Promise<StoredFeedback[]> {
@@ -76,6 +77,11 @@ export async function writeEvaluations(engine: Engine, tx: Db, byTrace: Map<numb
       .onConflict((conflict) => conflict.doNothing()),
   );
   await readdress(tx, known);
+  await assessFeedback(
+    engine,
+    tx,
+    given.map(({ id }) => id),
+  );
 }
 
 /** Feedback that was made from a trace's events and is still held, with that trace, which holds its text as well. */

@@ -1,16 +1,10 @@
 import type { Mention } from "../../analysis/mentions.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
 import { type Db, inBatches } from "../engine.ts";
-import { summaryOf } from "./turn-rows.ts";
+import { summaryOf, turnRows, turnsOfTraces } from "./turn-rows.ts";
 
 export async function turnsIn(db: Db, traceIds: string[]): Promise<TurnSummary[]> {
-  const rows = await inBatches(traceIds, (batch) =>
-    db
-      .selectFrom("traces")
-      .innerJoin("turns", "turns.trace_key", "traces.key")
-      .selectAll("turns")
-      .where("trace_id", "in", batch),
-  );
+  const rows = await inBatches(traceIds, (batch) => turnsOfTraces(db, batch));
   return rows.map(summaryOf);
 }
 
@@ -19,9 +13,7 @@ export async function turnsWith(
   column: "user_id" | "conversation_id" | "run_id",
   values: string[],
 ): Promise<TurnSummary[]> {
-  const rows = await inBatches([...new Set(values)], (batch) =>
-    db.selectFrom("turns").selectAll().where(column, "in", batch),
-  );
+  const rows = await inBatches([...new Set(values)], (batch) => turnRows(db).where(column, "in", batch));
   return rows.map(summaryOf);
 }
 

@@ -1,4 +1,5 @@
 // Stores what was derived, and in the same commit how far each trace's turns now reach.
+
 import type { Selectable } from "kysely";
 import { extendTurn } from "../../analysis/running-turn.ts";
 import type { IndexedTurn } from "../../analysis/summary.ts";
@@ -6,16 +7,16 @@ import { trajectoryId } from "../../model/turn-id.ts";
 import { type Db, type Engine, inBatches, together } from "../engine.ts";
 import type { Derivation } from "../span-store.ts";
 import type { Tables } from "../tables.ts";
+import { assessAround } from "./assess.ts";
 import { writeDerived } from "./derived.ts";
 import { writeUnlessErased } from "./keep-out.ts";
-import { summaryOf, TURN_SEARCH, turnRowsOf, writeTurns } from "./turn-rows.ts";
+import { summaryOf, TURN_SEARCH, type TurnRow, turnRowsOf, writeTurns } from "./turn-rows.ts";
 
 /** An extended turn is derived whole after this long, so that doing so takes a few hundredths of the time at most. */
 const REDO_AFTER_MS = 60_000;
 const msFor = (bytes: number): number => Math.ceil(bytes / 250);
 
 type TraceRow = Selectable<Tables["traces"]>;
-type TurnRow = Selectable<Tables["turns"]>;
 type Claim = { row: TraceRow; derivation: Derivation };
 
 /** Gives `write` each derivation whose trace is still stored, with its row, which no replica can change meanwhile. */
@@ -139,7 +140,11 @@ export const extendTurns = (engine: Engine, parts: Derivation[], generation: num
       const redoAt = row.redo_at ?? Date.now() + REDO_AFTER_MS + msFor(row.derived_size);
       rows.push({ ...advanced(claim, generation), redo_at: redoAt + msFor(derivation.newSize) });
     }
-    await together(saveProgress(engine, tx, rows), writeTurns(engine, tx, added, { by: "key", keys: dropped }));
+    const writing = writeTurns(engine, tx, added, { by: "key", keys: dropped });
+    await together(
+      saveProgress(engine, tx, rows),
+      writing.then((change) => assessAround(engine, tx, change)),
+    );
     return refused;
   });
 

@@ -1,6 +1,7 @@
 import type { TurnSummary } from "../../analysis/summary.ts";
 import { type Db, deleteIn, type Engine, inBatches } from "../engine.ts";
 import { feedbackOfTurns } from "../feedback.ts";
+import { removeFeedback } from "./assess.ts";
 import { removeChunks } from "./chunks.ts";
 import { writeDerived } from "./derived.ts";
 import { turnsIn } from "./find.ts";
@@ -12,15 +13,12 @@ export const TRACES_PER_COMMIT = 200;
 export const feedbackOn = async (db: Db, turns: TurnSummary[]): Promise<string[]> =>
   [...(await feedbackOfTurns(db, turns)).values()].flat().map(({ id }) => id);
 
-/** What lessons were credited with stays, as it does when a recall expires. */
-export const removeFeedback = (db: Db, ids: string[]): Promise<void> => deleteIn(db, "feedback", "id", ids);
-
 /** Removes spans, turns, search entries, outlines, feedback and their share of the statistics. Needs `changeTraces`. */
 export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): Promise<void> {
   if (traceIds.length === 0) return;
   const turns = await turnsIn(tx, traceIds);
   // Feedback on a conversation would otherwise pass to the turn before.
-  await removeFeedback(tx, await feedbackOn(tx, turns));
+  await removeFeedback(engine, tx, await feedbackOn(tx, turns));
   const rollouts = turns.filter(({ kind }) => kind === "rollout");
   for (const [agent, ofAgent] of Map.groupBy(rollouts, ({ agent }) => agent)) {
     await inBatches(

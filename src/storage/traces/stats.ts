@@ -1,9 +1,11 @@
+import { sql } from "kysely";
 import { counterChanges, type Metric, mergeTallies } from "../../analysis/counters.ts";
-import type { TurnFilter } from "../../api/turns.ts";
+import type { TurnFilter } from "../../api/turn-filter.ts";
 import { DAY, HOUR } from "../../lib/time.ts";
 import type { Engine } from "../engine.ts";
 import type { StatsStore } from "../span-store.ts";
 import type { GroupedTally as Grouped, Warehouse } from "../warehouse.ts";
+import { turnSource } from "./source.ts";
 import { turnStore } from "./turns.ts";
 
 type Range = [grain: number, from: number, to: number];
@@ -49,7 +51,7 @@ const isSummed = ({ agent, from, to, rollouts, ...others }: TurnFilter): boolean
 
 export function statsStore(engine: Engine): StatsStore {
   const { reader, warehouse } = engine;
-  const turns = turnStore(engine);
+  const [turns, source] = [turnStore(engine), turnSource(engine)];
 
   const sums = (metrics: Metric[], filter: TurnFilter, grain: number, by?: "agent" | "start"): Promise<Grouped[]> =>
     reader
@@ -121,6 +123,18 @@ export function statsStore(engine: Engine): StatsStore {
     totals: tallies,
     series,
     byAgent: (metrics, filter) => tallies(metrics, filter, DAY, "agent"),
+
+    async count(filter) {
+      if (!isSummed(filter)) {
+        const [row] = await source.rows<{ count: number }>(
+          sql`select count(*) as count from ${source.matching([filter])}`,
+        );
+        return row?.count ?? 0;
+      }
+      const kinds = filter.rollouts === undefined ? [false, true] : [filter.rollouts];
+      const found = await Promise.all(kinds.map((rollouts) => tallies(["turn"], { ...filter, rollouts })));
+      return found.flat().reduce((sum, { count }) => sum + count, 0);
+    },
 
     async firstDay(filter) {
       if (isSummed(filter)) return (await series(["turn"], filter, DAY))[0]?.start;

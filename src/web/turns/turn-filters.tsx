@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { TurnFilter } from "../../api/turns.ts";
+import type { TurnFilter } from "../../api/turn-filter.ts";
 import { TURN_KINDS } from "../../model/attributes.ts";
 import { OUTCOMES } from "../../model/outcome.ts";
 import { useRoute } from "../api/queries.ts";
@@ -22,7 +22,7 @@ const CONTROLS = [
 ] as const;
 
 /** All other filters, which a link sets, by their labels. */
-const CHIPS: Record<Exclude<keyof TurnFilter, (typeof CONTROLS)[number]>, string> = {
+const CHIPS: Record<Exclude<keyof typeof TurnFilter.shape, (typeof CONTROLS)[number]>, string> = {
   error_kind: "Error",
   conversation_id: "Conversation",
   user_id: "User",
@@ -31,6 +31,9 @@ const CHIPS: Record<Exclude<keyof TurnFilter, (typeof CONTROLS)[number]>, string
   trace_id: "Trace",
   run_id: "Run",
   environment: "Environment",
+  finding: "Finding",
+  reward: "Reward",
+  missing: "Without",
 };
 
 /** The parameters of the page that are the API's own. A link may carry others, which the API would refuse. */

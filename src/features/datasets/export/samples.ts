@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import type { TurnSummary } from "../../../analysis/summary.ts";
 import type { Manifest } from "../../../api/datasets.ts";
 import type { Rewarded } from "../../../api/feedback.ts";
-import type { TurnFilter } from "../../../api/turns.ts";
+import type { TurnFilter } from "../../../api/turn-filter.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { findTurn } from "../../../storage/traces/turns.ts";
 import { correctionOf, type FeedbackStores, withRewards } from "../../feedback/index.ts";

@@ -1,5 +1,7 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
-import { type Db, deleteIn, type Engine, inBatches } from "../../../storage/engine.ts";
+import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
+import { removeFeedback } from "../../../storage/traces/assess.ts";
+import { lockTurns } from "../../../storage/traces/turn-rows.ts";
 import { idsOf } from "../lesson.ts";
 import { removeLessons } from "./lesson-writer.ts";
 import { removeMemories } from "./memories.ts";
@@ -40,6 +42,8 @@ async function conditionsOf(subject: MemorySubject): Promise<RawBuilder<SqlBool>
 /** Removes what users, conversations, traces or runs left among memories, recalls and lessons. */
 export async function eraseMemory(engine: Engine, tx: Db, subject: MemorySubject): Promise<ErasedMemory> {
   const { agent, traceIds = [] } = subject;
+  // Indexing changes recalls while it holds this lock, so it is taken before any of them is.
+  await lockTurns(engine, tx);
   const erased: ErasedMemory = { memories: 0, recalls: 0, lessons: 0, served_lessons: [] };
   const ofAgent = agent === undefined ? sql<SqlBool>`1 = 1` : sql<SqlBool>`agent = ${agent}`;
   const lessonsOfAgent = tx.selectFrom("lessons").select("id").where(ofAgent);
@@ -59,7 +63,7 @@ export async function eraseMemory(engine: Engine, tx: Db, subject: MemorySubject
       .returning(["lesson_id", "id", "is_source"])
       .execute();
     // Where the rated turn was never recorded, only the link knows whose correction this is.
-    await deleteIn(tx, "feedback", "id", idsOf(links));
+    await removeFeedback(engine, tx, idsOf(links));
     for (const { lesson_id, is_source } of links) if (is_source) written.add(lesson_id);
   }
   // A recall that named no trace knows it only through the turn that it was tied to.

@@ -2,12 +2,11 @@ import { type RawBuilder, type Selectable, sql } from "kysely";
 import type { TurnSummary } from "../../../analysis/summary.ts";
 import type { Lift, Recall } from "../../../api/memory.ts";
 import { DAY, isoOf } from "../../../lib/time.ts";
-import { traceIdOf } from "../../../model/turn-id.ts";
 import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
 import type { MemoryTables } from "../../../storage/memory-tables.ts";
 import { type Page, type PageRequest, pageOf } from "../../../storage/pages.ts";
 import { presentId } from "../../../storage/traces/aliases.ts";
-import { summaryOf } from "../../../storage/traces/turn-rows.ts";
+import { summaryOf, turnsWithIds } from "../../../storage/traces/turn-rows.ts";
 import { countChanges } from "../counts.ts";
 import { idsOf } from "../lesson.ts";
 
@@ -118,11 +117,7 @@ export class RecallStore {
     const recalls = reader.selectFrom("recalls").selectAll().select(TURN_ID.as("turn_id"));
     const rows = await recalls.where("due_at", "<=", now).orderBy("due_at").limit(limit).execute();
     const turnIds = rows.flatMap(({ turn_id }) => turn_id ?? []);
-    const turns = await inBatches(turnIds, (ids) => {
-      const traceIds = ids.flatMap((id) => traceIdOf(id) ?? []);
-      const traces = reader.selectFrom("traces").select("key").where("trace_id", "in", traceIds);
-      return reader.selectFrom("turns").selectAll().where("trace_key", "in", traces).where("id", "in", ids).execute();
-    });
+    const turns = await turnsWithIds(reader, turnIds);
     const byId = new Map<string | null, TurnSummary>(turns.map((turn) => [turn.id, summaryOf(turn)]));
     return rows.map(({ turn_id, ...row }) => ({ recall: recallOf(row), turn: byId.get(turn_id) }));
   }

@@ -2,8 +2,9 @@ import type { Erased, Subject } from "../../../api/privacy.ts";
 import { writeAudit } from "../../../storage/audit.ts";
 import { changeTraces, type Engine, inBatches } from "../../../storage/engine.ts";
 import { addTombstones, inService, type Tombstone } from "../../../storage/tombstones.ts";
+import { removeFeedback } from "../../../storage/traces/assess.ts";
 import { markTracesErased } from "../../../storage/traces/keep-out.ts";
-import { removeFeedback, removeTraces, TRACES_PER_COMMIT } from "../../../storage/traces/remove.ts";
+import { removeTraces, TRACES_PER_COMMIT } from "../../../storage/traces/remove.ts";
 import { findHoldings, type Holdings } from "./holdings.ts";
 import { forget, previewForgetting } from "./memories.ts";
 import { identify, type Sought } from "./person.ts";
@@ -85,7 +86,7 @@ async function removeAll(engine: Engine, subject: Sought, found: Survey): Promis
   }
   await removeTasks(engine, tasks);
   await removeInCommits(engine, [...new Set(traceIds).difference(new Set(own.named))]);
-  await removeFeedback(engine.writer, feedbackIds);
+  await engine.writer.transaction().execute((tx) => removeFeedback(engine, tx, feedbackIds));
   await engine.writer.transaction().execute((tx) => forget(engine, tx, subject, found));
   await removeInCommits(engine, own.named);
 }

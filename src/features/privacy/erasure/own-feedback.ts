@@ -1,7 +1,6 @@
 // The feedback that names a subject, or was given for a turn of theirs that never came.
 import { sql } from "kysely";
 import { type Db, inBatches } from "../../../storage/engine.ts";
-import { TURN_ID } from "../../../storage/feedback.ts";
 import type { AgentsId, OwnTraces } from "./own-traces.ts";
 import type { Sought } from "./person.ts";
 
@@ -25,7 +24,7 @@ async function strays(db: Db, type: "conversation_id" | "run_id", targets: Agent
       .select(["id", "agent", "target"])
       .where("target", "in", ids)
       .where("target_type", "=", type)
-      .where(TURN_ID, "is", null),
+      .where("turn_id", "is", null),
   );
   return rows.filter((row) => byId.get(row.target)?.some(({ agent }) => (row.agent ?? agent) === agent));
 }

@@ -3,7 +3,6 @@ import { type RawBuilder, sql } from "kysely";
 import type { Treatment } from "../../../model/content-policy.ts";
 import { maskerOf, maskFeedback } from "../../../model/masks.ts";
 import type { Db, Engine } from "../../../storage/engine.ts";
-import { TURN_ID } from "../../../storage/feedback.ts";
 import { LESSON_SEARCH, MEMORY_SEARCH } from "../../../storage/memory-tables.ts";
 import type { Tables } from "../../../storage/tables.ts";
 import { fingerprintOf, indexLessons, indexMemories, type LessonRow, type MemoryRow } from "../../memory/index.ts";
@@ -36,7 +35,7 @@ export const FEEDBACK: Holder = {
   table: "feedback",
   key: ["key"],
   agent: sql`coalesce(feedback.agent, (select min(reached.agent) from traces, turns as reached
-    where traces.trace_id = substr(${TURN_ID}, 1, 32) and reached.trace_key = traces.key and reached.id = ${TURN_ID}))`,
+    where traces.trace_id = substr(feedback.turn_id, 1, 32) and reached.trace_key = traces.key and reached.id = feedback.turn_id))`,
   masked: ({ detail }, treatment) => ({ detail: JSON.stringify(maskFeedback(JSON.parse(String(detail)), treatment)) }),
 };
 

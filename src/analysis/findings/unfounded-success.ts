@@ -1,0 +1,44 @@
+import { stemmer } from "stemmer";
+import type { Trajectory } from "../../api/turns.ts";
+import { hasUntellingName, kindOfTool, wordsInName } from "../tool-kinds.ts";
+import { admitsFailure, claimsIn } from "../wording.ts";
+
+/** Words by which an answer and a tool's name tell of the same deed. */
+const SAME_DEED = [
+  "update change modify edit set reschedule upgrade downgrade move rebook switch",
+  "book reserve place create schedule buy",
+  "delete remove",
+  "send email mail",
+  "save write",
+  "pay charge",
+].map((words) => words.split(" ").map((word) => stemmer(word)));
+
+/** "cancelled" and "cancellation" have another stem than "cancel". */
+const stemOf = (word: string): string => stemmer(word.replace(/^cancell.*/, "cancel"));
+
+function stemsIn(words: string[]): Set<string> {
+  const stems = words.filter((word) => word.length > 2).map(stemOf);
+  return new Set(stems.map((stem) => SAME_DEED.find((alike) => alike.includes(stem))?.[0] ?? stem));
+}
+
+/** A claim that names no deed. */
+const BARE = /\b(?:done|all set|taken care of|completed|processed|successful(?:ly)?)\b/i;
+
+/** Whether the answer says that something was done which only a failed call could have done. */
+export function claimsWhatFailed({ output, tool_calls }: Trajectory): boolean {
+  if (!output || !tool_calls.some(({ outcome }) => outcome === "failed")) return false;
+  const actions = tool_calls.filter(({ name }) => kindOfTool(name) === "action");
+  const byTool = [...Map.groupBy(actions, ({ name }) => name)];
+  // Once any call of a tool may have worked, the claim may be about that one.
+  const { failed = [], others = [] } = Object.groupBy(byTool, ([, calls]) =>
+    calls.every(({ outcome }) => outcome === "failed") ? "failed" : "others",
+  );
+  if (failed.length === 0 || admitsFailure(output)) return false;
+  const isPlain = others.length === 0 && failed.some(([name]) => !hasUntellingName(name));
+  return claimsIn(output).some((claim) => {
+    const said = stemsIn(claim.toLowerCase().split(/[^a-z]+/));
+    const bestFit = (tools: typeof byTool): number =>
+      tools.reduce((most, [name]) => Math.max(most, stemsIn(wordsInName(name)).intersection(said).size), 0);
+    return bestFit(failed) > bestFit(others) || (isPlain && BARE.test(claim));
+  });
+}

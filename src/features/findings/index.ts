@@ -1,0 +1,7 @@
+import type { Feature } from "../feature.ts";
+import type { FindingStores } from "./list.ts";
+import { findingRoutes } from "./routes.ts";
+
+export const findings = { routes: findingRoutes } satisfies Feature<FindingStores>;
+
+export { type FindingStores, listFindings, showFinding } from "./list.ts";
