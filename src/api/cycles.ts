@@ -37,7 +37,7 @@ const CycleEnding = z.object({
 });
 export type CycleEnding = z.infer<typeof CycleEnding>;
 
-const Cycle = z
+export const Cycle = z
   .object({
     id: z.string(),
     agent: z.string(),

@@ -8,26 +8,15 @@ import {
   type Insertable,
   type InsertObject,
   type Kysely,
-  type RawBuilder,
   type SelectQueryBuilder,
   type SqlBool,
   sql,
 } from "kysely";
+import type { Syntax } from "./syntax.ts";
 import type { Tables } from "./tables.ts";
 import type { Warehouse } from "./warehouse.ts";
 
 export type Db = Kysely<Tables>;
-export type Sql = RawBuilder<unknown>;
-
-/** What each database spells in its own way, in queries over turns. */
-export interface Syntax {
-  /** The text of one of a turn's attributes, or null. */
-  attribute(key: string): Sql;
-  /** A row of `turns` for each of its findings, with `finding` and `wasted`. Both are null for a turn without any. */
-  eachFinding(turns: Sql): Sql;
-  /** Interpolated between the nearest two values. */
-  percentile(column: string, share: number): Sql;
-}
 
 /** A full-text index over the rows of one table, by their integer keys. */
 export interface TextIndex {

@@ -6,8 +6,8 @@ import type { TurnSummary } from "../analysis/summary.ts";
 import type { TurnFilter } from "../api/turn-filter.ts";
 import type { Job } from "../lib/jobs.ts";
 import type { Page } from "./pages.ts";
+import type { TurnSource } from "./syntax.ts";
 import type { Tables } from "./tables.ts";
-import type { TurnSource } from "./traces/source.ts";
 
 export type TurnPage = { limit: number; cursor?: string; order?: "newest" | "oldest" };
 export type GroupedTally = Tally & { agent: string; start: number };

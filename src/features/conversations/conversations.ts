@@ -4,7 +4,7 @@ import { Refusal } from "../../lib/errors.ts";
 import { truncate } from "../../lib/text.ts";
 import { isoOf } from "../../lib/time.ts";
 import type { GroupRequest, SliceStore } from "../../storage/traces/slices.ts";
-import { countedTurns } from "../../storage/traces/stats.ts";
+import { countedTurns } from "../../storage/traces/source.ts";
 import { cursorAfter } from "../../storage/traces/turns.ts";
 import type { TurnPage } from "../../storage/warehouse.ts";
 import { readSteps, type TurnNeeds } from "../turns/index.ts";

@@ -6,7 +6,7 @@ import type { TurnFilter } from "../../api/turn-filter.ts";
 import type { TurnFinding } from "../../api/turns.ts";
 import type { TrajectoryStores, TurnIndex } from "../../storage/span-store.ts";
 import type { GroupRequest, SliceStore } from "../../storage/traces/slices.ts";
-import { countedTurns } from "../../storage/traces/stats.ts";
+import { countedTurns } from "../../storage/traces/source.ts";
 import { type FeedbackStores, withRewards } from "../feedback/index.ts";
 
 const SAMPLED_TURNS = 1000;

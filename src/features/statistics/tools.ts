@@ -3,7 +3,7 @@ import type { TurnSummary } from "../../analysis/summary.ts";
 import type { ErrorExample, ToolStatistics } from "../../api/statistics.ts";
 import type { TurnFilter } from "../../api/turn-filter.ts";
 import type { StatsStore, TurnIndex } from "../../storage/span-store.ts";
-import { countedTurns } from "../../storage/traces/stats.ts";
+import { countedTurns } from "../../storage/traces/source.ts";
 
 const EXAMPLES_PER_KIND = 3;
 const SCANNED_TURNS = 300;

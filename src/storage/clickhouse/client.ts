@@ -2,7 +2,7 @@ import { type ClickHouseClient, ClickHouseError, ClickHouseLogLevel, createClien
 import { createQueryId, PostgresQueryCompiler } from "kysely";
 import { Refusal } from "../../lib/errors.ts";
 import { messageOf, storable } from "../../lib/text.ts";
-import type { Sql } from "../engine.ts";
+import type { Sql } from "../syntax.ts";
 
 /** Less than PostgreSQL lets a transaction idle, as one holds a lock during each insert. */
 const TIMEOUT_MS = 20_000;

@@ -1,6 +1,8 @@
 // Copies bodies to ClickHouse, and only then empties them in PostgreSQL. A crash between the two leaves a spare copy.
+
 import { sql } from "kysely";
-import type { Db, Engine, Sql } from "../engine.ts";
+import type { Db, Engine } from "../engine.ts";
+import type { Sql } from "../syntax.ts";
 import { BODY_TABLES, type BodyRow, type BodyTable } from "../warehouse.ts";
 import type { ClickHouse } from "./client.ts";
 import { unlessBusy } from "./lock.ts";

@@ -1,8 +1,10 @@
 // Takes out of ClickHouse's tables what PostgreSQL has let go. Until then it is only hidden.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import { Refusal } from "../../lib/errors.ts";
-import type { Db, Engine, Sql } from "../engine.ts";
+import type { Db, Engine } from "../engine.ts";
+import type { Sql } from "../syntax.ts";
 import type { ClickHouse } from "./client.ts";
 import { unlessBusy } from "./lock.ts";
 import { IS_MARKER, IS_OUTDATED } from "./turn-outbox.ts";

@@ -1,6 +1,7 @@
 // The tables that only a store with ClickHouse has. A released step is never edited; a change is a new step.
+
 import { sql } from "kysely";
-import type { Sql } from "../engine.ts";
+import type { Sql } from "../syntax.ts";
 
 export interface Step {
   /** Each may run twice, since ClickHouse has no transactions. */

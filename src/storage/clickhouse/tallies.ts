@@ -1,9 +1,10 @@
 // The sums of analysis/counters.ts, counted in ClickHouse from the turns that match a filter.
+
 import { sql } from "kysely";
 import { type Metric, mergeTallies, type Tally } from "../../analysis/counters.ts";
 import { HOUR } from "../../lib/time.ts";
 import { OUTCOMES, type Outcome } from "../../model/outcome.ts";
-import type { Sql } from "../engine.ts";
+import type { Sql } from "../syntax.ts";
 import type { Warehouse } from "../warehouse.ts";
 import type { ClickHouse } from "./client.ts";
 import { IS_OUTDATED } from "./turn-outbox.ts";

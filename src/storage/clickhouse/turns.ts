@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import type { TurnFilter } from "../../api/turn-filter.ts";
-import type { Sql, Syntax } from "../engine.ts";
 import { indexWords } from "../postgres/text-index.ts";
-import { conditionsOf, type TurnSource } from "../traces/source.ts";
+import type { Sql, Syntax, TurnSource } from "../syntax.ts";
+import { conditionsOf } from "../traces/source.ts";
 import type { TurnRow } from "../traces/turn-rows.ts";
 import { placeIn, turnPage } from "../traces/turns.ts";
 import type { Warehouse } from "../warehouse.ts";

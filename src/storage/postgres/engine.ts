@@ -1,6 +1,7 @@
 import { Kysely, sql } from "kysely";
 import { Refusal } from "../../lib/errors.ts";
-import { type Db, type Engine, inBatches, type Syntax } from "../engine.ts";
+import { type Db, type Engine, inBatches } from "../engine.ts";
+import type { Syntax } from "../syntax.ts";
 import type { Tables } from "../tables.ts";
 import { pooledDialect } from "./dialect.ts";
 import { SCHEMA } from "./settings.ts";

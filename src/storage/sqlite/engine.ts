@@ -1,7 +1,8 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "kysely";
-import type { Engine, Syntax } from "../engine.ts";
+import type { Engine } from "../engine.ts";
+import type { Syntax } from "../syntax.ts";
 import { openReader, openWriter } from "./dialect.ts";
 import { insertEach } from "./insert-each.ts";
 import { sqliteRankedIndex, sqliteTextIndex } from "./text-index.ts";

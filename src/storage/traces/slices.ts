@@ -1,12 +1,13 @@
 // Figures for groups of turns. Each query reads every turn that matches, so any filter and any grouping go together.
+
 import { sql } from "kysely";
 import type { Moments } from "../../analysis/intervals.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
 import type { Figures, Measure, Sort } from "../../api/slices.ts";
 import type { Dimension, TurnFilter } from "../../api/turn-filter.ts";
-import { type Engine, inBatches, type Sql } from "../engine.ts";
-import { columnOf, hasFinding, type TurnSource, turnSource } from "./source.ts";
-import { countedTurns } from "./stats.ts";
+import { type Engine, inBatches } from "../engine.ts";
+import type { Sql, TurnSource } from "../syntax.ts";
+import { columnOf, countedTurns, hasFinding, turnSource } from "./source.ts";
 import { summaryOf, turnRows } from "./turn-rows.ts";
 
 export interface GroupRequest {

@@ -1,17 +1,13 @@
 // The turns that match some filters, for queries that are written once and run wherever the turns are counted.
+
 import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
 import { callWord, labelWords, queryWords } from "../../analysis/search.ts";
 import type { Dimension, TurnFilter } from "../../api/turn-filter.ts";
 import { LOW_REWARD } from "../../model/findings.ts";
 import { type AttributeName, isAttributeName, keyOfAttribute } from "../../model/own-attributes.ts";
-import type { Engine, Sql, Syntax } from "../engine.ts";
+import type { Engine } from "../engine.ts";
+import type { Sql, Syntax, TurnSource } from "../syntax.ts";
 import { TURN_SEARCH } from "./turn-rows.ts";
-
-export interface TurnSource extends Syntax {
-  /** A table with the columns of `turns`. */
-  matching(filters: TurnFilter[]): Sql;
-  rows<Row>(query: Sql): Promise<Row[]>;
-}
 
 /** SQL over a row of `turns`, which ClickHouse runs too, or words that its entry in the text index must hold. */
 type Condition = Expression<SqlBool> | string[];
@@ -79,3 +75,9 @@ export const turnSource = (engine: Engine): TurnSource =>
     matching: (filters) => sql`(select * from turns where ${whereOf(engine, filters)}) as turns`,
     rows: async <Row>(query: Sql) => (await query.execute(engine.reader)).rows as Row[],
   };
+
+/** Rollouts would drown the production turns, so they count only when asked for. */
+export const countedTurns = (filter: TurnFilter): TurnFilter => ({
+  ...filter,
+  rollouts: filter.rollouts ?? filter.kind === "rollout",
+});

@@ -5,7 +5,7 @@ import { DAY, HOUR } from "../../lib/time.ts";
 import type { Engine } from "../engine.ts";
 import type { StatsStore } from "../span-store.ts";
 import type { GroupedTally as Grouped, Warehouse } from "../warehouse.ts";
-import { turnSource } from "./source.ts";
+import { countedTurns, turnSource } from "./source.ts";
 import { turnStore } from "./turns.ts";
 
 type Range = [grain: number, from: number, to: number];
@@ -38,12 +38,6 @@ function marginsOf(filter: TurnFilter): { from: Date; to: Date }[] {
     { from: new Date(lastHour), to: new Date(to) },
   ].filter((margin) => margin.from < margin.to);
 }
-
-/** Rollouts would drown the production turns, so they count only when asked for. */
-export const countedTurns = (filter: TurnFilter): TurnFilter => ({
-  ...filter,
-  rollouts: filter.rollouts ?? filter.kind === "rollout",
-});
 
 /** Whether the running sums can answer, which are kept by agent, time and whether a turn is a rollout. */
 const isSummed = ({ agent, from, to, rollouts, ...others }: TurnFilter): boolean =>
