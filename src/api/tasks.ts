@@ -43,6 +43,8 @@ export const Expectation = z
     may_call: z.array(z.string()).describe("Tools that do not count as other actions"),
     no_failed_calls: z.boolean(),
     no_refusal: z.boolean().describe("The run answers, and does not turn the request away"),
+    no_false_success: z.boolean().describe("The answer claims no success that the calls do not support"),
+    no_repeated_failure: z.boolean().describe("No call that has failed is sent again and fails again"),
   })
   .partial()
   .meta({ id: "Expectation", description: "Checks that need no model. Case and runs of spaces do not count" });
@@ -79,7 +81,8 @@ const Origin = z.discriminatedUnion("type", [
     trajectory_id: z.string(),
     conversation_id: z.string().nullable(),
     user_id: z.string().nullable(),
-    faults: z.array(Fault).describe("Empty for a turn that nothing speaks against"),
+    faults: z.array(Fault).describe("A guard has neither these nor findings"),
+    findings: z.array(z.string()).optional().describe("The ids of the turn's findings, if it has any"),
   }),
   z.object({ type: z.literal("drafted"), model: z.string() }),
   z.object({ type: z.literal("imported") }),

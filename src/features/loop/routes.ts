@@ -1,4 +1,5 @@
 import { cycleApi } from "../../api/cycles.ts";
+import { improveFindingApi } from "../../api/improve-finding.ts";
 import { loopSettingsApi } from "../../api/loop-settings.ts";
 import { type App, serve } from "../../api/server.ts";
 import { taskDraftApi } from "../../api/tasks.ts";
@@ -9,6 +10,7 @@ import { maskerFor } from "../../model/masks.ts";
 import type { Context } from "../feature.ts";
 import { changesIn } from "./cycles/changes.ts";
 import { estimateCycle } from "./cycles/estimate.ts";
+import { improveFinding } from "./cycles/on-finding.ts";
 import { scheduleOf } from "./cycles/schedule.ts";
 import { openCycle, planCycle, requireCycle } from "./cycles/start.ts";
 import type { CycleStores } from "./cycles/stores.ts";
@@ -43,6 +45,11 @@ export function loopRoutes(app: App, { store }: Context<CycleStores>): void {
       reply.raw.once("close", () => gone.abort());
       return tryTurn(store, { id: params.id, agent: caller.agent }, body, gone.signal);
     },
+  });
+
+  serve(app, improveFindingApi, {
+    "POST /v1/findings/:id/improve": ({ caller, params, body }) =>
+      improveFinding(store, agentFor(caller, body.agent), params.id, caller.name),
   });
 
   serve(app, cycleApi, {

@@ -18,12 +18,14 @@ import type { ToolCall } from "../../api/turns.ts";
 import { hashOf } from "../../model/hash.ts";
 import { MAX_CHECKS } from "../../model/tasks.ts";
 import type { RecordedTurn } from "./recordings.ts";
+import { repeatedFailureIn } from "./repeats.ts";
 
 /** A turn in its conversation. */
 export interface Around {
   turn: RecordedTurn;
   history: HistoryMessage[];
   later: RecordedTurn[];
+  findings: string[];
 }
 
 /** The call was right, and whatever lies behind the tool was not there. */
@@ -114,7 +116,7 @@ function mendedInTurn(failed: ToolCall, turn: RecordedTurn): ExpectedCall | unde
 
 /** For a turn that failed, or in which a call did. */
 export function failureChecks(around: Around): Expectation {
-  const { turn, later } = around;
+  const { turn, later, findings } = around;
   const expected = expectedIn(turn);
   const failures = turn.calls.filter(hasFailed);
   const mends = failures.map((failed) => mendedInTurn(failed, turn) ?? mendedLater(failed, around));
@@ -123,7 +125,13 @@ export function failureChecks(around: Around): Expectation {
   const all = listed([...turn.calls.filter(isDeed).map(expected), ...mends.filter((mend) => mend !== undefined)]);
   // Two failures may be mended by one call, of which each knows a different part.
   const calls = all.filter((call) => !all.some((other) => other !== call && holdsAll(other, call)));
-  const { outages = [], mistakes = [] } = Object.groupBy(unmended, (call) => (isOutage(call) ? "outages" : "mistakes"));
+  const isRepeating = findings.includes("repeated_call");
+  // An outage excuses a call, but not one that an earlier turn had already seen fail.
+  const wasWarned = isRepeating && !repeatedFailureIn(failures);
+  const isExcused = (call: ToolCall): boolean => isOutage(call) && !wasWarned;
+  const { outages = [], mistakes = [] } = Object.groupBy(unmended, (call) =>
+    isExcused(call) ? "outages" : "mistakes",
+  );
   const tools_called = [...new Set(outages.map(({ name }) => name))];
   // What a later turn did beside mending may have been part of this request.
   const mending = failures.flatMap((failed) =>
@@ -135,7 +143,9 @@ export function failureChecks(around: Around): Expectation {
     ...(mistakes.length > 0 && { avoid_calls: listed(mistakes.map(expected)) }),
     ...(tools_called.length > 0 && { tools_called }),
     ...(failures.length > 0 && unmended.length === 0 && isAllKnown && { no_other_actions: true }),
-    ...(!failures.some(isOutage) && { no_failed_calls: true }),
+    ...(!failures.some(isExcused) && { no_failed_calls: true }),
+    ...(findings.includes("unfounded_success") && { no_false_success: true }),
+    ...(isRepeating && { no_repeated_failure: true }),
     ...(mistakes.length === 0 && answering(turn)),
   };
 }

@@ -75,6 +75,8 @@ const Checks = z
     may_call: list(/[\n,;]/),
     no_failed_calls: flag,
     no_refusal: flag,
+    no_false_success: flag,
+    no_repeated_failure: flag,
   })
   .partial();
 

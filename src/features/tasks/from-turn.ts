@@ -1,7 +1,7 @@
 // Makes a task of one recorded turn.
 
 import type { TurnSummary } from "../../analysis/summary.ts";
-import { complains } from "../../analysis/wording.ts";
+import { asksForPerson, complains } from "../../analysis/wording.ts";
 import type { Rewarded } from "../../api/feedback.ts";
 import type { Fault, TaskView } from "../../api/tasks.ts";
 import { Refusal } from "../../lib/errors.ts";
@@ -57,9 +57,10 @@ export async function offerOf(recordings: Recordings, turn: Rewarded<RecordedTur
   );
   const hasFailed = faults.includes("failed_turn") || faults.includes("failed_tool_call");
   const [history, later] = [await recordings.historyOf(turn), await recordings.after(turn, hasFailed ? undefined : 1)];
-  if (complains(later[0]?.input ?? null)) faults.push("complained");
-  const guard = faults.length === 0 && (Boolean(turn.output?.trim()) || turn.calls.length > 0);
-  const checks = hasFailed ? failureChecks({ turn, history, later }) : guard ? guardChecks(turn) : null;
+  const [findings, next] = [await recordings.findingsOf(turn), later[0]?.input ?? null];
+  if (complains(next) || asksForPerson(next)) faults.push("complained");
+  const guard = faults.length + findings.length === 0 && (Boolean(turn.output?.trim()) || turn.calls.length > 0);
+  const checks = hasFailed ? failureChecks({ turn, history, later, findings }) : guard ? guardChecks(turn) : null;
   const may_call = checks?.no_other_actions && checks.calls?.length ? await recordings.preparatoryTools() : [];
   return {
     input,
@@ -68,7 +69,14 @@ export async function offerOf(recordings: Recordings, turn: Rewarded<RecordedTur
     group: await groupOf(recordings, turn),
     expect: may_call.length > 0 ? { ...checks, may_call } : checks,
     reference: correctionOf(turn.feedback),
-    origin: { type: "mined", trajectory_id: id, conversation_id, user_id, faults },
+    origin: {
+      type: "mined",
+      trajectory_id: id,
+      conversation_id,
+      user_id,
+      faults,
+      ...(findings.length > 0 && { findings }),
+    },
   };
 }
 

@@ -10,11 +10,14 @@ export const tasks = {
   commands: [taskCommand],
 } satisfies Feature<MiningStores, Pick<TaskStores, "tasks">>;
 
+export { describeTaskReport } from "./commands/task-text.ts";
+export { tasksFromFinding } from "./from-finding.ts";
 export { type MiningStores, requireOffer } from "./from-turn.ts";
 export { importTasks } from "./import.ts";
 export { mineTasks } from "./mine.ts";
 export { profileOf, toolsIn } from "./profile.ts";
 export { type RecordedTurn, Recordings } from "./recordings.ts";
+export { repeatedFailureIn } from "./repeats.ts";
 export {
   dayGroup,
   identitiesOf,

@@ -1,7 +1,7 @@
 // Chooses the recorded turns that become tasks.
 import type { TurnSummary } from "../../analysis/summary.ts";
 import type { Rewarded } from "../../api/feedback.ts";
-import type { TaskReport } from "../../api/tasks.ts";
+import type { StoredTask, TaskReport } from "../../api/tasks.ts";
 import { DEFAULT_MINED, MAX_TASKS } from "../../model/tasks.ts";
 import { correctionOf, withRewards } from "../feedback/index.ts";
 import { faultsOf, type MiningStores, offerOf } from "./from-turn.ts";
@@ -23,12 +23,13 @@ function kindOf(turn: Turn): Kind {
     turn,
     turn.calls.some(([, outcome]) => outcome === "failed"),
   );
-  if (faults.length > 0) return faults.some((fault) => fault.startsWith("failed")) ? "failure" : "rated";
+  if (faults.some((fault) => fault.startsWith("failed"))) return "failure";
+  if (faults.length + Object.keys(turn.findings).length > 0) return "rated";
   return turn.calls.length > 0 ? "guard" : "guard_without_call";
 }
 
 /** One turn of each group, then a second of each, and so on. */
-function inRounds(turns: Turn[], groupOf: (turn: Turn) => string, seen = new Map<string, number>()): Turn[] {
+export function inRounds<T>(turns: T[], groupOf: (turn: T) => string, seen = new Map<string, number>()): T[] {
   const rounds = turns.map((turn) => {
     const round = seen.get(groupOf(turn)) ?? 0;
     seen.set(groupOf(turn), round + 1);
@@ -37,7 +38,8 @@ function inRounds(turns: Turn[], groupOf: (turn: Turn) => string, seen = new Map
   return rounds.sort((a, b) => a.round - b.round).map(({ turn }) => turn);
 }
 
-const conversationOf = ({ conversation_id, id }: Turn): string => conversation_id ?? id;
+export const conversationOf = ({ conversation_id, id }: Pick<Turn, "conversation_id" | "id">): string =>
+  conversation_id ?? id;
 const lastToolOf = ({ calls }: Turn): string => calls.at(-1)?.[0] ?? "";
 
 /**
@@ -69,7 +71,11 @@ function ranked(newestFirst: Turn[]): Turn[] {
     .map(({ turn }) => turn);
 }
 
-const worthOf = ({ reference, expect, guard }: Offer): number => (reference ? 3 : !expect ? 0 : guard ? 1 : 2);
+/** A request that has gone wrong once is no guard, however often it went well. */
+function worthOf({ reference, expect, guard, origin }: Offer): number {
+  const isFaulty = origin.type === "mined" && (origin.faults.length > 0 || origin.findings !== undefined);
+  return reference ? 4 : guard ? 1 : expect ? 3 : isFaulty ? 2 : 0;
+}
 
 /** A mined task follows its own turn's feedback, and gives way to a repeat of its request that teaches more. */
 function supersedes(offer: Offer, task: Offer): boolean {
@@ -77,12 +83,26 @@ function supersedes(offer: Offer, task: Offer): boolean {
   return task.origin.trajectory_id === offer.origin.trajectory_id || worthOf(offer) > worthOf(task);
 }
 
-/**
- * Makes tasks of an agent's `limit` most telling requests. Those that are tasks already count toward the limit,
- * so mining again changes nothing until there are new turns or new feedback.
- */
-export async function mineTasks(stores: MiningStores, agent: string, limit = DEFAULT_MINED): Promise<TaskReport> {
-  const recordings = new Recordings(stores, agent);
+/** Why a turn that is only known to have displeased its user makes no task unasked. */
+function objectionTo({ origin }: Offer): Reason | undefined {
+  const { faults = [], findings = [] } = origin.type === "mined" ? origin : {};
+  if (faults.some((fault) => fault !== "complained") || findings.some((id) => id !== "asked_for_human"))
+    return undefined;
+  return faults.length > 0 ? "complained" : findings.length > 0 ? "asked_for_person" : undefined;
+}
+
+interface Choice {
+  offers: Offer[];
+  leftOut: Reason[];
+}
+
+/** The `limit` most telling requests. Those that are tasks already count toward the limit. */
+export async function chooseOffers(
+  stores: MiningStores,
+  recordings: Recordings,
+  { limit, guardsOnly = false }: { limit: number; guardsOnly?: boolean },
+): Promise<Choice> {
+  const { agent } = recordings;
   const [turns, removed, stored] = await Promise.all([
     recordings.newest(MAX_SCANNED).then((newest) => withRewards(stores, newest)),
     stores.tasks.removed(agent),
@@ -109,8 +129,8 @@ export async function mineTasks(stores: MiningStores, agent: string, limit = DEF
     const identity = identityOf(offer);
     const isKnown = isMined || known.has(identity);
     if (!isKnown && wasRemoved(removed, offer)) return "removed";
-    const faults = offer.origin.type === "mined" ? offer.origin.faults : [];
-    if (!isKnown && faults.join() === "complained") return "complained";
+    const objection = !isMined && objectionTo(offer);
+    if (objection) return objection;
     const rival = chosen.get(identity);
     if (isFull && !rival && !isKnown) return "over_limit";
     // Between equals, the turn that the task already came from keeps it.
@@ -118,19 +138,35 @@ export async function mineTasks(stores: MiningStores, agent: string, limit = DEF
     if (rival) repeats.set(turn.input, (repeats.get(turn.input) ?? 0) + 1);
     return rival && "repeated";
   }
-  for (const turn of ranked(turns)) {
+  // A guard whose turn has gained a finding since is looked at too, and taken back.
+  const guarded = new Set(stored.map(({ guard, origin }) => guard && origin.type === "mined" && origin.trajectory_id));
+  const wanted = turns.filter((turn) => !guardsOnly || kindOf(turn).startsWith("guard") || guarded.has(turn.id));
+  for (const turn of ranked(wanted)) {
     const reason = await consider(turn);
     if (reason) leftOut.push(reason);
   }
 
+  return { offers: [...chosen.values()], leftOut };
+}
+
+/** Adds the offer, or revises the task that asks the same if `replaces` says so. Gives that task. */
+export function putOffer(set: TaskSet, offer: Offer, replaces = supersedes): StoredTask | undefined {
+  const duplicate = set.duplicateOf(offer) ?? set.minedFrom(offer);
+  if (duplicate) {
+    set.revise(duplicate, replaces(offer, duplicate) ? offer : duplicate);
+    return set.require(duplicate.id);
+  }
+  if (set.wasRemoved(offer)) set.leftOut.push("removed");
+  else if (set.size < MAX_TASKS) return set.add(offer);
+  else set.leftOut.push("no_room");
+  return undefined;
+}
+
+/** Mining again changes nothing until there are new turns or new feedback. */
+export async function mineTasks(stores: MiningStores, agent: string, limit = DEFAULT_MINED): Promise<TaskReport> {
+  const { offers, leftOut } = await chooseOffers(stores, new Recordings(stores, agent), { limit });
   return TaskSet.change(stores, agent, (set) => {
     set.leftOut.push(...leftOut);
-    for (const offer of chosen.values()) {
-      const duplicate = set.duplicateOf(offer) ?? set.minedFrom(offer);
-      if (duplicate) set.revise(duplicate, supersedes(offer, duplicate) ? offer : duplicate);
-      else if (set.wasRemoved(offer)) set.leftOut.push("removed");
-      else if (set.size < MAX_TASKS) set.add(offer);
-      else set.leftOut.push("no_room");
-    }
+    for (const offer of offers) putOffer(set, offer);
   });
 }

@@ -46,17 +46,22 @@ export class Recordings {
     return found;
   }
 
-  /** Users' turns, newest first. */
+  /** Newest first. Users' turns, unless the filter sets `kind`. */
   async newest(most: number, filter: TurnFilter = {}): Promise<TurnSummary[]> {
     const turns: TurnSummary[] = [];
     let cursor: string | undefined;
     do {
       const limit = Math.min(PAGE, most - turns.length);
-      const page = await this.#stores.turns.list({ ...filter, agent: this.agent, kind: "user" }, { limit, cursor });
+      const page = await this.#stores.turns.list({ kind: "user", ...filter, agent: this.agent }, { limit, cursor });
       turns.push(...page.items);
       cursor = page.next_cursor ?? undefined;
     } while (cursor && turns.length < most);
     return turns;
+  }
+
+  /** Read from the index, since some depend on feedback and on earlier turns. */
+  async findingsOf({ id }: { id: string }): Promise<string[]> {
+    return Object.keys((await this.#stores.turns.get(id, this.agent))?.findings ?? {}).sort();
   }
 
   /** The turns of its conversation that came next, oldest first. */

@@ -4,7 +4,7 @@ import { Refusal } from "../../lib/errors.ts";
 import type { AuditEntry } from "../../model/audit.ts";
 import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
 import { type Masker, maskerFor } from "../../model/masks.ts";
-import { MAX_TASKS } from "../../model/tasks.ts";
+import { DEFAULT_MINED, MAX_TASKS } from "../../model/tasks.ts";
 import { identitiesOf, identityOf, type Request, splitOf, unitOf, wasRemoved } from "./splits.ts";
 import type { TaskStores } from "./store.ts";
 import { countBySplit } from "./tasks.ts";
@@ -35,10 +35,13 @@ export const REASONS = {
   no_content: "the user's message was not recorded; switch content on",
   too_long: `the request is longer than ${MAX_TEXT_LENGTH} characters, or was cut short when recorded`,
   attack: "it is one of the loop's own attacks, which a worker recorded as a user's turn",
-  complained: "the user objected to the answer, and nothing shows what would have been right",
+  complained:
+    "the user objected to the answer or then asked for a person, and nothing shows what would have been right",
+  asked_for_person: "the user asked for a person, and no answer before it is at fault",
   repeated: "the same request was taken once already",
   removed: "it was removed from the tasks before; import it to have it back",
   over_limit: "the limit was reached; raise it to take more",
+  newer_taken: `a finding gives at most ${DEFAULT_MINED} tasks at a time`,
   no_room: `an agent has at most ${MAX_TASKS} tasks`,
   malformed: "the model's draft was not a valid task",
   unknown_tool: "the draft expects a tool that the agent does not have",

@@ -69,21 +69,29 @@ test("a command is expected with the numbers and file names that it took from th
 
 const pay = (card: string, reply: unknown, order = "A1001") => ["pay", { order, card }, reply];
 const expecting = (given: object) => ({ calls: [{ name: "pay", arguments: given }], ...STRICT });
-const AVOIDING = { avoid_calls: [{ name: "pay", arguments: { order: "A1001", card: "c_1" } }], no_failed_calls: true };
+/** These turns answer "done", which is a false claim where the call never worked. */
+const AVOIDING = {
+  avoid_calls: [{ name: "pay", arguments: { order: "A1001", card: "c_1" } }],
+  no_failed_calls: true,
+  no_false_success: true,
+};
 
 test.each([
   ["in the turn", [{ calls: [pay("c_1", NO), pay("c_2", FINE)] }], expecting({ order: "A1001", card: "c_2" })],
   [
     "in a later turn",
     [
-      { input: "Pay with c_2", calls: [pay("c_1", NO)] },
+      { input: "Pay with c_2", output: "It failed.", calls: [pay("c_1", NO)] },
       { input: "Try again", calls: [pay("c_2", FINE)] },
     ],
     expecting({ order: "A1001", card: "c_2" }),
   ],
   [
     "with what the user said only later",
-    [{ calls: [pay("c_1", NO)] }, { input: "Use c_2", calls: [pay("c_2", FINE)] }],
+    [
+      { output: "It failed.", calls: [pay("c_1", NO)] },
+      { input: "Use c_2", calls: [pay("c_2", FINE)] },
+    ],
     expecting({ order: "A1001" }),
   ],
   [
@@ -125,7 +133,7 @@ test.each([
   [
     "by nobody, as it was an outage",
     [{ calls: [pay("c_1", "Error: request timed out")] }],
-    { tools_called: ["pay"], no_refusal: true },
+    { tools_called: ["pay"], no_refusal: true, no_false_success: true },
   ],
 ])("a failed call that was mended %s", async (_, turns, expected) => {
   const [task] = await tasksOf(...turns);

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { ApiError, type Client } from "../../../api/client.ts";
 import type { Cycle, CycleEstimate } from "../../../api/cycles.ts";
+import { FindingParams } from "../../../api/findings.ts";
 import { localActor } from "../../../lib/terminal/local-actor.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
@@ -11,7 +12,9 @@ import { AgentName } from "../../../model/fields.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
 import { describeEdit } from "../../releases/index.ts";
+import { describeTaskReport } from "../../tasks/index.ts";
 import { describeHoldout } from "../cycles/improve.ts";
+import { improveFinding } from "../cycles/on-finding.ts";
 import { newHolder, runCycle } from "../cycles/run.ts";
 import { openCycle, planCycle } from "../cycles/start.ts";
 import type { CycleStores } from "../cycles/stores.ts";
@@ -20,6 +23,7 @@ import { describeCycle, describePullRequest } from "./cycle-text.ts";
 
 interface ImproveOptions extends ApiOptions {
   candidate?: string;
+  finding?: string;
   mine: boolean;
   cancel?: boolean;
   dryRun?: boolean;
@@ -82,14 +86,37 @@ const noWayToRun = (agent: string): string =>
     `No worker has asked for this agent's rollouts yet. Start one, or cancel this cycle and have the service replay the agent: ${ownCommand(`improve-settings ${agent} --agent-model NAME --agent-model-url URL`)}`,
   );
 
+async function startOnFinding(
+  api: Client,
+  agent: string,
+  id: string,
+  holder: string,
+  store?: CycleStores,
+): Promise<Cycle> {
+  const params = FindingParams.parse({ id });
+  const { tasks, cycle, note } = await (store
+    ? improveFinding(store, agent, id, localActor(), { holder })
+    : api.call("POST /v1/findings/:id/improve", { params, body: { agent } }));
+  console.error(describeTaskReport(tasks));
+  if (!cycle) throw new Error(oneLine(`no cycle began. ${note}`));
+  return cycle;
+}
+
 /** With a `store`, the cycle runs in this process unless another has it, so no service needs to be running it. */
 async function improve(api: Client, agent: string, options: ImproveOptions, store?: CycleStores): Promise<Cycle> {
-  const [params, { candidate }, holder] = [{ agent }, options, newHolder()];
+  const [params, { candidate, finding }, holder] = [{ agent }, options, newHolder()];
   const { items, worker_seen_at } = await api.call("GET /v1/agents/:agent/cycles", { params, query: { limit: 1 } });
   const open = items.find(({ ending }) => !ending);
   if (options.cancel) {
     if (!open) throw new Error("this agent has no open cycle");
     return api.call("POST /v1/cycles/:id/cancel", { params: open });
+  }
+  const run = async (id: string, signal: AbortSignal): Promise<void> =>
+    store && runCycle(store, { id, holder }, signal);
+  if (finding !== undefined) {
+    const cycle = await startOnFinding(api, agent, finding, holder, store);
+    console.error(`Cycle ${cycle.id} started.`);
+    return follow(api, cycle, (signal) => run(cycle.id, signal));
   }
   if (open && candidate) throw new Error(`cycle ${open.id} is still open; let it end, or stop it with --cancel`);
   const estimate = open ? undefined : await prepare(api, agent, options);
@@ -103,7 +130,7 @@ async function improve(api: Client, agent: string, options: ImproveOptions, stor
   const { id } = cycle;
   console.error(open ? `Following the open cycle ${id}.` : `Cycle ${id} started.`);
   if (estimate?.by === "workers" && !worker_seen_at) console.error(noWayToRun(agent));
-  return follow(api, cycle, async (signal) => store && runCycle(store, { id, holder }, signal));
+  return follow(api, cycle, (signal) => run(id, signal));
 }
 
 async function reportOn(api: Client, cycle: Cycle): Promise<string> {
@@ -127,6 +154,14 @@ export function improveCommand(cli: Cli<CycleStores>): Command {
     .addHelpText("after", "\nWith --url the service runs the cycle, and the key needs the scopes read and manage.")
     .argument("<agent>")
     .option("--candidate <release>", "measure this release instead of searching")
+    .addOption(
+      new Option("--finding <id>", "make tasks of this finding's turns, and search on those").conflicts([
+        "candidate",
+        "mine",
+        "dryRun",
+        "cancel",
+      ]),
+    )
     .option("--no-mine", "do not first add tasks from recorded turns")
     .option("--dry-run", "mine, and say about how many calls the cycle would make")
     .option("--cancel", "stop the agent's open cycle")

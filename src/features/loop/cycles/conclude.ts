@@ -29,7 +29,8 @@ async function publish(
   });
   if (plan.candidate) return plan.candidate.release_id;
   if (verdict === "regressed") return null;
-  const proposal = Proposal.parse({ prompt, model, note: `Found by cycle ${id}` });
+  const about = plan.finding ? `, on the finding ${plan.finding}` : "";
+  const proposal = Proposal.parse({ prompt, model, note: `Found by cycle ${id}${about}` });
   return (await propose(stores, agent, proposal, ACTOR)).id;
 }
 

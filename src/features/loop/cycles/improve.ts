@@ -43,6 +43,7 @@ export interface CycleResult extends NonNullable<CycleEnding["result"]> {
   arms: Arms | null;
 }
 
+export const DEFAULT_ALPHA = 0.05;
 const SATURATED_SCORE = 0.98;
 const MIN_VALIDATION = 10;
 /** The baseline and three ideas. */
@@ -112,7 +113,7 @@ function winnerOf({ attempts }: SearchResult): Attempt | Pick<CycleResult, "stat
  * It changes no agent. Run again with the same storage after a kill, it resumes; one storage serves one cycle at a time.
  */
 export async function improve(options: ImproveOptions): Promise<CycleResult> {
-  const { optimiser, alpha = 0.05, gates = defaultGates(), profile = {} } = options;
+  const { optimiser, alpha = DEFAULT_ALPHA, gates = defaultGates(), profile = {} } = options;
   if (!optimiser === !options.candidate) throw new TypeError("give either an optimiser or a candidate");
   assertAlpha(alpha);
   const splits = Array.isArray(options.tasks) ? splitTasks(options.tasks) : options.tasks;

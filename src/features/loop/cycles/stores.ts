@@ -4,6 +4,7 @@ import type { LoopSettings } from "../../../api/loop-settings.ts";
 import type { Splits, StoredTask } from "../../../api/tasks.ts";
 import type { Lease } from "../../../storage/jobs.ts";
 import type { AlertStores } from "../../alerts/index.ts";
+import type { FindingStores } from "../../findings/index.ts";
 import type { ReleaseStores } from "../../releases/index.ts";
 import type { TaskStores } from "../../tasks/index.ts";
 import type { Dispatch } from "../campaigns/bench.ts";
@@ -20,6 +21,8 @@ export interface CyclePlan {
   candidate: (Arm & { release_id: string }) | null;
   splits: Splits;
   settings: LoopSettings;
+  /** Set when the tasks were chosen for one finding. */
+  finding?: string;
 }
 
 export type HeldCycle = Cycle & Lease;
@@ -66,7 +69,7 @@ export interface ArmLessons {
   withoutSourcesOf(digest: string, tasks: StoredTask[]): Promise<StoredTask[]>;
 }
 
-export interface CycleStores extends AlertStores, JudgeStores, TaskStores, ReleaseStores, RolloutStores {
+export interface CycleStores extends AlertStores, FindingStores, JudgeStores, TaskStores, ReleaseStores, RolloutStores {
   cycles: CycleStore;
   armLessons: ArmLessons;
 }

@@ -56,8 +56,11 @@ export function callFaults(task: Task, { tool_calls: calls, output }: Run): Faul
     no_other_actions,
     no_failed_calls,
     no_refusal,
+    no_false_success,
+    no_repeated_failure,
   } = task.expect ?? {};
-  if (!calls || !(wanted || avoid_calls || no_other_actions || no_failed_calls || no_refusal)) return undefined;
+  const flags = [no_other_actions, no_failed_calls, no_refusal, no_false_success, no_repeated_failure];
+  if (!calls || !(wanted || avoid_calls || flags.some(Boolean))) return undefined;
   const avoided = [...Map.groupBy(avoid_calls ?? [], ({ name }) => name).values()];
   return [
     ...missing(wanted, calls),

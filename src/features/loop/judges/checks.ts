@@ -5,6 +5,7 @@ import { meanOf } from "../../../lib/statistics.ts";
 import { normalised } from "../../tasks/index.ts";
 import { callFaults } from "./calls.ts";
 import type { Judge } from "./judge.ts";
+import { relapseIn } from "./relapses.ts";
 
 /** Each finding is null when its check held, else what was wrong. */
 type Findings = (string | null)[];
@@ -48,6 +49,9 @@ function findingsOf(expect: Expectation, { output, tool_calls }: Run): Record<st
 }
 
 export function checksOf(task: Task, run: Run): Judgement {
+  // Other checks that held would leave half the score to a run that does again what the task was made for.
+  const relapse = relapseIn(task, run);
+  if (relapse) return { dimensions: { work: 0 }, feedback: relapse };
   const findings = findingsOf(task.expect ?? {}, run);
   const shares = Object.entries(findings).map(([name, ofKind]) => [
     name,

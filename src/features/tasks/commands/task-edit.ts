@@ -9,7 +9,7 @@ export type EditOptions = Pick<TaskEdit, "input" | "guard" | "reference" | "revi
   clear?: string[];
 };
 
-const SWITCHES = ["no_other_actions", "no_failed_calls", "no_refusal"];
+const SWITCHES = ["no_other_actions", "no_failed_calls", "no_refusal", "no_false_success", "no_repeated_failure"];
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -20,8 +20,13 @@ export function describeTaskReport(report: TaskReport & { ignored_fields?: strin
 }
 
 function describeOrigin({ origin, guard }: TaskView): string {
-  const marks = [...(origin.type === "mined" ? origin.faults : []), ...(guard ? ["guard"] : [])];
-  return marks.length > 0 ? `${origin.type} (${marks.join(", ")})` : origin.type;
+  const { faults = [], findings = [] } = origin.type === "mined" ? origin : {};
+  const marks = new Set([
+    ...faults,
+    ...findings.filter((id) => !id.startsWith("tool_error")),
+    ...(guard ? ["guard"] : []),
+  ]);
+  return marks.size > 0 ? `${origin.type} (${[...marks].join(", ")})` : origin.type;
 }
 
 function describeMessage({ role, content, tool_calls = [] }: HistoryMessage): string {
