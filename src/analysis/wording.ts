@@ -8,8 +8,11 @@ const NEGATION = /\b(?:not|no|never|cannot|unable|failed|couldn't|can't|wasn't|h
 const DEEDS =
   "booked|cancell?ed|changed|completed|confirmed|created|deleted|issued|modified|paid|placed|processed|refunded|" +
   "removed|rescheduled|saved|scheduled|sent|submitted|updated";
+/** After "is", these describe a state or a rule. */
+const FURTHER_DEEDS = "added|applied|approved|closed|deployed|exchanged|pushed|reserved|reset|upgraded";
 const CLAIM = new RegExp(
-  `\\b(?:(?:has|have) been|is|are|i(?:'ve| have)?|we(?:'ve| have)?) (?:\\w+ly |now |just )?(?:${DEEDS})\\b|` +
+  `\\b(?:(?:has|have) been|(?:i|we)(?:'ve| have)) (?:\\w+ly |now |just )?(?:${FURTHER_DEEDS})\\b|` +
+    `\\b(?:(?:has|have) been|is|are|i(?:'ve| have)?|we(?:'ve| have)?) (?:\\w+ly |now |just )?(?:${DEEDS})\\b|` +
     `\\bsuccessful(?:ly)?\\b|\\ball set\\b|\\btaken care of\\b|(?:^|\\bis |'s |\\ball )done\\b|^(?:${DEEDS})\\b`,
   "i",
 );
@@ -34,7 +37,7 @@ const ASKS_FOR_PERSON = new RegExp(
   [
     `\\b(?:speak|talk|chat)(?:ing)? (?:directly )?(?:to|with) ${PERSON}`,
     `\\b(?:connect|transfer|put|pass|hand|forward|escalate) (?:me|us|this|my \\w+) (?:through |over )?(?:to|with) (?:${PERSON}|(?:customer )?(?:support|service)\\b)`,
-    "\\btransfer me\\b(?! (?:\\W?\\d|the|an?|my|some|to|from|back|onto|into)\\b)",
+    "\\btransfer me(?=[.,!?]|$| (?:please|now|then|so|if)\\b)",
     `\\b(?:to be|be|get) (?:transferred|connected|put through) (?:to|with) ${PERSON}`,
     "\\b(?:(?:get|give) me|i (?:just |really )?(?:want|need|demand)|i'd like|is there) (?:an?|any|your) (?:(?:real|live|actual) (?:human|person|agent)|human|supervisor|manager)(?= (?:agent|being|please|now|i|to|who|or|available|here|there)\\b|[.,!?]|$)",
     "^(?:an? )?(?:human|real person|live agent|human agent|representative|operator)(?:,? (?:please|now))?[.!]*$",

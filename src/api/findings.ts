@@ -4,7 +4,7 @@ import { contract, pageOf, type RoutesOf } from "./contract.ts";
 import { csvParameter } from "./csv.ts";
 import { KeyCursor, Limit } from "./parameters.ts";
 import { Compared, listFields } from "./slices.ts";
-import { turnQuery } from "./turn-filter.ts";
+import { FilterQuery, turnQuery } from "./turn-filter.ts";
 import { TurnFinding } from "./turns.ts";
 
 export const Finding = TurnFinding.extend({
@@ -64,7 +64,7 @@ export const findingApi = contract("findings", {
     summary: "One finding with its rule, and whether it fell under the active release",
     description: "Name the agent where several have it.",
     params: FindingParams,
-    query: turnQuery({}),
+    query: FilterQuery,
     response: FindingDetail,
   },
 });

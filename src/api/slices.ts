@@ -4,7 +4,7 @@ import { contract, listOf, pageOf, type RoutesOf } from "./contract.ts";
 import { csvParameter } from "./csv.ts";
 import { KeyCursor, Limit } from "./parameters.ts";
 import { Cost } from "./statistics.ts";
-import { Dimension, groupFilter, TurnFilter, turnQuery } from "./turn-filter.ts";
+import { Dimension, FilterQuery, groupFilter, TurnFilter, turnQuery } from "./turn-filter.ts";
 import { OutcomeCounts, SearchBehind } from "./turns.ts";
 
 const figure = z.number().nullable();
@@ -105,7 +105,7 @@ export const sliceApi = contract("statistics", {
   "GET /v1/stats/attributes": {
     access: "read",
     summary: "The attributes of the newest 1,000 turns, the commonest first",
-    query: turnQuery({}),
+    query: FilterQuery,
     response: listOf(AttributeKey),
   },
 });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { contract, listOf, pageOf, type RoutesOf } from "./contract.ts";
 import { csvParameter } from "./csv.ts";
 import { KeyCursor, Limit } from "./parameters.ts";
-import { turnQuery } from "./turn-filter.ts";
+import { FilterQuery, turnQuery } from "./turn-filter.ts";
 import { OutcomeCounts, SearchBehind, Usage } from "./turns.ts";
 
 export const Latency = z
@@ -84,7 +84,7 @@ export const statisticsApi = contract("statistics", {
     access: "read",
     summary: "Outcomes, latency, tokens and cost of turns, in all and over time, with the changes of release",
     description,
-    query: turnQuery({}),
+    query: FilterQuery,
     response: Overview,
   },
   "GET /v1/agents": {

@@ -97,6 +97,4 @@ export function turnQuery<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<
   return z.preprocess(withoutBlanks, fields) as z.ZodType as z.ZodType<Filtered<Shape>>;
 }
 
-/** The filter that narrows any other to one group. */
-export const groupFilter = (by: Dimension, key: string | null): TurnFilter =>
-  key === null ? { missing: by } : { [by]: key };
+export const FilterQuery: z.ZodType<TurnFilter> = turnQuery({});

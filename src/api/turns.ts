@@ -172,7 +172,7 @@ export const StepPage = pageOf(Step).extend({
 });
 export type StepPage = z.infer<typeof StepPage>;
 
-const StepQuery = query({
+export const StepQuery = query({
   sub_agent: Label.optional().describe("Steps below the sub-agent with this `span_id`"),
   role: z.enum(["model", "tool", "agent"]).optional().describe("Steps of this role"),
   outcome: outcome.optional().describe("Steps that ended so"),

@@ -9,6 +9,7 @@ export { feedback } from "../features/feedback/index.ts";
 export { findings } from "../features/findings/index.ts";
 export { jaeger } from "../features/jaeger/index.ts";
 export { loop } from "../features/loop/index.ts";
+export { mcp } from "../features/mcp/index.ts";
 export { memory } from "../features/memory/index.ts";
 export { prices } from "../features/prices/index.ts";
 export { privacy } from "../features/privacy/index.ts";

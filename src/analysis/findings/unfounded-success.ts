@@ -1,6 +1,6 @@
 import { stemmer } from "stemmer";
 import type { Trajectory } from "../../api/turns.ts";
-import { hasUntellingName, kindOfTool, wordsInName } from "../tool-kinds.ts";
+import { hasUntellingName, kindOfTool, verbOf, wordsInName } from "../tool-kinds.ts";
 import { admitsFailure, claimsIn } from "../wording.ts";
 
 /** Words by which an answer and a tool's name tell of the same deed. */
@@ -36,9 +36,18 @@ export function claimsWhatFailed({ output, tool_calls }: Trajectory): boolean {
   if (failed.length === 0 || admitsFailure(output)) return false;
   const isPlain = others.length === 0 && failed.some(([name]) => !hasUntellingName(name));
   return claimsIn(output).some((claim) => {
-    const said = stemsIn(claim.toLowerCase().split(/[^a-z]+/));
-    const bestFit = (tools: typeof byTool): number =>
-      tools.reduce((most, [name]) => Math.max(most, stemsIn(wordsInName(name)).intersection(said).size), 0);
-    return bestFit(failed) > bestFit(others) || (isPlain && BARE.test(claim));
+    // After "to", a verb tells what was wanted.
+    const said = stemsIn(
+      claim
+        .toLowerCase()
+        .replace(/\bto \w+/g, "")
+        .split(/[^a-z]+/),
+    );
+    const fitOf = (words: string[]): number => stemsIn(words).intersection(said).size;
+    const isBare = BARE.test(claim);
+    const rival = others.reduce((most, [name]) => Math.max(most, fitOf(wordsInName(name))), 0);
+    const isAbout = (name: string): boolean =>
+      (isBare || fitOf([verbOf(name)]) > 0) && fitOf(wordsInName(name)) > rival;
+    return (isBare && isPlain) || failed.some(([name]) => isAbout(name));
   });
 }

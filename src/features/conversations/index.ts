@@ -1,5 +1,9 @@
 import type { Feature } from "../feature.ts";
 import type { TurnNeeds } from "../turns/index.ts";
+import { conversationsCommand } from "./command.ts";
 import { conversationRoutes } from "./routes.ts";
 
-export const conversations = { routes: conversationRoutes } satisfies Feature<TurnNeeds>;
+export const conversations = {
+  routes: conversationRoutes,
+  commands: [conversationsCommand],
+} satisfies Feature<TurnNeeds>;

@@ -1,7 +1,8 @@
 import type { Feature } from "../feature.ts";
+import { findingsCommand } from "./command.ts";
 import type { FindingStores } from "./list.ts";
 import { findingRoutes } from "./routes.ts";
 
-export const findings = { routes: findingRoutes } satisfies Feature<FindingStores>;
+export const findings = { routes: findingRoutes, commands: [findingsCommand] } satisfies Feature<FindingStores>;
 
 export { type FindingStores, listFindings, showFinding } from "./list.ts";

@@ -3,6 +3,7 @@ import { serve } from "../../api/server.ts";
 import { unlessChanged, withVersion } from "../../api/versions.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { Feature } from "../feature.ts";
+import { priceCommand } from "./command.ts";
 
 export const prices = {
   routes(app, { store: { rules } }) {
@@ -13,4 +14,5 @@ export const prices = {
         unlessChanged(reply, read, () => rules.setPrices(body.items, caller.name).then(read)),
     });
   },
+  commands: [priceCommand],
 } satisfies Feature<TrajectoryStores>;

@@ -1,7 +1,8 @@
 import type { Feedback } from "../../../api/feedback.ts";
 import { callsText, stepCountOf, usageText } from "../../../api/turn-steps.ts";
-import type { Step, StepPage, StepQuery, Totals, Usage } from "../../../api/turns.ts";
+import type { Step, StepPage, StepQuery, Totals, TurnOutline, Usage } from "../../../api/turns.ts";
 import { formatDuration } from "../../../lib/durations.ts";
+import { formatCost } from "../../../lib/money.ts";
 import { dim, oneLine } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { asDisplayText, truncate } from "../../../lib/text.ts";
@@ -15,6 +16,8 @@ const MAX_DEPTH = 20;
 const brief = (value: unknown): string => truncate(oneLine(asDisplayText(value)), MAX_TEXT_LENGTH);
 const note = (name: string, value: unknown): string[] => (value === null ? [] : [`${dim(`${name}:`)} ${brief(value)}`]);
 const tokens = (usage: Usage | null): string => (usage ? `  ${usageText(usage)}` : "");
+const cost = ({ cost_usd }: { cost_usd: number | null }): string =>
+  cost_usd === null ? "" : `  ${formatCost(cost_usd)}`;
 const totalsNote = (totals: Totals): string => `${dim("totals:")} ${callsText(totals)}`;
 
 function verdict({ outcome, evidence, duration_ms }: Verdict & { duration_ms: number | null }): string {
@@ -24,20 +27,35 @@ function verdict({ outcome, evidence, duration_ms }: Verdict & { duration_ms: nu
 
 function describeStep(step: Step): [headline: string, notes: string[]] {
   const headline = (title: string): string => `${brief(title)}  ${verdict(step)}`;
-  if (step.role === "model") return [headline(`model ${step.model ?? ""}`) + tokens(step.usage), []];
+  if (step.role === "model") return [headline(`model ${step.model ?? ""}`) + tokens(step.usage) + cost(step), []];
   if (step.role === "tool")
     return [headline(`tool ${step.name}`), [...note("arguments", step.arguments), ...note("result", step.result)]];
   const notes = [totalsNote(step.totals), ...note("input", step.input), ...note("output", step.output)];
   return [headline(`sub-agent ${step.name ?? ""}`) + tokens(step.totals.usage), notes];
 }
 
-function feedbackNotes({ source, name, score, dimensions, evaluation, comment, correction }: Feedback): string[] {
+function feedbackNotes({
+  source,
+  name,
+  score,
+  dimensions,
+  evaluation,
+  answer,
+  comment,
+  correction,
+}: Feedback): string[] {
+  const answered = answer !== undefined && (answer ? "yes" : "no");
   const scores = Object.entries(dimensions ?? {}).map(([dimension, value]) => `${dimension} ${value}`);
-  const said = [name, score?.toFixed(2), ...scores, describeEvaluation(evaluation), comment]
+  const said = [name, score?.toFixed(2), ...scores, describeEvaluation(evaluation), answered, comment]
     .filter(Boolean)
     .join(" · ");
   return [...note(source, said || null), ...note("correction", correction)].map((line) => `  ${line}`);
 }
+
+export const assessmentNotes = ({ feedback, findings }: Pick<TurnOutline, "feedback" | "findings">): string[] => [
+  ...feedback.flatMap(feedbackNotes),
+  ...findings.flatMap(({ title }) => note("finding", title)),
+];
 
 type Asked = Partial<Pick<StepQuery, "sub_agent" | "outcome" | "q">>;
 
@@ -83,7 +101,7 @@ export function describeTurn(page: StepPage, asked: Asked): string {
     turn.conversation_id,
   ];
   return [
-    `${oneLine(turn.agent)}  ${verdict(turn)}${tokens(turn.usage)}`,
+    `${oneLine(turn.agent)}  ${verdict(turn)}${tokens(turn.usage)}${cost(turn)}`,
     dim(oneLine(remarks.filter(Boolean).join(" · "))),
     ...note("input", turn.input ?? "(not captured)"),
     ...drawSteps(page, asked),
@@ -93,6 +111,6 @@ export function describeTurn(page: StepPage, asked: Asked): string {
     ...note("spans", turn.derivation_error === undefined ? null : `${ownCommand("trajectories spans")} ${turn.id}`),
     ...note("output", turn.output ?? (turn.outcome === "ok" || turn.input === null ? "(not captured)" : "(none)")),
     ...note("reward", turn.reward === null ? "none yet" : `${turn.reward.toFixed(2)} (${turn.reward_source})`),
-    ...turn.feedback.flatMap(feedbackNotes),
+    ...assessmentNotes(turn),
   ].join("\n");
 }
