@@ -6,6 +6,9 @@ import { Password } from "./access/password.tsx";
 import { SetupPage } from "./access/setup-page.tsx";
 import { SignInPage } from "./access/sign-in-page.tsx";
 import { Webhook } from "./alerts/webhook.tsx";
+import { ConversationPage } from "./conversations/conversation-page.tsx";
+import { ConversationsPage } from "./conversations/conversations-page.tsx";
+import { FindingsPage } from "./findings/findings-page.tsx";
 import { CyclesPage } from "./loop/cycles-page.tsx";
 import { Loop } from "./loop/loop-settings.tsx";
 import { StartCycle } from "./loop/start-cycle.tsx";
@@ -15,20 +18,30 @@ import { LessonsPage } from "./memory/lessons-page.tsx";
 import { MemoriesPage } from "./memory/memories-page.tsx";
 import { Memory } from "./memory/memory-settings.tsx";
 import { ReportsPage } from "./memory/reports-page.tsx";
+import { Prices } from "./prices/price-settings.tsx";
 import { Data } from "./privacy/privacy-settings.tsx";
+import { PromptPage } from "./prompts/prompt-page.tsx";
+import { PromptsPage } from "./prompts/prompts-page.tsx";
+import { Questions } from "./questions/question-settings.tsx";
 import { ReleasePage } from "./releases/release-page.tsx";
 import { ReleasesPage } from "./releases/releases-page.tsx";
 import { Rules } from "./rules/rule-settings.tsx";
 import { Crashed, NotFound } from "./shell/dead-ends.tsx";
+import { ListOrOne } from "./shell/list-or-one.tsx";
 import { SettingsPage } from "./shell/settings-page.tsx";
 import { Root, Shell } from "./shell/shell.tsx";
+import { BreakdownPage } from "./slices/breakdown-page.tsx";
 import { ToolsPage } from "./statistics/tools-page.tsx";
 import { TasksPage } from "./tasks/tasks-page.tsx";
 import { TrajectoriesPage } from "./turns/trajectories-page.tsx";
 import { TrajectoryPage } from "./turns/trajectory-page.tsx";
+import { UserPage } from "./users/user-page.tsx";
+import { UsersPage } from "./users/users-page.tsx";
 
 const settings = [
   { path: "rules", label: "Outcome rules", Component: Rules },
+  { path: "prices", label: "Prices", Component: Prices },
+  { path: "questions", label: "Questions", Component: Questions },
   { path: "loop", label: "Loop", Component: Loop },
   { path: "memory", label: "Memory", Component: Memory },
   { path: "data", label: "Data", Component: Data },
@@ -41,6 +54,12 @@ const settings = [
 const pages = [
   // Pages with a chart load on demand, since its library is as large as all the rest.
   { index: true, lazy: { Component: async () => (await import("./statistics/overview-page.tsx")).OverviewPage } },
+  { path: "findings", Component: FindingsPage },
+  { path: "findings/:id", lazy: { Component: async () => (await import("./findings/finding-page.tsx")).FindingPage } },
+  { path: "breakdown", Component: BreakdownPage },
+  { path: "conversations", element: <ListOrOne List={ConversationsPage} One={ConversationPage} /> },
+  { path: "users", element: <ListOrOne List={UsersPage} One={UserPage} /> },
+  { path: "prompts", element: <ListOrOne List={PromptsPage} One={PromptPage} /> },
   { path: "tools", Component: ToolsPage },
   { path: "trajectories", Component: TrajectoriesPage },
   { path: "trajectories/:id", Component: TrajectoryPage },

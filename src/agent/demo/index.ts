@@ -10,14 +10,16 @@ import { createMemory, currentRelease, startSpanwheel } from "../sdk/index.ts";
 import { BUILD_AGENT, checkBuild } from "./build-agent.ts";
 import { serveCustomer } from "./customers.ts";
 import { Dice } from "./dice.ts";
-import { approveFirstRelease, startCycle } from "./operator.ts";
+import { approveFirstRelease, setPrice, startCycle } from "./operator.ts";
 import { Stage } from "./stage.ts";
-import { SUPPORT_AGENT, SUPPORT_PROMPT } from "./support-agent.ts";
+import { EARLIER_PROMPT, SUPPORT_AGENT, SUPPORT_PROMPT } from "./support-agent.ts";
 import { takeRollouts } from "./worker.ts";
 
 const HISTORY_MS = 7 * DAY;
 /** The last part of the history, in which the agent has its lessons. */
 const TAUGHT_MS = 2 * DAY;
+/** The part in which it has its present prompt. */
+const REWORDED_MS = 5 * DAY;
 const MINUTE = 60_000;
 const FIRST_PAUSE_MS = 2000;
 
@@ -37,6 +39,7 @@ const support = startSpanwheel({ ...shared, agent: SUPPORT_AGENT, content: true 
 const build = startSpanwheel({ ...shared, agent: BUILD_AGENT, content: false });
 
 async function playHistory(asOperator: Client): Promise<void> {
+  await setPrice(asOperator);
   const end = Date.now() - 5 * MINUTE;
   const pass = async (milliseconds: number): Promise<void> => {
     simulatedTime = (simulatedTime ?? 0) + milliseconds;
@@ -49,9 +52,10 @@ async function playHistory(asOperator: Client): Promise<void> {
     // It is always noon in the shop when the demo starts, so that the story is the same at any hour.
     const daylight = Math.cos(((end - hour) / DAY) * Math.PI) ** 2;
     const customers = dice.between(1, 2) + Math.round(daylight * dice.between(2, 6));
+    const prompt = end - hour > REWORDED_MS ? EARLIER_PROMPT : SUPPORT_PROMPT;
     for (let customer = 1; customer <= customers; customer++) {
       simulatedTime = hour + Math.round((customer * HOUR) / (customers + 1));
-      await serveCustomer(shop, SUPPORT_PROMPT, end - hour <= TAUGHT_MS ? memory : undefined);
+      await serveCustomer(shop, prompt, end - hour <= TAUGHT_MS ? memory : undefined);
     }
     if ((end - hour) % DAY === HOUR) await support.flush();
   }

@@ -2,10 +2,16 @@
 import type { Client } from "../../api/client.ts";
 import { LOST_PARCEL, NEWSLETTER, REFUND_TIME } from "./lessons.ts";
 import { startScriptedModel } from "./scripted-model.ts";
+import { SCRIPTED_MODEL } from "./stage.ts";
 import { SUPPORT_AGENT } from "./support-agent.ts";
 
 const params = { agent: SUPPORT_AGENT };
 const FIRST_PROMPT = "Answer in two sentences at most.\nConfirm every refund by email.";
+
+/** No list has a price for a scripted model. */
+export async function setPrice(api: Client): Promise<void> {
+  await api.call("PUT /v1/prices", { body: { items: [{ ...SCRIPTED_MODEL, input: 3, output: 15 }] } });
+}
 
 export async function approveFirstRelease(api: Client): Promise<void> {
   // Far more are held out than usual, so that two days show a lift.

@@ -1,7 +1,7 @@
 import type { FeedbackDetails, Spanwheel, ToolDetails, TurnDetails } from "../sdk/index.ts";
 import type { Dice } from "./dice.ts";
 
-const SCRIPTED_MODEL = { provider: "demo", model: "scripted-model" };
+export const SCRIPTED_MODEL = { provider: "demo", model: "scripted-model" };
 
 /** What a scripted agent acts with. The SDK judges each result, as it would a real tool's. */
 export class Stage {

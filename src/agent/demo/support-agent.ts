@@ -6,6 +6,7 @@ import type { Stage } from "./stage.ts";
 export const SUPPORT_AGENT = "support";
 export const SUPPORT_PROMPT =
   "You answer the customers of a kitchenware shop. Look facts up with the tools; never guess.";
+export const EARLIER_PROMPT = "You answer the customers of a kitchenware shop. Look facts up with the tools.";
 export const REMOVE_HASH = 'Order numbers are digits only. Remove a leading "#" before you call find_order.';
 export const HALF_CURES = {
   tracking: 'When a customer asks where a parcel is, drop the "#" from the order number.',
@@ -79,6 +80,8 @@ async function refund(visit: Visit): Promise<string | undefined> {
     ? { success: false, error: `payment ${order + 7000} was already refunded` }
     : { success: true, refund_id: `re_${order}` };
   await stage.tool({ name: "issue_refund", arguments: { order, amount, currency: "EUR" } }, paymentMs, result);
+  // Every other time, it claims a refund that it did not make.
+  if (isRefused && order % 2 === 0) return stage.think(`I have refunded €${amount}. It takes up to five days.`);
   if (isRefused) return stage.think("This order was already refunded. The money should reach you within five days.");
   // Nothing in this result says whether it worked, so its outcome is unknown until an operator adds a rule.
   const mail = { to: "customer", template: "refund_issued", order };

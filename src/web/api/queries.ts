@@ -37,6 +37,8 @@ export const queryClient: QueryClient = new QueryClient({
 
 /** For figures that move: asked for again now and then, and kept on the page while a filter changes. */
 export const FOLLOWING = { refetchInterval: 10_000, placeholderData: keepPreviousData };
+/** For figures that the service reads every matching turn for. */
+export const FOLLOWING_SLOWLY = { ...FOLLOWING, refetchInterval: 60_000 };
 
 type Options<T> = Omit<UseQueryOptions<T>, "queryKey" | "queryFn">;
 

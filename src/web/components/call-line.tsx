@@ -11,12 +11,22 @@ interface Props {
   badge?: ReactNode;
   given: unknown;
   error?: string | null;
+  /** False where the children show them. */
+  showsArguments?: boolean;
   /** What came of the call. */
   children: ReactNode;
 }
 
 /** A tool call with the start of its arguments, which opens to all of them and the result. */
-export function CallLine({ icon, name, badge, given = null, error, children }: Props): ReactNode {
+export function CallLine({
+  icon,
+  name,
+  badge,
+  given = null,
+  error,
+  showsArguments = true,
+  children,
+}: Props): ReactNode {
   const [isOpen, setOpen] = useState(false);
   return (
     <div className="call">
@@ -31,7 +41,7 @@ export function CallLine({ icon, name, badge, given = null, error, children }: P
       </button>
       {isOpen && (
         <div className="call-details stack">
-          <Captured name="Arguments" value={given} />
+          {showsArguments && <Captured name="Arguments" value={given} />}
           {children}
         </div>
       )}

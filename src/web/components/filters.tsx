@@ -30,14 +30,14 @@ export function Filter({ name, label, any, choices }: FilterProps): ReactNode {
   );
 }
 
-/** A filter that only a link sets, shown so that it can be taken off. */
-export function FilterChip({ name, label }: { name: string; label: string }): ReactNode {
+/** A filter without a control of its own, shown so that it can be taken off. */
+export function FilterChip({ name, label, shown }: { name: string; label: string; shown?: string }): ReactNode {
   const { params, set } = useUrlState();
   if (!params[name]) return null;
   return (
     <button type="button" className="button chip" title="Remove this filter" onClick={() => set({ [name]: null })}>
       <span className="cut">
-        {label}: {params[name]}
+        {label}: {shown ?? params[name]}
       </span>
       <X />
     </button>

@@ -41,10 +41,18 @@ function CopyButton({ text, label }: { text: string; label: string }): ReactNode
   );
 }
 
-/** An id, cut to its room and copied whole. */
-export const Id = ({ value, name }: { value: string; name: string }): ReactNode => (
+/** An id, cut to its room and copied whole. Its children stand in its place, such as a link. */
+export const Id = ({
+  value,
+  name,
+  children = value,
+}: {
+  value: string;
+  name: string;
+  children?: ReactNode;
+}): ReactNode => (
   <span className="id">
-    <code title={value}>{value}</code>
+    <code title={value}>{children}</code>
     <CopyButton text={value} label={`Copy the ${name}`} />
   </span>
 );

@@ -83,6 +83,18 @@ function Given(feedback: Feedback): ReactNode {
   );
 }
 
+export const FeedbackList = ({ feedback, className = "" }: { feedback: Feedback[]; className?: string }): ReactNode => (
+  <InBatches items={feedback} size={20}>
+    {(shown) => (
+      <ol className={`folds ${className}`}>
+        {shown.map((given) => (
+          <Given key={given.id} {...given} />
+        ))}
+      </ol>
+    )}
+  </InBatches>
+);
+
 export function TurnFeedback({ turn }: { turn: Rewarded<{ id: string }> }): ReactNode {
   const { id, reward, reward_source, feedback } = turn;
   const title =
@@ -96,15 +108,7 @@ export function TurnFeedback({ turn }: { turn: Rewarded<{ id: string }> }): Reac
   return (
     <Card title={title} actions={<GiveFeedback id={id} />} flush>
       {feedback.length === 0 && <p className="card-body muted">Nobody has said whether this turn solved its task.</p>}
-      <InBatches items={feedback} size={20}>
-        {(shown) => (
-          <ol className="folds">
-            {shown.map((given) => (
-              <Given key={given.id} {...given} />
-            ))}
-          </ol>
-        )}
-      </InBatches>
+      <FeedbackList feedback={feedback} />
     </Card>
   );
 }

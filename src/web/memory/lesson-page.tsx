@@ -6,7 +6,7 @@ import { api } from "../api/client.ts";
 import { useRoute } from "../api/queries.ts";
 import { ConfirmButton } from "../components/dialog.tsx";
 import { Card, Facts, Page } from "../components/layout.tsx";
-import { PageLink, TurnLink } from "../components/links.tsx";
+import { ConversationLink, PageLink, TurnLink } from "../components/links.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
 import { type Column, Table } from "../components/table.tsx";
 import { Id, Quote, Time, TimeBy } from "../components/text.tsx";
@@ -30,7 +30,15 @@ const EVIDENCE: Column<EvidenceLink>[] = [
     kind: "fill",
     cell: ({ trajectory_id, conversation_id }) =>
       trajectory_id ? (
-        <TurnLink id={trajectory_id}>{conversation_id ? `In ${conversation_id}` : "The turn"}</TurnLink>
+        <>
+          <TurnLink id={trajectory_id}>The turn</TurnLink>
+          {conversation_id && (
+            <>
+              {" "}
+              in <ConversationLink id={conversation_id} />
+            </>
+          )}
+        </>
       ) : (
         <span className="absent">not recorded</span>
       ),

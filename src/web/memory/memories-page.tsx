@@ -11,6 +11,7 @@ import { ConfirmButton } from "../components/dialog.tsx";
 import { Filter, SearchBox } from "../components/filters.tsx";
 import { choicesOf } from "../components/form.tsx";
 import { Card } from "../components/layout.tsx";
+import { UserLink } from "../components/links.tsx";
 import { AgentPage } from "../components/one-agent.tsx";
 import { Empty, Loaded } from "../components/states.tsx";
 import { type Column, Pager, Table } from "../components/table.tsx";
@@ -23,7 +24,7 @@ const MOST_USERS = 15;
 const erase = (agent: string, body: BodyOf<"POST /v1/agents/:agent/memories/erase">): Promise<unknown> =>
   api.call("POST /v1/agents/:agent/memories/erase", { params: { agent }, body });
 
-function UserLink({ id, children }: { id: string; children: ReactNode }): ReactNode {
+function MemoriesLink({ id, children }: { id: string; children: ReactNode }): ReactNode {
   const { params, linkWith } = useUrlState();
   return (
     <Link to={linkWith({ q: id })} title={id} aria-current={params.q === id ? "true" : undefined}>
@@ -38,7 +39,7 @@ const COLUMNS: Column<Memory>[] = [
     cell: ({ user_id }) => (
       <span className="inline">
         <span className="cut">
-          <UserLink id={user_id}>{user_id}</UserLink>
+          <MemoriesLink id={user_id}>{user_id}</MemoriesLink>
         </span>
       </span>
     ),
@@ -66,9 +67,9 @@ function Users({ agent }: { agent: string }): ReactNode {
       <ol className="link-list">
         {users.map(({ user_id, memories }) => (
           <li key={user_id}>
-            <UserLink id={user_id}>
+            <MemoriesLink id={user_id}>
               <span className="grow cut">{user_id}</span> <span className="muted">{formatCount(memories)}</span>
-            </UserLink>
+            </MemoriesLink>
           </li>
         ))}
       </ol>
@@ -98,6 +99,11 @@ function Memories({ agent }: { agent: string }): ReactNode {
       <search className="row filters">
         <SearchBox label="A user's id" />
         <Filter name="kind" label="Kind" any="Any kind" choices={choicesOf(MEMORY_KINDS)} />
+        {user_id && (
+          <UserLink className="button" id={user_id} agent={agent}>
+            Their activity
+          </UserLink>
+        )}
         {Boolean(memories.data?.items.length) && (
           <ConfirmButton
             label={user_id ? "Erase this user's" : "Erase all"}

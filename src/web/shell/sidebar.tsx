@@ -1,16 +1,21 @@
 import {
   BookUser,
   ChartColumn,
+  FileText,
   GraduationCap,
   ListChecks,
   ListTree,
   LogOut,
   Menu,
+  MessagesSquare,
   RefreshCw,
   Rocket,
   ScrollText,
   Settings,
+  Table2,
   TrendingUp,
+  TriangleAlert,
+  Users,
   Wrench,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -29,8 +34,13 @@ import { ThemeSwitch } from "./theme.tsx";
 const SECTIONS = {
   Observe: [
     { path: "/", label: "Overview", Icon: ChartColumn },
+    { path: "/findings", label: "Findings", Icon: TriangleAlert },
+    { path: "/breakdown", label: "Breakdown", Icon: Table2 },
     { path: "/tools", label: "Tools", Icon: Wrench },
     { path: "/trajectories", label: "Trajectories", Icon: ListTree },
+    { path: "/conversations", label: "Conversations", Icon: MessagesSquare },
+    { path: "/users", label: "Users", Icon: Users },
+    { path: "/prompts", label: "Prompts", Icon: FileText },
   ],
   Improve: [
     { path: "/tasks", label: "Tasks", Icon: ListChecks },
@@ -52,8 +62,8 @@ function AgentPicker(): ReactNode {
   const { params, linkWith } = useUrlState();
   const [{ pathname }, navigate] = [useLocation(), useNavigate()];
   const agents = new Set([...(useAgents() ?? []), ...(params.agent ? [params.agent] : [])]);
-  const { id } = useParams();
-  // One turn, task, cycle, release or lesson belongs to one agent, so another agent means its list.
+  const { id = params.id } = useParams();
+  // One turn, conversation, cycle, release or lesson belongs to one agent, so another agent means its list.
   const linkFor = (agent: string): string =>
     id
       ? withParams(`/${pathname.split("/")[1]}`, { agent })

@@ -4,27 +4,28 @@ import { Page } from "../components/layout.tsx";
 import { NoTurns } from "../components/no-turns.tsx";
 import { Loaded } from "../components/states.tsx";
 import { TimeRange } from "../components/time-range.tsx";
+import { WorstFindings } from "../findings/worst-findings.tsx";
 import { totalOf } from "../lib/format.ts";
-import { boundsOf } from "../lib/time.ts";
-import { useUrlState } from "../lib/url.ts";
+import { useAgentSlice } from "../lib/slice.ts";
 import { Agents } from "./agents.tsx";
 import { Charts } from "./charts.tsx";
 import { Totals } from "./totals.tsx";
 
 export function OverviewPage(): ReactNode {
-  const { params } = useUrlState();
-  const query = { agent: params.agent, ...boundsOf(params, "7d") };
+  const slice = useAgentSlice("7d");
+  const { query } = slice;
   const overview = useRoute("GET /v1/stats/overview", { query }, FOLLOWING);
   return (
-    <Page title="Overview" lead={params.agent ?? "All agents"} actions={<TimeRange usual="7d" />}>
+    <Page title="Overview" lead={query.agent ?? "All agents"} actions={<TimeRange usual="7d" />}>
       <Loaded query={overview}>
         {(data) =>
           totalOf(data.turns) === 0 ? (
             <NoTurns title="No turns in this time" />
           ) : (
             <>
-              <Totals overview={data} />
-              <Charts overview={data} />
+              <WorstFindings slice={slice} />
+              <Totals overview={data} slice={slice} />
+              <Charts overview={data} slice={slice} />
             </>
           )
         }

@@ -4,12 +4,12 @@ import type { ToolStatistics } from "../../api/statistics.ts";
 import { InBatches } from "../components/batches.tsx";
 import { PageLink } from "../components/links.tsx";
 import { formatCount, plural } from "../lib/format.ts";
-import { type Params, useUrlState } from "../lib/url.ts";
+import { useUrlState } from "../lib/url.ts";
 import { AddRule } from "../rules/add-rule.tsx";
 
 const KINDS_AT_ONCE = 10;
 
-export type TurnsLink = (tool: ToolStatistics, filter?: Params) => string;
+export type TurnsLink = (tool: ToolStatistics, filter?: Record<string, string>) => string;
 
 function Kind({ kind, count, examples = [], to }: ToolStatistics["errors"][number] & { to: string }): ReactNode {
   return (

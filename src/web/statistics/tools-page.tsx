@@ -4,6 +4,7 @@ import type { ToolStatistics } from "../../api/statistics.ts";
 import { OUTCOMES } from "../../model/outcome.ts";
 import { FOLLOWING, useRoute } from "../api/queries.ts";
 import { InBatches } from "../components/batches.tsx";
+import { CsvLink } from "../components/csv-link.tsx";
 import { Card, Page } from "../components/layout.tsx";
 import { NoTurns } from "../components/no-turns.tsx";
 import { OutcomeBar } from "../components/outcomes.tsx";
@@ -11,7 +12,7 @@ import { Loaded } from "../components/states.tsx";
 import { type Column, Table } from "../components/table.tsx";
 import { TimeRange } from "../components/time-range.tsx";
 import { formatCount, formatLatency, sentence } from "../lib/format.ts";
-import { boundsOf, carriedRange } from "../lib/time.ts";
+import { useAgentSlice } from "../lib/slice.ts";
 import { useUrlState, withParams } from "../lib/url.ts";
 import { Findings, type TurnsLink } from "./tool-findings.tsx";
 
@@ -49,17 +50,19 @@ const columnsWith = (turnsOf: TurnsLink): Column<ToolStatistics>[] => [
 ];
 
 export function ToolsPage(): ReactNode {
-  const { params } = useUrlState();
-  const { agent, cursor } = params;
-  const tools = useRoute("GET /v1/stats/tools", { query: { agent, cursor, ...boundsOf(params, "7d") } }, FOLLOWING);
-  const columns = columnsWith(({ name }, filter) =>
-    withParams("/trajectories", { agent, ...carriedRange(params, "7d"), tool: name, ...filter }),
-  );
+  const [{ params }, slice] = [useUrlState(), useAgentSlice("7d")];
+  const tools = useRoute("GET /v1/stats/tools", { query: { ...slice.query, cursor: params.cursor } }, FOLLOWING);
+  const columns = columnsWith(({ name }, filter) => slice.turns({ tool: name, ...filter }));
   return (
     <Page
       title="Tools"
       lead="Most failures first. Each count and each error leads to its turns."
-      actions={<TimeRange usual="7d" />}
+      actions={
+        <>
+          <TimeRange usual="7d" />
+          <CsvLink route="GET /v1/stats/tools" query={slice.query} />
+        </>
+      }
     >
       <Loaded query={tools}>
         {({ items, next_cursor }) =>

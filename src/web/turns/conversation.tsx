@@ -10,11 +10,27 @@ import { PagedSteps } from "./step-list.tsx";
 import { Evidence } from "./step-parts.tsx";
 import { filterIn, type StepFilter, type StepPages, useSteps } from "./steps.ts";
 
-function Answer({ turn: { output, outcome, input } }: { turn: TurnOutline }): ReactNode {
+export type SpokenTurn = Omit<TurnOutline, "system_prompt" | "tool_definitions">;
+
+function Answer({ turn: { output, outcome, input } }: { turn: SpokenTurn }): ReactNode {
   if (output !== null) return <LongText text={output} />;
   // Where the input was captured, an answer would have been too.
   return outcome === "ok" || input === null ? <NotCaptured /> : <span className="absent">no answer</span>;
 }
+
+/** A turn's input and answer, around what was done between them. */
+export const Exchange = ({ turn, children }: { turn: SpokenTurn; children: ReactNode }): ReactNode => (
+  <>
+    <Message from={turn.kind === "user" ? "User" : "Input"} side="user">
+      {turn.input === null ? <NotCaptured /> : <LongText text={turn.input} />}
+    </Message>
+    {children}
+    <Message from={turn.agent} side="agent">
+      <Answer turn={turn} />
+    </Message>
+    {turn.outcome !== "ok" && <Evidence {...turn} />}
+  </>
+);
 
 function ChosenSteps({ turn, filter }: { turn: TurnOutline; filter: StepFilter }): ReactNode {
   const pages = useSteps(turn.id, { ...filter, fold: "auto" }, { keepsLast: true });
@@ -54,19 +70,14 @@ export function Conversation({ turn, pages, page }: Props): ReactNode {
           <Code value={turn.system_prompt} name="system prompt" />
         </details>
       )}
-      <Message from={turn.kind === "user" ? "User" : "Input"} side="user">
-        {turn.input === null ? <NotCaptured /> : <LongText text={turn.input} />}
-      </Message>
-      {page.total === 0 && <p className="absent">No model or tool call was recorded.</p>}
-      {Object.values(filter).some(Boolean) ? (
-        <ChosenSteps turn={turn} filter={filter} />
-      ) : (
-        <PagedSteps turn={turn} pages={pages} page={page} subAgent={null} depth={0} />
-      )}
-      <Message from={turn.agent} side="agent">
-        <Answer turn={turn} />
-      </Message>
-      {turn.outcome !== "ok" && <Evidence {...turn} />}
+      <Exchange turn={turn}>
+        {page.total === 0 && <p className="absent">No model or tool call was recorded.</p>}
+        {Object.values(filter).some(Boolean) ? (
+          <ChosenSteps turn={turn} filter={filter} />
+        ) : (
+          <PagedSteps turn={turn} pages={pages} page={page} subAgent={null} depth={0} />
+        )}
+      </Exchange>
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { type ReactNode, useMemo, useState } from "react";
 import { stepCountOf, titleOf } from "../../api/turn-steps.ts";
 import type { Step, StepPage, Totals, TurnOutline } from "../../api/turns.ts";
 import { asDisplayText, truncate } from "../../lib/text.ts";
+import { Cost } from "../components/cost.tsx";
 import { OutcomeBadge } from "../components/outcomes.tsx";
 import { Loaded } from "../components/states.tsx";
 import { formatLatency } from "../lib/format.ts";
@@ -65,6 +66,11 @@ function StepItem({ step, turn, below, depth, isFlat }: Props & { step: Step }):
             <span className="cut step-owner">in {step.sub_agent_name ?? "a sub-agent"}</span>
           )}
           <span className="grow cut muted">{truncate(gistOf(step), GIST_LENGTH)}</span>
+          {step.role === "model" && (
+            <span className="duration">
+              <Cost usd={step.cost_usd} />
+            </span>
+          )}
           {(step.role === "tool" || step.outcome !== "ok") && <OutcomeBadge outcome={step.outcome} />}
           <TimeBar
             className={`role-${step.role} is-${step.outcome}`}

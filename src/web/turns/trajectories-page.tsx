@@ -2,29 +2,30 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRoute } from "../api/queries.ts";
-import { Card, Page } from "../components/layout.tsx";
-import { NoTurns } from "../components/no-turns.tsx";
-import { Loaded, Notice } from "../components/states.tsx";
-import { Pager } from "../components/table.tsx";
+import { CsvLink } from "../components/csv-link.tsx";
+import { Page } from "../components/layout.tsx";
+import { Listing } from "../components/listing.tsx";
 import { TimeRange } from "../components/time-range.tsx";
 import { TrainingData } from "../datasets/training-data.tsx";
-import { plural } from "../lib/format.ts";
+import { useSlice } from "../lib/slice.ts";
 import { boundsOf } from "../lib/time.ts";
 import { useUrlState } from "../lib/url.ts";
-import { PARAMETERS, TurnFilters } from "./turn-filters.tsx";
+import { TurnFilters } from "./turn-filters.tsx";
 import { TurnTable } from "./turn-table.tsx";
 
 const LIVE_MS = 2000;
 
 export function TrajectoriesPage(): ReactNode {
   const { params, set } = useUrlState();
-  const filter = Object.fromEntries(Object.entries(params).filter(([name]) => PARAMETERS.includes(name)));
-  const isLive = params.live !== "off" && !filter.cursor;
+  const slice = useSlice("all");
+  const { query: filter } = slice;
+  const isLive = params.live !== "off" && !params.cursor;
   // Statistics leave rollouts out, and a count must agree with the list behind it.
   const rollouts = filter.kind || filter.trace_id || filter.run_id || filter.conversation_id ? null : "false";
+  const query = { rollouts, ...filter, limit: params.limit, cursor: params.cursor };
   const turns = useRoute(
     "GET /v1/trajectories",
-    { query: { rollouts, ...filter, ...boundsOf(params, "all") } },
+    { query },
     { refetchInterval: isLive && LIVE_MS, refetchOnWindowFocus: isLive, placeholderData: keepPreviousData },
   );
   const actions = (
@@ -39,31 +40,16 @@ export function TrajectoriesPage(): ReactNode {
         {isLive ? <Pause /> : <Play />}
       </button>
       <TimeRange usual="all" />
+      <CsvLink route="GET /v1/trajectories" query={query} />
       <TrainingData scope={{ agent: params.agent, ...boundsOf(params, "all") }} />
     </>
   );
   return (
     <Page title="Trajectories" lead="One for each turn, newest first." actions={actions}>
-      <TurnFilters />
-      <Loaded query={turns}>
-        {({ items, next_cursor, search_behind = 0 }) => (
-          <>
-            {search_behind > 0 && (
-              <Notice>
-                Search is behind: it lacks some text of {plural(search_behind, "trace")}, and may miss their turns.
-              </Notice>
-            )}
-            {items.length === 0 ? (
-              <NoTurns title="No turn matches" />
-            ) : (
-              <Card flush>
-                <TurnTable turns={items} />
-              </Card>
-            )}
-            <Pager next={next_cursor} />
-          </>
-        )}
-      </Loaded>
+      <TurnFilters slice={slice} />
+      <Listing query={turns} noun="turn" empty="No turn matches" pages={["Newest", "Older"]}>
+        {(items) => <TurnTable turns={items} />}
+      </Listing>
     </Page>
   );
 }

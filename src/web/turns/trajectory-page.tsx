@@ -4,6 +4,7 @@ import type { StepPage, Totals, TurnOutline } from "../../api/turns.ts";
 import { EVIDENCE } from "../../model/outcome.ts";
 import { Badge } from "../components/badge.tsx";
 import { Filter, SearchBox } from "../components/filters.tsx";
+import { FindingBadges } from "../components/finding-badges.tsx";
 import { Page, Tabs } from "../components/layout.tsx";
 import { PageLink } from "../components/links.tsx";
 import { OutcomeBadge } from "../components/outcomes.tsx";
@@ -18,7 +19,7 @@ import { Conversation } from "./conversation.tsx";
 import { SpanViews } from "./span-views.tsx";
 import { type StepPages, useSteps } from "./steps.ts";
 import { TraceLinks } from "./trace-links.tsx";
-import { OtherTurns, TurnFacts } from "./turn-facts.tsx";
+import { OtherTurns, OwnAttributes, TurnFacts } from "./turn-facts.tsx";
 
 const VIEWS = { Conversation: undefined, Waterfall: "waterfall", "Raw spans": "raw" };
 
@@ -35,6 +36,7 @@ function Verdict({ turn, totals }: { turn: TurnOutline; totals: Totals }): React
             </Link>
           ),
       )}
+      <FindingBadges {...turn} />
     </div>
   );
 }
@@ -104,6 +106,7 @@ function Turn({ turn, pages, page, list }: TurnProps): ReactNode {
           </div>
           <div className="stack">
             <TurnFacts turn={turn} totals={page.totals} actions={<EraseTurn turn={turn} list={list} />} />
+            <OwnAttributes turn={turn} />
             <TurnRecalls turn={turn} />
             <OtherTurns turn={turn} />
           </div>

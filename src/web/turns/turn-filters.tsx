@@ -1,47 +1,38 @@
 import type { ReactNode } from "react";
-import type { TurnFilter } from "../../api/turn-filter.ts";
 import { TURN_KINDS } from "../../model/attributes.ts";
 import { OUTCOMES } from "../../model/outcome.ts";
 import { useRoute } from "../api/queries.ts";
 import { Filter, FilterChip, SearchBox } from "../components/filters.tsx";
 import { type Choices, choicesOf } from "../components/form.tsx";
+import { filtersIn, labelOf, type Slice } from "../lib/slice.ts";
 import { useUrlState } from "../lib/url.ts";
+import { AddFilter, FIXED_VALUES } from "./add-filter.tsx";
 
 /** Filters with a control of their own, here or elsewhere on the page. */
-const CONTROLS = [
-  "agent",
-  "q",
-  "outcome",
-  "tool",
-  "tool_outcome",
-  "kind",
-  "rollouts",
-  "release_id",
-  "from",
-  "to",
-] as const;
+const CONTROLS = ["agent", "q", "outcome", "tool", "tool_outcome", "kind", "release_id"];
 
-/** All other filters, which a link sets, by their labels. */
-const CHIPS: Record<Exclude<keyof typeof TurnFilter.shape, (typeof CONTROLS)[number]>, string> = {
-  error_kind: "Error",
-  conversation_id: "Conversation",
-  user_id: "User",
-  model: "Model",
-  prompt_hash: "Prompt",
-  trace_id: "Trace",
-  run_id: "Run",
-  environment: "Environment",
-  finding: "Finding",
-  reward: "Reward",
-  missing: "Without",
-};
+function Chip({ name, value }: { name: string; value: string }): ReactNode {
+  const { agent } = useUrlState().params;
+  // The id of a tool's error or of a question tells a reader nothing.
+  const enabled = name === "finding" && value.includes(":");
+  const found = useRoute(
+    "GET /v1/findings",
+    { query: { agent, finding: value, limit: 1 } },
+    { enabled, staleTime: 60_000 },
+  );
+  const shown = found.data?.items[0]?.title ?? FIXED_VALUES[name]?.find(([one]) => one === value)?.[1];
+  return <FilterChip name={name} label={labelOf(name)} shown={shown} />;
+}
 
-/** The parameters of the page that are the API's own. A link may carry others, which the API would refuse. */
-export const PARAMETERS = [...CONTROLS, ...Object.keys(CHIPS), "limit", "cursor"];
+/** The filters in force, so that each can be seen and taken off. */
+export const FilterChips = ({ except }: { except: string[] }): ReactNode =>
+  Object.entries(filtersIn(useUrlState().params)).map(
+    ([name, value = ""]) => !except.includes(name) && <Chip key={name} name={name} value={value} />,
+  );
 
 const outcomesOf = (subject: string): Choices => OUTCOMES.map((outcome) => [outcome, `${subject} ${outcome}`]);
 
-export function TurnFilters(): ReactNode {
+export function TurnFilters({ slice }: { slice: Slice }): ReactNode {
   const { params } = useUrlState();
   const { agent } = params;
   const tools = useRoute("GET /v1/stats/tools", { query: { agent, examples: false } }).data?.items;
@@ -62,9 +53,8 @@ export function TurnFilters(): ReactNode {
       {(shipped.length > 0 || params.release_id) && (
         <Filter name="release_id" label="Release" any="Any release" choices={shipped} />
       )}
-      {Object.entries(CHIPS).map(([name, label]) => (
-        <FilterChip key={name} name={name} label={label} />
-      ))}
+      <AddFilter slice={slice} />
+      <FilterChips except={CONTROLS} />
     </search>
   );
 }

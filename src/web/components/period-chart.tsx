@@ -4,11 +4,11 @@ import { useNavigate } from "react-router";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
 import type { Overview, Period, ReleaseChange } from "../../api/statistics.ts";
 import { DAY, HOUR } from "../../lib/time.ts";
-import { Card } from "../components/layout.tsx";
 import { AXIS } from "../lib/chart.ts";
 import { NONE } from "../lib/format.ts";
+import type { Slice } from "../lib/slice.ts";
 import { formatMinute } from "../lib/time.ts";
-import { useUrlState, withParams } from "../lib/url.ts";
+import { Card } from "./layout.tsx";
 
 export interface Series {
   name: string;
@@ -19,10 +19,14 @@ export interface Series {
 interface Props {
   title: string;
   overview: Overview;
+  /** The turns that the overview is of. */
+  slice: Slice;
   series: Series[];
   format(value: number): string;
   /** Lines, where by default the series are stacked bars. */
   lines?: boolean;
+  /** Whether its values may lie between whole numbers. */
+  fractions?: boolean;
 }
 
 const MAX_TICKS = 8;
@@ -75,14 +79,14 @@ function Details({ period, overview, series, format }: Props & { period: Period 
 
 /** Figures over time, with changes of release marked. A click on a period lists its turns. */
 export function PeriodChart(props: Props): ReactNode {
-  const { title, overview, series, format, lines } = props;
-  const [{ agent }, navigate] = [useUrlState().params, useNavigate()];
+  const { title, overview, slice, series, format, lines, fractions = false } = props;
+  const navigate = useNavigate();
   const periodAt = (label: unknown): Period | undefined => overview.periods.find(({ from }) => from === label);
   const marked = overview.periods.filter((period) => changesIn(overview, period).length > 0);
 
   function open({ activeLabel }: { activeLabel?: unknown }): void {
     const period = periodAt(activeLabel);
-    if (period) void navigate(withParams("/trajectories", { agent, from: period.from, to: period.to }));
+    if (period) void navigate(slice.turns({ range: undefined, from: period.from, to: period.to }));
   }
   function details({ label }: { label?: unknown }): ReactNode {
     const period = periodAt(label);
@@ -115,7 +119,7 @@ export function PeriodChart(props: Props): ReactNode {
       >
         <CartesianGrid vertical={false} stroke="var(--line)" />
         <XAxis dataKey="from" {...AXIS} {...ticksOf(overview)} minTickGap={12} />
-        <YAxis {...AXIS} width={lines ? 62 : 46} allowDecimals={false} tickFormatter={format} />
+        <YAxis {...AXIS} width={lines || fractions ? 62 : 46} allowDecimals={fractions} tickFormatter={format} />
         <Tooltip
           content={details}
           isAnimationActive={false}
