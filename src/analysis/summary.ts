@@ -34,7 +34,7 @@ export function indexTurn(trajectory: Trajectory, withText = true): IndexedTurn 
   const { findings, failures } = findingsIn(trajectory, calls);
   turn.calls = foldCalls(calls);
   turn.findings = findings;
-  turn.failures = failures.length > 0 ? failures : undefined;
+  turn.failures = failures;
   turn.search_text = withText ? `${marksOf(turn)} ${searchTextOf(trajectory)}` : marksOf(turn);
   return turn;
 }

@@ -32,9 +32,9 @@ export function kindOfTool(name: string): ToolKind {
   return kind === "action" && words.some((word) => KIND_OF_WORD.get(word) === "handoff") ? "handoff" : kind;
 }
 
-/** The word of a name that tells its kind, or else its first. */
-export const verbOf = (name: string): string =>
-  wordsInName(name).find((word) => KIND_OF_WORD.has(word)) ?? wordsInName(name)[0] ?? "";
+/** The words of a name that tell what the tool does, or else its first. */
+export const verbsOf = (name: string): string[] =>
+  wordsInName(name).filter((word, at) => KIND_OF_WORD.has(word) || (at === 0 && hasUntellingName(name)));
 
 /** Such a tool is an action only by that guess. */
 export const hasUntellingName = (name: string): boolean => !wordsInName(name).some((word) => KIND_OF_WORD.has(word));

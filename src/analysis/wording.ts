@@ -36,17 +36,18 @@ const PERSON =
 const ASKS_FOR_PERSON = new RegExp(
   [
     `\\b(?:speak|talk|chat)(?:ing)? (?:directly )?(?:to|with) ${PERSON}`,
-    `\\b(?:connect|transfer|put|pass|hand|forward|escalate) (?:me|us|this|my \\w+) (?:through |over )?(?:to|with) (?:${PERSON}|(?:customer )?(?:support|service)\\b)`,
+    `\\b(?:connect(?:ing)?|transfer(?:ring)?|put|pass|hand|forward|escalate) (?:me|us|this|my \\w+) (?:through |over )?(?:to|with) (?:${PERSON}|(?:customer )?(?:support|service)\\b)`,
     "\\btransfer me(?=[.,!?]|$| (?:please|now|then|so|if)\\b)",
-    `\\b(?:to be|be|get) (?:transferred|connected|put through) (?:to|with) ${PERSON}`,
+    `\\b(?:be|being|get) (?:transferred|connected|put through) (?:to|with) ${PERSON}`,
     "\\b(?:(?:get|give) me|i (?:just |really )?(?:want|need|demand)|i'd like|is there) (?:an?|any|your) (?:(?:real|live|actual) (?:human|person|agent)|human|supervisor|manager)(?= (?:agent|being|please|now|i|to|who|or|available|here|there)\\b|[.,!?]|$)",
+    "\\bis there (?:some|any)(?:one|body)(?: else)? i (?:can|could) (?:speak|talk) (?:to|with)\\b",
     "^(?:an? )?(?:human|real person|live agent|human agent|representative|operator)(?:,? (?:please|now))?[.!]*$",
   ].join("|"),
   "i",
 );
 /** Spares most messages the long search. */
 const MAY_ASK_FOR_PERSON =
-  /human|person|agent|supervisor|manager|rep\b|representative|operator|some(?:one|body)|transfer|support|service/i;
+  /human|person|agent|supervisor|manager|rep\b|representative|operator|(?:some|any)(?:one|body)|transfer|support|service/i;
 /** Before the request, in its clause: a refusal, a plan of the user's own, or talk of what happened earlier. */
 const NOT_ASKING =
   /\b(?:don't (?:really )?(?:want|need|wish)|do not|not to|rather not|no need|never|without|avoid|instead of|i'll|i will|will|was|were|been|after|already|earlier|am i|how (?:to|do i|should i|can i) \w+ \w+)\b|\b(?:don't|not) $/i;

@@ -40,7 +40,9 @@ function costsOfAsking({ model_calls, tool_calls }: Trajectory): (number | null)
 const sameFailure = ({ name, arguments: given, exit_code, result, error }: ToolCall, kind: string): unknown[] =>
   exit_code === null ? [name, given, kind] : [name, given, kind, result, error];
 
-export function mergeFailures(failures: Failure[]): Failure[] {
+/** Undefined for none, which costs a stored turn nothing. */
+export function mergeFailures(failures: Failure[]): Failure[] | undefined {
+  if (failures.length === 0) return undefined;
   return [...Map.groupBy(failures, ([digest]) => digest)].slice(0, MAX_FAILURES).map(([digest, alike]) => {
     const times = alike.reduce((sum, [, count]) => sum + count, 0);
     const cost = sumOfCosts(alike.map(([, count, each]) => each && count * each));
@@ -59,7 +61,7 @@ function isCutOff({ complete, evidence, model_calls }: Trajectory): boolean {
 }
 
 /** `calls` summarise the turn's tool calls, one by one. */
-export function findingsIn(turn: Trajectory, calls: CallSummary[]): { findings: Findings; failures: Failure[] } {
+export function findingsIn(turn: Trajectory, calls: CallSummary[]): { findings: Findings; failures?: Failure[] } {
   const ofTurn = {
     unfounded_success: claimsWhatFailed(turn),
     cut_off: isCutOff(turn),

@@ -1,6 +1,6 @@
 import { stemmer } from "stemmer";
 import type { Trajectory } from "../../api/turns.ts";
-import { hasUntellingName, kindOfTool, verbOf, wordsInName } from "../tool-kinds.ts";
+import { hasUntellingName, kindOfTool, verbsOf, wordsInName } from "../tool-kinds.ts";
 import { admitsFailure, claimsIn } from "../wording.ts";
 
 /** Words by which an answer and a tool's name tell of the same deed. */
@@ -8,16 +8,15 @@ const SAME_DEED = [
   "update change modify edit set reschedule upgrade downgrade move rebook switch",
   "book reserve place create schedule buy",
   "delete remove",
-  "send email mail",
+  "send sent email mail",
   "save write",
-  "pay charge",
+  "pay paid charge",
+  "add added",
+  "cancel cancelled cancellation",
 ].map((words) => words.split(" ").map((word) => stemmer(word)));
 
-/** "cancelled" and "cancellation" have another stem than "cancel". */
-const stemOf = (word: string): string => stemmer(word.replace(/^cancell.*/, "cancel"));
-
 function stemsIn(words: string[]): Set<string> {
-  const stems = words.filter((word) => word.length > 2).map(stemOf);
+  const stems = words.filter((word) => word.length > 2).map((word) => stemmer(word));
   return new Set(stems.map((stem) => SAME_DEED.find((alike) => alike.includes(stem))?.[0] ?? stem));
 }
 
@@ -46,8 +45,7 @@ export function claimsWhatFailed({ output, tool_calls }: Trajectory): boolean {
     const fitOf = (words: string[]): number => stemsIn(words).intersection(said).size;
     const isBare = BARE.test(claim);
     const rival = others.reduce((most, [name]) => Math.max(most, fitOf(wordsInName(name))), 0);
-    const isAbout = (name: string): boolean =>
-      (isBare || fitOf([verbOf(name)]) > 0) && fitOf(wordsInName(name)) > rival;
+    const isAbout = (name: string): boolean => (isBare || fitOf(verbsOf(name)) > 0) && fitOf(wordsInName(name)) > rival;
     return (isBare && isPlain) || failed.some(([name]) => isAbout(name));
   });
 }

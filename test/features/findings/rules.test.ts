@@ -52,6 +52,7 @@ test.each([
   "Please connect me with someone who can help.",
   "I don't want a voucher, put me through to customer service",
   "Can't I talk to a real person?",
+  "Is there anyone else I can talk to?",
   "human please",
   "Get me a human!",
   "I need a real person",
