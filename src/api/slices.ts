@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { Label } from "../model/fields.ts";
+import { groupFilter } from "../model/group-filter.ts";
 import { contract, listOf, pageOf, type RoutesOf } from "./contract.ts";
 import { csvParameter } from "./csv.ts";
 import { KeyCursor, Limit } from "./parameters.ts";
 import { Cost } from "./statistics.ts";
-import { Dimension, FilterQuery, groupFilter, TurnFilter, turnQuery } from "./turn-filter.ts";
+import { Dimension, FilterQuery, TurnFilter, turnQuery } from "./turn-filter.ts";
 import { OutcomeCounts, SearchBehind } from "./turns.ts";
 
 const figure = z.number().nullable();

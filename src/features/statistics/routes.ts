@@ -1,8 +1,8 @@
 import { type App, serve } from "../../api/server.ts";
 import { BreakdownItem, MEASURES, sliceApi } from "../../api/slices.ts";
 import { statisticsApi } from "../../api/statistics.ts";
-import { groupFilter } from "../../api/turn-filter.ts";
 import { maySee } from "../../model/caller.ts";
+import { groupFilter } from "../../model/group-filter.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import { nextCursor, pagingOf, sendCsv } from "../csv.ts";
 import type { Context } from "../feature.ts";
