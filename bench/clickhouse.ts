@@ -7,13 +7,13 @@ import { DAY, isoOf } from "../src/lib/time.ts";
 import { openEngine } from "../src/storage/index.ts";
 import { startClickHouse } from "../test/support/clickhouse.ts";
 import { startPostgres } from "../test/support/postgres.ts";
-import { DAYS, fillSums, MODELS, multiplyTurns, USERS } from "./clickhouse-fill.ts";
+import { DAYS, fillSums, multiplyTurns, USERS } from "./clickhouse-fill.ts";
 import { ingest } from "./ingest.ts";
 import { percentile } from "./lists.ts";
 import { pick } from "./random.ts";
 import { secondsOf } from "./send.ts";
 import { BenchService } from "./service.ts";
-import { AGENTS, SPANS_PER_TURN, toolCallsIn, Workload } from "./workload.ts";
+import { AGENTS, MODELS, SPANS_PER_TURN, toolCallsIn, Workload } from "./workload.ts";
 
 const SEEDS = 5000;
 

@@ -44,3 +44,22 @@ export async function measureReads(
   const atP95 = Object.entries(times).map(([name, values]) => [name, percentile(values, 0.95)]);
   return Object.fromEntries(atP95);
 }
+
+const SLICE_ROUNDS = 20;
+const GROUPINGS = ["model", "user_id", "prompt_hash", "release_id", "agent", "attr.tenant", "attr.request.id"];
+const SLICES = {
+  ...Object.fromEntries(GROUPINGS.map((by) => [`breakdown by ${by}`, `stats/breakdown?by=${by}`])),
+  "breakdown by user_id, of one tenant and by cost": "stats/breakdown?by=user_id&attr.tenant=tenant-7&sort=cost_usd",
+  "breakdown by model, of turns with a failed call": "stats/breakdown?by=model&tool_outcome=failed",
+  findings: "findings",
+  conversations: "conversations",
+  comparison: "stats/compare?by=model&a=gpt-4o&b=gpt-5",
+};
+
+/** Milliseconds at the median and at p95 of each read that goes through all turns. */
+export async function measureSlices(service: BenchService): Promise<Record<string, number[]>> {
+  const times = Object.entries(SLICES).map(([name, path]) => ({ name, path, all: [] as number[] }));
+  for (let round = 0; round < SLICE_ROUNDS; round++)
+    for (const { path, all } of times) all.push(1000 * (await secondsOf(() => service.get(`/v1/${path}`))));
+  return Object.fromEntries(times.map(({ name, all }) => [name, [percentile(all, 0.5), percentile(all, 0.95)]]));
+}

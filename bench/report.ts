@@ -32,6 +32,9 @@ function volumeRows(volume: Volume, peers: Figures["peers"]): Row[] {
     ...(disk.length > 0 ? [atMost("Disk over wire bytes, at its worst", Math.max(...disk), 0.51)] : []),
     atMost(`First ingest rate over that at ${shown(rates.length * STAGE_SPANS)} spans`, first / last, 1.5, "×"),
     ...reads("", volume.reads),
+    ...Object.entries(volume.slices).map(([name, [median = 0, p95 = 0]]) =>
+      atMost(`p95, ${name} (median ${shown(median)} ms)`, p95, 300, " ms"),
+    ),
     ...reads(", during ingest", volume.readsDuringIngest),
     atMost("Peak resident memory", volume.peakMemory / MB, 400, " MB"),
     atMost(`The same after a flood that got ${volume.flood.refusals} 503s`, volume.flood.peakMemory / MB, 400, " MB"),

@@ -17,6 +17,9 @@ export interface Setting {
   systemPrompt: string;
   agent: string;
   conversation: string;
+  model: string;
+  /** Further attributes of the root. */
+  labels: Values;
   startMs: number;
 }
 
@@ -48,11 +51,11 @@ export class Turn {
   }
 
   model(input = message("user", this.#setting.prose.text(160))): Buffer {
-    const { random, prose } = this.#setting;
-    return this.#step("chat model-a", 200 + random() * 700, {
+    const { random, prose, model } = this.#setting;
+    return this.#step(`chat ${model}`, 200 + random() * 700, {
       [GEN_AI.operation]: OPERATION.model,
       [GEN_AI.provider]: "openai",
-      [GEN_AI.requestModel]: "model-a",
+      [GEN_AI.requestModel]: model,
       [GEN_AI.inputTokens]: 1000 + Math.floor(random() * 2000),
       [GEN_AI.outputTokens]: 20 + Math.floor(random() * 200),
       [GEN_AI.inputMessages]: input,
@@ -86,7 +89,7 @@ export class Turn {
 
   /** The agent's span, which an exporter sends last. */
   root(): Buffer {
-    const { prose, agent, conversation, systemPrompt, startMs } = this.#setting;
+    const { prose, agent, conversation, systemPrompt, startMs, labels } = this.#setting;
     return spanOf({
       traceId: this.#traceId,
       spanId: this.#rootId,
@@ -100,6 +103,7 @@ export class Turn {
         [GEN_AI.systemInstructions]: systemPrompt,
         [GEN_AI.inputMessages]: message("user", prose.text(160)),
         [GEN_AI.outputMessages]: message("assistant", prose.text(320)),
+        ...labels,
       },
     });
   }

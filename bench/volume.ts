@@ -2,7 +2,7 @@ import { measureDecoding } from "./decoding.ts";
 import { type Ingested, ingest, ingestUntilCounted, searchCaughtUp } from "./ingest.ts";
 import { several } from "./lists.ts";
 import { bytesOf } from "./otlp.ts";
-import { measureReads, type ReadName } from "./reads.ts";
+import { measureReads, measureSlices, type ReadName } from "./reads.ts";
 import { BenchService, flagsFor } from "./service.ts";
 import { SPANS_PER_REQUEST, toolCallsIn, Workload } from "./workload.ts";
 
@@ -19,6 +19,7 @@ export interface Volume {
   decoding: number;
   stages: Stage[];
   reads: Record<ReadName, number>;
+  slices: Record<string, number[]>;
   readsDuringIngest: Record<ReadName, number>;
   peakMemory: number;
   flood: { refusals: number; peakMemory: number };
@@ -39,6 +40,7 @@ export async function measureVolume(spans: number, databaseUrl?: string): Promis
     console.error(`${stages.length * STAGE_SPANS} spans: ${Math.round(STAGE_SPANS / stage.seconds)} a second`);
   }
   const reads = await measureReads(service, workload);
+  const slices = await measureSlices(service);
 
   let isIngesting = true;
   const more = workload.requests(2 * STAGE_SPANS);
@@ -56,5 +58,5 @@ export async function measureVolume(spans: number, databaseUrl?: string): Promis
   const large = several(FLOOD.senders, () => Buffer.concat(workload.requests(floodSpans / FLOOD.senders)));
   const { refusals } = await ingest(service, large, toolCallsIn(floodSpans), FLOOD);
   const flood = { refusals, peakMemory: service.peakMemoryBytes() };
-  return { decoding, stages, reads, readsDuringIngest, peakMemory, flood };
+  return { decoding, stages, reads, slices, readsDuringIngest, peakMemory, flood };
 }

@@ -9,10 +9,12 @@ import { Turn } from "./turn.ts";
 export const SPANS_PER_TURN = 10;
 export const SPANS_PER_REQUEST = 500;
 export const AGENTS = ["support", "research", "billing", "build"];
+export const MODELS = ["gpt-4o", "gpt-4o-mini", "gpt-5"];
 export const FIRST_START_MS = Date.UTC(2026, 0, 1);
 
 const TOOL_CALLS_PER_TURN = 6;
 const TURNS_PER_CONVERSATION = 5;
+const [USERS, TENANTS] = [10_000, 50];
 const TURN_INTERVAL_MS = 3000;
 
 /** Among this many spans of ordinary turns. */
@@ -51,12 +53,15 @@ export class Workload {
   turn(): Turn {
     const number = this.#turns++;
     const conversation = Math.floor(number / TURNS_PER_CONVERSATION);
+    const user = (conversation * 7919) % USERS;
     return new Turn({
       random: this.random,
       prose: this.prose,
       systemPrompt: this.#systemPrompt,
       agent: AGENTS[conversation % AGENTS.length] as string,
       conversation: `conversation-${conversation}`,
+      model: MODELS[conversation % MODELS.length] as string,
+      labels: { "user.id": `user-${user}`, tenant: `tenant-${user % TENANTS}`, "request.id": `request-${number}` },
       startMs: FIRST_START_MS + number * TURN_INTERVAL_MS,
     });
   }

@@ -40,7 +40,7 @@ export const Dimension = nameAmong(DIMENSIONS).describe(`\`attr.KEY\` or one of 
 
 /**
  * Which turns are meant, in the list, the statistics and the exports. The commands' flags are made from it too.
- * A new filter takes a line here, its condition in storage/traces/turns.ts, and its field on the page.
+ * A new filter takes a line here, its condition in storage/traces/source.ts, and its field on the page.
  */
 export const TurnFilter = z
   .object({
