@@ -26,6 +26,8 @@ export interface Recording<T> {
   run(step: Step, span: Span): T;
   judge(value: unknown): Ending;
   facts(ending: Ending): Facts;
+  /** The application's own, which cannot replace ours. */
+  attributes?(): Attributes | undefined;
 }
 
 const STEP = createContextKey("spanwheel.step");
@@ -129,7 +131,7 @@ export class StepRecorder {
   /** Samplers decide by the name and attributes that a span starts with. */
   #start(recording: Recording<unknown>, parent: Context): Span {
     const draft = describeSpan(recording.facts({ verdict: unknown() }), { ...this.config.settings, content: false });
-    const attributes = { ...draft.attributes, ...this.#identity };
+    const attributes = { ...recording.attributes?.(), ...draft.attributes, ...this.#identity };
     return this.#tracer.startSpan(draft.name, { kind: draft.kind, attributes, startTime: this.config.clock() }, parent);
   }
 

@@ -54,6 +54,7 @@ export function recordTurn<T>(steps: StepRecorder, details: TurnDetails, run: (t
       if (last?.verdict.outcome === "failed") return { ...last, verdict: failed("model_error") };
       return { verdict: output ? ok("answer") : unknown() };
     },
+    attributes: () => details.attributes,
     facts: (ending) => ({
       type: "turn",
       ending,

@@ -56,6 +56,8 @@ export interface TurnDetails {
   conversationId?: string;
   userId?: string;
   taskId?: string;
+  /** Your own labels, such as a tenant, by which turns are filtered and grouped. They are sent with content off too. */
+  attributes?: Record<string, string | number | boolean | undefined>;
   /** Its hash is always sent, and its text with content on. */
   systemPrompt?: string;
   /** The names of the tools that the model may call. */

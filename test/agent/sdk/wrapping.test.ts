@@ -148,3 +148,10 @@ test("on a framework's span too, a later throw overrules a stated ok", async () 
   });
   expect((await turns())[0].tool_calls.map((call) => call.outcome).sort()).toEqual(["failed", "ok"]);
 });
+
+test("a turn carries the application's own attributes, which cannot replace ours", async () => {
+  const sdk = harness.start();
+  sdk.turn({ attributes: { tenant: "acme", seats: 3, plan: undefined, "spanwheel.agent": "other" } }, () => "Hello");
+  const [{ attributes }] = await sdk.turns();
+  expect([attributes.tenant, attributes.seats, "plan" in attributes]).toEqual(["acme", "3", false]);
+});
