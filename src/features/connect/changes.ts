@@ -1,4 +1,4 @@
-import { oneLine } from "../../lib/terminal/output.ts";
+import { oneLine, printable } from "../../lib/terminal/output.ts";
 
 /** One thing that `connect` or `disconnect` does. A dry run lists the very same ones. */
 export interface Change {
@@ -10,6 +10,8 @@ export interface ChangeReport {
   home: string;
   dry_run: boolean;
   changes: string[];
+  /** What changes in a coding agent's settings file. */
+  diff?: string;
   notes: string[];
 }
 
@@ -18,8 +20,8 @@ export async function makeChanges(changes: Change[], isDryRun: boolean): Promise
   return changes.map(({ what }) => what);
 }
 
-export function describeChanges({ dry_run, changes, notes }: ChangeReport): string {
+export function describeChanges({ dry_run, changes, diff = "", notes }: ChangeReport): string {
   const heading = changes.length === 0 ? "Nothing to change." : dry_run ? "Would do:" : "Done:";
   const list = [heading, ...changes.map((change) => `  ${oneLine(change)}`)].join("\n");
-  return [list, notes.map(oneLine).join("\n")].filter(Boolean).join("\n\n");
+  return [list, printable(diff), notes.map(oneLine).join("\n")].filter(Boolean).join("\n\n");
 }

@@ -1,12 +1,12 @@
 import { ownCommand } from "../../lib/terminal/own-command.ts";
 import { SCOPES } from "../../model/caller.ts";
 import { tracesUrl } from "../../model/recording/settings.ts";
-import type { Connection } from "./connection.ts";
+import type { Connection, Delivery } from "./connection.ts";
 import { PLUGINS, type Plugin, RECORDER } from "./plugins.ts";
 
 export type Note = string | false | undefined;
 
-const PROBE_MS = 3000;
+export const PROBE_MS = 3000;
 
 /** Sends an export without spans, so that a wrong address or key shows now and not in the host's log. */
 async function probe(url: string, key: unknown, hasSpool: boolean): Promise<string | undefined> {
@@ -36,7 +36,7 @@ export function sharedKeyNote({ home, config, url, key }: Connection): Note {
 }
 
 /** What the owner should know about how spans get from this plugin, with this key, to the service. */
-export async function recordingNotes(connection: Connection, id: string, key: unknown): Promise<Note[]> {
+export async function recordingNotes(connection: Delivery, id: string, key: unknown): Promise<Note[]> {
   const { choices, url, keys, dryRun } = connection;
   const isLive = !dryRun && url !== undefined;
   const isForeign = isLive && key !== undefined && connection.key === undefined && !(await keys.find(key));

@@ -17,10 +17,9 @@ import {
   ROLLOUT,
 } from "./plugins.ts";
 
-export interface Connection<Config extends PluginConfig = PluginConfig> {
+/** How an agent's turns are to reach the service. */
+export interface Delivery {
   keys: Keys;
-  home: Home;
-  config: Config;
   choices: Choices;
   /** The service's address. Without one, nothing leaves the machine. */
   url?: string;
@@ -31,6 +30,11 @@ export interface Connection<Config extends PluginConfig = PluginConfig> {
   dryRun?: boolean;
 }
 
+export interface Connection<Config extends PluginConfig = PluginConfig> extends Delivery {
+  home: Home;
+  config: Config;
+}
+
 /** Old keys go last, so that a failure on the way leaves the agent with one that works. */
 export interface Plan {
   beforeSaving: Change[];
@@ -39,7 +43,7 @@ export interface Plan {
 
 const NEW_KEY = Symbol("a key that is yet to be made");
 
-function chooseKey(connection: Connection, present: JsonObject, known: ApiKey | undefined): unknown {
+function chooseKey(connection: Delivery, present: JsonObject, known: ApiKey | undefined): unknown {
   const { url, key, newKey, operator, choices } = connection;
   if (url === undefined || key !== undefined) return key;
   const canMake = operator !== undefined || isLoopbackName(new URL(url).hostname);
@@ -56,7 +60,7 @@ function chooseKey(connection: Connection, present: JsonObject, known: ApiKey | 
 
 /** Keeps, makes or replaces the key in the `present` settings. `setKey` writes it into the config. */
 export async function planKey(
-  connection: Connection,
+  connection: Delivery,
   plugin: KeyHolder,
   present: JsonObject,
   setKey: (secret: unknown) => void,

@@ -22,7 +22,7 @@ export function findHomes(named?: string): Home[] {
   return named !== undefined && ofDsh.length > 0 ? ofDsh : [...findOpenClawHomes(named), ...ofDsh];
 }
 
-const isConnected = (home: Home): boolean => mentions(home, RECORDER.id) || isZeroCode(home);
+export const isConnected = (home: Home): boolean => mentions(home, RECORDER.id) || isZeroCode(home);
 const isKnown = (home: Home): boolean => isConnected(home) || existsSync(dataFolder(home));
 
 /** The named home, else the only one that has our plugin or its data. Between two hosts, OpenClaw goes first. */

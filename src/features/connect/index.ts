@@ -6,7 +6,7 @@ export const connect = { commands: [connectCommand, disconnectCommand] } satisfi
 
 export { HOST_NAMES, homeOption } from "./home.ts";
 export { connectedHome, findHomes } from "./hosts.ts";
+export { editJson5, parseJson5 } from "./json5-edit.ts";
 export { defaultAgentName, homeAt } from "./openclaw/home.ts";
-export { editJson5, parseJson5 } from "./openclaw/json5-edit.ts";
 export { PLUGINS } from "./plugins.ts";
 export { describeRecorder, type RecorderStatus, recorderSettings, recorderStatuses } from "./recorder.ts";

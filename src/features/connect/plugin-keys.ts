@@ -11,6 +11,9 @@ export type KeyHolder = Pick<Plugin, "id" | "scope">;
 /** Where the plugins' keys are made and revoked. */
 export interface Keys {
   place: string;
+  /** Asks that service, unless there is none yet. */
+  read<T>(use: (api: Client) => Promise<T>): Promise<T | undefined>;
+  write<T>(use: (api: Client) => Promise<T>): Promise<T>;
   /** The record of a key in a plugin's config, if the key is from here. */
   find(secret: unknown): Promise<ApiKey | undefined>;
   make(holder: KeyHolder, agent: string): Promise<string>;
@@ -18,11 +21,13 @@ export interface Keys {
   revocation(key: ApiKey | undefined, holder: KeyHolder): Change[];
 }
 
-const keysAt = (options: ApiOptions, reach: <T>(use: (api: Client) => Promise<T>) => Promise<T>): Keys => ({
+const keysAt = (options: ApiOptions, reach: Keys["write"]): Keys => ({
   place: options.url ?? placeOf(options),
+  read: async (use) => (options.url || hasStore(options) ? reach(use) : undefined),
+  write: reach,
   async find(secret) {
-    if (typeof secret !== "string" || !(options.url || hasStore(options))) return undefined;
-    return (await reach((api) => api.call("GET /v1/keys", { query: { hash: hashSecret(secret) } }))).items[0];
+    if (typeof secret !== "string") return undefined;
+    return (await this.read((api) => api.call("GET /v1/keys", { query: { hash: hashSecret(secret) } })))?.items[0];
   },
   make: async ({ id, scope }, agent) =>
     (await reach((api) => api.call("POST /v1/keys", { body: { scopes: [scope], agent, name: id } }))).key,

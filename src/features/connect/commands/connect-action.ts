@@ -5,7 +5,6 @@ import type { Cli } from "../../feature.ts";
 import { type ChangeReport, describeChanges, makeChanges } from "../changes.ts";
 import type { Note } from "../connect-notes.ts";
 import type { Connection, Plan } from "../connection.ts";
-import type { HostId } from "../home.ts";
 import { RESTART } from "../hosts.ts";
 import { type Keys, withKeys } from "../plugin-keys.ts";
 import { type Choices, RECORDER } from "../plugins.ts";
@@ -19,11 +18,11 @@ export interface Planned {
   notes(): Promise<Note[]>;
 }
 
-interface Connected extends ChangeReport, Pick<Choices, "agent" | "content"> {
-  /** Null in zero-code mode: OpenClaw's exporter has no such setting. */
-  environment: string | null;
+export interface Connected extends ChangeReport, Pick<Choices, "agent" | "content"> {
+  /** Null in zero-code mode: OpenClaw's exporter has no such setting. Coding agents have neither it nor plugins. */
+  environment?: string | null;
   url: string | null;
-  plugins: string[];
+  plugins?: string[];
 }
 
 async function carryOut({ connection, plans, notes }: Planned): Promise<Connected> {
@@ -46,30 +45,38 @@ async function carryOut({ connection, plans, notes }: Planned): Promise<Connecte
   };
 }
 
-function describe(result: Connected, host: HostId): string {
+function describe(result: Connected, restart: string): string {
   const { agent, environment, content, url, dry_run, changes } = result;
   const next = [
     "Next:",
-    `  1. ${RESTART[host]}`,
+    `  1. ${restart}`,
     "  2. Send the agent a message.",
     `  3. See the turn: ${ownCommand(url ? "trajectories list" : "report")}`,
   ];
+  const kind = environment === undefined ? "" : ` (${environment ?? "zero-code"})`;
   return [
-    oneLine(
-      `Agent ${agent} (${environment ?? "zero-code"}), content ${content ? "on" : "off"}, ${url ? `sent to ${url}` : "offline"}`,
-    ),
+    oneLine(`Agent ${agent}${kind}, content ${content ? "on" : "off"}, ${url ? `sent to ${url}` : "offline"}`),
     describeChanges(result),
     ...(dry_run || changes.length === 0 ? [] : [next.join("\n")]),
   ].join("\n\n");
 }
 
+/** `connect` gives what it did, and how to restart the agent. */
+export async function connectAndReport(
+  cli: Cli,
+  options: ConnectOptions,
+  connect: (keys: Keys) => Promise<[Connected, restart: string]>,
+): Promise<void> {
+  if (options.operator && !options.url) throw new Error("--operator needs --url");
+  // Alone, --url only says where the agent sends to, which may be any collector.
+  const [result, restart] = await withKeys(cli, { ...options, url: options.operator && options.url }, connect);
+  print(options, result, () => describe(result, restart));
+}
+
 export const connectAction =
   <Options extends ConnectOptions>(cli: Cli, plan: (options: Options, keys: Keys) => Promise<Planned>) =>
-  async (options: Options): Promise<void> => {
-    if (options.operator && !options.url) throw new Error("--operator needs --url");
-    // Alone, --url only says where the plugins send to, which may be any collector.
-    await withKeys(cli, { ...options, url: options.operator && options.url }, async (keys) => {
+  (options: Options): Promise<void> =>
+    connectAndReport(cli, options, async (keys) => {
       const planned = await plan(options, keys);
-      print(options, await carryOut(planned), (result) => describe(result, planned.connection.home.host));
+      return [await carryOut(planned), RESTART[planned.connection.home.host]];
     });
-  };

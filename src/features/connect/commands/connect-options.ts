@@ -43,12 +43,9 @@ export async function choose(
   return { choices: { ...choices, singleUser: options.singleUser }, url };
 }
 
-export function hostCommand(parent: Command, host: HostId, usualAgent: string): Command {
-  const command = withDataOptions(parent.command(host))
-    .description(`install and configure the recorder in a home of ${HOST_NAMES[host]}`)
-    .addOption(homeOption(host))
+export const withDeliveryOptions = (command: Command, usualAgent: string): Command =>
+  withDataOptions(command)
     .option("--agent <name>", `this install's name in Spanwheel (default: ${usualAgent})`, agentName)
-    .option("--environment <name>", "such as staging (default: production, or training with --rollout)", agentName)
     .option("--content", "record messages, arguments and results, which tasks and exports need")
     .option("--no-content", "record outcomes only (the default when there is no terminal to ask on)")
     .option("--url <url>", "the service, or any OTLP/HTTP endpoint (default: http://127.0.0.1:4318)", serviceUrl)
@@ -56,8 +53,13 @@ export function hostCommand(parent: Command, host: HostId, usualAgent: string): 
     .addOption(new Option("--operator <name>", "sign in to --url, and make the keys there").conflicts("key"))
     .option("--password-stdin", "with --operator: read the password from standard input")
     .addOption(new Option("--new-key", "replace the keys with new ones").conflicts("key"))
-    .addOption(new Option("--offline", "send nothing; `report` reads the spool").conflicts(["url", "key", "newKey"]))
     .option("--dry-run", "list the changes without making them");
+
+export function hostCommand(parent: Command, host: HostId, usualAgent: string): Command {
+  const command = withDeliveryOptions(parent.command(host).addOption(homeOption(host)), usualAgent)
+    .description(`install and configure the recorder in a home of ${HOST_NAMES[host]}`)
+    .option("--environment <name>", "such as staging (default: production, or training with --rollout)", agentName)
+    .addOption(new Option("--offline", "send nothing; `report` reads the spool").conflicts(["url", "key", "newKey"]));
   for (const { flag } of PLUGINS[host]) if (flag) command.option(`--${flag.name}`, flag.description);
   return command;
 }

@@ -1,14 +1,17 @@
 import { existsSync } from "node:fs";
 import { Argument, Command } from "commander";
+import { Refusal } from "../../../lib/errors.ts";
 import { print } from "../../../lib/terminal/output.ts";
 import { readHealth } from "../../../model/spool/health.ts";
 import { purgeSpool } from "../../../model/spool/purge.ts";
 import { type ApiOptions, withOperatorOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
 import { type Change, type ChangeReport, describeChanges, makeChanges } from "../changes.ts";
+import { CODING_AGENT_IDS, type CodingAgentId, isCodingAgent } from "../coding-agents/agents.ts";
+import { connectedAgents, disconnectAgent } from "../coding-agents/disconnect.ts";
 import { handInstallRemovals } from "../dsh/home.ts";
-import { HOST_NAMES, type Home, type HostId, homeOption, type PluginConfig } from "../home.ts";
-import { connectedHome, openConfig, RESTART } from "../hosts.ts";
+import { HOST_NAMES, type Home, type HostId, type PluginConfig } from "../home.ts";
+import { connectedHome, findHomes, isConnected, openConfig, RESTART } from "../hosts.ts";
 import { HostConfig } from "../openclaw/config.ts";
 import { planExporterRemoval } from "../openclaw/zero-code.ts";
 import { type Keys, withKeys } from "../plugin-keys.ts";
@@ -30,7 +33,7 @@ async function planRemoval(keys: Keys, home: Home, config: PluginConfig, plugin:
   return [...removal, ...keys.revocation(key, plugin)];
 }
 
-async function disconnect(host: HostId | undefined, options: Options, keys: Keys): Promise<ChangeReport> {
+async function disconnectHost(host: HostId | undefined, options: Options, keys: Keys): Promise<ChangeReport> {
   const home = connectedHome(options.home, host);
   const config = openConfig(home);
   const { spoolDir } = recorderSettings(home);
@@ -52,18 +55,30 @@ async function disconnect(host: HostId | undefined, options: Options, keys: Keys
   return { home: home.folder, dry_run, changes: await makeChanges(changes, dry_run), notes };
 }
 
+async function disconnect(
+  name: HostId | CodingAgentId | undefined,
+  options: Options,
+  keys: Keys,
+): Promise<ChangeReport> {
+  if (isCodingAgent(name)) return disconnectAgent(name, options, keys);
+  const agents = name === undefined && !findHomes(options.home).some(isConnected) ? connectedAgents() : [];
+  if (agents.length > 0) throw new Refusal("invalid", `Say which to disconnect: ${agents.join(", ")}.`);
+  return disconnectHost(name, options, keys);
+}
+
 export function disconnectCommand(cli: Cli): Command {
   return withOperatorOptions(new Command("disconnect"))
-    .description("remove Spanwheel's plugins from a home of OpenClaw or dsh, and revoke their keys")
+    .description("undo `connect`: remove Spanwheel's plugins or settings from a home, and revoke their keys")
     .addArgument(
-      new Argument("[host]", "default: the one that is connected, or openclaw if both are").choices(
-        Object.keys(HOST_NAMES),
-      ),
+      new Argument("[host]", "default: whichever of openclaw and dsh is connected, or openclaw if both are").choices([
+        ...Object.keys(HOST_NAMES),
+        ...CODING_AGENT_IDS,
+      ]),
     )
-    .addOption(homeOption())
+    .option("--home <dir>", "the host's folder (default: the one that its variables select, or the only one there is)")
     .option("--purge-data", "also delete the spans that the recorder holds in that home")
     .option("--dry-run", "list the changes without making them")
-    .action(async (host: HostId | undefined, options: Options) =>
+    .action(async (host: HostId | CodingAgentId | undefined, options: Options) =>
       print(options, await withKeys(cli, options, (keys) => disconnect(host, options, keys)), describeChanges),
     );
 }

@@ -1,6 +1,7 @@
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expandPath } from "../../../lib/files.ts";
+import { shellWord } from "../../../lib/terminal/shell-word.ts";
 import { dshHome } from "../../../model/dsh/home.ts";
 import type { Home } from "../home.ts";
 
@@ -17,9 +18,6 @@ export const findDshHomes = (named?: string): Home[] =>
   [named === undefined ? dshHome() : expandPath(named)]
     .filter(isHome)
     .map((folder) => ({ host: "dsh", folder, configPath: join(folder, PATCH_FILE) }));
-
-const shellWord = (text: string): string =>
-  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
 /** What to type to run dsh on this home. */
 export const dshCommand = ({ folder }: Home, ...words: string[]): string =>

@@ -4,7 +4,7 @@ import { asArray, asObject, isObject, type JsonObject } from "../../../lib/json.
 import { messageOf } from "../../../lib/text.ts";
 import type { Change } from "../changes.ts";
 import { type Home, type PluginConfig, rewriteConfig } from "../home.ts";
-import { countComments, editJson5, parseJson5 } from "./json5-edit.ts";
+import { countComments, editJson5, parseJson5 } from "../json5-edit.ts";
 
 /** A home's openclaw.json. OpenClaw's own commands rewrite that file without its comments, so we edit it in place. */
 export class HostConfig implements PluginConfig {

@@ -8,7 +8,7 @@ import {
   parse,
   type ValueNode,
 } from "@humanwhocodes/momoa";
-import { isObject } from "../../../lib/json.ts";
+import { isObject } from "../../lib/json.ts";
 
 const OPTIONS = { mode: "json5", tokens: true } as const;
 
