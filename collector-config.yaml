@@ -1,5 +1,5 @@
-# OpenTelemetry Collector (contrib, 0.165): takes OTLP traces, and sends them whole to Spanwheel
-# and without content to Jaeger. docs/observability.md describes the variables.
+# OpenTelemetry Collector (contrib, 0.165): takes OTLP traces and logs, and sends them whole to Spanwheel,
+# and the traces without content to Jaeger. docs/observability.md describes the variables.
 
 extensions:
   file_storage:
@@ -120,6 +120,10 @@ service:
   extensions: [file_storage]
   pipelines:
     traces/spanwheel:
+      receivers: [otlp]
+      processors: [memory_limiter]
+      exporters: [otlp_http/spanwheel]
+    logs/spanwheel:
       receivers: [otlp]
       processors: [memory_limiter]
       exporters: [otlp_http/spanwheel]

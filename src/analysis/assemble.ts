@@ -64,7 +64,7 @@ export function assemble(
     .flatMap((model) => [model, ...(model.duplicates ?? [])])
     .filter((node) => labelOn([node], SPANWHEEL.promptHash));
   const { startNs } = first.span;
-  const endNs = tops.reduce((time, { span }) => (span.endNs > time ? span.endNs : time), 0n);
+  const endNs = tops.reduce((time, { span, endNs = span.endNs }) => (endNs > time ? endNs : time), 0n);
 
   return {
     id: trajectoryId(first.span.traceId, turn.spanId),

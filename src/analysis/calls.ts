@@ -143,7 +143,8 @@ export class TurnCalls {
     { outcome, evidence }: Verdict,
     error: string | undefined,
   ): Omit<SubAgent, "name" | "input" | "output"> {
-    const { spanId, startNs, endNs } = node.span;
+    const { spanId } = node.span;
+    const { startNs = node.span.startNs, endNs = node.span.endNs } = node;
     const hasSpan = !(node.step?.role === "tool" && node.step.isRecovered);
     return {
       outcome,

@@ -1,7 +1,9 @@
 // One call that two instrumentations reported, such as a framework's and its model client's, counts once.
+
 import { byStart } from "../otlp/span.ts";
 import { endsWithin, withOpenSpans } from "./overlap.ts";
 import { hasFailed } from "./span-outcome.ts";
+import type { Step } from "./steps.ts";
 import { dropStep, type ModelStep, type Node, type ToolStep, withStepAbove } from "./steps.ts";
 
 type Call = Node<ModelStep | ToolStep>;
@@ -39,25 +41,34 @@ function keepsOuter(outer: Call, inner: Call): boolean {
   return inner.step.role === "tool" && inner.step.isTransport === true;
 }
 
+/** Gives `kept` what it lacks from another account of the same step, which then no longer counts. */
+export function fillIn(kept: Node, other: Node): void {
+  const [own, spare] = [kept.step, other.step];
+  dropStep(other);
+  if (!own || !spare) return;
+  const stated = Object.entries(own).filter(([, value]) => value !== undefined);
+  const step: Step = { ...spare, ...Object.fromEntries(stated), okMeansReturned: own.okMeansReturned };
+  if (step.role !== "tool" && own.role !== "tool" && spare.role !== "tool") {
+    step.inputMessages = () => own.inputMessages() ?? spare.inputMessages();
+    step.outputMessages = () => own.outputMessages() ?? spare.outputMessages();
+    step.systemPrompt = () => own.systemPrompt?.() ?? spare.systemPrompt?.();
+    step.toolDefinitions = () => own.toolDefinitions?.() ?? spare.toolDefinitions?.();
+    step.hasDroppedAnswer ||= spare.hasDroppedAnswer;
+  }
+  kept.step = step;
+  kept.duplicates = [...(kept.duplicates ?? []), other, ...(other.duplicates ?? [])].slice(0, MAX_DUPLICATES);
+}
+
 /** Returns the span that stands for both. The other fills what it lacks. */
 function merge(outer: Call, inner: Call): Call {
   const [kept, other] = keepsOuter(outer, inner) ? [outer, inner] : [inner, outer];
   const [own, spare] = [kept.step, other.step];
-  const stated = Object.entries(own).filter(([, value]) => value !== undefined);
-  kept.step = { ...spare, ...Object.fromEntries(stated), okMeansReturned: own.okMeansReturned };
-  if (kept.step.role === "model" && own.role === "model" && spare.role === "model") {
-    kept.step.inputMessages = () => own.inputMessages() ?? spare.inputMessages();
-    kept.step.latestInput = own.latestInput;
-    kept.step.outputMessages = () => own.outputMessages() ?? spare.outputMessages();
-    kept.step.systemPrompt = () => own.systemPrompt?.() ?? spare.systemPrompt?.();
-    kept.step.toolDefinitions = () => own.toolDefinitions?.() ?? spare.toolDefinitions?.();
-  }
+  fillIn(kept, other);
+  if (kept.step.role === "model" && own.role === "model") kept.step.latestInput = own.latestInput;
   // The model knows the tool by the framework's name for it.
   if (kept.step.role === "tool" && own.role === "tool" && spare.role === "tool" && own.isTransport && kept === inner) {
     kept.step.name = spare.name;
   }
-  dropStep(other);
-  kept.duplicates = [...(kept.duplicates ?? []), other, ...(other.duplicates ?? [])].slice(0, MAX_DUPLICATES);
   return kept;
 }
 

@@ -1,10 +1,11 @@
 // Turns OpenTelemetry's gen_ai.evaluation.result events into feedback.
+
 import { hash } from "node:crypto";
 import type { StoredFeedback } from "../api/feedback.ts";
 import { asText } from "../lib/json.ts";
 import { storable, truncate } from "../lib/text.ts";
 import { isoOf } from "../lib/time.ts";
-import { OTEL } from "../model/attributes.ts";
+import { EVALUATION_EVENT, OTEL } from "../model/attributes.ts";
 import { MAX_TEXT_LENGTH } from "../model/feedback.ts";
 import { millisecondsOf, type Span, type SpanEvent } from "../otlp/span.ts";
 import { type Alias, responseIdIn } from "./aliases.ts";
@@ -13,13 +14,15 @@ import { distinctSpans } from "./duplicate-spans.ts";
 import { evaluationScore } from "./evaluation-score.ts";
 import { indexedName, serviceOf } from "./outline.ts";
 
-const EVENT = "gen_ai.evaluation.result";
-
 /** Bridges that cannot add events send each as a span of its name. */
 export function evaluationResults(span: Span): SpanEvent[] {
   const { name, endNs, events } = span;
-  const results = events.filter((event) => event.name === EVENT || event.attributes.get("event.name") === EVENT);
-  return results.length === 0 && name === EVENT ? [{ name, timeNs: endNs, attributes: span.attributes }] : results;
+  const results = events.filter(
+    (event) => event.name === EVALUATION_EVENT || event.attributes.get("event.name") === EVALUATION_EVENT,
+  );
+  return results.length === 0 && name === EVALUATION_EVENT
+    ? [{ name, timeNs: endNs, attributes: span.attributes }]
+    : results;
 }
 
 function numberOf(value: unknown): number | null {

@@ -42,6 +42,7 @@ export const CONVERSATION_KEYS = [
   "mlflow.trace.session",
   "spring.ai.chat.client.conversation.id",
   "gcp.vertex.agent.session_id",
+  "conversation.id",
   ...metadataKeys("conversation", "session", "thread", "chat"),
 ];
 
@@ -61,5 +62,6 @@ function idOn({ attributes, resource, scope }: Span, keys: string[]): string | u
   return isJson ? id?.replace(/^"(.+)"$/s, "$1") : id;
 }
 
-export const userOn = (span: Span): string | undefined => idOn(span, USER_KEYS);
+/** OpenCode names a user "unknown" where it knows none. */
+export const userOn = (span: Span): string | undefined => idOn(span, USER_KEYS)?.replace(/^unknown$/, "") || undefined;
 export const conversationOn = (span: Span): string | undefined => idOn(span, CONVERSATION_KEYS);

@@ -2,13 +2,16 @@ import { asObject, parseEmbedded } from "../lib/json.ts";
 import { storable } from "../lib/text.ts";
 import { isOwnAttribute } from "../model/own-attributes.ts";
 import type { Span } from "../otlp/span.ts";
+import { isRecord } from "./log-records.ts";
 
 const MAX_VALUE_LENGTH = 256;
 /** Of a turn's keys and values together. They are stored in its row and in no index, so variety costs nothing. */
 const MAX_TOTAL_LENGTH = 4096;
 
-function* entriesOf({ attributes, resource }: Span): Generator<[string, unknown]> {
-  for (const held of [attributes, resource.attributes])
+function* entriesOf(top: Span): Generator<[string, unknown]> {
+  const { attributes, resource } = top;
+  // The attributes of a log record are its content.
+  for (const held of isRecord(top) ? [resource.attributes] : [attributes, resource.attributes])
     for (const key of held.keys()) if (isOwnAttribute(key)) yield [key, held.get(key)];
   // OpenInference puts all of the application's values into this one.
   for (const [key, value] of Object.entries(asObject(parseEmbedded(attributes.get("metadata"))) ?? {}))

@@ -9,6 +9,7 @@ import type { Delivery, DerivedTurn } from "./derive.ts";
 import { evaluationResults } from "./evaluations.ts";
 import { isHandler } from "./find-turns.ts";
 import { mergeFailures, mergeFindings } from "./findings/in-turn.ts";
+import { isRecord } from "./log-records.ts";
 import { marksOf } from "./search.ts";
 import type { IndexedTurn, TurnSummary } from "./summary.ts";
 
@@ -16,14 +17,18 @@ const LONG_TURN_SPANS = 32;
 
 const isRunning = ({ trajectory, fault }: DerivedTurn): boolean => !trajectory.complete && !fault;
 
+/** A log record and a span may tell of one call, which only the whole can count once. */
 export const isLongRunning = (turns: DerivedTurn[]): boolean =>
-  turns.some((turn) => isRunning(turn) && turn.spans.length >= LONG_TURN_SPANS);
+  turns.some((turn) => isRunning(turn) && turn.spans.length >= LONG_TURN_SPANS && !turn.spans.some(isRecord));
 
 /** Whether these new spans, which make `turns` alone, end no turn and judge none. */
 export const canExtend = (deliveries: Delivery[], turns: DerivedTurn[]): boolean =>
   turns.every(isRunning) &&
   deliveries.every(({ spans }) =>
-    spans.every((span) => span.parentSpanId !== null && !isHandler(span) && evaluationResults(span).length === 0),
+    spans.every(
+      (span) =>
+        span.parentSpanId !== null && !isHandler(span) && !isRecord(span) && evaluationResults(span).length === 0,
+    ),
   );
 
 function addUsage(sum: Usage | null, more: Usage | null): Usage | null {

@@ -1,7 +1,8 @@
 import type { Span } from "../otlp/span.ts";
 import type { Message } from "./content/messages.ts";
 import { readSpan } from "./dialects/index.ts";
-import { mergeDuplicateCalls } from "./duplicate-calls.ts";
+import { fillIn, mergeDuplicateCalls } from "./duplicate-calls.ts";
+import { CALL_DETAILS, messageRecordsIn, promptsOf, withMessages } from "./log-records.ts";
 import { keepRealAgents } from "./real-agents.ts";
 import { type Dialect, type Node, subtree, subtrees } from "./steps.ts";
 
@@ -20,9 +21,10 @@ function cutLoop(start: Node): Node {
 
 function link(nodes: Node[]): Node[] {
   const byId = new Map(nodes.map((node) => [node.span.spanId, node]));
+  const prompts = promptsOf(nodes);
   const tops: Node[] = [];
   for (const node of nodes) {
-    node.parent = byId.get(node.span.parentSpanId ?? "");
+    node.parent = prompts.get(node) ?? byId.get(node.span.parentSpanId ?? "");
     (node.parent?.children ?? tops).push(node);
   }
   const belowTops = subtrees(tops);
@@ -62,13 +64,18 @@ function keepingLatest(): (read: ReadMessages) => ReadMessages {
 /** The top nodes of a trace's distinct, ordered spans: roots, and spans whose parent has not arrived. */
 export function buildSpanTree(spans: Span[]): Node[] {
   const dialects = new Set<Dialect>();
+  const messages = messageRecordsIn(spans);
   const nodes = spans.map((span): Node => {
-    const { dialect, meaning } = readSpan(span) ?? {};
+    const records = messages.get(span.spanId);
+    const { dialect, meaning } = readSpan(records ? withMessages(span, records) : span) ?? {};
     if (dialect) dialects.add(dialect);
     const [step, other] = meaning?.role === "other" ? [undefined, meaning] : [meaning, undefined];
     return { span, step, other, dialect: dialect?.name, parent: undefined, children: [] };
   });
   const tops = link(nodes);
+  // A record of a call's details is that call, unless it was written in the call's own span.
+  for (const node of messages.size > 0 ? nodes : [])
+    if (node.span.name === CALL_DETAILS && node.parent?.step?.role === "model") fillIn(node.parent, node);
   for (const { name, arrange } of dialects) arrange?.(nodes.filter(({ dialect }) => dialect === name));
 
   const parentsFirst = subtrees(tops);

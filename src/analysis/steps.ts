@@ -1,6 +1,8 @@
 // What each span stands for, and the tree that the spans of a trace form.
+
 import type { TurnKind } from "../model/attributes.ts";
 import type { Verdict } from "../model/outcome.ts";
+import type { LogRecord, Place } from "../otlp/logs.ts";
 import type { Span } from "../otlp/span.ts";
 import type { Message } from "./content/messages.ts";
 import type { ResultFacts } from "./content/result-facts.ts";
@@ -93,6 +95,8 @@ export interface OtherSpan extends Pick<Facts, "flagged" | "error"> {
 
 export interface Dialect {
   name: string;
+  /** Where a log record is kept. Null for one that is not, and undefined for one that it does not know. */
+  place?(record: LogRecord): Place | null | undefined;
   /** Undefined for a span that is not this dialect's. */
   read(span: Span): Step | OtherSpan | undefined;
   /** Completes steps with what their neighbours hold. `nodes` are this dialect's in one trace, in start order. */
@@ -106,6 +110,9 @@ export interface Node<S extends Step | undefined = Step | undefined> {
   dialect?: string;
   parent?: Node;
   children: Node[];
+  /** Where other log records show that its step began earlier or ended later than its own does. */
+  startNs?: bigint;
+  endNs?: bigint;
   /** Other reports of the same call, which this one stands for. */
   duplicates?: Node[];
 }

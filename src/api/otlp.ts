@@ -3,10 +3,12 @@ import { z } from "zod";
 import { contract, type RoutesOf } from "./contract.ts";
 import { OtlpTrace } from "./otlp-json.ts";
 
+const count = z.string().optional().describe("A count in decimal");
+
 const ExportReply = z
   .object({
     partialSuccess: z
-      .object({ rejectedSpans: z.string().optional().describe("A count in decimal"), errorMessage: z.string() })
+      .object({ rejectedSpans: count, rejectedLogRecords: count, errorMessage: z.string() })
       .optional()
       .describe("Why some of the export was not kept. Sending it again does not help"),
   })
@@ -27,7 +29,12 @@ export const otlpApi = contract("otlp", {
     response: ExportReply,
   },
   "POST /v1/metrics": { access: "ingest", summary: "Acknowledge metrics, which are not kept", response: ExportReply },
-  "POST /v1/logs": { access: "ingest", summary: "Acknowledge logs, which are not kept", response: ExportReply },
+  "POST /v1/logs": {
+    access: "ingest",
+    summary: "Export log records",
+    description: "Those that tell of an agent's work are kept as spans are. The reply counts the others.",
+    response: ExportReply,
+  },
 });
 
 declare module "./contract.ts" {

@@ -56,6 +56,9 @@ export const SPANWHEEL = {
   wrapperCallId: "spanwheel.tool.wrapper_call_id",
   droppedSpans: "spanwheel.dropped_spans",
   truncated: "spanwheel.truncated",
+  /** Marks a span that was a log record, and holds a body that is not a table. */
+  logRecord: "spanwheel.log.record",
+  logBody: "spanwheel.log.body",
   contentDropped: "spanwheel.content.dropped",
   contentWithheld: "spanwheel.content.withheld",
 } as const;
@@ -64,3 +67,5 @@ export const OPERATION = { agent: "invoke_agent", model: "chat", tool: "execute_
 
 export const TURN_KINDS = ["user", "subagent", "cron", "heartbeat", "rollout"] as const;
 export type TurnKind = (typeof TURN_KINDS)[number];
+
+export const EVALUATION_EVENT = "gen_ai.evaluation.result";

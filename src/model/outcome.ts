@@ -8,6 +8,7 @@ export const EVIDENCE = {
   still_running: "it had not finished when it was reported",
   aborted: "it was cancelled before it finished",
   paused: "it is waiting for a person or for an outside result",
+  denied: "the user did not allow it, so it never ran",
   handed_off: "it handed the conversation to another agent",
   cut_off: "its end was never seen",
   span_status: "the span's status says so",
@@ -50,4 +51,4 @@ export const isEvidence = (value: unknown): value is Evidence =>
 
 /** An unfinished call stays unknown whatever else is said about it: no rule can settle it. */
 export const isUnfinished = ({ evidence }: Verdict): boolean =>
-  evidence === "still_running" || evidence === "paused" || evidence === "aborted" || evidence === "cut_off";
+  ["still_running", "paused", "aborted", "cut_off", "denied"].includes(evidence);

@@ -1,6 +1,3 @@
-// Names what was posted in place of OTLP traces, which would otherwise read as an export of no spans.
-import { asArray, asObject, type JsonObject } from "../lib/json.ts";
-
 const HEAD_LENGTH = 64 * 1024;
 const USE_OTLP = "send it with an OTLP exporter";
 const viaCollector = (receiver: string): string => `${USE_OTLP}, or through a Collector with the ${receiver} receiver`;
@@ -40,23 +37,4 @@ export function otherFormatOf(body: Uint8Array): string | undefined {
   const head = new TextDecoder().decode(body.subarray(0, HEAD_LENGTH));
   const explanation = FORMATS.find(([sign]) => sign.test(head))?.[1];
   return explanation && `the body is ${explanation}`;
-}
-
-const isFilled = (value: unknown): boolean => Object.keys(asObject(value) ?? asArray(value)).length > 0;
-
-/** For each level of a request: the key of the next, and the keys that describe it. */
-const LEVELS = [
-  { next: /^resource(Spans|_spans)$/, own: /^$/ },
-  { next: /^scope(Spans|_spans)$/, own: /^(resource|schemaUrl|schema_url)$/ },
-  { next: /^spans$/, own: /^(scope|schemaUrl|schema_url)$/ },
-];
-
-/** Whether a request without spans was meant as one. Unknown fields are allowed, but not in place of the spans. */
-export function isEmptyExport(group: JsonObject, depth = 0): boolean {
-  const level = LEVELS[depth];
-  if (!level) return true;
-  const keys = Object.keys(group);
-  const next = keys.find((key) => level.next.test(key));
-  if (next === undefined) return keys.every((key) => level.own.test(key) || (depth > 0 && !isFilled(group[key])));
-  return asArray(group[next]).every((below) => isEmptyExport(asObject(below) ?? {}, depth + 1));
 }

@@ -17,6 +17,7 @@ import {
   type WireScopeGroup,
   type WireSpan,
 } from "./schema.ts";
+import { TRACES } from "./signals.ts";
 import type { Resource, Scope, Span } from "./span.ts";
 import { type BareSpan, withAttributes, withLazyAttributes } from "./span-attributes.ts";
 
@@ -41,7 +42,8 @@ export interface PackedSpan {
 
 const STATUSES = ["unset", "ok", "error"] as const;
 const isZero = (id: Uint8Array): boolean => !id[0] && id.every((byte) => byte === 0);
-const reasonOf = (error: unknown): string => (messageOf(error) === "max depth exceeded" ? TOO_DEEP : messageOf(error));
+export const reasonOf = (error: unknown): string =>
+  messageOf(error) === "max depth exceeded" ? TOO_DEEP : messageOf(error);
 
 function idFrom(id: Buffer, length: number, name: string): string {
   if (id.length !== length) throw new Error(`${name} must be ${length} bytes, not ${id.length}`);
@@ -79,23 +81,23 @@ function readScope(reader: RequestReader, { scope: bytes, schemaUrl }: WireScope
   return { bytes, schemaUrl, name, version };
 }
 
-function readEnvelope(reader: RequestReader, bytes: Uint8Array): PackedSpan[] {
+export function readEnvelope(reader: RequestReader, bytes: Uint8Array, signal = TRACES): PackedSpan[] {
   const body = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const packed: PackedSpan[] = [];
   try {
-    refuseCrowdedProtobuf(body);
+    refuseCrowdedProtobuf(body, signal);
     for (const resourceGroup of reader.read<WireRequest>(RequestType, body).resourceSpans) {
       const resource = readResource(reader, resourceGroup);
       for (const scopeGroup of resourceGroup.scopeSpans) {
         const scope = readScope(reader, scopeGroup);
         if (packed.length + scopeGroup.spans.length > MAX_SPANS_PER_REQUEST)
-          throw tooMany("spans", MAX_SPANS_PER_REQUEST);
+          throw tooMany(`${signal.noun}s`, MAX_SPANS_PER_REQUEST);
         for (const bytes of scopeGroup.spans) packed.push({ bytes, resource, scope });
       }
     }
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    throw new Refusal("invalid", `the body is not an OTLP trace request in protobuf: ${reasonOf(error)}`);
+    throw new Refusal("invalid", `the body is not an OTLP ${signal.name} request in protobuf: ${reasonOf(error)}`);
   }
   return packed;
 }

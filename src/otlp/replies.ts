@@ -1,5 +1,6 @@
 import { truncate } from "../lib/text.ts";
 import { encode, messageType } from "./schema.ts";
+import { TRACES } from "./signals.ts";
 
 export type Encoding = "protobuf" | "json";
 
@@ -18,16 +19,17 @@ const [ReplyType, FailureType, BadRequestType] = [
 ];
 
 /** Each distinct reason once, with how many spans it cost. */
-export function explainRejections(reasons: string[]): string {
+export function explainRejections(reasons: string[], { noun } = TRACES): string {
   const lines = [...Map.groupBy(reasons, (reason) => reason)].map(
-    ([reason, { length }]) => `${length} ${length === 1 ? "span" : "spans"}: ${reason}`,
+    ([reason, { length }]) => `${length} ${noun}${length === 1 ? "" : "s"}: ${reason}`,
   );
   return truncate(lines.join("; "), MAX_MESSAGE_LENGTH);
 }
 
 /** With no message this is a full success; with a message and no count, a warning. */
-export function exportReply(encoding: Encoding, errorMessage = "", rejectedSpans = 0): Buffer {
-  const count = rejectedSpans > 0 ? { rejectedSpans: String(rejectedSpans) } : {};
+export function exportReply(encoding: Encoding, errorMessage = "", rejected = 0, signal = TRACES): Buffer {
+  const { rejectedField } = encoding === "json" ? signal : TRACES;
+  const count = rejected > 0 ? { [rejectedField]: String(rejected) } : {};
   const reply = errorMessage === "" ? {} : { partialSuccess: { ...count, errorMessage } };
   return encoding === "json" ? Buffer.from(JSON.stringify(reply)) : encode(ReplyType, reply);
 }

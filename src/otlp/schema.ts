@@ -2,7 +2,7 @@ import { join } from "node:path";
 import protobuf from "protobufjs";
 
 const root = protobuf.loadSync(
-  ["span.proto", "export.proto"].map((file) => join(import.meta.dirname, "../../proto", file)),
+  ["span.proto", "log.proto", "export.proto"].map((file) => join(import.meta.dirname, "../../proto", file)),
 );
 root.resolveAll();
 

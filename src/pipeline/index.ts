@@ -1,7 +1,8 @@
 // The way of a span, in reading order:
 //
 // 1. Receive (receive/). HTTP or gRPC admits the caller, reads the body under its limits, and pushes back when the
-//    store or the index is behind. `otlp/` decodes it, one trace at a time.
+//    store or the index is behind. `otlp/` decodes it, one trace at a time. Log records that tell of an agent's work
+//    become spans here.
 // 2. Screen (screen/). Content policies drop or mask text, so that nothing unscreened touches the disk. Spans whose
 //    agent is not known yet are stored as the strictest policy would have them, and again once it is.
 // 3. Append (append.ts). Exports that wait together share one synced commit, and only then are they answered.

@@ -5,7 +5,6 @@ import { EventLoopShare } from "../lib/event-loop-share.ts";
 import type { Job } from "../lib/jobs.ts";
 import { oneAtATime } from "../lib/one-at-a-time.ts";
 import { encodeProtobuf, type RequestByTrace } from "../otlp/protobuf.ts";
-import { explainRejections } from "../otlp/replies.ts";
 import type { Span } from "../otlp/span.ts";
 import { arrivalOf } from "../storage/arrival.ts";
 import {
@@ -112,7 +111,6 @@ export class Ingest {
       // A commit takes several exchanges with the database. Answered meanwhile, it runs beside this work.
       if (share.isSpent) await share.giveWay();
     }
-    if (arrivals.length === 0 && rejected.length > 0) throw new Refusal("invalid", explainRejections(rejected));
     await screen.rememberServices(this.#stores.policies);
     return { arrivals, rejected, undecided, telling };
   }

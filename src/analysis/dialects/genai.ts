@@ -1,10 +1,12 @@
 import { asText, parseEmbedded } from "../../lib/json.ts";
-import { GEN_AI, SPANWHEEL } from "../../model/attributes.ts";
+import { EVALUATION_EVENT, GEN_AI, SPANWHEEL } from "../../model/attributes.ts";
+import type { LogRecord, Place } from "../../otlp/logs.ts";
 import type { Span } from "../../otlp/span.ts";
 import { finishReasonIn } from "../content/finish-reason.ts";
 import { endOfHistory } from "../content/history-end.ts";
 import { readInstructions, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
+import { CALL_DETAILS, isMessageEvent, isRecord } from "../log-records.ts";
 import type { AgentStep, Dialect, Exchange, ModelStep, OtherSpan, Step, ToolStep } from "../steps.ts";
 import { tokenReader } from "../tokens.ts";
 import { contentOf, finishReasonEvent, holderOf, inputEvents, outputEvent } from "./genai-events.ts";
@@ -90,6 +92,7 @@ export function readStep(span: Span): Step | undefined {
 }
 
 function read(span: Span): Step | OtherSpan | undefined {
+  if (isMessageEvent(span.name) && isRecord(span)) return undefined;
   const operation = asText(span.attributes.get(GEN_AI.operation));
   const step = readStep(span);
   // Not in `readModel`, since the dialects that start from it may find their input elsewhere.
@@ -98,4 +101,11 @@ function read(span: Span): Step | OtherSpan | undefined {
   return step ?? (operation === undefined ? undefined : otherSpanOf(operation));
 }
 
-export const genai: Dialect = { name: "genai", read };
+/** A message means something only in its span. The details of a call, or an evaluation, can stand alone. */
+function place({ name, context }: LogRecord): Place | undefined {
+  const standsAlone = name === CALL_DETAILS || name === EVALUATION_EVENT;
+  if (!standsAlone && !(context && isMessageEvent(name))) return undefined;
+  return { name, traceId: context?.traceId, parentSpanId: context?.spanId ?? null };
+}
+
+export const genai: Dialect = { name: "genai", place, read };

@@ -1,7 +1,12 @@
+import type { PlaceOf } from "../../otlp/logs.ts";
 import type { Span } from "../../otlp/span.ts";
 import { withDroppedContent } from "../dropped-content.ts";
 import type { Dialect, OtherSpan, Step } from "../steps.ts";
-import { claudeCode } from "./claude-code.ts";
+import { claudeCode } from "./coding-agents/claude-code.ts";
+import { codex } from "./coding-agents/codex.ts";
+import { geminiCli } from "./coding-agents/gemini-cli.ts";
+import { openCode } from "./coding-agents/opencode.ts";
+import { qwenCode } from "./coding-agents/qwen-code.ts";
 import { genai } from "./genai.ts";
 import { googleAdk } from "./google-adk.ts";
 import { langfuse } from "./langfuse.ts";
@@ -24,6 +29,10 @@ import { vercelAi } from "./vercel-ai.ts";
 const DIALECTS = [
   diagnosticsOtel,
   claudeCode,
+  codex,
+  geminiCli,
+  qwenCode,
+  openCode,
   mastra,
   strands,
   pydanticAi,
@@ -54,3 +63,11 @@ export function readSpan(span: Span): { dialect: Dialect; meaning: Step | OtherS
   }
   return undefined;
 }
+
+export const placeRecord: PlaceOf = (record) => {
+  for (const { place } of DIALECTS) {
+    const found = place?.(record);
+    if (found !== undefined) return found ?? undefined;
+  }
+  return undefined;
+};

@@ -10,8 +10,9 @@ import type { Socket } from "node:net";
 import { Refusal } from "../../lib/errors.ts";
 import type { Caller } from "../../model/caller.ts";
 import { exportReply } from "../../otlp/replies.ts";
+import { LOGS, TRACES } from "../../otlp/signals.ts";
 import { readMessage, sendMessage, sendRefusal } from "./grpc-call.ts";
-import { type Export, notKeptWarning, type Receiver } from "./receive.ts";
+import { type Export, METRICS_NOT_KEPT, type Receiver } from "./receive.ts";
 
 export interface Gate {
   admit(headers: IncomingHttpHeaders, need: "ingest"): Promise<Caller>;
@@ -21,21 +22,22 @@ export type StopGrpc = (graceMs: number) => Promise<void>;
 
 const MAX_CALLS_PER_CONNECTION = 32;
 const CALL_TIMEOUT_MS = 60_000;
+const METRICS_PATH = "/opentelemetry.proto.collector.metrics.v1.MetricsService/Export";
 const SIGNALS = new Map([
-  ["/opentelemetry.proto.collector.trace.v1.TraceService/Export", "traces"],
-  ["/opentelemetry.proto.collector.metrics.v1.MetricsService/Export", "metrics"],
-  ["/opentelemetry.proto.collector.logs.v1.LogsService/Export", "logs"],
+  ["/opentelemetry.proto.collector.trace.v1.TraceService/Export", TRACES],
+  ["/opentelemetry.proto.collector.logs.v1.LogsService/Export", LOGS],
 ]);
 
 function callHandler(gate: Gate, receiver: Receiver) {
   async function answer(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<Buffer> {
     const signal = SIGNALS.get(headers[":path"] ?? "");
-    if (!signal) throw new Refusal("unsupported", "only OTLP's Export methods are served here");
+    if (!signal && headers[":path"] !== METRICS_PATH)
+      throw new Refusal("unsupported", "only OTLP's Export methods are served here");
     // The caller is checked before its body is read.
     const caller = await gate.admit({ ...headers, host: headers[":authority"] ?? headers.host }, "ingest");
-    if (signal !== "traces") return exportReply("protobuf", notKeptWarning(signal));
+    if (!signal) return exportReply("protobuf", METRICS_NOT_KEPT);
     const readBody: Export["readBody"] = (bodies) => readMessage(stream, headers, bodies);
-    return receiver.receive({ transport: "grpc", encoding: "protobuf", caller, readBody });
+    return receiver.receive({ transport: "grpc", signal, encoding: "protobuf", caller, readBody });
   }
   return (stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void => {
     const deadline = setTimeout(() => stream.close(constants.NGHTTP2_CANCEL), CALL_TIMEOUT_MS);

@@ -5,7 +5,8 @@ import { type App, serve } from "../../api/server.ts";
 import { discard } from "../../lib/discard.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { CONTENT_TYPES, type Encoding, exportReply, failureReply } from "../../otlp/replies.ts";
-import { type Export, notKeptWarning, type Receiver } from "./receive.ts";
+import { LOGS, type Signal, TRACES } from "../../otlp/signals.ts";
+import { type Export, METRICS_NOT_KEPT, type Receiver } from "./receive.ts";
 
 const ENCODINGS = new Map<string, Encoding>([
   [CONTENT_TYPES.protobuf, "protobuf"],
@@ -42,31 +43,33 @@ export function otlpRoutes(app: App, receiver: Receiver): void {
     Object.assign(schema ?? {}, { consumes: types, produces: types, response });
   });
 
-  const acknowledge = (signal: string) => (request: FastifyRequest, reply: FastifyReply) => {
+  const receiving = (signal: Signal) => async (request: FastifyRequest, reply: FastifyReply) => {
     const encoding = requireEncoding(request);
-    return reply.type(CONTENT_TYPES[encoding]).send(exportReply(encoding, notKeptWarning(signal)));
+    const { "content-encoding": coding, "content-length": length } = request.headers;
+    const readBody: Export["readBody"] = (bodies) => bodies.read(request.raw, coding, Number(length));
+    const answer = await receiver.receive({ transport: "http", signal, encoding, caller: request.caller, readBody });
+    return reply.type(CONTENT_TYPES[encoding]).send(answer);
   };
   serve(app, otlpApi, {
-    "POST /v1/traces": async (request, reply) => {
+    "POST /v1/traces": receiving(TRACES),
+    "POST /v1/logs": receiving(LOGS),
+    "POST /v1/metrics": (request, reply) => {
       const encoding = requireEncoding(request);
-      const { "content-encoding": coding, "content-length": length } = request.headers;
-      const readBody: Export["readBody"] = (bodies) => bodies.read(request.raw, coding, Number(length));
-      const answer = await receiver.receive({ transport: "http", encoding, caller: request.caller, readBody });
-      return reply.type(CONTENT_TYPES[encoding]).send(answer);
+      return reply.type(CONTENT_TYPES[encoding]).send(exportReply(encoding, METRICS_NOT_KEPT));
     },
-    "POST /v1/metrics": acknowledge("metrics"),
-    "POST /v1/logs": acknowledge("logs"),
   });
 
-  app.route({
-    method: ["GET", "PUT", "PATCH", "DELETE"],
-    url: "/v1/traces",
-    config: { access: "ingest" },
-    schema: { hide: true },
-    handler: async (request, reply) => {
-      const encoding = encodingOf(request) ?? "json";
-      const failure = failureReply(encoding, STATUSES.unsupported.rpc, "spans are exported with POST");
-      return reply.code(405).header("allow", "POST").type(CONTENT_TYPES[encoding]).send(failure);
-    },
-  });
+  for (const { name, noun } of [TRACES, LOGS]) {
+    app.route({
+      method: ["GET", "PUT", "PATCH", "DELETE"],
+      url: `/v1/${name}s`,
+      config: { access: "ingest" },
+      schema: { hide: true },
+      handler: async (request, reply) => {
+        const encoding = encodingOf(request) ?? "json";
+        const failure = failureReply(encoding, STATUSES.unsupported.rpc, `${noun}s are exported with POST`);
+        return reply.code(405).header("allow", "POST").type(CONTENT_TYPES[encoding]).send(failure);
+      },
+    });
+  }
 }

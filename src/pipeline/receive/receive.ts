@@ -1,31 +1,41 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { placeRecord } from "../../analysis/dialects/index.ts";
 import { refusalOf } from "../../api/errors.ts";
 import { discard } from "../../lib/discard.ts";
 import { Refusal } from "../../lib/errors.ts";
 import type { Log } from "../../lib/log.ts";
 import type { Caller } from "../../model/caller.ts";
-import { decodeJsonByTrace } from "../../otlp/json.ts";
+import { protobufFromJson } from "../../otlp/json.ts";
+import { decodeLogs, NOT_AGENT_WORK } from "../../otlp/logs.ts";
+import type { RequestByTrace } from "../../otlp/protobuf.ts";
 import { decodeByTrace } from "../../otlp/protobuf.ts";
 import { type Encoding, explainRejections, exportReply } from "../../otlp/replies.ts";
+import { LOGS, type Signal } from "../../otlp/signals.ts";
 import type { Backlog } from "../indexing/backlog.ts";
 import type { Ingest, IngestResult } from "../ingest.ts";
 import { BodyReader } from "./read-body.ts";
 
 export interface Export {
   transport: "http" | "grpc";
+  signal: Signal;
   encoding: Encoding;
   caller: Caller;
   readBody(bodies: BodyReader): Promise<Buffer>;
 }
 
-const DECODERS = { protobuf: decodeByTrace, json: decodeJsonByTrace };
 /** Bytes of exports that may wait to be stored. Past this, senders are told to retry instead of the queue growing. */
 const MAX_WAITING_BYTES = 8 * 1024 * 1024;
 const LOG_INTERVAL_MS = 10_000;
 
-export const notKeptWarning = (signal: string): string => `Spanwheel keeps traces only; these ${signal} were not kept`;
+export const METRICS_NOT_KEPT = "Spanwheel keeps traces and logs only; these metrics were not kept";
 
-/** Takes trace exports from any transport. */
+function decode(body: Buffer, { signal, encoding }: Export): RequestByTrace {
+  const rejected: string[] = [];
+  const request = encoding === "json" ? protobufFromJson(body, rejected, signal) : body;
+  return signal === LOGS ? decodeLogs(request, placeRecord, rejected) : decodeByTrace(request, rejected);
+}
+
+/** Takes exports of spans and of log records from any transport. */
 export class Receiver {
   /** How the service itself is doing. */
   readonly metrics = new Registry();
@@ -35,9 +45,15 @@ export class Receiver {
     labelNames: ["result"],
     registers: [this.metrics],
   });
+  readonly #records = new Counter({
+    name: "spanwheel_ingest_log_records_total",
+    help: "Log records received, by whether they were stored",
+    labelNames: ["result"],
+    registers: [this.metrics],
+  });
   readonly #requests = new Histogram({
     name: "spanwheel_ingest_request_duration_seconds",
-    help: "Time to answer a trace export, by transport and result",
+    help: "Time to answer an export, by transport and result",
     labelNames: ["transport", "result"],
     buckets: [0.005, 0.02, 0.05, 0.1, 0.25, 1, 5],
     registers: [this.metrics],
@@ -66,19 +82,28 @@ export class Receiver {
   }
 
   /** Resolves to the encoded reply once the spans are on disk. */
-  async receive({ transport, encoding, caller, readBody }: Export): Promise<Buffer> {
+  async receive(sent: Export): Promise<Buffer> {
+    const { transport, signal, encoding, readBody } = sent;
     const stopTimer = this.#requests.startTimer({ transport });
     try {
       await this.#backlog.awaitRoom();
       this.#refuseIfBehind();
       const body = await readBody(this.#bodies);
-      const { accepted, rejected } = await this.#store(body, encoding, caller).finally(() => discard(body));
-      this.#spans.inc({ result: "stored" }, accepted);
-      this.#spans.inc({ result: "rejected" }, rejected.length);
+      const { accepted, rejected, refused } = await this.#store(body, sent).finally(() => discard(body));
+      const faults = rejected.filter((reason) => reason !== NOT_AGENT_WORK);
+      if (accepted === 0 && faults.length > 0 && faults.length === rejected.length && refused.size === 0)
+        throw new Refusal("invalid", explainRejections(faults, signal));
+      const counter = signal === LOGS ? this.#records : this.#spans;
+      counter.inc({ result: "stored" }, accepted);
+      counter.inc({ result: "rejected" }, rejected.length);
       stopTimer({ result: "ok" });
-      const explanation = explainRejections(rejected);
-      if (explanation) this.#warn("partial", { reason: explanation }, "rejected some spans of an export");
-      return exportReply(encoding, explanation, rejected.length);
+      if (faults.length > 0)
+        this.#warn(
+          "partial",
+          { reason: explainRejections(faults, signal) },
+          `rejected some ${signal.noun}s of an export`,
+        );
+      return exportReply(encoding, explainRejections(rejected, signal), rejected.length, signal);
     } catch (error) {
       stopTimer({ result: refusalOf(error)?.kind ?? "unavailable" });
       throw error;
@@ -93,11 +118,11 @@ export class Receiver {
     return refusal;
   }
 
-  async #store(body: Buffer, encoding: Encoding, { agent }: Caller): Promise<IngestResult> {
+  async #store(body: Buffer, sent: Export): Promise<IngestResult> {
     this.#refuseIfBehind();
     this.#waitingBytes += body.length;
     try {
-      return await this.#ingest.accept(() => DECODERS[encoding](body), agent);
+      return await this.#ingest.accept(() => decode(body, sent), sent.caller.agent);
     } finally {
       this.#waitingBytes -= body.length;
     }

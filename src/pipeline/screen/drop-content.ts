@@ -30,7 +30,7 @@ type RulesOf = (tool: string) => RuleDefinition[];
 function ending(step: ToolStep, rulesOf: RulesOf): Pick<DroppedContent, "is_error" | "result" | "program"> {
   const result = factsOfResult(step, rulesOf(step.name));
   // Of any other call the first word of its argument would be content. OpenClaw reports exec's exit code elsewhere.
-  const ranProgram = Boolean(result?.exit_code) || step.name === "exec";
+  const ranProgram = Boolean(result?.exit_code ?? step.exitCode) || step.name === "exec";
   return {
     is_error: step.flagged?.evidence === "error_flag" || undefined,
     result,
@@ -67,7 +67,12 @@ function bareMessages(
 function whatRemains(meaning: Step | OtherSpan, rulesOf: RulesOf): DroppedContent {
   if (meaning.role === "other") return { output: bareMessages(meaning.messages?.(), rulesOf) };
   if (meaning.role === "tool") {
-    return { name: meaning.isUnnamed ? undefined : meaning.name, call_id: meaning.callId, ...ending(meaning, rulesOf) };
+    return {
+      name: meaning.isUnnamed ? undefined : meaning.name,
+      call_id: meaning.callId,
+      exit_code: meaning.exitCode,
+      ...ending(meaning, rulesOf),
+    };
   }
   const output = meaning.outputMessages();
   const answer = meaning.role === "agent" ? closingText(output) : answerIn(output);

@@ -6,7 +6,7 @@ const IDS = new Set([...USER_KEYS, ...CONVERSATION_KEYS]);
 
 const LABELS = [
   /spanwheel\.(agent|recorder|outcome(\.evidence)?|kind|(run|task)\.id|channel|attempts|prompt\.hash|release\.digest)/,
-  /spanwheel\.(entry_path|tools|tool\.wrapper_call_id|dropped_spans|truncated|memory\.(recall_id|holdout))/,
+  /spanwheel\.(entry_path|tools|tool\.wrapper_call_id|dropped_spans|truncated|log\.record|memory\.(recall_id|holdout))/,
 
   /(service|deployment|telemetry|host|os|cloud|faas)\.[\w.]+/,
   /k8s\.\w+\.(name|uid)|container\.(id|name|image\.name)|process\.(pid|exit\.code|executable\.name|runtime\.\w+)/,
@@ -26,6 +26,7 @@ const LABELS = [
   /agent[._]name|tool\.(name|id|status)|tool_call\.id/,
   /traceloop\.(span\.kind|(entity|workflow)\.name)|mastra\.span\.type/,
   /mlflow\.(spanType|traceRequestId|llm\.(model|provider))|langfuse\.observation\.type|spring\.ai\.kind/,
+  /request_id|provider_name/,
   /litellm\.call_id|mcp\.method\.name|lk\.(speech_id|parent_generation_id)/,
   /openclaw\.(agent|api|channel|model|outcome|plugin|provider|toolName|trigger|errorCategory|failureKind|tokens\.\w+)/,
   /openclaw\.(exec\.(exit_code|exit_signal|timed_out)|model_call\.(observation_unit|prompt\.input_messages_count))/,
