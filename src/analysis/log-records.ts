@@ -50,7 +50,7 @@ function eventOf({ name, endNs, attributes }: Span): SpanEvent {
 /** By the id of their span, the records that hold its messages, which the GenAI conventions also know as span events. */
 export const messageRecordsIn = (spans: Span[]): Map<string | null, Span[]> =>
   Map.groupBy(
-    spans.filter((span) => (isMessageEvent(span.name) || span.name === CALL_DETAILS) && isRecord(span)),
+    spans.filter((span) => isMessageEvent(span.name) && isRecord(span)),
     ({ parentSpanId }) => parentSpanId,
   );
 

@@ -74,7 +74,7 @@ export function buildSpanTree(spans: Span[]): Node[] {
   });
   const tops = link(nodes);
   // A record of a call's details is that call, unless it was written in the call's own span.
-  for (const node of messages.size > 0 ? nodes : [])
+  for (const node of nodes)
     if (node.span.name === CALL_DETAILS && node.parent?.step?.role === "model") fillIn(node.parent, node);
   for (const { name, arrange } of dialects) arrange?.(nodes.filter(({ dialect }) => dialect === name));
 

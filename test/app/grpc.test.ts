@@ -69,10 +69,10 @@ describe("an open service", () => {
     });
   });
 
-  test.each(["metrics.v1.MetricsService", "logs.v1.LogsService"])("acknowledges %s with a warning", async (method) => {
-    const { error, reply } = await call(service, method, Buffer.alloc(LIMIT / 2));
+  test("acknowledges metrics with a warning", async () => {
+    const { error, reply } = await call(service, "metrics.v1.MetricsService", Buffer.alloc(LIMIT / 2));
     expect(error).toBeNull();
-    expect(String(reply)).toContain("keeps traces only");
+    expect(String(reply)).toContain("keeps traces and logs only");
   });
 
   test("takes more concurrent calls than one connection runs at a time", async () => {

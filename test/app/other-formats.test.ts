@@ -20,11 +20,14 @@ const otlp = otlpJson([agent(1, null)]);
 const printed = JSON.stringify({ name: "chat", context: { trace_id: `0x${traceId}`, span_id: "0x01" } }, null, 4);
 
 test.each([
-  [/Jaeger's JSON.*OTLP exporter/, { data: [{ traceID: traceId, spans: [{ operationName: "chat" }], processes: {} }] }],
+  [
+    /Jaeger's JSON.*spanwheel import/,
+    { data: [{ traceID: traceId, spans: [{ operationName: "chat" }], processes: {} }] },
+  ],
   [/Jaeger's JSON/, { traceID: traceId, spans: [] }],
-  [/Jaeger's v3 API.*"result"/, { result: otlp }],
-  [/Tempo's JSON.*rename "batches"/, { batches: otlp.resourceSpans }],
-  [/Tempo's API.*"trace"/, { trace: otlp, metrics: {} }],
+  [/Jaeger's v3 API.*spanwheel import/, { result: otlp }],
+  [/Tempo's JSON.*spanwheel import/, { batches: otlp.resourceSpans }],
+  [/Tempo's API.*spanwheel import/, { trace: otlp, metrics: {} }],
   [/search result of Tempo/, { traces: [{ traceID: traceId, rootServiceName: "shop" }] }],
   [/Zipkin's JSON.*zipkin receiver/, [{ traceId, id: "01", name: "chat" }]],
   [/Zipkin's JSON/, [[{ name: "chat", localEndpoint: { serviceName: "shop" } }]]],

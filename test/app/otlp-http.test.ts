@@ -107,8 +107,8 @@ describe("success", () => {
       .toMatchObject([{ complete: true }]);
   });
 
-  test.each(["metrics", "logs"])("%s are acknowledged with a warning", async (signal) => {
-    const response = await post("{}", "application/json", {}, `/v1/${signal}`);
+  test("metrics are acknowledged with a warning", async () => {
+    const response = await post("{}", "application/json", {}, "/v1/metrics");
     expect(await response.json()).toEqual({ partialSuccess: { errorMessage: expect.stringContaining("not kept") } });
   });
 });

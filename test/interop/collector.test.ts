@@ -159,3 +159,12 @@ test("spans sent under a wrong key are dropped, logged and counted", async () =>
   const metrics = async () => (await fetch(`http://127.0.0.1:${collector.metricsPort}/metrics`)).text();
   await expect.poll(metrics).toMatch(/^otelcol_exporter_send_failed_spans{.*otlp_http\/spanwheel.*} 1$/m);
 });
+
+test("logs reach Spanwheel, and Jaeger gets none", async () => {
+  const collector = await collectorWith();
+  const told = attributes({ "conversation.id": "talk", prompt: "quokka" });
+  const logRecords = [{ timeUnixNano: `${Date.now()}000000`, eventName: "codex.user_prompt", attributes: told }];
+  await collector.call("/v1/logs", { resourceLogs: [{ scopeLogs: [{ logRecords }] }] });
+  await expect.poll(() => whole.trajectories()).toMatchObject([{ input: "quokka" }]);
+  expect(await stripped.trajectories()).toEqual([]);
+});
