@@ -4,6 +4,7 @@ import { Command, Option } from "commander";
 import { integerBetween } from "../src/lib/terminal/arguments.ts";
 import { tryFullDisk } from "./crashes/full-disk.ts";
 import { tryKills } from "./crashes/kills.ts";
+import { measureImport } from "./import.ts";
 import { PEERS } from "./peers/index.ts";
 import { measureRecall } from "./recall.ts";
 import { measureRecorder } from "./recorder.ts";
@@ -16,6 +17,7 @@ import { measureVolume, STAGE_SPANS } from "./volume.ts";
 
 interface Options {
   spans: number;
+  importMb: number;
   kills: number;
   seed: number;
   only: string[];
@@ -38,6 +40,7 @@ const PARTS: Part[] = [
   { name: "volume", run: async ({ spans, databaseUrl }) => (figures.volume = await measureVolume(spans, databaseUrl)) },
   ...Object.entries(SHAPES).map(([name, measure]) => ({ name, group: "shapes", run: () => measure().then(add) })),
   { name: "replicas", run: () => measureReplicas().then(add) },
+  { name: "import", run: ({ importMb }) => measureImport(importMb).then(add) },
   { name: "recall", run: async () => (figures.recall = await measureRecall()) },
   ...Object.entries(PEERS).map(([name, peer]) => ({
     name,
@@ -57,6 +60,7 @@ const byDefault = [...new Set(PARTS.map(({ name, group }) => group ?? name))].fi
 const options = new Command("npm run bench --")
   .addOption(new Option("--only <parts...>", "what to measure").choices(choices).default(byDefault))
   .option("--spans <count>", "how far to fill the store", integerBetween(STAGE_SPANS, 1e9), 2_000_000)
+  .option("--import-mb <size>", "how large a file to import", integerBetween(1, 1e5), 1000)
   .option("--kills <count>", "how often to kill the service", integerBetween(1, 1e5), 200)
   .option("--seed <number>", "for the load and the moments of the kills", integerBetween(0, 1e9), 1)
   .option("--database-url <url>", "run volume or sigkill on this empty PostgreSQL database")

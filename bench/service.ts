@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { request } from "undici";
 import { sum } from "./lists.ts";
 
-const BUILT_COMMAND = join(import.meta.dirname, "../dist/app/cli/bin.js");
+export const BUILT_COMMAND = join(import.meta.dirname, "../dist/app/cli/bin.js");
 const FLAGS = ["--json", "--port", "0", "--grpc-port", "0", "--log-level", "error"];
 /** The unit of the times in /proc, whatever the kernel's own rate. */
 const TICKS_PER_SECOND = 100;

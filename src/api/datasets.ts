@@ -1,5 +1,8 @@
 import { z } from "zod";
+import { AgentName } from "../model/fields.ts";
 import { contract, listOf, type RoutesOf } from "./contract.ts";
+import { UPLOAD_LIMITS } from "./import-text.ts";
+import { query } from "./parameters.ts";
 import { turnQuery } from "./turn-filter.ts";
 
 export const EXPORT_FORMATS = ["trl-sft", "trl-preference", "trl-unpaired", "openai", "atif"] as const;
@@ -78,6 +81,45 @@ const ImportResult = z.object({
 });
 export type ImportResult = z.infer<typeof ImportResult>;
 
+/** In the order of reading: what a recorder saw comes before what can only be reconstructed. */
+export const IMPORT_FORMATS = [
+  "otlp",
+  "spool",
+  "tempo",
+  "jaeger",
+  "phoenix",
+  "langfuse",
+  "openclaw",
+  "claude-code",
+  "chat",
+  "flywheel",
+] as const;
+
+const ImportReport = z
+  .object({
+    read: z.array(
+      z.object({
+        format: z.enum(IMPORT_FORMATS),
+        sources: z.int().describe("Files, sessions or turn folders"),
+        spans: z.int(),
+        new_spans: z.int(),
+        new_turns: z
+          .int()
+          .nullable()
+          .describe("Turns that were added or have grown. Null for a format that holds spans"),
+      }),
+    ),
+    skipped: z.array(z.object({ reason: z.string(), count: z.int(), first_path: z.string() })),
+    problems: z
+      .array(z.object({ path: z.string(), line: z.int().nullable(), message: z.string() }))
+      .describe("What could not be read; the first thousand"),
+    problem_count: z.int(),
+    undated: z.int().describe("Conversations without times, which got that of their first import"),
+    last_at: z.string().nullable().describe("When the latest span that was read began"),
+  })
+  .meta({ id: "FileImportReport" });
+export type ImportReport = z.infer<typeof ImportReport>;
+
 export const datasetApi = contract("datasets", {
   "GET /v1/exports/:format": {
     access: "read",
@@ -110,6 +152,17 @@ export const datasetApi = contract("datasets", {
   },
 });
 
+/** Apart from the rest, since it takes a body that is not JSON. */
+export const uploadApi = contract("datasets", {
+  "POST /v1/imports/files": {
+    access: "manage",
+    summary: "Import files, as `spanwheel import` does",
+    description: `The body is \`multipart/form-data\`: ${UPLOAD_LIMITS}, sent within a minute. What cannot be read is listed in the answer.`,
+    query: query({ agent: AgentName.optional().describe("The agent for everything that does not name its own") }),
+    response: ImportReport,
+  },
+});
+
 declare module "./contract.ts" {
-  interface Routes extends RoutesOf<typeof datasetApi> {}
+  interface Routes extends RoutesOf<typeof datasetApi>, RoutesOf<typeof uploadApi> {}
 }

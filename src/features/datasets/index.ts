@@ -11,4 +11,4 @@ export const datasets = {
 } satisfies Feature<ExportStores>;
 
 export { holdoutOf } from "./export/holdout.ts";
-export { importPaths } from "./import/import.ts";
+export { deliverTo, importPaths } from "./import/import.ts";

@@ -1,7 +1,8 @@
 import { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
+import multipart from "@fastify/multipart";
 import type { FastifyReply } from "fastify";
-import { datasetApi, type ExportFormat, type ExportQuery } from "../../api/datasets.ts";
+import { datasetApi, type ExportFormat, type ExportQuery, uploadApi } from "../../api/datasets.ts";
 import { type App, serve } from "../../api/server.ts";
 import { agentFor, refuseBound } from "../../model/caller.ts";
 import { Indexer } from "../../pipeline/index.ts";
@@ -9,6 +10,7 @@ import type { Context } from "../feature.ts";
 import { type Export, startExport } from "./export/export.ts";
 import type { ExportStores } from "./export/samples.ts";
 import { importer } from "./import/store-new.ts";
+import { importUpload } from "./import/upload.ts";
 
 async function* withManifest({ lines, manifest }: Export): AsyncGenerator<string> {
   yield* lines;
@@ -45,5 +47,15 @@ export function datasetRoutes(app: App, { store, log }: Context<ExportStores>): 
       refuseBound(caller);
       return { items: await storeNew(body.parts, body.more) };
     },
+  });
+
+  app.register(async (scope) => {
+    await scope.register(multipart);
+    serve(scope, uploadApi, {
+      "POST /v1/imports/files": (request) => {
+        refuseBound(request.caller);
+        return importUpload(request, request.query.agent, storeNew);
+      },
+    });
   });
 }

@@ -1,13 +1,17 @@
 import { Command } from "commander";
-import type { Client } from "../../../api/client.ts";
+import { ApiError, type Client } from "../../../api/client.ts";
+import type { Finding } from "../../../api/findings.ts";
+import { FORMAT_TITLES, undatedText } from "../../../api/import-text.ts";
 import { oneLine, print, table } from "../../../lib/terminal/output.ts";
+import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { clearProgress, showProgress } from "../../../lib/terminal/progress.ts";
+import { truncate } from "../../../lib/text.ts";
+import { DAY } from "../../../lib/time.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { type ApiOptions, agentName, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
 import { awaitRebuild } from "../../rules/index.ts";
-import { importPaths } from "../import/import.ts";
-import type { Format } from "../import/source.ts";
+import { deliverTo, importPaths } from "../import/import.ts";
 import type { Summary } from "../import/summary.ts";
 
 interface Options extends ApiOptions {
@@ -17,17 +21,14 @@ interface Options extends ApiOptions {
 }
 
 const SHOWN_PROBLEMS = 50;
-const TITLES: Record<Format, string> = {
-  otlp: "OTLP files",
-  spool: "Spool files",
-  openclaw: "OpenClaw sessions",
-  flywheel: "Agent Flywheel turns",
-};
+const SHOWN_FINDINGS = 5;
+/** What the overview shows unless it is told otherwise. */
+const RECENT_MS = 7 * DAY;
 
-function describe({ read, skipped, problems, problem_count }: Summary, isDryRun: boolean): string {
+function describe({ read, skipped, problems, problem_count, undated, last_at }: Summary, isDryRun: boolean): string {
   const header = ["SOURCE", "READ", "SPANS", ...(isDryRun ? ["TURNS"] : ["NEW SPANS", "NEW TURNS"])];
   const rows = read.map(({ format, sources, spans, new_spans, new_turns }) => [
-    TITLES[format],
+    FORMAT_TITLES[format],
     sources,
     spans,
     ...(isDryRun ? [new_turns] : [new_spans, new_turns]),
@@ -40,9 +41,29 @@ function describe({ read, skipped, problems, problem_count }: Summary, isDryRun:
       .slice(0, SHOWN_PROBLEMS)
       .map(({ path, line, message }) => `Not read: ${path}${line === null ? "" : `:${line}`}: ${message}`),
     ...(unlisted > 0 ? [`Not read: ${unlisted} more`] : []),
+    ...(undated > 0 ? [undatedText(undated)] : []),
+    ...(last_at && Date.parse(last_at) < Date.now() - RECENT_MS
+      ? [`The latest of it is from ${last_at.slice(0, 10)}, so choose a longer time range in the UI.`]
+      : []),
     ...(isDryRun ? ["This was a dry run: nothing was stored."] : isUnchanged ? ["Nothing new was stored."] : []),
   ];
   return [...(rows.length > 0 ? [table(header, rows)] : []), ...lines.map(oneLine)].join("\n");
+}
+
+function describeFindings(findings: Finding[]): string {
+  const rows = findings.map(({ id, agent, turns, title }) => [id, agent, turns, truncate(title, 90)]);
+  const worst = table(["ID", "AGENT", "TURNS", "FINDING"], rows);
+  return `What is going wrong, worst first:\n${worst}\n\nFor one, run: ${ownCommand("findings show")} ID`;
+}
+
+/** Null where the key may import but not read. */
+async function worstFindings(api: Client, agent: string | undefined): Promise<Finding[] | null> {
+  try {
+    return (await api.call("GET /v1/findings", { query: { agent, limit: SHOWN_FINDINGS } })).items;
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 403) return null;
+    throw error;
+  }
 }
 
 async function read(paths: string[], { agent, content }: Options, api?: Client): Promise<Summary> {
@@ -53,7 +74,7 @@ async function read(paths: string[], { agent, content }: Options, api?: Client):
     shown = percent;
   };
   try {
-    return await importPaths(paths, { agent, content, onProgress }, api);
+    return await importPaths(paths, { agent, content, onProgress }, api && deliverTo(api));
   } finally {
     clearProgress();
   }
@@ -61,10 +82,10 @@ async function read(paths: string[], { agent, content }: Options, api?: Client):
 
 export function importCommand(cli: Cli<TrajectoryStores>): Command {
   return withApiOptions(new Command("import"))
-    .description("read OTLP files, a recorder's spool, an OpenClaw home's history or Agent Flywheel captures")
+    .description("read chat logs, agents' transcripts, and traces from OTLP files, Jaeger, Tempo, Langfuse or Phoenix")
     .argument("<paths...>", "files or folders; each is recognised by what it holds")
     .option("--agent <name>", "the agent for everything that does not name its own", agentName)
-    .option("--no-content", "leave out messages, arguments and results (not for OTLP files)")
+    .option("--no-content", "leave out messages, arguments and results (not for files of spans)")
     .option("--dry-run", "read and check everything, but store nothing")
     .action(async (paths: string[], options: Options) => {
       const isDryRun = options.dryRun === true;
@@ -72,7 +93,12 @@ export function importCommand(cli: Cli<TrajectoryStores>): Command {
         ? await read(paths, options)
         : await cli.api(options, (api) => read(paths, options, api), { creates: true });
       if (!isDryRun) await awaitRebuild(cli, options);
-      print(options, { dry_run: isDryRun, ...summary }, () => describe(summary, isDryRun));
+      const hasStored = !isDryRun && summary.last_at !== null;
+      const findings = hasStored ? await cli.api(options, (api) => worstFindings(api, options.agent)) : null;
+      const closing = findings?.length === 0 ? "No rule found anything wrong." : findings && describeFindings(findings);
+      print(options, { dry_run: isDryRun, ...summary, findings }, () =>
+        [describe(summary, isDryRun), closing].filter(Boolean).join("\n\n"),
+      );
       if (summary.problem_count > 0) process.exitCode = 1;
     });
 }

@@ -1,5 +1,6 @@
 // Makes spans of what is not stored as spans, by way of the recorders' own code.
 import { hash } from "node:crypto";
+import { type Attributes, SpanKind, SpanStatusCode } from "@opentelemetry/api";
 import { ProtobufTraceSerializer } from "@opentelemetry/otlp-transformer";
 import { SPANWHEEL } from "../../../model/attributes.ts";
 import { describeSpan } from "../../../model/recording/describe.ts";
@@ -8,6 +9,7 @@ import { type Batch, type SpanRecord, toReadableSpans } from "../../../model/rec
 import type { ModelFacts, ToolFacts, TurnFacts } from "../../../model/recording/steps.ts";
 import { decodeProtobuf } from "../../../otlp/protobuf.ts";
 import type { Span } from "../../../otlp/span.ts";
+import type { Spans } from "./source.ts";
 
 /** Milliseconds between calls that have no times of their own, which keeps them in order. */
 export const TICK = 0.002;
@@ -43,6 +45,34 @@ export function spansOfBatch(batch: Batch): Span[] {
   const { spans, rejected } = decodeProtobuf(request ?? new Uint8Array());
   if (rejected.length > 0) throw new Error(rejected[0]);
   return spans;
+}
+
+export type SpanDraft = Omit<SpanRecord, "turnId" | "kind" | "status"> & Partial<Pick<SpanRecord, "kind" | "status">>;
+
+export function spansItem(resource: Attributes, drafts: SpanDraft[]): Spans {
+  const spans = drafts.map(({ kind = SpanKind.INTERNAL, status = { code: SpanStatusCode.UNSET }, ...draft }) => ({
+    ...draft,
+    kind,
+    status,
+    turnId: draft.spanId,
+  }));
+  return { type: "spans", spans: spansOfBatch({ resource: resource as Batch["resource"], spans }) };
+}
+
+/** The event, or span, by which a score reaches its turn's feedback. */
+export const EVALUATION = "gen_ai.evaluation.result";
+
+export function evaluationAttributes(said: {
+  name?: string;
+  value?: number;
+  label?: string;
+  explanation?: string;
+}): Attributes {
+  const { name, explanation, value, label } = said;
+  const given = Object.entries({ name, explanation, "score.value": value, "score.label": label });
+  return Object.fromEntries(
+    given.flatMap(([key, one]) => (one === undefined ? [] : [[`gen_ai.evaluation.${key}`, one]])),
+  );
 }
 
 export function spansOfTurn(turn: TurnDraft, resource: Batch["resource"], content: boolean): Span[] {

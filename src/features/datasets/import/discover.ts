@@ -5,6 +5,7 @@ import { readHealth } from "../../../model/spool/health.ts";
 import { defaultAgentName, homeAt, recorderSettings } from "../../connect/index.ts";
 import { contentOf, fileInput, headOf } from "./bytes.ts";
 import { flywheelSource, isCaptureFile } from "./flywheel/index.ts";
+import { recognise, recordFormats } from "./formats/index.ts";
 import { DATABASE_FILE, databaseTranscripts } from "./openclaw/database.ts";
 import { agentFoldersOf, agentTranscripts, History, isAgentFolder } from "./openclaw/index.ts";
 import { fileTranscript, folderTranscripts, startsTranscript } from "./openclaw/transcripts.ts";
@@ -12,16 +13,17 @@ import { otlpSource } from "./otlp/index.ts";
 import type { ReadOptions, Source } from "./source.ts";
 import { spoolSources } from "./spool.ts";
 import type { Summary } from "./summary.ts";
+import { explainUnknown, KNOWN } from "./unknown-file.ts";
 
 const HEAD_BYTES = 64 * 1024;
 const HOME_CONFIG = "openclaw.json";
-const KNOWN = "OTLP in protobuf or JSON, a recorder's spool, an OpenClaw home or an Agent Flywheel capture";
 
 /** Finds the sources in and below paths, by what they hold. */
 export class Discovery {
   readonly #options: ReadOptions;
   readonly #summary: Summary;
   readonly #history = new History();
+  readonly #formats = recordFormats();
   readonly #sources: Source[] = [];
   /** Whether each place held anything known. By real path, so that neither links nor repeated arguments repeat it. */
   readonly #visited = new Map<string, boolean>();
@@ -38,7 +40,7 @@ export class Discovery {
   async add(path: string): Promise<void> {
     const standsForFolder = isCaptureFile(basename(path)) || basename(path) === HOME_CONFIG;
     const isKnown = await this.#visit(standsForFolder && existsSync(path) ? dirname(path) : path, true);
-    if (!isKnown) this.#summary.problem(path, `nothing here is ${KNOWN}`);
+    if (!isKnown) this.#summary.problem(path, `nothing here is in a known format. ${KNOWN}`);
   }
 
   /** A fault is reported here, and counts as known so that it is not reported again. */
@@ -59,7 +61,9 @@ export class Discovery {
       const before = this.#visited.get(real);
       if (before !== undefined) return before;
       this.#visited.set(real, false);
-      const isKnown = stats.isDirectory() ? await this.#folder(path) : stats.isFile() && (await this.#file(path));
+      const isKnown = stats.isDirectory()
+        ? await this.#folder(path)
+        : stats.isFile() && (await this.#file(path, isNamed));
       if (!isKnown && !isNamed && !stats.isDirectory()) this.#summary.skip(path, "files in no known format");
       this.#visited.set(real, isKnown);
       return isKnown;
@@ -98,18 +102,24 @@ export class Discovery {
     }
   }
 
-  async #file(path: string): Promise<boolean> {
+  async #file(path: string, isNamed: boolean): Promise<boolean> {
     if (basename(path) === DATABASE_FILE) {
       await this.#history.add(databaseTranscripts(path), this.#options);
       return true;
     }
-    const head = await headOf(contentOf(fileInput(path)), HEAD_BYTES);
-    const otlp = otlpSource(path, head, this.#options);
-    if (startsTranscript(head)) await this.#history.add([fileTranscript(path)], this.#options);
-    else if (otlp) this.#sources.push(otlp);
+    const input = fileInput(path);
+    const head = await headOf(contentOf(input), HEAD_BYTES);
     // The Collector makes its file before it has anything to write.
-    else if (head.length === 0) this.#summary.skip(path, "empty files");
-    else return false;
+    if (head.length === 0) this.#summary.skip(path, "empty files");
+    else if (startsTranscript(head)) await this.#history.add([fileTranscript(path)], this.#options);
+    else {
+      const otlp = otlpSource(path, head);
+      const how = { formats: this.#formats, options: this.#options, isOtlp: otlp !== undefined };
+      const { source = otlp, ...seen } = await recognise(path, input, how);
+      if (source) this.#sources.push(source);
+      else if (isNamed) throw new Error(explainUnknown(head, seen));
+      else return false;
+    }
     return true;
   }
 }

@@ -48,16 +48,22 @@ export async function* linesOf(
 }
 
 /** Python writes NaN and Infinity as bare words, which only the slower parser takes. */
-const parseJson = (text: string): unknown => (/[:,[] ?-?(NaN|Infinity)[,}\]]/.test(text) ? JSON5 : JSON).parse(text);
+const PYTHON_NUMBER = /[:,[]\s*-?(NaN|Infinity)\s*[,}\]]/;
+export const NOT_JSON = "not valid JSON; each line must hold one whole object";
 
-/** The parser's own message is left out, since it quotes the line and the line may hold a secret. */
-export function parseLine(text: string, line: number): JsonLine | Problem {
+/** Undefined if it is none. The parser's own message is left out, since it quotes the text, which may hold a secret. */
+export function parseJson(text: string): unknown {
   try {
-    const value = parseJson(text);
-    return isObject(value) ? { type: "json", line, size: text.length, value } : problem("not a JSON object", line);
+    return (PYTHON_NUMBER.test(text) ? JSON5 : JSON).parse(text);
   } catch {
-    return problem("not valid JSON; each line must hold one whole object", line);
+    return undefined;
   }
+}
+
+export function parseLine(text: string, line: number): JsonLine | Problem {
+  const value = parseJson(text);
+  if (value === undefined) return problem(NOT_JSON, line);
+  return isObject(value) ? { type: "json", line, size: text.length, value } : problem("not a JSON object", line);
 }
 
 export async function* jsonLinesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<JsonLine | Problem> {

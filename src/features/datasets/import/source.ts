@@ -1,9 +1,7 @@
-import type { RunMarks } from "../../../api/datasets.ts";
+import type { IMPORT_FORMATS, RunMarks } from "../../../api/datasets.ts";
 import type { Span } from "../../../otlp/span.ts";
 
-/** In the order of reading: what a recorder saw comes before what can only be reconstructed. */
-export const FORMATS = ["otlp", "spool", "openclaw", "flywheel"] as const;
-export type Format = (typeof FORMATS)[number];
+export type Format = (typeof IMPORT_FORMATS)[number];
 
 export interface ReadOptions {
   agent?: string;
@@ -13,7 +11,8 @@ export interface ReadOptions {
 export interface Spans {
   type: "spans";
   spans: Span[];
-  /** For a turn that we built from a source without spans: its run, then each run above it if it is a sub-agent's. */
+  /** For a turn that we built from a source without spans: its run, then each run above it if it is a sub-agent's.
+   * Empty if no other source can have the turn. */
   lineage?: RunMarks[];
 }
 
@@ -25,7 +24,7 @@ export interface Problem {
   path?: string;
 }
 
-export type Item = Spans | { type: "skipped"; reason: string } | Problem;
+export type Item = Spans | { type: "skipped"; reason: string } | { type: "undated" } | Problem;
 
 export const problem = (message: string, line?: number): Problem => ({ type: "problem", message, line });
 export const skipped = (reason: string): Item => ({ type: "skipped", reason });
@@ -35,5 +34,7 @@ export interface Source {
   path: string;
   /** Roughly how much there is to read. `onBytes` may report parts of it on the way. */
   bytes: number;
+  /** Among the sources of its format, the lowest is read first. */
+  order?: number;
   read(onBytes: (count: number) => void): AsyncIterable<Item> | Iterable<Item>;
 }

@@ -1,6 +1,5 @@
 // The service's half of an import. It leaves out what the store has, so that a second import writes nothing.
 import type { Delivery } from "../../../analysis/derive.ts";
-import type { ImportPart, ImportResult } from "../../../api/datasets.ts";
 import type { Log } from "../../../lib/log.ts";
 import { decodeProtobuf } from "../../../otlp/protobuf.ts";
 import { explainRejections } from "../../../otlp/replies.ts";
@@ -10,6 +9,7 @@ import { Ingest, REFUSALS } from "../../../pipeline/ingest.ts";
 import { Screen } from "../../../pipeline/screen/screen.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { isRecorded } from "./already-recorded.ts";
+import type { Deliver } from "./import.ts";
 
 const idOf = ({ traceId, spanId }: Span): string => traceId + spanId;
 const byTrace = (spans: Span[]): Map<string, Span[]> => Map.groupBy(spans, ({ traceId }) => traceId);
@@ -29,19 +29,18 @@ function screenedCopies(screen: Screen, sent: Map<string, Span[]>, stored: Map<s
 
 /** `held` has each span's known copies, and gains those that are picked. */
 function pickNew(spans: Span[], isBuilt: boolean, held: Map<string, Span[]>, screened: Map<Span, Span>): Span[] {
-  // Built spans also differ with a file's time or a fork's name, so a turn is new only if it has more to tell.
+  // Built spans also differ with a file's time, the time of the import or a fork's name, so a turn is new only if it has more to tell.
+  const isAsFull = (copy: Span, span: Span): boolean =>
+    copy.attributes.size >= span.attributes.size && copy.events.length >= span.events.length;
   const covers = (copy: Span, span: Span): boolean =>
-    (isBuilt ? copy.attributes.size >= span.attributes.size : isSame(copy, span)) ||
-    isSame(copy, screened.get(span) ?? span);
+    [span, screened.get(span) ?? span].some((form) => (isBuilt ? isAsFull : isSame)(copy, form));
   const unknown = spans.filter((span) => !held.get(idOf(span))?.some((copy) => covers(copy, span)));
   const fresh = isBuilt && unknown.length > 0 ? spans : unknown;
   for (const span of fresh) held.set(idOf(span), [span, ...(held.get(idOf(span)) ?? []).slice(0, 16)]);
   return fresh;
 }
 
-type Importer = (parts: ImportPart[], more: boolean) => Promise<ImportResult[]>;
-
-export function importer(stores: TrajectoryStores, log: Log): Importer {
+export function importer(stores: TrajectoryStores, log: Log): Deliver {
   let indexer: Indexer | undefined;
   /** It outlasts a request, as it holds the content that waits for its agent. */
   let ingest: Ingest | undefined;
@@ -49,7 +48,7 @@ export function importer(stores: TrajectoryStores, log: Log): Importer {
     indexer ??= await Indexer.open(stores, log);
     ingest ??= new Ingest(stores, indexer);
     // Whether a turn is recorded already is asked of derived turns.
-    if (parts.some(({ lineage }) => lineage)) await indexer.catchUp();
+    if (parts.some(({ lineage }) => lineage?.length)) await indexer.catchUp();
     const decoded = parts.map(({ spans, lineage }) => ({ ...decodeProtobuf(Buffer.from(spans, "base64")), lineage }));
     const sent = byTrace(decoded.flatMap(({ spans }) => spans));
     const stored = await stores.traces.read([...sent.keys()]);

@@ -1,5 +1,8 @@
+import type { ImportReport } from "../../../api/datasets.ts";
 import { messageOf, truncate } from "../../../lib/text.ts";
+import { isoOf } from "../../../lib/time.ts";
 import { maskSecrets } from "../../../model/secrets.ts";
+import { millisecondsOf, type Span } from "../../../otlp/span.ts";
 import type { Format } from "./source.ts";
 
 const MAX_LISTED_PROBLEMS = 1000;
@@ -9,26 +12,27 @@ const FILE_ERRORS = new Map([
   ["EACCES", "permission denied"],
 ]);
 
-export interface FormatTally {
-  format: Format;
-  /** Files, sessions or turn folders. */
-  sources: number;
-  spans: number;
-  new_spans: number;
-  /** Turns that were added or have grown. Null for spans, whose turns are known only once they are derived. */
-  new_turns: number | null;
-}
+export type FormatTally = ImportReport["read"][number];
+
+/** Formats that hold spans, whose turns are known only once they are derived. */
+export const HOLD_SPANS: ReadonlySet<Format> = new Set(["otlp", "spool", "tempo", "jaeger", "phoenix", "langfuse"]);
 
 /** What an import read, passed over on purpose, and could not read. Its fields are what `--json` prints. */
-export class Summary {
+export class Summary implements ImportReport {
   read: FormatTally[] = [];
-  skipped: { reason: string; count: number; first_path: string }[] = [];
-  /** The first `MAX_LISTED_PROBLEMS` of them. */
-  problems: { path: string; line: number | null; message: string }[] = [];
+  skipped: ImportReport["skipped"] = [];
+  problems: ImportReport["problems"] = [];
   problem_count = 0;
+  undated = 0;
+  last_at: string | null = null;
+
+  noteTimes(spans: Span[]): void {
+    const latest = isoOf(spans.reduce((time, { startNs }) => Math.max(time, millisecondsOf(startNs)), 0));
+    if (spans.length > 0 && latest > (this.last_at ?? "")) this.last_at = latest;
+  }
 
   begin(format: Format, sources: number): FormatTally {
-    const new_turns = format === "otlp" || format === "spool" ? null : 0;
+    const new_turns = HOLD_SPANS.has(format) ? null : 0;
     const tally = { format, sources, spans: 0, new_spans: 0, new_turns };
     this.read.push(tally);
     return tally;

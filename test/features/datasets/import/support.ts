@@ -4,7 +4,7 @@ import { DatabaseSync } from "node:sqlite";
 import { zstdCompressSync } from "node:zlib";
 import { onTestFinished } from "vitest";
 import { createClient } from "../../../../src/api/client.ts";
-import { importPaths } from "../../../../src/features/datasets/index.ts";
+import { deliverTo, importPaths } from "../../../../src/features/datasets/index.ts";
 import { Spool } from "../../../../src/model/spool/spool.ts";
 import { removeFolder, startTestService, temporaryFolder } from "../../../support/service.ts";
 
@@ -35,9 +35,10 @@ export async function importer() {
   onTestFinished(() => service.close());
   const api = createClient({ url: service.url, fetch: (url, init) => service.request(new URL(url).pathname, init) });
   return {
+    service,
     store: service.store,
     async run(path: string | string[], options = {}) {
-      const summary = await importPaths([path].flat(), { content: true, ...options }, api);
+      const summary = await importPaths([path].flat(), { content: true, ...options }, deliverTo(api));
       await service.settled();
       return summary;
     },

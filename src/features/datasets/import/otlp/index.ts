@@ -1,42 +1,27 @@
 import { zstdDecompressSync } from "node:zlib";
 import { decodeText } from "../../../../lib/decode-text.ts";
 import { messageOf } from "../../../../lib/text.ts";
-import { SPANWHEEL } from "../../../../model/attributes.ts";
 import { decodeJson } from "../../../../otlp/json.ts";
 import { type DecodedRequest, decodeProtobuf } from "../../../../otlp/protobuf.ts";
 import { explainRejections } from "../../../../otlp/replies.ts";
-import { encode, ResourceType } from "../../../../otlp/schema.ts";
-import type { Resource, Span } from "../../../../otlp/span.ts";
 import { contentOf, fileInput, isZstd, MAX_RECORD_BYTES } from "../bytes.ts";
-import { type Item, problem, type ReadOptions, type Source, skipped } from "../source.ts";
+import { type Item, problem, type Source, skipped } from "../source.ts";
 import { byResource, type Framing, framesOf, lengthPrefixed, RESOURCE_SPANS_TAG } from "./frames.ts";
 import { jsonRecordsOf } from "./json-records.ts";
 
 const SIGNAL = /"resource_?(spans|metrics|logs|profiles)"\s*:/i;
+/** What Tempo's and Jaeger's APIs put around a request, and Tempo's old name for what is in it. */
+const WRAPPED = /^[^{]*\{\s*"(trace|result)"\s*:|"instrumentation_?library_?spans"\s*:/i;
 /** Field 2, with a length. No JSON text holds this byte, and a request has it by the end of its first attribute's name. */
 const SECOND_FIELD_TAG = 0x12;
-const KEEPS_CONTENT = "OTLP files are stored as they are, so --no-content cannot apply; import this file without it";
 
 function layoutOf(head: Buffer): Framing | "json" | undefined {
   const first = head.subarray(4);
   const hasLength = first.length > 0 && head.readUInt32BE() <= MAX_RECORD_BYTES;
   if (hasLength && (first[0] === RESOURCE_SPANS_TAG || isZstd(first))) return lengthPrefixed;
   if (head[0] === RESOURCE_SPANS_TAG && head.subarray(0, 512).includes(SECOND_FIELD_TAG)) return byResource;
-  return SIGNAL.test(head.toString("latin1")) ? "json" : undefined;
-}
-
-function withAgent(resource: Resource, agent: string): Resource {
-  if (resource.attributes.has(SPANWHEEL.agent)) return resource;
-  const added = encode(ResourceType, { attributes: [{ key: SPANWHEEL.agent, value: { stringValue: agent } }] });
-  const attributes = new Map(resource.attributes).set(SPANWHEEL.agent, agent);
-  return { ...resource, attributes, bytes: Buffer.concat([resource.bytes, added]) };
-}
-
-function nameAgent(spans: Span[], agent: string): void {
-  for (const [resource, ofResource] of Map.groupBy(spans, (span) => span.resource)) {
-    const named = withAgent(resource, agent);
-    for (const span of ofResource) span.resource = named;
-  }
+  const text = head.toString("latin1");
+  return SIGNAL.test(text) && !WRAPPED.test(text) ? "json" : undefined;
 }
 
 /** Returns the signal's name for a request that is not about traces. */
@@ -59,7 +44,7 @@ function decodeFrame(frame: Buffer): DecodedRequest | string {
   throw new Error(`it holds metrics, logs or damaged spans (${request.rejected[0]})`);
 }
 
-function itemsOf(decode: () => DecodedRequest | string, fault: (message: string) => Item): Item[] {
+export function itemsOf(decode: () => DecodedRequest | string, fault: (message: string) => Item): Item[] {
   try {
     const request = decode();
     if (typeof request === "string") return [skipped(`requests that hold ${request}, not traces`)];
@@ -90,20 +75,9 @@ async function* readRecords(chunks: AsyncIterable<Buffer>, layout: Framing | "js
 }
 
 /** `head` is the start of the file's content, which decides the layout whatever the file is called. */
-export function otlpSource(path: string, head: Buffer, { agent, content }: ReadOptions): Source | undefined {
+export function otlpSource(path: string, head: Buffer): Source | undefined {
   const layout = layoutOf(head);
   if (!layout) return undefined;
   const input = fileInput(path);
-  return {
-    format: "otlp",
-    path,
-    bytes: input.size,
-    async *read(onBytes) {
-      if (!content) throw new Error(KEEPS_CONTENT);
-      for await (const item of readRecords(contentOf(input, onBytes), layout)) {
-        if (item.type === "spans" && agent !== undefined) nameAgent(item.spans, agent);
-        yield item;
-      }
-    },
-  };
+  return { format: "otlp", path, bytes: input.size, read: (onBytes) => readRecords(contentOf(input, onBytes), layout) };
 }
