@@ -9,7 +9,7 @@ import type { Turn } from "./find-turns.ts";
 import { rulesFor } from "./rules.ts";
 import { judgeModelCall, judgeRun } from "./run-outcome.ts";
 import { errorMessageOf, errorTypeOf, flowOf } from "./span-outcome.ts";
-import { hasRole, type Node, type NodeOf } from "./steps.ts";
+import { hasRole, isAside, type Node, type NodeOf } from "./steps.ts";
 import { judgeTool } from "./tool-outcome.ts";
 import { traceRequests } from "./tool-requests.ts";
 import { usageOf } from "./usage.ts";
@@ -54,7 +54,7 @@ export class TurnCalls {
       .sort((a, b) => byStart(a.span, b.span));
     this.models = this.#ordered.filter(hasRole("model"));
     // A model call that a tool, a retriever or a judge makes for itself does not speak for the agent.
-    const speaking = this.models.filter((node) => !insideTools.has(node));
+    const speaking = this.models.filter((node) => !insideTools.has(node) && !isAside(node));
     this.#modelsOf = Map.groupBy(speaking, (node) => this.#subAgentOf.get(node));
 
     const { recovered, toolCallIds } = traceRequests(this.#ordered, [...this.#modelsOf.values()]);
@@ -78,7 +78,7 @@ export class TurnCalls {
   /** A workflow makes no model call itself. Unless it states its own answer, the agents that it runs speak for it. */
   delegatedModels({ step }: Node): NodeOf<"model">[] {
     if (step?.role === "agent" && step.outputMessages()) return [];
-    return this.models.filter((node) => !this.#belowTools.has(node));
+    return this.models.filter((node) => !this.#belowTools.has(node) && !isAside(node));
   }
 
   /** An agent span's own messages speak for it; without them its first and last model calls do. */

@@ -1,7 +1,7 @@
 import { asText } from "../lib/json.ts";
 import { SPANWHEEL } from "../model/attributes.ts";
 import { byStart, type Span } from "../otlp/span.ts";
-import { hasRole, type Node, type NodeOf, subtree, subtrees } from "./steps.ts";
+import { hasRole, isAside, type Node, type NodeOf, subtree, subtrees } from "./steps.ts";
 
 /** The spans of one turn. */
 export interface Turn {
@@ -44,7 +44,7 @@ export function findTurns(trace: Node[]): Turn[] {
       roots.push(top);
       continue;
     }
-    const hasWork = outsideAgents.some((node) => node.step);
+    const hasWork = outsideAgents.some((node) => node.step && !isAside(node));
     // A judge makes no turn, but a test harness may run the agent inside one.
     const outermost = (hasWork ? outsideAgents : subtree(top, (node) => !isAgent(node))).filter(isAgent);
     for (const agent of outermost) agents.push(agent);

@@ -39,7 +39,7 @@ export function flowOf(span: Span, step?: Step): Flow | undefined {
 export function markedVerdict(span: Span, step: Step | undefined, ofResult?: Verdict): Verdict | undefined {
   const stated = statedVerdict(span);
   if (stated && stated.outcome !== "unknown") return stated;
-  if (step?.flagged?.evidence === "denied") return step.flagged;
+  if (step?.flagged?.evidence === "denied" || step?.flagged?.evidence === "blocked") return step.flagged;
   const flow = flowOf(span, step);
   if (flow) return flow === "handed_off" && step?.role === "tool" ? ok(flow) : unknown(flow);
   const unfinished = [stated, step?.flagged, ofResult].find((verdict) => verdict && isUnfinished(verdict));

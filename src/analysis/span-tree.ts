@@ -72,12 +72,14 @@ export function buildSpanTree(spans: Span[]): Node[] {
     const [step, other] = meaning?.role === "other" ? [undefined, meaning] : [meaning, undefined];
     return { span, step, other, dialect: dialect?.name, parent: undefined, children: [] };
   });
-  const tops = link(nodes);
+  const linked = link(nodes);
   // A record of a call's details is that call, unless it was written in the call's own span.
   for (const node of nodes)
     if (node.span.name === CALL_DETAILS && node.parent?.step?.role === "model") fillIn(node.parent, node);
   for (const { name, arrange } of dialects) arrange?.(nodes.filter(({ dialect }) => dialect === name));
 
+  // A dialect may have put one top below another.
+  const tops = linked.filter(({ parent }) => !parent);
   const parentsFirst = subtrees(tops);
   keepRealAgents(parentsFirst);
   mergeDuplicateCalls(parentsFirst);

@@ -53,6 +53,8 @@ export interface ModelStep extends Facts, Exchange {
   role: "model";
   finishReason?: string;
   responseId?: string;
+  /** A call at the side, such as for a title or a router. It costs tokens, but makes no turn and speaks for none. */
+  isAside?: boolean;
   /** The end of `inputMessages`, where that can be had for less. */
   latestInput?(): Message[] | undefined;
 }
@@ -123,6 +125,8 @@ export const hasRole =
   <Role extends Step["role"]>(role: Role) =>
   (node: Node): node is NodeOf<Role> =>
     node.step?.role === role;
+
+export const isAside = ({ step }: Node): boolean => step?.role === "model" && step.isAside === true;
 
 /** A node and all below it, parents first. No recursion: a chain of spans can be deeper than the stack. */
 export function subtree(top: Node, descendsInto: (node: Node) => boolean = () => true): Node[] {

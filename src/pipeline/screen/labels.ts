@@ -26,7 +26,7 @@ const LABELS = [
   /agent[._]name|tool\.(name|id|status)|tool_call\.id/,
   /traceloop\.(span\.kind|(entity|workflow)\.name)|mastra\.span\.type/,
   /mlflow\.(spanType|traceRequestId|llm\.(model|provider))|langfuse\.observation\.type|spring\.ai\.kind/,
-  /request_id|provider_name/,
+  /(request|prompt|agent)_id|provider_name|query_source(_safe)?|role|(sub)?agent[._]type|qwen-code\.prompt_id/,
   /litellm\.call_id|mcp\.method\.name|lk\.(speech_id|parent_generation_id)/,
   /openclaw\.(agent|api|channel|model|outcome|plugin|provider|toolName|trigger|errorCategory|failureKind|tokens\.\w+)/,
   /openclaw\.(exec\.(exit_code|exit_signal|timed_out)|model_call\.(observation_unit|prompt\.input_messages_count))/,

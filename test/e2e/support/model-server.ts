@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { PROTOCOLS } from "./model-protocols.ts";
 
 export interface ChatMessage {
   role: string;
@@ -17,11 +18,12 @@ export interface ChatRequest {
   stream?: boolean;
 }
 
-export type Reply = { text: string } | { calls: [name: string, args: object][] } | { status: number; message?: string };
+export type Answer = { text: string } | { calls: [name: string, args: object][] };
+export type Reply = Answer | { status: number; message?: string };
 export type Script = (request: ChatRequest) => Reply | Promise<Reply>;
 
 export interface ModelServer {
-  /** The base URL of an OpenAI-compatible API. */
+  /** The base URL of an OpenAI-compatible API. Anthropic's and Gemini's are at its origin. */
   url: string;
   requests: ChatRequest[];
   close(): Promise<void>;
@@ -48,12 +50,7 @@ export const byScenario =
     return scenarios[names[asked] || ""]?.[step] ?? { text: "done" };
   };
 
-function stream(
-  response: ServerResponse,
-  model: string,
-  serial: number,
-  reply: Exclude<Reply, { status: number }>,
-): void {
+function stream(response: ServerResponse, model: string, serial: number, reply: Answer): void {
   const send = (chunk: object): boolean =>
     response.write(
       `data: ${JSON.stringify({ id: `chatcmpl-${serial}`, object: "chat.completion.chunk", model, ...chunk })}\n\n`,
@@ -81,12 +78,17 @@ export async function startModelServer(script: Script): Promise<ModelServer> {
   const requests: ChatRequest[] = [];
   const server = createServer(async (request, response) => {
     response.setHeader("content-type", "application/json");
-    if (request.method === "GET") return void response.end(JSON.stringify({ object: "list", data: [] }));
-    const body = (await json(request)) as ChatRequest;
+    if (request.method !== "POST") return void response.end(JSON.stringify({ object: "list", data: [] }));
+    const [url, sent] = [request.url ?? "", (await json(request)) as ChatRequest];
+    if (/count_?tokens/i.test(url)) return void response.end(JSON.stringify({ input_tokens: 100, totalTokens: 100 }));
+    const protocol = PROTOCOLS.find(({ path }) => path.test(url));
+    const body = protocol?.read(sent, url) ?? sent;
+    if (!body.messages) return void response.writeHead(404).end("{}");
     const serial = requests.push(body);
     const reply = await script(body);
     if ("status" in reply)
       response.writeHead(reply.status).end(JSON.stringify({ error: { message: reply.message ?? "scripted failure" } }));
+    else if (protocol) protocol.send(response, body, serial, reply);
     else if ("text" in reply && !body.stream)
       response.end(
         JSON.stringify({ choices: [{ message: { role: "assistant", content: reply.text } }], usage: USAGE }),

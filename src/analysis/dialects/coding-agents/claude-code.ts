@@ -10,10 +10,25 @@ import { fillIn } from "../../duplicate-calls.ts";
 import { inConversation, isRecord } from "../../log-records.ts";
 import { errorMessageOf } from "../../span-outcome.ts";
 import type { Dialect, ModelStep, OtherSpan, Step, ToolStep } from "../../steps.ts";
-import { dropStep, hasRole, type Node } from "../../steps.ts";
+import { dropStep, hasRole, isAside, type Node } from "../../steps.ts";
 import { tokenReader } from "../../tokens.ts";
 import { readAgent, readModel, readTool } from "../genai.ts";
-import { contentOn, flagOn, inItsSpan, joinByKey, joinParts, lasting, modelCall, promptOn, saidBy } from "./records.ts";
+import {
+  adopt,
+  agentRun,
+  contentOn,
+  flagOn,
+  inItsSpan,
+  joinByKey,
+  joinParts,
+  lanesOf,
+  lasting,
+  modelCall,
+  promptOn,
+  saidBy,
+  taskIn,
+  textOn,
+} from "./records.ts";
 
 const tokensOn = tokenReader({
   inputTokens: ["input_tokens"],
@@ -22,14 +37,20 @@ const tokensOn = tokenReader({
   cacheWriteTokens: ["cache_creation_tokens"],
 });
 
+/** Whom a model call is for. All else is for a title, a summary, a suggestion or the like. */
+const CONVERSING = /^(sdk|repl_main_thread|agent[.:])/;
+const SUB_AGENT_END = "claude_code.subagent_completed";
+
 function modelOf(span: Span): ModelStep {
   const { attributes } = span;
+  const source = asText(attributes.get("query_source") ?? attributes.get("query_source_safe"));
   const step = readModel(span);
   return {
     ...step,
     ...tokensOn(attributes, { cache: attributes.has("input_tokens") }),
     model: step.model ?? asText(attributes.get("model")),
     finishReason: step.finishReason ?? asText(attributes.get("stop_reason")),
+    isAside: source === undefined ? undefined : !CONVERSING.test(source),
     flagged:
       attributes.get("success") === false || span.name === "claude_code.api_error" ? failed("model_error") : undefined,
     error: asText(attributes.get("error")),
@@ -71,7 +92,7 @@ function reportedTool(span: Span): ToolStep {
   return { ...toolOf(span), flagged, error };
 }
 
-const RECORDS: Record<string, (span: Span) => Step> = {
+const RECORDS: Record<string, (span: Span) => Step | OtherSpan> = {
   "claude_code.user_prompt": (span) => promptOn(span, "prompt"),
   "claude_code.api_request": modelOf,
   "claude_code.api_error": modelOf,
@@ -79,6 +100,7 @@ const RECORDS: Record<string, (span: Span) => Step> = {
     modelCall({ outputMessages: () => saidBy("assistant", contentOn(span, "response")) }),
   "claude_code.tool_result": reportedTool,
   "claude_code.tool_decision": reportedTool,
+  [SUB_AGENT_END]: () => ({ role: "other" }),
 };
 
 function place(record: LogRecord): Place | undefined {
@@ -123,7 +145,29 @@ function joinRecords(nodes: Node[]): void {
     const [call] = models.get(asText(answer.span.attributes.get("request_id"))) ?? [];
     if (call) fillIn(call, answer);
   }
-  joinParts(nodes, isAnswer, "before");
+  for (const lane of lanesOf(nodes, "agent_id")) {
+    const conversing = lane.filter((node) => !isAside(node));
+    for (const answer of lane.filter(isAnswer))
+      if (!CONVERSING.test(textOn(answer, "query_source") ?? "sdk")) dropStep(answer);
+    joinParts(conversing, isAnswer, "before");
+  }
+}
+
+/** A sub-agent's calls carry its id. They lie in the span that runs its tool, or beside the record of its end. */
+function findSubAgents(nodes: Node[]): void {
+  for (const [id, own] of Map.groupBy(nodes, (node) => textOn(node, "agent_id"))) {
+    if (id === undefined) continue;
+    const end = own.find(({ span }) => span.name === SUB_AGENT_END);
+    const run = own.find(({ step, parent }) => step && parent?.span.name === "claude_code.tool.execution")?.parent;
+    const [agent, tool] = [run ?? end, run?.parent];
+    if (!agent) {
+      for (const { step } of own.filter(hasRole("model"))) step.isAside = true;
+      continue;
+    }
+    const name = (tool && textOn(tool, "subagent_type")) ?? (end && textOn(end, "agent_type"));
+    agent.step = agentRun({ name, inputMessages: () => taskIn(tool) });
+    adopt(agent, own);
+  }
 }
 
 /** How a tool call ended is on the spans below it. */
@@ -135,6 +179,7 @@ function arrange(nodes: Node[]): void {
     if (flagged?.outcome === "ok" && step.name === "Bash") step.exitCode = 0;
   }
   joinRecords(nodes);
+  findSubAgents(nodes);
 }
 
 export const claudeCode: Dialect = { name: "claude-code", place, read, arrange };

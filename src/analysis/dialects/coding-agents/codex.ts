@@ -8,6 +8,7 @@ import { byEnd, inConversation, isRecord } from "../../log-records.ts";
 import {
   type Dialect,
   dropStep,
+  hasRole,
   type ModelStep,
   type Node,
   type OtherSpan,
@@ -15,10 +16,12 @@ import {
   type ToolStep,
 } from "../../steps.ts";
 import { tokenReader } from "../../tokens.ts";
-import { contentOn, flagOn, joinParts, lasting, modelCall, promptOn, saidBy } from "./records.ts";
+import { contentOn, flagOn, joinParts, lasting, modelCall, promptOn, saidBy, textOn } from "./records.ts";
 
 const SHELL = /^(exec_command|write_stdin|shell|shell_command|local_shell|container\.exec)$/;
 const REFUSED = /^(denied|abort)$/;
+/** A rule or a hook leaves no decision, only this result. */
+const FORBIDDEN = /^\w+ failed[^\n]*Rejected\((?!\W*rejected by user)|^(Command|Tool call) blocked by PreToolUse hook/;
 
 const tokensOn = tokenReader({
   inputTokens: ["input_token_count"],
@@ -63,7 +66,8 @@ function toolOf(span: Span): ToolStep {
     return { ...call, flagged: attributes.get("source") === "User" ? unknown("denied") : failed("blocked") };
   const told = { ...call, arguments: readValue(attributes.get("arguments")), result: readValue(output) };
   const success = flagOn(span, "success");
-  if (success === false) return { ...told, ...endOfCommand(output), flagged: failed("success_flag"), error: output };
+  const flagged = failed(FORBIDDEN.test(output?.slice(0, 500) ?? "") ? "blocked" : "success_flag");
+  if (success === false) return { ...told, ...endOfCommand(output), flagged, error: output };
   return SHELL.test(name) ? { ...told, ...endOfCommand(output) } : { ...told, flagged: success && ok("success_flag") };
 }
 
@@ -98,6 +102,13 @@ function joinDecisions(nodes: Node[]): void {
   }
 }
 
+/** A sub-agent has a conversation of its own, and most of its records do not name its parent's. */
+function markSubAgents(nodes: Node[]): void {
+  const isSubAgents = (node: Node): boolean =>
+    textOn(node, "agent.type") === "subagent" || (textOn(node, "agent_name") ?? "/root") !== "/root";
+  if (nodes.some(isSubAgents)) for (const { step } of nodes.filter(hasRole("agent"))) step.kind = "subagent";
+}
+
 function arrange(nodes: Node[]): void {
   const isRequest = ({ span, step }: Node): boolean => span.name === "codex.api_request" && !step?.flagged;
   let [provider, requestedAt]: [string?, bigint?] = [];
@@ -113,6 +124,7 @@ function arrange(nodes: Node[]): void {
   }
   joinParts(nodes, ({ span }) => span.name === "codex.agent_response", "before");
   joinDecisions(nodes);
+  markSubAgents(nodes);
 }
 
 export const codex: Dialect = { name: "codex", place, read, arrange };

@@ -1,6 +1,6 @@
 // The log records of Gemini CLI, and of Qwen Code, which began as its fork.
 import { asInteger, asObject, asText, parseEmbedded } from "../../../lib/json.ts";
-import { failed, ok, unknown } from "../../../model/outcome.ts";
+import { failed, ok, unknown, type Verdict } from "../../../model/outcome.ts";
 import type { Span } from "../../../otlp/span.ts";
 import { endOfHistory } from "../../content/history-end.ts";
 import { type Message, readMessages } from "../../content/messages.ts";
@@ -43,6 +43,17 @@ function responseOf(span: Span): ModelStep {
   });
 }
 
+function refusalOn({ attributes }: Span): Verdict | undefined {
+  if (/^(policy_violation|execution_denied)$/.test(String(attributes.get("error_type")))) return failed("blocked");
+  // Under an editor neither states a decision.
+  const isCancelled = attributes.get("status") === "cancelled";
+  const isDenied =
+    attributes.get("decision") === "reject" ||
+    (isCancelled && attributes.get("execution_status") === "not_started") ||
+    /^Tool "[^"]*" was canceled by the user/.test(String(attributes.get("error")));
+  return isDenied ? unknown("denied") : isCancelled ? unknown("aborted") : undefined;
+}
+
 function toolOf(span: Span): ToolStep {
   const { attributes } = span;
   const name = asText(attributes.get("function_name")) ?? "tool";
@@ -50,14 +61,13 @@ function toolOf(span: Span): ToolStep {
   const exitCode = asObject(parseEmbedded(attributes.get("metadata")))?.exitCode ?? exitCodeIn(error);
   const ending =
     success === false ? failed("success_flag") : success && name !== SHELL ? ok("success_flag") : undefined;
-  const isBlocked = /^(policy_violation|execution_denied)$/.test(String(attributes.get("error_type")));
   return {
     role: "tool",
     name,
     callId: asText(attributes.get("call_id")),
     arguments: readValue(attributes.get("function_args") ?? undefined),
     exitCode: asInteger(exitCode),
-    flagged: isBlocked ? failed("blocked") : attributes.get("decision") === "reject" ? unknown("denied") : ending,
+    flagged: refusalOn(span) ?? ending,
     error,
   };
 }

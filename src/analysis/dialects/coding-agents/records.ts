@@ -1,5 +1,5 @@
 // What the coding agents' log records have in common.
-import { asInteger, asText } from "../../../lib/json.ts";
+import { asInteger, asObject, asText } from "../../../lib/json.ts";
 import type { LogRecord, Place } from "../../../otlp/logs.ts";
 import type { Span } from "../../../otlp/span.ts";
 import { readMessages } from "../../content/messages.ts";
@@ -35,11 +35,14 @@ export const modelCall = (known: Partial<ModelStep>): ModelStep => ({ role: "mod
 export const saidBy = (role: string, text: string | undefined): ReturnType<typeof readMessages> =>
   text === undefined ? undefined : readMessages({ role, content: text });
 
-export const promptOn = (span: Span, key: string): AgentStep => ({
-  role: "agent",
-  ...NO_MESSAGES,
-  inputMessages: () => saidBy("user", contentOn(span, key)),
-});
+export const agentRun = (known: Partial<AgentStep>): AgentStep => ({ role: "agent", ...NO_MESSAGES, ...known });
+
+/** What the tool call that started a sub-agent asked of it. */
+export const taskIn = (tool: Node | undefined): ReturnType<typeof readMessages> =>
+  saidBy("user", tool?.step?.role === "tool" ? asText(asObject(tool.step.arguments)?.prompt) : undefined);
+
+export const promptOn = (span: Span, key: string): AgentStep =>
+  agentRun({ inputMessages: () => saidBy("user", contentOn(span, key)) });
 
 /** Makes one call of each record and the first other account that has its key, which is a span where there is one. */
 export function joinByKey(calls: Node[], keyOf: (call: Node) => string | undefined): void {
@@ -61,4 +64,24 @@ export function joinParts(nodes: Node[], isPart: (node: Node) => boolean, side: 
     else if (whole && whole.parent === call.parent) fillIn(whole, call);
     else dropStep(call);
   }
+}
+
+export const textOn = ({ span }: Node, key: string): string | undefined => asText(span.attributes.get(key));
+
+/** Sub-agents and side calls run at the same time, so only records that agree on these keys can be of one call. */
+export const lanesOf = (nodes: Node[], ...keys: string[]): Node[][] => [
+  ...Map.groupBy(nodes, (node) => JSON.stringify(keys.map((key) => textOn(node, key)))).values(),
+];
+
+/** Records come as a flat list. This puts an agent's own below it, which then lasts until the last of them. */
+export function adopt(agent: Node, own: Node[]): void {
+  const { parent } = agent;
+  for (const node of own) {
+    // Only from beside it, which cannot make a loop.
+    if (node === agent || node.parent !== parent) continue;
+    node.parent = agent;
+    agent.children.push(node);
+    if (node.span.endNs > (agent.endNs ?? agent.span.endNs)) agent.endNs = node.span.endNs;
+  }
+  if (parent) parent.children = parent.children.filter((child) => child.parent === parent);
 }

@@ -163,7 +163,12 @@ const openCode: CodingAgent = {
   edits: () => ({ experimental: { openTelemetry: true } }),
   destinations: () => [process.env[ENDPOINT]],
   overrides: [],
-  variables: ({ url, key }) => ({ [ENDPOINT]: url, OTEL_EXPORTER_OTLP_HEADERS: headerList(key) }),
+  variables: ({ url, key }) => ({
+    [ENDPOINT]: url,
+    OTEL_EXPORTER_OTLP_HEADERS: headerList(key),
+    // `opencode run` exits without sending the spans that still wait, which by default are five seconds' worth.
+    OTEL_BSP_SCHEDULE_DELAY: "1",
+  }),
 };
 
 /** By the name that `connect` takes, which is also the agent's usual name in Spanwheel. */

@@ -114,7 +114,7 @@ export async function planAgent(connection: AgentConnection): Promise<AgentPlan>
   const changes = [
     ...keyPlan.beforeSaving,
     ...(mustDrop && isChanged ? [{ what: `check that ${url} knows the key`, make: check }] : []),
-    ...writing(receiptPath(home.folder), "what `disconnect` needs", () => JSON.stringify(receipt())),
+    ...writing(receiptPath(id, home.folder), "what `disconnect` needs", () => JSON.stringify(receipt())),
     ...(dropping?.changes ?? []),
     ...(agent.variables
       ? writing(variablesPath(home.folder), "the variables", () => variablesText(agent, wanted))

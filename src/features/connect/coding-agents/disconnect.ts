@@ -6,8 +6,8 @@ import { keyHolder } from "./connect.ts";
 import { planKeeping } from "./dropping.ts";
 import { diffOf, folderOf, openHome, receiptPath, restoring, variablesPath, withoutOurs } from "./home.ts";
 
-export const connectedAgents = (): CodingAgentId[] =>
-  CODING_AGENT_IDS.filter((id) => existsSync(receiptPath(folderOf(id))));
+export const connectedAgents = (named?: string): CodingAgentId[] =>
+  CODING_AGENT_IDS.filter((id) => existsSync(receiptPath(id, folderOf(id, named))));
 
 export async function disconnectAgent(
   id: CodingAgentId,
@@ -23,7 +23,7 @@ export async function disconnectAgent(
   const revocation = keys.revocation(key, keyHolder(id));
   // A session that is still open goes on sending, so the policy stays for as long as its key works.
   const keeping = await planKeeping(keys, receipt, revocation.length > 0 ? key : undefined);
-  const removals = [variablesPath(folder), receiptPath(folder)]
+  const removals = [variablesPath(folder), receiptPath(id, folder)]
     .filter((file) => existsSync(file))
     .map((file) => ({ what: `remove ${file}`, make: () => rmSync(file) }));
   const notes = [

@@ -39,7 +39,7 @@ export interface AgentHome {
   receipt?: Receipt;
 }
 
-export const receiptPath = (folder: string): string => join(folder, "spanwheel.json");
+export const receiptPath = (id: CodingAgentId, folder: string): string => join(folder, `spanwheel-${id}.json`);
 export const variablesPath = (folder: string): string => join(folder, "spanwheel.env");
 export const folderOf = (id: CodingAgentId, named?: string): string =>
   expandPath(named ?? CODING_AGENTS[id].folder(process.env));
@@ -54,19 +54,19 @@ function readText(path: string): string | undefined {
   }
 }
 
-function readReceipt(folder: string): Receipt | undefined {
-  const text = readText(receiptPath(folder));
+function readReceipt(path: string): Receipt | undefined {
+  const text = readText(path);
   if (text === undefined) return undefined;
   const { data } = Receipt.safeParse(parseEmbedded(text));
   if (data) return data;
-  throw new Refusal("invalid", `${receiptPath(folder)} is damaged. Remove it, and take our settings out by hand.`);
+  throw new Refusal("invalid", `${path} is damaged. Remove it, and take our settings out by hand.`);
 }
 
 export function openHome(id: CodingAgentId, named?: string): AgentHome {
   const [folder, { title, files }] = [folderOf(id, named), CODING_AGENTS[id]];
   if (named !== undefined && !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new Refusal("not_found", `${folder} is no folder. --home names the one with ${title}'s ${files.at(-1)}.`);
-  const receipt = readReceipt(folder);
+  const receipt = readReceipt(receiptPath(id, folder));
   const file = receipt?.file ?? files.find((name) => existsSync(join(folder, name))) ?? String(files.at(-1));
   const path = join(folder, file);
   return { folder, file, path, text: readText(path), mode: unlessMissing(() => statSync(path).mode), receipt };

@@ -61,8 +61,9 @@ async function disconnect(
   keys: Keys,
 ): Promise<ChangeReport> {
   if (isCodingAgent(name)) return disconnectAgent(name, options, keys);
-  const agents = name === undefined && !findHomes(options.home).some(isConnected) ? connectedAgents() : [];
-  if (agents.length > 0) throw new Refusal("invalid", `Say which to disconnect: ${agents.join(", ")}.`);
+  const agents = name === undefined ? connectedAgents(options.home) : [];
+  if (agents.length > 0 && (options.home !== undefined || !findHomes().some(isConnected)))
+    throw new Refusal("invalid", `Say which to disconnect: ${agents.join(", ")}.`);
   return disconnectHost(name, options, keys);
 }
 
