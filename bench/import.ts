@@ -10,7 +10,9 @@ import { BUILT_COMMAND } from "./service.ts";
 import { atMost, figure, MB, type Row, shown } from "./table.ts";
 import { Workload } from "./workload.ts";
 
-const [TURNS, CALLS, RESULT_CHARACTERS] = [2, 3, 10_000];
+/** The tool calls of each turn of a conversation. */
+const CALLS = [0, 6];
+const RESULT_CHARACTERS = 10_000;
 /** The process tells its own peak as it ends, which polling could miss. */
 const TELL_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
@@ -22,9 +24,9 @@ function conversationOf({ prose }: Workload, number: number): object {
     },
     { role: "tool", tool_call_id: id, content: prose.text(RESULT_CHARACTERS) },
   ];
-  const messages = Array.from({ length: TURNS }, (_, turn) => [
+  const messages = CALLS.map((length) => [
     { role: "user", content: prose.text(200) },
-    ...Array.from({ length: CALLS }, (_, call) => round(`call_${turn}_${call}`)).flat(),
+    ...Array.from({ length }, (_, call) => round(`call_${call}`)).flat(),
     { role: "assistant", content: prose.text(600) },
   ]);
   return { id: `conversation-${number}`, model: "gpt-4o", reward: number % 2, messages: messages.flat() };
@@ -48,11 +50,11 @@ export async function measureImport(megabytes: number): Promise<Row[]> {
     const args = ["--import", TELL_PEAK, BUILT_COMMAND, "import", file, "--json", "--data", join(folder, "data")];
     const began = performance.now();
     const { stdout, stderr } = await promisify(execFile)(process.execPath, args, {
-      env: { ...process.env, SPANWHEEL_DATABASE_URL: "", SPANWHEEL_URL: "" },
+      env: { ...process.env, SPANWHEEL_DATABASE_URL: "" },
     });
     const seconds = (performance.now() - began) / 1000;
     const turns = (JSON.parse(stdout) as ImportReport).read[0]?.new_turns ?? 0;
-    if (turns !== count * TURNS) throw new Error(`${turns} of ${count * TURNS} turns were imported`);
+    if (turns !== count * CALLS.length) throw new Error(`${turns} of ${count * CALLS.length} turns were imported`);
     const name = `Importing a chat log of ${shown(statSync(file).size / MB)} MB and ${shown(turns)} turns`;
     return [
       atMost(`${name}: peak resident memory`, (Number(stderr.trim().split("\n").at(-1)) * 1024) / MB, 300, " MB"),

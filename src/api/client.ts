@@ -21,8 +21,8 @@ export type QueryOf<Of extends Name> = Routes[Of] extends { query: infer Schema 
 
 export type Input<Of extends Name> = {
   query?: QueryOf<Of>;
-  /** Bytes are sent as they are, for a route that takes a file. */
-  body?: BodyOf<Of> | Blob;
+  /** Bytes and forms are sent as they are, for a route that takes files. */
+  body?: BodyOf<Of> | Blob | FormData;
   headers?: Record<string, string>;
   signal?: AbortSignal;
 } & ([ParamNames<Of>] extends [never] ? unknown : { params: Record<ParamNames<Of>, string> });
@@ -92,17 +92,18 @@ async function refusalIn(response: Response): Promise<ApiError> {
 export function createClient({ url, key, headers, fetch = globalThis.fetch }: ClientOptions): Client {
   const send: Client["send"] = async (name, ...input) => {
     const { body, signal, headers: own } = (input[0] ?? {}) as AnyInput;
-    const isJson = body !== undefined && !(body instanceof Blob);
+    const isJson = body !== undefined && !(body instanceof Blob || body instanceof FormData);
     const [path = "", search] = pathOf(name, ...input).split("?");
     const response = await fetch(routeUrl(url, path, search), {
       method: name.slice(0, name.indexOf(" ")),
       headers: {
         ...(key && { authorization: `Bearer ${key}` }),
-        ...(body !== undefined && { "content-type": isJson ? "application/json" : "application/octet-stream" }),
+        ...(isJson && { "content-type": "application/json" }),
+        ...(body instanceof Blob && { "content-type": "application/octet-stream" }),
         ...headers?.(),
         ...own,
       },
-      body: isJson ? JSON.stringify(body) : (body as Blob | undefined),
+      body: isJson ? JSON.stringify(body) : (body as Blob | FormData | undefined),
       // A redirect would take the key elsewhere.
       redirect: "manual",
       signal,

@@ -8,6 +8,7 @@ import { SignInPage } from "./access/sign-in-page.tsx";
 import { Webhook } from "./alerts/webhook.tsx";
 import { ConversationPage } from "./conversations/conversation-page.tsx";
 import { ConversationsPage } from "./conversations/conversations-page.tsx";
+import { ImportPage } from "./datasets/import-page.tsx";
 import { FindingsPage } from "./findings/findings-page.tsx";
 import { CyclesPage } from "./loop/cycles-page.tsx";
 import { Loop } from "./loop/loop-settings.tsx";
@@ -76,6 +77,7 @@ const pages = [
   { path: "lessons/:id", Component: LessonPage },
   { path: "memories", Component: MemoriesPage },
   { path: "reports", Component: ReportsPage },
+  { path: "import", Component: ImportPage },
   { path: "audit", Component: AuditPage },
   { path: "settings", element: <SettingsPage sections={settings} />, children: settings },
   { path: "*", Component: NotFound },

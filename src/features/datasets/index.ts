@@ -11,4 +11,5 @@ export const datasets = {
 } satisfies Feature<ExportStores>;
 
 export { holdoutOf } from "./export/holdout.ts";
-export { deliverTo, importPaths } from "./import/import.ts";
+export { deliverTo } from "./import/deliver.ts";
+export { importPaths } from "./import/import.ts";

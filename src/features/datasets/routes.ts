@@ -9,6 +9,7 @@ import { Indexer } from "../../pipeline/index.ts";
 import type { Context } from "../feature.ts";
 import { type Export, startExport } from "./export/export.ts";
 import type { ExportStores } from "./export/samples.ts";
+import { receivedPart } from "./import/deliver.ts";
 import { importer } from "./import/store-new.ts";
 import { importUpload } from "./import/upload.ts";
 
@@ -45,7 +46,7 @@ export function datasetRoutes(app: App, { store, log }: Context<ExportStores>): 
     "POST /v1/imports": async ({ caller, body }) => {
       // The answer tells what is stored, for any agent.
       refuseBound(caller);
-      return { items: await storeNew(body.parts, body.more) };
+      return { items: await storeNew(body.parts.map(receivedPart), body.more) };
     },
   });
 

@@ -21,6 +21,7 @@ function Connect(): ReactNode {
       <div>
         <h2>Connect an agent</h2>
         <p className="muted">No turn has arrived yet. This page fills as soon as one does.</p>
+        <Link to="/import">Or import the logs and traces that you already have</Link>
       </div>
       {Object.entries(ways).map(([name, command]) => (
         <div key={name} className="field">

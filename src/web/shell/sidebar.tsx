@@ -2,6 +2,7 @@ import {
   BookUser,
   ChartColumn,
   FileText,
+  FileUp,
   GraduationCap,
   ListChecks,
   ListTree,
@@ -53,6 +54,7 @@ const SECTIONS = {
     { path: "/reports", label: "Reports", Icon: TrendingUp },
   ],
   Manage: [
+    { path: "/import", label: "Import", Icon: FileUp },
     { path: "/audit", label: "Audit log", Icon: ScrollText },
     { path: "/settings", label: "Settings", Icon: Settings },
   ],

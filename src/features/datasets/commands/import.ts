@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { ApiError, type Client } from "../../../api/client.ts";
 import type { Finding } from "../../../api/findings.ts";
 import { FORMAT_TITLES, undatedText } from "../../../api/import-text.ts";
+import { terminalLog } from "../../../lib/terminal/log.ts";
 import { oneLine, print, table } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { clearProgress, showProgress } from "../../../lib/terminal/progress.ts";
@@ -11,7 +12,9 @@ import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { type ApiOptions, agentName, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
 import { awaitRebuild } from "../../rules/index.ts";
-import { deliverTo, importPaths } from "../import/import.ts";
+import { type Deliver, deliverTo } from "../import/deliver.ts";
+import { importPaths } from "../import/import.ts";
+import { importer } from "../import/store-new.ts";
 import type { Summary } from "../import/summary.ts";
 
 interface Options extends ApiOptions {
@@ -22,6 +25,7 @@ interface Options extends ApiOptions {
 
 const SHOWN_PROBLEMS = 50;
 const SHOWN_FINDINGS = 5;
+const NO_TURNS = "There are no turns to show: it takes a span of an agent, a model call or a tool call to make one.";
 /** What the overview shows unless it is told otherwise. */
 const RECENT_MS = 7 * DAY;
 
@@ -56,17 +60,20 @@ function describeFindings(findings: Finding[]): string {
   return `What is going wrong, worst first:\n${worst}\n\nFor one, run: ${ownCommand("findings show")} ID`;
 }
 
-/** Null where the key may import but not read. */
-async function worstFindings(api: Client, agent: string | undefined): Promise<Finding[] | null> {
+/** What the report ends with. Undefined where the key may import but not read. */
+async function verdictOn(api: Client, agent?: string): Promise<{ findings: Finding[]; text: string } | undefined> {
   try {
-    return (await api.call("GET /v1/findings", { query: { agent, limit: SHOWN_FINDINGS } })).items;
+    const { items: findings } = await api.call("GET /v1/findings", { query: { agent, limit: SHOWN_FINDINGS } });
+    if (findings.length > 0) return { findings, text: describeFindings(findings) };
+    const turns = await api.call("GET /v1/trajectories", { query: { agent, limit: 1 } });
+    return { findings, text: turns.items.length > 0 ? "No rule found anything wrong." : NO_TURNS };
   } catch (error) {
-    if (error instanceof ApiError && error.status === 403) return null;
+    if (error instanceof ApiError && error.status === 403) return undefined;
     throw error;
   }
 }
 
-async function read(paths: string[], { agent, content }: Options, api?: Client): Promise<Summary> {
+async function read(paths: string[], { agent, content }: Options, deliver?: Deliver): Promise<Summary> {
   let shown = -1;
   const onProgress = (share: number): void => {
     const percent = Math.floor(share * 100);
@@ -74,10 +81,16 @@ async function read(paths: string[], { agent, content }: Options, api?: Client):
     shown = percent;
   };
   try {
-    return await importPaths(paths, { agent, content, onProgress }, api && deliverTo(api));
+    return await importPaths(paths, { agent, content, onProgress }, deliver);
   } finally {
     clearProgress();
   }
+}
+
+function store(cli: Cli<TrajectoryStores>, paths: string[], options: Options): Promise<Summary> {
+  if (options.url) return cli.api(options, (api) => read(paths, options, deliverTo(api)));
+  // Through the route, every span would be encoded and decoded once more.
+  return cli.store(options, (stores) => read(paths, options, importer(stores, terminalLog)), { creates: true });
 }
 
 export function importCommand(cli: Cli<TrajectoryStores>): Command {
@@ -89,15 +102,12 @@ export function importCommand(cli: Cli<TrajectoryStores>): Command {
     .option("--dry-run", "read and check everything, but store nothing")
     .action(async (paths: string[], options: Options) => {
       const isDryRun = options.dryRun === true;
-      const summary = isDryRun
-        ? await read(paths, options)
-        : await cli.api(options, (api) => read(paths, options, api), { creates: true });
+      const summary = await (isDryRun ? read(paths, options) : store(cli, paths, options));
       if (!isDryRun) await awaitRebuild(cli, options);
       const hasStored = !isDryRun && summary.last_at !== null;
-      const findings = hasStored ? await cli.api(options, (api) => worstFindings(api, options.agent)) : null;
-      const closing = findings?.length === 0 ? "No rule found anything wrong." : findings && describeFindings(findings);
-      print(options, { dry_run: isDryRun, ...summary, findings }, () =>
-        [describe(summary, isDryRun), closing].filter(Boolean).join("\n\n"),
+      const verdict = hasStored ? await cli.api(options, (api) => verdictOn(api, options.agent)) : undefined;
+      print(options, { dry_run: isDryRun, ...summary, findings: verdict?.findings ?? null }, () =>
+        [describe(summary, isDryRun), verdict?.text].filter(Boolean).join("\n\n"),
       );
       if (summary.problem_count > 0) process.exitCode = 1;
     });

@@ -53,11 +53,14 @@ export const NOT_JSON = "not valid JSON; each line must hold one whole object";
 
 /** Undefined if it is none. The parser's own message is left out, since it quotes the text, which may hold a secret. */
 export function parseJson(text: string): unknown {
-  try {
-    return (PYTHON_NUMBER.test(text) ? JSON5 : JSON).parse(text);
-  } catch {
-    return undefined;
+  for (const parser of [JSON, JSON5]) {
+    try {
+      return parser.parse(text);
+    } catch {
+      if (!PYTHON_NUMBER.test(text)) break;
+    }
   }
+  return undefined;
 }
 
 export function parseLine(text: string, line: number): JsonLine | Problem {

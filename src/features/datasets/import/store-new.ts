@@ -1,7 +1,6 @@
 // The service's half of an import. It leaves out what the store has, so that a second import writes nothing.
 import type { Delivery } from "../../../analysis/derive.ts";
 import type { Log } from "../../../lib/log.ts";
-import { decodeProtobuf } from "../../../otlp/protobuf.ts";
 import { explainRejections } from "../../../otlp/replies.ts";
 import type { Span } from "../../../otlp/span.ts";
 import { Indexer } from "../../../pipeline/indexing/indexer.ts";
@@ -9,7 +8,7 @@ import { Ingest, REFUSALS } from "../../../pipeline/ingest.ts";
 import { Screen } from "../../../pipeline/screen/screen.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { isRecorded } from "./already-recorded.ts";
-import type { Deliver } from "./import.ts";
+import type { Deliver } from "./deliver.ts";
 
 const idOf = ({ traceId, spanId }: Span): string => traceId + spanId;
 const byTrace = (spans: Span[]): Map<string, Span[]> => Map.groupBy(spans, ({ traceId }) => traceId);
@@ -49,14 +48,13 @@ export function importer(stores: TrajectoryStores, log: Log): Deliver {
     ingest ??= new Ingest(stores, indexer);
     // Whether a turn is recorded already is asked of derived turns.
     if (parts.some(({ lineage }) => lineage?.length)) await indexer.catchUp();
-    const decoded = parts.map(({ spans, lineage }) => ({ ...decodeProtobuf(Buffer.from(spans, "base64")), lineage }));
-    const sent = byTrace(decoded.flatMap(({ spans }) => spans));
+    const sent = byTrace(parts.flatMap(({ spans }) => spans));
     const stored = await stores.traces.read([...sent.keys()]);
     const storedSpans = [...stored.values()].flat().flatMap(({ spans }) => spans);
     const held = Map.groupBy(storedSpans, idOf);
     const screened = screenedCopies(new Screen(await stores.rules.current()), sent, stored);
     const news = [];
-    for (const { spans, rejected, lineage } of decoded) {
+    for (const { spans, rejected, lineage } of parts) {
       const already_recorded = await isRecorded(stores.turns, spans[0]?.traceId, lineage ?? []);
       const fresh = already_recorded ? [] : pickNew(spans, Boolean(lineage), held, screened);
       news.push({ already_recorded, rejected, fresh });

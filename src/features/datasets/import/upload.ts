@@ -9,7 +9,8 @@ import type { ImportReport } from "../../../api/datasets.ts";
 import { MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, UPLOAD_TOO_LARGE } from "../../../api/import-text.ts";
 import { Refusal } from "../../../lib/errors.ts";
 import { truncate } from "../../../lib/text.ts";
-import { type Deliver, importPaths } from "./import.ts";
+import type { Deliver } from "./deliver.ts";
+import { importPaths } from "./import.ts";
 
 const MAX_NAME_LENGTH = 256;
 const SEND_FILES = "send the files as multipart/form-data, such as with curl -F file=@traces.json";

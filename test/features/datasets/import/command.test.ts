@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { spanwheel, spanwheelJson } from "../../../support/cli.ts";
 import { makeKey } from "../../../support/operator.ts";
 import { startTestService } from "../../../support/service.ts";
-import { fixture, folderWith, openClawHome } from "./support.ts";
+import { fileWith, fixture, folderWith, openClawHome } from "./support.ts";
 
 test("imports beside a running service, under the name that the home's recorder has", async () => {
   const service = await startTestService();
@@ -38,6 +38,18 @@ test("with --url it needs a key that manages every agent, and stores nothing twi
   await expect(importWith({ scopes: ["manage"], agent: "one" })).rejects.toThrow("bound to one");
   expect((await importWith({ scopes: ["manage"] })).read).toMatchObject([{ sources: 2, new_turns: 2 }]);
   expect((await importWith({ scopes: ["manage"] })).read).toMatchObject([{ sources: 2, new_spans: 0 }]);
+});
+
+test("its report ends with what is going wrong", async () => {
+  const messages = [
+    { role: "user", content: "Refund it" },
+    { role: "assistant", tool_calls: [{ id: "1", function: { name: "refund" } }] },
+    { role: "tool", tool_call_id: "1", content: "Error: card expired" },
+  ];
+  const file = fileWith(JSON.stringify({ messages, created: "2026-03-01" }));
+  const { code, stdout } = await spanwheel(["import", file, "--agent", "shop", "--data", folderWith()]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/Chat logs +1 +3 +3 +1\n.*from 2026-03-01/)]);
+  expect(stdout).toMatch(/shop +1 +refund: card expired\n\n.*findings show ID\n$/);
 });
 
 test("a dry run stores nothing, and whatever was not read is named and fails the command", async () => {

@@ -27,6 +27,11 @@ export function folderWith(files: Record<string, string | Uint8Array> = {}) {
   return folder;
 }
 
+/** Its name says nothing of what it holds. */
+export const fileWith = (data: string | Uint8Array) => join(folderWith({ file: data }), "file");
+
+export const callsOf = (turn) => turn.tool_calls.map(({ name, outcome }) => `${name} ${outcome}`);
+
 export const dryRun = (path: string) => importPaths([path], { content: true });
 
 /** An empty service to import into. */

@@ -14,6 +14,7 @@ import { isPrompt, messageJson, type Said, usageAttributes } from "./said.ts";
 import { turnDrafts } from "./turn-spans.ts";
 
 const RESOURCE = { [OTEL.serviceName]: "chat-log" };
+const ROLES = new Set(["user", "assistant", "tool"]);
 const MAX_LABEL_LENGTH = 256;
 const MAX_MESSAGES = 50_000;
 /** A row's other short values, such as a task's number, become attributes to filter by. */
@@ -68,7 +69,8 @@ function itemsOf(row: JsonObject, { content }: ReadOptions): Item[] {
   const chat = readRow(row);
   const exchanges = exchangesIn(chat.said);
   const turns = exchanges.filter(isTurn);
-  if (turns.length === 0) return [skipped("conversations without an answer")];
+  const items = chat.said.filter(({ role }) => !ROLES.has(role)).map(() => skipped("messages of an unknown role"));
+  if (turns.length === 0) return [...items, skipped("conversations without an answer")];
   const digests = digestsOf(chat, exchanges);
   // Calls that name no conversation are in one if they begin alike.
   const conversationId = chat.conversationId ?? `chat-${digests.at(chat.isCall ? 0 : -1)?.slice(0, 16)}`;
@@ -81,7 +83,6 @@ function itemsOf(row: JsonObject, { content }: ReadOptions): Item[] {
     ...usageAttributes(turns.length === 1 ? chat.usage : undefined),
   };
   const history = new History();
-  const items: Item[] = [];
   for (const [index, exchange] of exchanges.entries()) {
     const { system, tools } = chat;
     if (turns.includes(exchange)) {

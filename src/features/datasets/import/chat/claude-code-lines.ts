@@ -1,7 +1,7 @@
 // What one line of a Claude Code transcript says.
 import { textOf } from "../../../../analysis/content/messages.ts";
 import type { ToolReply } from "../../../../analysis/content/parts.ts";
-import { asInteger, asObject, asText, type JsonObject } from "../../../../lib/json.ts";
+import { asArray, asInteger, asObject, asText, type JsonObject } from "../../../../lib/json.ts";
 import { asDisplayText } from "../../../../lib/text.ts";
 import { failed, ok, unknown } from "../../../../model/outcome.ts";
 import type { Ending } from "../../../../model/recording/steps.ts";
@@ -9,8 +9,9 @@ import { requiredTime } from "../records/values.ts";
 import { answerIn, isPrompt, messageIn, type Said } from "./said.ts";
 
 const INTERRUPTED = /^\[Request interrupted by user/;
-const DENIED =
-  /^(<tool_use_error>)?(The user doesn't want to|Permission (to use|for) .* (has been|was) denied|Claude requested permissions)/;
+const DENIED = /^The user doesn't want to/;
+/** By a rule in the settings, or for want of anyone to ask. */
+const BLOCKED = /^(<tool_use_error>)?(Permission (to use|for) .* (has been|was) denied|Claude requested permissions)/s;
 /** What a user ran in the terminal, which no model is asked to answer. */
 const LOCAL = /^<(local-command-\w+|bash-\w+)>/;
 const ADDED = /<(system-reminder|ide_\w+)>.*?<\/\1>\s*/gs;
@@ -21,7 +22,8 @@ export interface Line {
   said: Said;
 }
 
-function endingOf(reply: ToolReply, details: JsonObject | undefined): Ending | undefined {
+function endingOf(reply: ToolReply, line: JsonObject): Ending | undefined {
+  const [details, permission] = [asObject(line.toolUseResult), asObject(line.permissionDecision)];
   const text = asDisplayText(reply.result() ?? "");
   if (details?.interrupted === true || (reply.isError && INTERRUPTED.test(text)))
     return { verdict: unknown("aborted") };
@@ -30,7 +32,11 @@ function endingOf(reply: ToolReply, details: JsonObject | undefined): Ending | u
     // Claude Code flags each failure of its own tools, and only they give details. A file may well begin "Error".
     return details && ("stdout" in details || "file" in details) ? { verdict: ok("success_flag") } : undefined;
   }
-  if (DENIED.test(text)) return { verdict: failed("blocked") };
+  if (permission?.decision === "reject")
+    return { verdict: String(permission.source).startsWith("user") ? unknown("denied") : failed("blocked") };
+  // Older versions say so only in the result.
+  if (DENIED.test(text)) return { verdict: unknown("denied") };
+  if (BLOCKED.test(text)) return { verdict: failed("blocked") };
   const exitCode = asInteger(/^(?:Error: )?Exit code (\d+)/.exec(text)?.[1]);
   return exitCode ? { verdict: failed("exit_code"), exitCode } : undefined;
 }
@@ -40,6 +46,21 @@ function promptIn(text: string): string {
     new RegExp(`<command-${name}>(.*?)</command-${name}>`, "s").exec(text)?.[1];
   const command = text.startsWith("<command-") && tagged("name");
   return command ? `${command} ${tagged("args") ?? ""}`.trim() : text.replace(ADDED, "");
+}
+
+export interface Preamble {
+  system?: string;
+  tools?: unknown[];
+}
+
+/** Newer versions note the system prompt and the tools whenever these change. */
+export function preambleIn(line: JsonObject): Preamble | undefined {
+  const { type, systemPrompt, tools } = asObject(line.attachment) ?? {};
+  if (type !== "prompt_snapshot") return undefined;
+  return {
+    system: asText(asArray(systemPrompt).filter(asText).join("\n\n")),
+    ...(Array.isArray(tools) && { tools: tools.map((tool) => asObject(tool)?.schema ?? tool) }),
+  };
 }
 
 /** Undefined for a line that no model wrote or read. */
@@ -58,7 +79,7 @@ export function readLine(line: JsonObject): Line | undefined {
   if (!isPrompt(said)) {
     said.endings = new Map();
     for (const part of said.parts) {
-      const ending = part.type === "reply" && endingOf(part, asObject(line.toolUseResult));
+      const ending = part.type === "reply" && endingOf(part, line);
       if (ending) said.endings.set(part, ending);
     }
     return { is: "step", said };

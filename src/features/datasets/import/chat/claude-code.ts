@@ -9,7 +9,7 @@ import { rootIdOf, spansItem, traceIdFrom } from "../build-spans.ts";
 import type { Reader, RecordFormat } from "../formats/format.ts";
 import { timeOf } from "../records/values.ts";
 import { type Item, type ReadOptions, skipped } from "../source.ts";
-import { readLine } from "./claude-code-lines.ts";
+import { type Preamble, preambleIn, readLine } from "./claude-code-lines.ts";
 import { History } from "./history.ts";
 import type { Said } from "./said.ts";
 import { toolUsesOf, turnDrafts } from "./turn-spans.ts";
@@ -19,7 +19,7 @@ const RESOURCE = { [OTEL.serviceName]: "claude-code" };
 const LEAD_MS = 1000;
 
 /** A prompt, and what has followed it so far. */
-interface Run {
+interface Run extends Preamble {
   opening: JsonObject;
   history: History;
   asked: Said[];
@@ -30,6 +30,7 @@ interface Run {
 }
 
 interface Thread {
+  preamble?: Preamble;
   history: History;
   run?: Run;
 }
@@ -102,7 +103,7 @@ function open(known: Known, options: ReadOptions): Reader {
   const seen = new Set<unknown>();
 
   function close(thread: Thread): Item[] {
-    const { run } = thread;
+    const run = thread.run && { ...thread.run, ...thread.preamble };
     thread.run = undefined;
     if (!run) return [];
     const isTurn = run.isInterrupted || run.steps.some(({ role }) => role === "assistant");
@@ -136,6 +137,7 @@ function open(known: Known, options: ReadOptions): Reader {
     const thread = threadOf(record);
     seen.add(uuid);
     if (!isSidechain) known.sessions.add(sessionId);
+    thread.preamble = { ...thread.preamble, ...preambleIn(record) };
     if (!line) return items;
     if (record.isCompactSummary === true) {
       thread.history = new History();

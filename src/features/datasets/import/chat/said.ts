@@ -19,8 +19,6 @@ export interface Answer {
 export interface Said extends Message, Answer {
   /** When it was complete. */
   at: number;
-  /** When an answer's model call began, if not with the message before it. */
-  since?: number;
   /** An answer that the log shows only as part of a later request. */
   isQuoted?: boolean;
   /** What the log knows of how the calls ended that this message replies to. */

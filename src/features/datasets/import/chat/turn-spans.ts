@@ -116,7 +116,7 @@ function modelDrafts(turn: ChatTurn, content: boolean): Omit<SpanDraft, "traceId
       spanId: spanIdFrom(spanId, "model", index),
       name: [OPERATION.model, model].join(" ").trim(),
       kind: SpanKind.CLIENT,
-      start: Math.min(said.at, said.since ?? (steps[index - 1] ?? asked.at(-1) ?? said).at),
+      start: Math.min(said.at, (steps[index - 1] ?? asked.at(-1) ?? said).at),
       end: said.at,
       status: error
         ? { code: SpanStatusCode.ERROR, message: content ? error : undefined }
@@ -138,7 +138,7 @@ function modelDrafts(turn: ChatTurn, content: boolean): Omit<SpanDraft, "traceId
 export function turnDrafts(turn: ChatTurn, content: boolean): [SpanDraft, ...SpanDraft[]] {
   const { traceId, spanId, parentSpanId, asked, steps, system, tools } = turn;
   const calls = [...modelDrafts(turn, content), ...toolUsesOf(turn).map((use) => toolDraft(use, content))];
-  const times = [...asked, ...steps].map(({ at, since = at }) => [since, at]);
+  const times = [...asked, ...steps].map(({ at }) => at);
   const input = textOf(asked.flatMap(({ parts }) => parts));
   const last = steps.slice(-1).filter(({ error }) => !error);
   const own = content
@@ -157,8 +157,8 @@ export function turnDrafts(turn: ChatTurn, content: boolean): [SpanDraft, ...Spa
     spanId,
     parentSpanId,
     name: OPERATION.agent,
-    start: times.flat().reduce((a, b) => Math.min(a, b)),
-    end: times.flat().reduce((a, b) => Math.max(a, b)),
+    start: times.reduce((a, b) => Math.min(a, b)),
+    end: times.reduce((a, b) => Math.max(a, b)),
     attributes: attributesOf({ ...turn.attributes, [GEN_AI.operation]: OPERATION.agent, ...own }),
   };
   return [root, ...calls.map((call) => ({ ...call, traceId, parentSpanId: spanId }))];

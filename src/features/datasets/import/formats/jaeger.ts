@@ -63,7 +63,11 @@ function draftOf(span: JsonObject): SpanDraft {
   };
 }
 
-function add({ spans, processes }: JsonObject): Item[] {
+const isSpan = (record: JsonObject): boolean => "spanID" in record && "operationName" in record;
+
+/** A trace, or one span with its process, as Jaeger's stores and tools write them. */
+function add(record: JsonObject): Item[] {
+  const { spans = [record], processes } = record;
   const problems: Item[] = [];
   const processOf = ({ process, processID }: JsonObject): JsonObject | undefined =>
     asObject(asObject(processes)?.[String(processID)] ?? process);
@@ -84,6 +88,6 @@ function add({ spans, processes }: JsonObject): Item[] {
 export const jaeger: RecordFormat = {
   format: "jaeger",
   noun: "a trace of Jaeger's",
-  fits: ({ spans }) => objectsIn(spans).some((span) => "spanID" in span && "operationName" in span),
+  fits: (record) => isSpan(record) || objectsIn(record.spans).some(isSpan),
   open: () => ({ add }),
 };

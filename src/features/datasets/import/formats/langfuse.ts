@@ -5,21 +5,27 @@ import { asDisplayText } from "../../../../lib/text.ts";
 import { GEN_AI, OTEL } from "../../../../model/attributes.ts";
 import { EVALUATION, evaluationAttributes, rootIdOf, type SpanDraft, spansItem } from "../build-spans.ts";
 import { parseJson } from "../lines.ts";
-import { idOf, numberOf, requiredTime, spanIdOf, structureOf, traceIdOf } from "../records/values.ts";
-import { type Item, skipped } from "../source.ts";
+import { checkedNumber, idOf, numberOf, requiredTime, spanIdOf, structureOf, traceIdOf } from "../records/values.ts";
+import { type Item, problem, skipped } from "../source.ts";
 import { attributesOf, type RecordFormat } from "./format.ts";
 
 const RESOURCE = { [OTEL.serviceName]: "langfuse" };
+const INCOMPLETE = "an observation or a score in it lacks its id, its type or its time";
 const SCOPE = { name: "langfuse-export" };
 /** Where Langfuse files what else an OpenTelemetry span held, its content included. */
 const OF_THE_SPAN = new Set(["attributes", "resourceAttributes", "scope"]);
 
-/** The API and the UI write camelCase and blob exports snake_case. The UI's CSV may hold each cell as JSON. */
+/** The UI's downloads and older CSV exports encode a text as JSON, and some do so twice. */
+function decoded(value: unknown): unknown {
+  const inner = asText(value)?.startsWith('"') ? parseJson(value as string) : undefined;
+  return inner === undefined ? value : decoded(inner);
+}
+
+/** The API and the UI write camelCase, and blob exports snake_case. */
 function fieldsOf(record: JsonObject): JsonObject {
-  const isEncoded = asText(record.id)?.startsWith('"');
   const fields = Object.entries(record).map(([name, value]) => [
     name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase()),
-    isEncoded && typeof value === "string" ? parseJson(value) : value,
+    decoded(value),
   ]);
   return Object.fromEntries(fields.filter(([, value]) => value !== null && value !== ""));
 }
@@ -32,9 +38,14 @@ function kindOf(row: JsonObject): "observation" | "score" | "trace" | undefined 
   return ["projectId", "bookmarked", "htmlPath", "observations"].some((name) => name in row) ? "trace" : undefined;
 }
 
-/** The UI downloads one trace as `{ trace, observations }`, or as the lists alone. */
-const partsOf = (record: JsonObject): JsonObject[] =>
-  [record.trace, ...asArray(record.observations), ...asArray(record.scores)].filter(isObject).map(fieldsOf);
+/** The UI downloads one trace as `{ trace, observations }`, or as the lists alone. What a trace lists need not name it. */
+function partsOf(record: JsonObject): JsonObject[] {
+  const trace = asObject(record.trace);
+  const traceId = (trace ?? record).id;
+  const listed = [record, trace].flatMap((holder) => [...asArray(holder?.observations), ...asArray(holder?.scores)]);
+  const rows = listed.filter(isObject).map((row) => ({ traceId, ...fieldsOf(row) }));
+  return trace ? [fieldsOf(trace), ...rows] : rows;
+}
 
 const textOf = (value: unknown): string | undefined => (value === undefined ? undefined : asDisplayText(value));
 
@@ -50,12 +61,14 @@ function commonAttributes(row: JsonObject, holder: "observation" | "trace"): Jso
   };
 }
 
-/** Langfuse writes zeros where it was told no counts. */
+/** Langfuse writes zeros where it was told no counts, and keeps OpenInference's names for the details. */
 function usageOf(row: JsonObject): JsonObject | undefined {
   const old = { input: row.promptTokens ?? row.inputUsage, output: row.completionTokens ?? row.outputUsage };
   return [row.usageDetails, row.usage, old]
     .map((stated) => Object.entries(asObject(structureOf(stated)) ?? {}))
-    .map((counts) => Object.fromEntries(counts.map(([name, count]) => [name, numberOf(count)])))
+    .map((counts) =>
+      Object.fromEntries(counts.map(([name, count]) => [name.replace(/^\w+_details\./, ""), numberOf(count)])),
+    )
     .find((usage) => Object.values(usage).some(Boolean));
 }
 
@@ -66,7 +79,7 @@ function observationOf(row: JsonObject, known?: Set<unknown>): SpanDraft {
     !row.parentObservationId ||
     String(row.isRootObservation) === "true" ||
     known?.has(row.parentObservationId) === false;
-  const type = String(row.type).toLowerCase();
+  const type = String(row.type).trim().toLowerCase();
   return {
     traceId,
     spanId: spanIdOf(row.id),
@@ -106,7 +119,8 @@ function scoreOf(row: JsonObject): SpanDraft {
     scope: SCOPE,
     attributes: evaluationAttributes({
       name: idOf(row.name),
-      value: isNumber ? numberOf(row.value) : undefined,
+      value:
+        row.dataType === "NUMERIC" ? checkedNumber(row.value, "value") : isNumber ? numberOf(row.value) : undefined,
       label: isLabel ? words : undefined,
       explanation: asText(row.comment) ?? (isLabel ? undefined : words),
     }),
@@ -132,14 +146,15 @@ export function langfuse(): RecordFormat {
   }
 
   function add(record: JsonObject): Item[] {
-    const parts = partsOf(record).flatMap((part) => [part, ...partsOf(part)]);
+    const parts = partsOf(record);
     const rows = Object.groupBy([fieldsOf(record), ...parts], (row) => kindOf(row) ?? "other");
     const known = parts.some((part) => kindOf(part) === "observation") ? new Set(parts.map(({ id }) => id)) : undefined;
     const observations = (rows.observation ?? []).map((row) => observationOf(row, known));
     for (const { traceId, end } of observations) ends.set(traceId, Math.max(end, ends.get(traceId) ?? 0));
     const { placed = [], loose = [] } = Object.groupBy(rows.score ?? [], (row) => (row.traceId ? "placed" : "loose"));
     const drafts = [...observations, ...(rows.trace ?? []).map(traceOf), ...placed.map(scoreOf)];
-    return [spansItem(RESOURCE, drafts), ...loose.map(() => skipped("scores of no trace"))];
+    const unread = parts.filter((part) => !kindOf(part)).map(() => problem(INCOMPLETE));
+    return [spansItem(RESOURCE, drafts), ...unread, ...loose.map(() => skipped("scores of no trace"))];
   }
 
   return {

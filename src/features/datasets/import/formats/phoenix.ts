@@ -5,7 +5,7 @@ import { millisToHrTime } from "@opentelemetry/core";
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../../../lib/json.ts";
 import { OTEL } from "../../../../model/attributes.ts";
 import { spansItem } from "../build-spans.ts";
-import { idOf, numberOf, requiredTime, spanIdOf, structureOf, timeOf, traceIdOf } from "../records/values.ts";
+import { checkedNumber, idOf, requiredTime, spanIdOf, structureOf, timeOf, traceIdOf } from "../records/values.ts";
 import type { Item } from "../source.ts";
 import { attributesOf, type RecordFormat } from "./format.ts";
 import { itemsOfGroup } from "./resource-groups.ts";
@@ -17,7 +17,7 @@ const KIND = "openinference.span.kind";
 const SENT_AS_JSON = /(^|\.)(metadata|json_schema|invocation_parameters|parameters|variables|arguments)$/;
 /** What a user wrote stays text in a cell, whatever it looks like. */
 const TEXT = /^(input|output)\.value$|(^|\.)(id|name|description|template)$/;
-const COUNT = /token|exit_code|status_code$/;
+const COUNT = /(token_count\..*(?<!details)|_tokens|exit[._]code|http.*status_code)$/;
 
 /** Undoes the nesting that Phoenix gives to dotted names. */
 function flatten(key: string, value: unknown, into: JsonObject): void {
@@ -32,7 +32,8 @@ function attributesIn(row: JsonObject): JsonObject {
   for (const [column, cell] of Object.entries(row)) {
     const key = column.slice(COLUMN.length);
     if (!column.startsWith(COLUMN)) continue;
-    flatten(key, TEXT.test(key) ? cell : ((COUNT.test(key) ? numberOf(cell) : undefined) ?? structureOf(cell)), flat);
+    if (COUNT.test(key)) flat[key] = checkedNumber(cell, column);
+    else flatten(key, TEXT.test(key) ? cell : structureOf(cell), flat);
   }
   const kind = asText(row.span_kind);
   return kind && kind !== "UNKNOWN" ? { [KIND]: kind, ...flat } : flat;
@@ -42,7 +43,9 @@ const contextOf = (row: JsonObject, name: string): unknown =>
   row[`context.${name}`] ?? asObject(structureOf(row.context))?.[name];
 const isOtlp = (row: JsonObject): boolean => "span_id" in row && "start_time_unix_nano" in row;
 
-function add(row: JsonObject): Item[] {
+function add(record: JsonObject): Item[] {
+  // A dataframe's empty cells.
+  const row = Object.fromEntries(Object.entries(record).filter(([, cell]) => !Number.isNaN(cell)));
   if (isOtlp(row)) {
     const resource = { attributes: [{ key: OTEL.serviceName, value: { stringValue: SERVICE } }] };
     return itemsOfGroup({ resource, scopeSpans: [{ spans: [row] }] });

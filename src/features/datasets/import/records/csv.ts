@@ -7,8 +7,7 @@ import type { Row } from "./index.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_TITLE_LINES = 20;
-const FEWEST_COLUMNS = 4;
-const NAME = /^"?[\w.]+"?$/;
+const NAME = /^"?[a-z_][\w.]*"?$/i;
 /** `\N` is how ClickHouse, and so Langfuse, writes null. */
 const EMPTY = new Set(["", "\\N"]);
 
@@ -17,11 +16,16 @@ export interface Header {
   delimiter: string;
 }
 
-/** The first line that holds several names. A spreadsheet may have put a title above it. */
+/** Most must be plain, since users name some columns themselves. */
+function areNames(cells: string[]): boolean {
+  const filled = cells.map((cell) => cell.trim()).filter(Boolean);
+  return filled.length > 1 && filled.filter((cell) => NAME.test(cell)).length > filled.length / 2;
+}
+
+/** The first line that holds names. A spreadsheet may have put a title above it. */
 export function headerIn(head: string): Header | undefined {
   for (const [index, text] of head.split(/\r\n?|\n/, MAX_TITLE_LINES).entries()) {
-    const namesBy = (delimiter: string): string[] => text.split(delimiter).filter((cell) => NAME.test(cell.trim()));
-    const delimiter = DELIMITERS.find((one) => namesBy(one).length >= FEWEST_COLUMNS);
+    const delimiter = DELIMITERS.find((one) => areNames(text.split(one)));
     if (delimiter) return { line: index + 1, delimiter };
   }
   return undefined;

@@ -34,9 +34,20 @@ export function requiredTime(value: unknown, name: string): number {
   return time;
 }
 
+/** A comma that cannot be one between thousands. */
+const DECIMAL_COMMA = /(?<=^-?0),|(?<=^-?\d+),(?!\d{3}$)/;
+
 export function numberOf(value: unknown): number | undefined {
-  const number = typeof value === "boolean" || asText(value)?.trim() ? Number(value) : value;
+  const text = asText(value)?.trim().replace(DECIMAL_COMMA, ".");
+  const number = text || typeof value === "boolean" ? Number(text ?? value) : value;
   return Number.isFinite(number) ? (number as number) : undefined;
+}
+
+/** For a value that may be missing, but not be anything else. */
+export function checkedNumber(value: unknown, name: string): number | undefined {
+  const number = numberOf(value);
+  if (number === undefined && typeof value === "string") throw new Error(`${name} must be a number such as 1200.5`);
+  return number;
 }
 
 export const idOf = (value: unknown): string | undefined => (typeof value === "number" ? String(value) : asText(value));
