@@ -39,7 +39,23 @@ const keysAt = (options: ApiOptions, reach: Keys["write"]): Keys => ({
 });
 
 /** A service is signed in to once. The data folder is opened only when needed, since many runs must not make one. */
-export function withKeys<T>(cli: Cli, options: ApiOptions, use: (keys: Keys) => Promise<T>): Promise<T> {
+export async function withKeys<T>(cli: Cli, options: ApiOptions, use: (keys: Keys) => Promise<T>): Promise<T> {
   if (options.url) return cli.asOperator(options, (api) => use(keysAt(options, (call) => call(api))));
-  return use(keysAt(options, (call) => cli.api(options, call, { creates: true })));
+  const [opened, finished] = [Promise.withResolvers<Client>(), Promise.withResolvers<void>()];
+  let closed: Promise<void> | undefined;
+  // Opening costs more than all the calls, so it stays open.
+  const hold = (api: Client): Promise<void> => {
+    opened.resolve(api);
+    return finished.promise;
+  };
+  const reach: Keys["write"] = async (call) => {
+    closed ??= cli.api(options, hold, { creates: true }).catch(opened.reject);
+    return call(await opened.promise);
+  };
+  try {
+    return await use(keysAt(options, reach));
+  } finally {
+    finished.resolve();
+    await closed;
+  }
 }

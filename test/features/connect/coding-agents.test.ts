@@ -134,6 +134,23 @@ test("another endpoint is taken over only when asked, and comes back beside the 
   expect(me.text()).toMatch(/# new.*# mine/s);
 });
 
+test("Claude Code's headers for another backend go on with its metrics, and do not replace the key", async () => {
+  const me = await user("claude-code", ".claude/settings.json", '{"env": {"OTEL_EXPORTER_OTLP_HEADERS": "x-team=a"}}');
+  await me.connect();
+  expect(me.settings().env).toMatchObject({
+    OTEL_EXPORTER_OTLP_HEADERS: "",
+    OTEL_EXPORTER_OTLP_METRICS_HEADERS: "x-team=a",
+  });
+});
+
+test("a comment that the owner wrote below our settings outlives them", async () => {
+  const me = await user("codex", ".codex/config.toml", 'model = "o3"\n');
+  await me.connect();
+  writeFileSync(me.path, `${me.text()}# later\n`);
+  await me.disconnect();
+  expect(me.text()).toBe('model = "o3"\n# later\n');
+});
+
 test("a variable that would send the key elsewhere is refused, even with --replace", async () => {
   const me = await user("gemini-cli", ".gemini/settings.json", "{}");
   const result = await me.tryConnect(["--replace"], { OTEL_EXPORTER_OTLP_ENDPOINT: OTHER });

@@ -41,13 +41,22 @@ const headerList = (key: string | undefined): string | undefined => key && `Auth
 
 const CLAUDE_CONTENT = ["USER_PROMPTS", "ASSISTANT_RESPONSES", "SYSTEM_PROMPTS", "TOOL_DETAILS", "TOOL_CONTENT"];
 
+/** The file's variables win over the shell's. */
+const claudeVariables = ({ env }: JsonObject): JsonObject => ({ ...process.env, ...asObject(env) });
+
+/** Headers for all signals would win over our key. They are meant for another backend, so only metrics keep them. */
+function withoutSharedHeaders(present: JsonObject): JsonObject {
+  const { OTEL_EXPORTER_OTLP_HEADERS: shared, OTEL_EXPORTER_OTLP_METRICS_HEADERS: own } = claudeVariables(present);
+  return shared ? { OTEL_EXPORTER_OTLP_HEADERS: "", OTEL_EXPORTER_OTLP_METRICS_HEADERS: own ?? shared } : {};
+}
+
 const claudeCode: CodingAgent = {
   title: "Claude Code",
   folder: (env) => env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"),
   files: ["settings.json"],
   services: ["claude-code"],
   leaksContent: false,
-  edits({ url, key, content }) {
+  edits({ url, key, content }, present) {
     // Each signal has its own variables, so that metrics keep their way and never get our key.
     const signals = ["LOGS", "TRACES"].flatMap((signal) => [
       [`OTEL_${signal}_EXPORTER`, "otlp"],
@@ -61,14 +70,14 @@ const claudeCode: CodingAgent = {
         CLAUDE_CODE_ENABLE_TELEMETRY: "1",
         CLAUDE_CODE_ENHANCED_TELEMETRY_BETA: "1",
         ...Object.fromEntries([...signals, ...switches]),
+        ...withoutSharedHeaders(present),
         OTEL_LOG_TOOL_NAMES: "1",
         ...(!content && { OTEL_LOG_RAW_API_BODIES: "0" }),
       },
     };
   },
   destinations(present) {
-    // The file's variables win over the shell's.
-    const env: JsonObject = { ...process.env, ...asObject(present.env) };
+    const env = claudeVariables(present);
     if (!/^(1|true|yes|on)$/i.test(String(env.CLAUDE_CODE_ENABLE_TELEMETRY))) return [];
     return ["LOGS", "TRACES"]
       .filter((signal) => String(env[`OTEL_${signal}_EXPORTER`]).includes("otlp"))

@@ -1,4 +1,5 @@
 // Plans the changes that make a coding agent export to the service.
+import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "../../../lib/errors.ts";
 import { writeAtomically } from "../../../lib/files.ts";
@@ -83,11 +84,11 @@ export async function planAgent(connection: AgentConnection): Promise<AgentPlan>
   });
   const isKeyNew = keyPlan.beforeSaving.length > 0;
   // A key that is bound to the agent is what brings every record under its policy.
-  const canDrop = isKeyNew || (await keys.find(wanted.key))?.agent === choices.agent;
+  const isBound = isKeyNew || (await keys.find(wanted.key))?.agent === choices.agent;
   const mustDrop = !choices.content && agent.leaksContent;
-  if (mustDrop && !canDrop)
-    throw cannotDrop(agent.title, choices.agent, `${keys.place} has no key of that agent for it`);
-  const dropping = !choices.content && canDrop ? await planDropping(keys, choices.agent, agent.services) : undefined;
+  if (mustDrop && !isBound)
+    throw cannotDrop(agent.title, choices.agent, `${keys.place} has bound no key of this home to ${choices.agent}`);
+  const dropping = !choices.content && isBound ? await planDropping(keys, choices.agent, agent.services) : undefined;
   const isSameAgent = earlier?.agent === choices.agent;
   const keeping = dropping && isSameAgent ? [] : await planKeeping(keys, earlier, await keys.find(earlier?.key));
 
@@ -106,7 +107,8 @@ export async function planAgent(connection: AgentConnection): Promise<AgentPlan>
   });
   const choicesIn = (one?: Receipt): unknown[] => [one?.agent, one?.content, one?.endpoint, one?.key, one?.policy];
   const isEdited = text() !== present;
-  const isChanged = isEdited || !isDeepStrictEqual(choicesIn(receipt()), choicesIn(earlier));
+  const lacksVariables = agent.variables !== undefined && !existsSync(variablesPath(home.folder));
+  const isChanged = isEdited || lacksVariables || !isDeepStrictEqual(choicesIn(receipt()), choicesIn(earlier));
   const writing = (file: string, what: string, content: () => string): Change[] =>
     isChanged ? [{ what: `keep ${what} in ${file}`, make: () => writeAtomically(file, content()) }] : [];
   const check = (): Promise<void> => assertServiceDrops(connection, String(wanted.key));
@@ -120,11 +122,12 @@ export async function planAgent(connection: AgentConnection): Promise<AgentPlan>
       ? writing(variablesPath(home.folder), "the variables", () => variablesText(agent, wanted))
       : []),
     ...(isEdited ? saving(home, text) : []),
-    ...keeping,
     ...keyPlan.afterSaving,
+    ...keeping,
   ];
   const notes = async (): Promise<Note[]> => [
     ...(await recordingNotes(connection, id, wanted.key)),
+    !isBound && `Turns get the name ${choices.agent} only from a key that is bound to that agent.`,
     choices.content &&
       keeping.length === 0 &&
       policyOf(await policiesOf(keys), choices.agent).content === "drop" &&

@@ -1,7 +1,9 @@
 // Edits the text of a settings file, in JSON with comments or in TOML, and keeps all the rest of it.
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseToml, patch as patchToml } from "@decimalturn/toml-patch";
+import { applyPatch, structuredPatch } from "diff";
 import { Refusal } from "../../../lib/errors.ts";
+import { ifPossible } from "../../../lib/files.ts";
 import { asObject, isObject, type JsonObject } from "../../../lib/json.ts";
 import { messageOf } from "../../../lib/text.ts";
 import { editJson5, parseJson5 } from "../json5-edit.ts";
@@ -77,5 +79,10 @@ export function revertSettings(path: string, text: string, before: string, after
       else if (is[name] !== undefined) kept.push(`${section}.${name}`);
     }
   }
-  return { text: editSettings(path, text, edits, old), kept };
+  const edited = editSettings(path, text, edits, old);
+  // Putting the old lines back also keeps a comment that the owner has written among ours.
+  const patched = applyPatch(text, structuredPatch(path, path, after, before, "", "", { context: 0 }));
+  const isRight =
+    patched !== false && ifPossible(() => isDeepStrictEqual(readSettings(path, patched), readSettings(path, edited)));
+  return { text: isRight ? patched : edited, kept };
 }
