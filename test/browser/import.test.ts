@@ -6,7 +6,7 @@ const { signedInAt } = await serviceWithOperator();
 const messages = [
   { role: "user", content: "Refund order 7" },
   { role: "assistant", tool_calls: [{ id: "c1", function: { name: "refund", arguments: "{}" } }] },
-  { role: "tool", tool_call_id: "c1", content: "Error: <b>order</b> not found" },
+  { role: "tool", tool_call_id: "c1", content: "Error: order not found" },
   { role: "assistant", content: "I could not find it." },
 ];
 
@@ -17,13 +17,14 @@ test("a newcomer drops a chat log and sees what is wrong, and what was not read"
   const dataTransfer = await page.evaluateHandle((log) => {
     const held = new DataTransfer();
     held.items.add(new File([log], "chats.jsonl"));
-    held.items.add(new File(["PAR1"], "spans.parquet"));
+    held.items.add(new File(["PAR1"], "<b>spans.parquet"));
     return held;
   }, JSON.stringify({ messages }));
   await page.getByText("Drop files here").dispatchEvent("drop", { dataTransfer });
   await shows(page, "Stored 4 new spans.");
+  await shows(page, "<b>spans.parquet");
   await shows(page, "it seems to be a Parquet file");
-  await shows(page, "refund: <b>order</b> not found");
+  await shows(page, "refund: order not found");
   expect(await accessibilityFindings(page)).toEqual([]);
 
   const buffer = Buffer.from(JSON.stringify(messages));

@@ -172,7 +172,7 @@ test("a log without times brings back nothing that a policy dropped or an operat
     [null, "refund failed"],
   ]);
   expect((await run(file)).read).toMatchObject([{ new_spans: 0 }]);
-  await service.call("/v1/erasures", { user_id: "mia" });
+  await service.call("/v1/erasures", { type: "user", id: "mia" });
   expect((await run(file)).skipped).toMatchObject([{ reason: "spans of what was erased" }]);
   expect(await service.trajectories()).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { makeKey } from "../../../support/operator.ts";
 import { clientOf } from "../../../support/service.ts";
 import { otlpJson, trace } from "../../../support/spans.ts";
-import { dryRun, fileWith, importer } from "./support.ts";
+import { dryRun, fileWith, importer, jsonLines } from "./support.ts";
 
 const chat = (text: string, more = {}) => ({
   ...more,
@@ -31,6 +31,14 @@ test("a document too large to parse at once is read by its records, up to where 
   expect(await dryRun(fileWith(list.slice(0, -100)))).toMatchObject({
     read: [{ new_turns: 49 }],
     problems: [{ message: "it is cut off after 49 records" }],
+  });
+});
+
+test("what comes before damage to the compression is kept", async () => {
+  const packed = gzipSync(jsonLines(many((padding, at) => chat(`Question ${at}`, { padding: padding.slice(-9000) }))));
+  expect(await dryRun(fileWith(Buffer.concat([packed, packed.subarray(0, 10), Buffer.alloc(9, 255)])))).toMatchObject({
+    read: [{ new_turns: expect.toSatisfy((turns) => turns > 40) }],
+    problems: [{ message: expect.stringContaining("its compression is damaged") }],
   });
 });
 

@@ -142,7 +142,7 @@ test("a folder is searched once, and what else it holds is counted", async () =>
     ],
     problems: [],
   });
-  expect((await dryRun(join(folder, "notes.md"))).problems[0].message).toMatch(/^nothing here is OTLP/);
+  expect((await dryRun(join(folder, "notes.md"))).problems[0].message).toMatch(/^it seems to be text/);
 });
 
 test("--agent names the spans that name no agent", async () => {

@@ -9,7 +9,7 @@ import { recordsIn } from "./envelopes.ts";
 import { streamedValues } from "./json-stream.ts";
 
 /** A document up to this size is parsed at once, which is faster and also takes Python's NaN. */
-export const WHOLE_BYTES = 4 * 2 ** 20;
+const WHOLE_BYTES = 4 * 2 ** 20;
 
 export interface Row {
   type: "row";
@@ -59,9 +59,17 @@ function hasLines(head: string): boolean {
   return isWhole(first) || (!/[[{,:]\s*$/.test(first) && isWhole(second));
 }
 
+async function* untilDamaged(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  try {
+    yield* chunks;
+  } catch {
+    // It is reported when the file is read, after the records before it.
+  }
+}
+
 /** How to read the input; undefined if it is neither JSON nor CSV. */
 export async function layoutOf(input: Input): Promise<{ rows: Rows; isStreamed: boolean } | undefined> {
-  const bytes = await headOf(contentOf(input), WHOLE_BYTES);
+  const bytes = await headOf(untilDamaged(contentOf(input)), WHOLE_BYTES);
   const head = decodeText(bytes);
   const isStreamed = bytes.length === WHOLE_BYTES;
   if (hasLines(head)) return { rows: lineRows, isStreamed: false };
