@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AgentName } from "../model/fields.ts";
 import { contract, listOf, type RoutesOf } from "./contract.ts";
-import { UPLOAD_LIMITS } from "./import-text.ts";
+import { IMPORT_FORMATS, UPLOAD_LIMITS } from "./import-text.ts";
 import { query } from "./parameters.ts";
 import { turnQuery } from "./turn-filter.ts";
 
@@ -80,20 +80,6 @@ const ImportResult = z.object({
   rejection: z.string().nullable().describe("Why other spans were left out"),
 });
 export type ImportResult = z.infer<typeof ImportResult>;
-
-/** In the order of reading: what a recorder saw comes before what can only be reconstructed. */
-export const IMPORT_FORMATS = [
-  "otlp",
-  "spool",
-  "tempo",
-  "jaeger",
-  "phoenix",
-  "langfuse",
-  "openclaw",
-  "claude-code",
-  "chat",
-  "flywheel",
-] as const;
 
 const ImportReport = z
   .object({

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-grpc";
 import { expect } from "vitest";
 import { createClient } from "../../../src/api/client.ts";
-import { importPaths } from "../../../src/features/datasets/index.ts";
+import { deliverTo, importPaths } from "../../../src/features/datasets/index.ts";
 import { Spool } from "../../../src/model/spool/spool.ts";
 import { exportOnce, finishedTurn } from "../../support/exporters.ts";
 import { signedInOperator } from "../../support/operator.ts";
@@ -53,7 +53,7 @@ export async function sendEveryWay(service: TestService, text: (place: string) =
   const { problems } = await importPaths(
     [files, home],
     options,
-    createClient({ url: service.url, headers: () => op.headers }),
+    deliverTo(createClient({ url: service.url, headers: () => op.headers })),
   );
   expect(problems).toEqual([]);
   await service.settled();

@@ -1,5 +1,5 @@
 // The reading half of an import: it reads the sources, and delivers their spans in batches.
-import { IMPORT_FORMATS } from "../../../api/datasets.ts";
+import { IMPORT_FORMATS } from "../../../api/import-text.ts";
 import { MAX_RECORD_BYTES, TOO_LARGE } from "./bytes.ts";
 import type { Deliver, Part } from "./deliver.ts";
 import { Discovery } from "./discover.ts";

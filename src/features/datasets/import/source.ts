@@ -1,4 +1,5 @@
-import type { IMPORT_FORMATS, RunMarks } from "../../../api/datasets.ts";
+import type { RunMarks } from "../../../api/datasets.ts";
+import type { IMPORT_FORMATS } from "../../../api/import-text.ts";
 import type { Span } from "../../../otlp/span.ts";
 
 export type Format = (typeof IMPORT_FORMATS)[number];

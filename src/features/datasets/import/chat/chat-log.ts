@@ -5,7 +5,7 @@ import { requestsIn } from "../../../../analysis/content/messages.ts";
 import { asObject, type JsonObject } from "../../../../lib/json.ts";
 import { GEN_AI, OTEL } from "../../../../model/attributes.ts";
 import { EVALUATION, evaluationAttributes, rootIdOf, spansItem, traceIdFrom } from "../build-spans.ts";
-import type { Reader, RecordFormat } from "../formats/format.ts";
+import type { Reader, RecordFormat } from "../record-format.ts";
 import { numberOf, structureOf } from "../records/values.ts";
 import { type Item, problem, type ReadOptions, skipped } from "../source.ts";
 import { type ChatRow, isMessage, listIn, readRow } from "./chat-row.ts";

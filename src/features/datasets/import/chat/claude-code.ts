@@ -6,7 +6,7 @@ import { asObject, asText, isObject, type JsonObject } from "../../../../lib/jso
 import { GEN_AI, OTEL, SPANWHEEL } from "../../../../model/attributes.ts";
 import { unknown } from "../../../../model/outcome.ts";
 import { rootIdOf, spansItem, traceIdFrom } from "../build-spans.ts";
-import type { Reader, RecordFormat } from "../formats/format.ts";
+import type { Reader, RecordFormat } from "../record-format.ts";
 import { timeOf } from "../records/values.ts";
 import { type Item, type ReadOptions, skipped } from "../source.ts";
 import { type Preamble, preambleIn, readLine } from "./claude-code-lines.ts";

@@ -12,7 +12,7 @@ import { stablePromptHash } from "../../../../model/prompt-hash.ts";
 import type { Ending } from "../../../../model/recording/steps.ts";
 import { readResult } from "../../../../model/result.ts";
 import { type SpanDraft, spanIdFrom } from "../build-spans.ts";
-import { attributesOf } from "../formats/format.ts";
+import { attributesOf } from "../record-format.ts";
 import type { History } from "./history.ts";
 import { messageJson, type Said, usageAttributes } from "./said.ts";
 

@@ -5,9 +5,9 @@ import { asArray, asObject, asText, isObject, type JsonObject } from "../../../.
 import { messageOf } from "../../../../lib/text.ts";
 import { OTEL } from "../../../../model/attributes.ts";
 import { type SpanDraft, spansItem } from "../build-spans.ts";
+import { attributesOf, type RecordFormat } from "../record-format.ts";
 import { idOf, numberOf, requiredTime, spanIdOf, traceIdOf } from "../records/values.ts";
 import { type Item, problem } from "../source.ts";
-import { attributesOf, type RecordFormat } from "./format.ts";
 
 const OWN_TAG =
   /^(error|span\.kind|otel\.(status_(code|description)|(scope|library)\.(name|version))|internal\.span\.format)$/;

@@ -5,9 +5,9 @@ import { asDisplayText } from "../../../../lib/text.ts";
 import { GEN_AI, OTEL } from "../../../../model/attributes.ts";
 import { EVALUATION, evaluationAttributes, rootIdOf, type SpanDraft, spansItem } from "../build-spans.ts";
 import { parseJson } from "../lines.ts";
+import { attributesOf, type RecordFormat } from "../record-format.ts";
 import { checkedNumber, idOf, numberOf, requiredTime, spanIdOf, structureOf, traceIdOf } from "../records/values.ts";
 import { type Item, problem, skipped } from "../source.ts";
-import { attributesOf, type RecordFormat } from "./format.ts";
 
 const RESOURCE = { [OTEL.serviceName]: "langfuse" };
 const INCOMPLETE = "an observation or a score in it lacks its id, its type or its time";

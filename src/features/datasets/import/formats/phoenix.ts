@@ -5,9 +5,9 @@ import { millisToHrTime } from "@opentelemetry/core";
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../../../lib/json.ts";
 import { OTEL } from "../../../../model/attributes.ts";
 import { spansItem } from "../build-spans.ts";
+import { attributesOf, type RecordFormat } from "../record-format.ts";
 import { checkedNumber, idOf, requiredTime, spanIdOf, structureOf, timeOf, traceIdOf } from "../records/values.ts";
 import type { Item } from "../source.ts";
-import { attributesOf, type RecordFormat } from "./format.ts";
 import { itemsOfGroup } from "./resource-groups.ts";
 
 const SERVICE = "phoenix";

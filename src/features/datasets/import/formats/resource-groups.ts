@@ -3,8 +3,8 @@ import { asArray } from "../../../../lib/json.ts";
 import { decodeJson } from "../../../../otlp/json.ts";
 import { member } from "../../../../otlp/json-fields.ts";
 import { itemsOf } from "../otlp/index.ts";
+import type { RecordFormat } from "../record-format.ts";
 import { type Item, problem } from "../source.ts";
-import type { RecordFormat } from "./format.ts";
 
 export function itemsOfGroup(group: object): Item[] {
   return itemsOf(() => decodeJson(Buffer.from(JSON.stringify({ resourceSpans: [group] }))), problem);

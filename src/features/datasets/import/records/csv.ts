@@ -3,7 +3,7 @@ import { type Info, parse } from "csv-parse";
 import { decodeText } from "../../../../lib/decode-text.ts";
 import { MAX_RECORD_BYTES } from "../bytes.ts";
 import { type Problem, problem } from "../source.ts";
-import type { Row } from "./index.ts";
+import type { Row } from "./row.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_TITLE_LINES = 20;

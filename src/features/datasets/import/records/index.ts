@@ -1,22 +1,16 @@
 // A file's records, whether it is JSON Lines, one JSON document or CSV.
 import { decodeText } from "../../../../lib/decode-text.ts";
-import { isObject, type JsonObject } from "../../../../lib/json.ts";
+import { isObject } from "../../../../lib/json.ts";
 import { contentOf, headOf, type Input } from "../bytes.ts";
 import { linesOf, NOT_JSON, parseJson } from "../lines.ts";
 import { type Problem, problem } from "../source.ts";
 import { csvRows, headerIn } from "./csv.ts";
 import { recordsIn } from "./envelopes.ts";
 import { streamedValues } from "./json-stream.ts";
+import type { Row } from "./row.ts";
 
 /** A document up to this size is parsed at once, which is faster and also takes Python's NaN. */
 const WHOLE_BYTES = 4 * 2 ** 20;
-
-export interface Row {
-  type: "row";
-  value: JsonObject;
-  /** Where the layout has lines to point to. */
-  line?: number;
-}
 
 export type Rows = (chunks: AsyncIterable<Buffer>) => AsyncIterable<Row | Problem>;
 

@@ -1,6 +1,6 @@
 import type { Attributes, AttributeValue } from "@opentelemetry/api";
-import type { JsonObject } from "../../../../lib/json.ts";
-import type { Format, Item, ReadOptions } from "../source.ts";
+import type { JsonObject } from "../../../lib/json.ts";
+import type { Format, Item, ReadOptions } from "./source.ts";
 
 /** Reads one file. What `add` throws is reported, and costs only that record. */
 export interface Reader {
