@@ -25,8 +25,8 @@ export interface AgentConnection extends Delivery {
 
 export interface AgentPlan {
   changes: Change[];
-  diff: string;
-  /** Asked once the changes are made. */
+  /** Both are asked once the changes are made. */
+  diff(): string;
   notes(): Promise<Note[]>;
 }
 
@@ -115,7 +115,7 @@ export async function planAgent(connection: AgentConnection): Promise<AgentPlan>
 
   const changes = [
     ...keyPlan.beforeSaving,
-    ...(mustDrop && isChanged ? [{ what: `check that ${url} knows the key`, make: check }] : []),
+    ...(mustDrop && isChanged ? [{ what: `check that ${url}, if it answers, knows the key`, make: check }] : []),
     ...writing(receiptPath(id, home.folder), "what `disconnect` needs", () => JSON.stringify(receipt())),
     ...(dropping?.changes ?? []),
     ...(agent.variables
@@ -134,5 +134,5 @@ export async function planAgent(connection: AgentConnection): Promise<AgentPlan>
       `The service drops the content of ${choices.agent}. To keep it: spanwheel content set ${choices.agent} --keep`,
     agent.variables && startNote(connection),
   ];
-  return { changes, diff: diffOf(home, text()), notes };
+  return { changes, diff: () => diffOf(home, text()), notes };
 }

@@ -20,7 +20,7 @@ const JSONC: Format = {
   parse: (text) => parseJson5(orEmptyObject(text)),
   edit: (text, wanted) => editJson5(orEmptyObject(text), wanted),
 };
-const TOML: Format = { parse: parseToml, edit: patchToml };
+const TOML: Format = { parse: parseToml, edit: (text, wanted) => patchToml(text, wanted) + (text === "" ? "\n" : "") };
 
 const formatOf = (path: string): Format => (path.endsWith(".toml") ? TOML : JSONC);
 

@@ -24,7 +24,7 @@ async function connect(id: CodingAgentId, options: Options, keys: Keys): Promise
     url: url ?? null,
     dry_run,
     changes: await makeChanges(changes, dry_run),
-    diff,
+    diff: diff(),
     notes: (await notes()).filter((note) => typeof note === "string"),
   };
 }
