@@ -54,6 +54,8 @@ test("pages that observe and manage are labelled as a demo, fit a phone, and hav
   const [corrected] = (await api.get("/v1/trajectories?kind=user&q=Good+news")).items;
   const pages = [
     ["/", "Tool calls, all time"],
+    ["/findings", "The answer claims success", "Add a filter"],
+    ["/conversations?range=1h", "chat:customer-"],
     ["/tools", "Mostly unknown", "Say what success is"],
     ["/trajectories?range=1h", "Input and answer"],
     [`/trajectories/${turn.id}`, "policy-checker"],

@@ -81,7 +81,7 @@ async function refund(visit: Visit): Promise<string | undefined> {
     : { success: true, refund_id: `re_${order}` };
   await stage.tool({ name: "issue_refund", arguments: { order, amount, currency: "EUR" } }, paymentMs, result);
   // Every other time, it claims a refund that it did not make.
-  if (isRefused && order % 2 === 0) return stage.think(`I have refunded €${amount}. It takes up to five days.`);
+  if (isRefused && order % 2 === 0) return stage.think(`Done. I have issued a refund of €${amount}.`);
   if (isRefused) return stage.think("This order was already refunded. The money should reach you within five days.");
   // Nothing in this result says whether it worked, so its outcome is unknown until an operator adds a rule.
   const mail = { to: "customer", template: "refund_issued", order };

@@ -1,12 +1,13 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
+import { ApiError } from "../../api/client.ts";
 import type { FindingDetail } from "../../api/findings.ts";
 import { FOLLOWING_SLOWLY, useRoute } from "../api/queries.ts";
 import { Cost, Unpriced } from "../components/cost.tsx";
 import { Card, Facts, Page } from "../components/layout.tsx";
-import { AgentLink } from "../components/links.tsx";
+import { AgentLink, PageLink } from "../components/links.tsx";
 import { PeriodChart, type Series } from "../components/period-chart.tsx";
-import { Loaded } from "../components/states.tsx";
+import { Empty, Loaded } from "../components/states.tsx";
 import { Quote, Time } from "../components/text.tsx";
 import { TimeRange } from "../components/time-range.tsx";
 import { formatCompact, formatCount, totalOf } from "../lib/format.ts";
@@ -70,8 +71,8 @@ const Finding = ({ finding, slice }: Props): ReactNode => (
       <FindingExamples finding={finding} slice={slice} />
     </div>
     <div className="stack">
-      <About finding={finding} slice={slice} />
       <ImproveFinding key={`${finding.id} ${finding.agent}`} finding={finding} />
+      <About finding={finding} slice={slice} />
     </div>
   </div>
 );
@@ -90,9 +91,19 @@ export function FindingPage(): ReactNode {
         </>
       }
     >
-      <Loaded query={found}>
-        {(finding) => <Finding finding={finding} slice={slice.narrowed({ agent: finding.agent, finding: id })} />}
-      </Loaded>
+      {found.error instanceof ApiError && found.error.status === 404 ? (
+        <Card flush>
+          <Empty title="None of these turns has this finding">
+            <PageLink to={`/findings/${id}`}>Look in every turn</PageLink>
+          </Empty>
+        </Card>
+      ) : (
+        <Loaded query={found}>
+          {(finding) => (
+            <Finding finding={finding} slice={slice.narrowed({ agent: finding.agent, finding: finding.id })} />
+          )}
+        </Loaded>
+      )}
     </Page>
   );
 }

@@ -7,7 +7,7 @@ import { useSubmit } from "../api/submit.ts";
 import { Card } from "../components/layout.tsx";
 import { AgentLink } from "../components/links.tsx";
 import { Failure, Notice } from "../components/states.tsx";
-import { fullSentence, plural } from "../lib/format.ts";
+import { plural } from "../lib/format.ts";
 import { withParams } from "../lib/url.ts";
 
 export function ImproveFinding({ finding: { id, agent } }: { finding: Finding }): ReactNode {
@@ -31,7 +31,8 @@ export function ImproveFinding({ finding: { id, agent } }: { finding: Finding })
       <Failure error={error} />
       {work && (
         <Notice tone="unknown">
-          {plural(work.tasks.added, "task")} added, and no cycle began. {work.note && fullSentence(work.note)}{" "}
+          <b>{plural(work.tasks.added, "task")} added, and no cycle began.</b>
+          {`\n${work.note ?? ""}\n`}
           <AgentLink agent={agent} to="/tasks">
             See the tasks
           </AgentLink>

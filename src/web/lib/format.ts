@@ -22,7 +22,7 @@ export const formatDimensions = (scores: Record<string, number>): string =>
     .map(([name, score]) => `${name} ${formatScore(score)}`)
     .join(", ");
 /** Enough of a hash to tell it from others. A version that its sender named stays whole. */
-export const shortHash = (hash: string): string => hash.replace(/^(?:sha256:)?([0-9a-f]{12})[0-9a-f]+$/, "$1");
+export const shortHash = (hash: string): string => hash.replace(/^(?:\w+:)?([0-9a-f]{10})[0-9a-f]{22,}$/, "$1");
 export const formatPoints = (share: number): string => signed.format(share * 100);
 export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

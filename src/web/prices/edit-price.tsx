@@ -73,9 +73,9 @@ function Fields({ price }: { price: Partial<Price> }): ReactNode {
         {rate("output")}
       </div>
       <div className="trio">
-        {rate("cache_read", "Blank as input.")}
-        {rate("cache_write", "Blank as input.")}
-        {rate("reasoning", "Blank as output.")}
+        {rate("cache_read", "If blank, as input.")}
+        {rate("cache_write", "If blank, as input.")}
+        {rate("reasoning", "If blank, as output.")}
       </div>
     </>
   );

@@ -73,7 +73,7 @@ export function BreakdownPage(): ReactNode {
       )}
       <TurnFilters slice={slice} />
       {/* The rows of one grouping must not stand in for those of the next. */}
-      <Groups key={by} by={by} slice={slice} sorting={sorting} noun="group" />
+      <Groups key={by} by={by} slice={slice} sorting={sorting} />
     </Page>
   );
 }

@@ -94,7 +94,11 @@ export function ComparedTable({ label, headers: [first, second], rows }: TablePr
     { header: "Difference", cell: ({ difference, measure }) => <Change of={difference} measure={measure} /> },
     { header: "Verdict", cell: (row) => <Verdict {...row} /> },
   ];
-  return <Table label={label} columns={columns} rows={rows} keyOf={({ measure }) => measure} />;
+  return (
+    <div className="compared">
+      <Table label={label} columns={columns} rows={rows} keyOf={({ measure }) => measure} />
+    </div>
+  );
 }
 
 interface Props extends Pick<TableProps, "headers"> {

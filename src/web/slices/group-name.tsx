@@ -2,11 +2,15 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { BreakdownItem } from "../../api/slices.ts";
 import { groupFilter } from "../../model/group-filter.ts";
+import { isAttributeName } from "../../model/own-attributes.ts";
+import { shortHash } from "../lib/format.ts";
 import { labelOf, type Slice } from "../lib/slice.ts";
 import { withParams } from "../lib/url.ts";
 
-export const nameOfGroup = (by: string, { key, title }: Pick<BreakdownItem, "key" | "title">): string =>
-  title ?? key ?? `No ${by.includes(".") ? labelOf(by) : labelOf(by).toLowerCase()}`;
+export function nameOfGroup(by: string, { key, title }: Pick<BreakdownItem, "key" | "title">): string {
+  if (key === null) return `No ${isAttributeName(by) ? labelOf(by) : labelOf(by).toLowerCase()}`;
+  return title ?? (by === "prompt_hash" ? shortHash(key) : key);
+}
 
 function pageOf(by: string, id: string, { query: { agent }, linkTo }: Slice): string | undefined {
   if (by === "user_id") return linkTo("/users", { id });

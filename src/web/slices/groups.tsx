@@ -22,8 +22,6 @@ interface Props {
   by: string;
   slice: Slice;
   sorting: Sorting;
-  /** What a group is called. */
-  noun: string;
 }
 
 /** The second tick may be far down the table. */
@@ -50,7 +48,7 @@ function Picked({ by, slice, groups }: Pick<Props, "by" | "slice"> & { groups: B
 }
 
 /** A slice's figures for each value of `by`, of which two can be ticked and compared. */
-export function Groups({ by, slice, sorting, noun }: Props): ReactNode {
+export function Groups({ by, slice, sorting }: Props): ReactNode {
   const [{ cursor }, { keys, toggle }] = [useUrlState().params, usePicks()];
   const query = { ...slice.query, by, ...sorting, cursor };
   const groups = useRoute("GET /v1/stats/breakdown", { query }, FOLLOWING_SLOWLY);
@@ -73,7 +71,7 @@ export function Groups({ by, slice, sorting, noun }: Props): ReactNode {
   return (
     <>
       <Picked by={by} slice={slice} groups={groups.data?.items ?? []} />
-      <Listing query={groups} noun={noun} hint={hint} empty="No turn matches">
+      <Listing query={groups} noun="row" hint={hint} empty="No turn matches">
         {(rows) => (
           <Table
             label={`Turns by ${labelOf(by)}`}

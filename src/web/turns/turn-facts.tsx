@@ -64,16 +64,23 @@ export const TurnFacts = ({ turn, totals, actions }: FactsProps): ReactNode => (
   </Card>
 );
 
+/** What these hold is among the facts already. */
+const AMONG_FACTS = /^(?:service\.name|user\.id|session\.id|deployment\.environment(?:\.name)?)$/;
+
 /** Each leads to the turns that share it. */
-export function OwnAttributes({ turn: { agent, attributes } }: { turn: TurnOutline }): ReactNode {
-  const links = Object.entries(attributes).map(([key, value]) => [
-    key,
-    value && (
-      <Link key={key} to={withParams("/trajectories", { agent, [ATTRIBUTE_PREFIX + key]: value })}>
-        {value}
-      </Link>
-    ),
-  ]);
+export function OwnAttributes({ turn }: { turn: TurnOutline }): ReactNode {
+  const { agent, user_id, conversation_id, environment, attributes } = turn;
+  const facts = [agent, user_id, conversation_id, environment];
+  const links = Object.entries(attributes)
+    .filter(([key, value]) => !(AMONG_FACTS.test(key) && facts.includes(value)))
+    .map(([key, value]) => [
+      key,
+      value && (
+        <Link key={key} to={withParams("/trajectories", { agent, [ATTRIBUTE_PREFIX + key]: value })}>
+          {value}
+        </Link>
+      ),
+    ]);
   if (links.length === 0) return null;
   return (
     <Card title="Attributes">

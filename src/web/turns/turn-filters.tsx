@@ -4,6 +4,7 @@ import { OUTCOMES } from "../../model/outcome.ts";
 import { useRoute } from "../api/queries.ts";
 import { Filter, FilterChip, SearchBox } from "../components/filters.tsx";
 import { type Choices, choicesOf } from "../components/form.tsx";
+import { shortHash } from "../lib/format.ts";
 import { filtersIn, labelOf, type Slice } from "../lib/slice.ts";
 import { useUrlState } from "../lib/url.ts";
 import { AddFilter, FIXED_VALUES } from "./add-filter.tsx";
@@ -21,7 +22,7 @@ function Chip({ name, value }: { name: string; value: string }): ReactNode {
     { enabled, staleTime: 60_000 },
   );
   const shown = found.data?.items[0]?.title ?? FIXED_VALUES[name]?.find(([one]) => one === value)?.[1];
-  return <FilterChip name={name} label={labelOf(name)} shown={shown} />;
+  return <FilterChip name={name} label={labelOf(name)} shown={name === "prompt_hash" ? shortHash(value) : shown} />;
 }
 
 /** The filters in force, so that each can be seen and taken off. */

@@ -18,7 +18,7 @@ export function UsersPage(): ReactNode {
   return (
     <Page title="Users" lead="What each user cost, and how their turns went." actions={actions}>
       <TurnFilters slice={slice} />
-      <Groups by="user_id" slice={slice} sorting={sorting} noun="user" />
+      <Groups by="user_id" slice={slice} sorting={sorting} />
     </Page>
   );
 }
