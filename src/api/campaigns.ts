@@ -15,7 +15,7 @@ export type Arm = z.infer<typeof Arm>;
 
 export const Spending = z.object({
   calls: z.int(),
-  known_cost: z.number().describe("Of the calls that could be priced"),
+  known_cost: z.number().describe("US dollars, of the calls that could be priced"),
   unpriced_calls: z.int(),
 });
 export type Spending = z.infer<typeof Spending>;

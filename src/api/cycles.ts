@@ -79,6 +79,10 @@ const CycleEstimate = z
     by: z.enum(["replay", "workers"]),
     runs: z.int().describe("Of the agent"),
     calls: z.int().describe("As `max_calls` counts them"),
+    cost_usd: z
+      .number()
+      .nullable()
+      .describe("If calls are as large as in recent turns. Null without a price or tokens"),
     summary: z.string(),
   })
   .meta({ id: "CycleEstimate" });

@@ -61,11 +61,11 @@ export const LoopSettings = z.strictObject({
   timeout_seconds: z.int().min(1).max(86_400).default(600).describe("For one run"),
   max_search_runs: z.int().min(1).max(100_000).default(150).describe("Runs of the agent before the holdout"),
   max_calls: optional(z.int().min(1)).describe("Model calls plus workers' runs, for the whole cycle"),
-  max_cost: optional(z.number().positive()).describe("For the whole cycle, by `prices`"),
+  max_cost: optional(z.number().positive()).describe("US dollars for the whole cycle"),
   prices: z
     .record(z.string().max(256), z.strictObject({ input: price, output: price }))
     .default({})
-    .describe("By model, for a million tokens"),
+    .describe("By model, in US dollars for a million tokens. They go before the shared prices"),
   max_cost_ratio: optional(z.number().positive()).describe("The candidate's mean for a run over the baseline's"),
   max_latency_ratio: optional(z.number().positive()).describe("The same for time"),
   required_gates: z

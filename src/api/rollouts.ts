@@ -58,6 +58,8 @@ export const Run = z
       )
       .nullish(),
     trajectory_id: z.string().nullish(),
+    provider: z.string().nullish().describe("Of the model, where its price depends on that"),
+    cost_usd: z.number().nullish().describe("The sum over its model calls, where each was priced apart"),
   })
   .meta({ id: "Run", description: "What the agent did with a task. What is null or left out was not observed" });
 export type Run = z.infer<typeof Run>;

@@ -1,5 +1,6 @@
 // Calls to an OpenAI-compatible endpoint, whatever that server does not take and however busy it is.
 import { setTimeout as sleep } from "node:timers/promises";
+import { findProvider } from "@pydantic/genai-prices";
 import type { APIError } from "openai";
 import type { ChatCompletion, ChatCompletionCreateParamsNonStreaming } from "openai/resources/chat/completions";
 import { readMessages, textOf } from "../../analysis/content/messages.ts";
@@ -11,6 +12,8 @@ export interface ChatEndpoint {
   model: string;
   apiKey?: string;
   timeoutMs?: number;
+  /** For a caller that counts its calls: a failure is neither tried again nor waited out. */
+  once?: boolean;
 }
 
 export type ChatRequest = Omit<ChatCompletionCreateParamsNonStreaming, "model">;
@@ -20,7 +23,11 @@ export interface Completion {
   text: string;
   toolCalls: ChatToolCall["function"][];
   usage: Run["usage"];
+  provider?: string;
 }
+
+/** As the price list names whoever is at this address. */
+export const providerAt = (baseUrl: string): string | undefined => findProvider({ providerApiUrl: baseUrl })?.id;
 
 /** A call works without these, and some servers refuse them. */
 const OPTIONAL = ["seed", "response_format"] as const;
@@ -68,7 +75,15 @@ function completionOf({ choices, usage }: ChatCompletion, baseUrl: string): Comp
       name,
       arguments: typeof given === "string" ? given : JSON.stringify(given ?? {}),
     })),
-    usage: usage ? { input_tokens: usage.prompt_tokens, output_tokens: usage.completion_tokens } : null,
+    usage: usage
+      ? {
+          input_tokens: usage.prompt_tokens,
+          output_tokens: usage.completion_tokens,
+          cache_read_tokens: usage.prompt_tokens_details?.cached_tokens,
+          reasoning_tokens: usage.completion_tokens_details?.reasoning_tokens,
+        }
+      : null,
+    provider: providerAt(baseUrl),
   };
 }
 
@@ -77,12 +92,12 @@ export async function complete(
   request: ChatRequest,
   signal?: AbortSignal,
 ): Promise<Completion> {
-  const { baseUrl, model, timeoutMs = 120_000 } = endpoint;
+  const { baseUrl, model, timeoutMs = 120_000, once } = endpoint;
   const { APIError, OpenAI } = await import("openai");
   const apiKey = endpoint.apiKey || "none";
   // OPENAI_LOG would otherwise print users' messages.
   const quiet = { logLevel: "off", fetch: fetchWithKey(apiKey) } as const;
-  const client = new OpenAI({ baseURL: baseUrl, apiKey, timeout: timeoutMs, ...quiet });
+  const client = new OpenAI({ baseURL: baseUrl, apiKey, timeout: timeoutMs, ...(once && { maxRetries: 0 }), ...quiet });
   const server = `${baseUrl} ${model}`;
   const refused = [...(refusedBy.get(server) ?? [])];
   for (let waits = 0; ; ) {
@@ -98,7 +113,7 @@ export async function complete(
       const sent = OPTIONAL.filter((name) => body[name] !== undefined);
       const [suspect, waitMs] = [suspectIn(error, sent), waitAfter(error, waits)];
       if (suspect) refused.push(suspect);
-      else if (waitMs === undefined) throw error;
+      else if (waitMs === undefined || once) throw error;
       else await sleep(waitMs, waits++, { signal });
     }
   }

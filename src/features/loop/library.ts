@@ -3,6 +3,7 @@
 export type { Arm, Campaign, CellResult, Judgement, Spending } from "../../api/campaigns.ts";
 export type { Attempt, Changes, CycleProgress } from "../../api/cycles.ts";
 export type { HistoryMessage } from "../../api/messages.ts";
+export type { Price } from "../../api/prices.ts";
 export type { AgentProfile } from "../../api/profile.ts";
 export type { Exclusion, Run } from "../../api/rollouts.ts";
 export type { Expectation, Splits, Task } from "../../api/tasks.ts";

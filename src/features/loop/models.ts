@@ -10,6 +10,8 @@ export interface ChatMessage {
 export interface ChatReply {
   text: string;
   usage: Run["usage"];
+  /** Of the model, where its price depends on that. */
+  provider?: string;
 }
 
 /** A model that judges, reflects or drafts. */

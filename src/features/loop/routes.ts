@@ -53,8 +53,10 @@ export function loopRoutes(app: App, { store }: Context<CycleStores>): void {
   });
 
   serve(app, cycleApi, {
-    "GET /v1/agents/:agent/cycle-estimate": async ({ caller, params, query }) =>
-      estimateCycle(await planCycle(store, agentFor(caller, params.agent), query.candidate)),
+    "GET /v1/agents/:agent/cycle-estimate": async ({ caller, params, query }) => {
+      const agent = agentFor(caller, params.agent);
+      return estimateCycle(store, agent, await planCycle(store, agent, query.candidate));
+    },
     "POST /v1/agents/:agent/cycles": async ({ caller, params, body }) => {
       const agent = agentFor(caller, params.agent);
       return openCycle(store, agent, await planCycle(store, agent, body.candidate), caller.name);

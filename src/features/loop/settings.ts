@@ -1,6 +1,7 @@
 import { AGENT_KEY_VARIABLE, type Endpoint, LoopSettings, MODEL_KEY_VARIABLE } from "../../api/loop-settings.ts";
 import { invalidField } from "../../lib/errors.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
+import type { RuleStore } from "../../storage/span-store.ts";
 import type { Ceiling } from "./campaigns/budget.ts";
 import type { Judge } from "./judges/judge.ts";
 import { modelJudge } from "./judges/model.ts";
@@ -31,8 +32,8 @@ export async function saveLoopSettings(
   return wanted;
 }
 
-export const modelAt = ({ base_url, name }: Endpoint): ChatModel =>
-  openAiModel({ baseUrl: base_url, model: name, apiKey: process.env[MODEL_KEY_VARIABLE] });
+export const modelAt = ({ base_url, name }: Endpoint, once?: boolean): ChatModel =>
+  openAiModel({ baseUrl: base_url, model: name, apiKey: process.env[MODEL_KEY_VARIABLE], once });
 
 export const agentKey = (): string | undefined => process.env[AGENT_KEY_VARIABLE] ?? process.env[MODEL_KEY_VARIABLE];
 
@@ -46,10 +47,11 @@ export function reflectorOf({ model, agent_model: own }: LoopSettings): ChatMode
   return own && openAiModel({ baseUrl: own.base_url, model: own.name, apiKey: agentKey() });
 }
 
-export const ceilingOf = ({ max_calls, max_cost, prices }: LoopSettings): Ceiling => ({
+export const ceilingOf = async (rules: RuleStore, { max_calls, max_cost, prices }: LoopSettings): Promise<Ceiling> => ({
   maxCalls: max_calls,
   maxCost: max_cost,
   prices,
+  operatorPrices: (await rules.current()).prices,
 });
 
 export const judgeOf = ({ judge, judge_dimensions }: LoopSettings): Judge | null =>

@@ -43,7 +43,7 @@ export async function tryTurn(
     tasks: [task],
     arm: change,
     dispatch: replayDispatch(recordings, { ...settings, agent_model }, await maskerFor(stores, agent)),
-    ceiling: ceilingOf(settings),
+    ceiling: await ceilingOf(stores.rules, settings),
     // Trying again should show another of the model's answers.
     seed: Date.now(),
     signal,

@@ -171,7 +171,7 @@ function Fields({ of }: { of: LoopSettings }): ReactNode {
         <Entries
           legend="Prices"
           name="prices"
-          hint="For a million tokens, in any one currency. A limit on cost needs the price of every model used."
+          hint="US dollars for a million tokens, for this agent's loop alone. Other models cost what they do in turns. A limit on cost needs a price for every model used."
           add="Add a price"
           columns={[
             { name: "priced", label: "Priced model" },

@@ -17,7 +17,7 @@ export interface Cell {
   seed: number;
   signal?: AbortSignal;
   /** Puts each of a run's model calls under the ceiling. Without it the run counts as one call, priced by its usage. */
-  metered?<T extends Pick<Run, "usage">>(model: string, call: () => Promise<T>): Promise<T>;
+  metered?<T extends Pick<Run, "usage" | "provider">>(model: string, call: () => Promise<T>): Promise<T>;
 }
 
 /** Runs the agent on one task. Throwing counts as a crashed agent. */
@@ -81,7 +81,7 @@ export const askerOf =
   ({ budget, signal }: Pick<Bench, "budget" | "signal">, seed: number): Ask =>
   async (model, messages, schema) => {
     budget.startCall();
-    const { text, usage } = await model.complete(messages, { seed, signal, schema });
-    budget.charge({ model: model.name, usage });
+    const { text, usage, provider } = await model.complete(messages, { seed, signal, schema });
+    budget.charge({ model: model.name, provider, usage });
     return text;
   };

@@ -1,22 +1,32 @@
+import { costOfCall } from "../../../analysis/prices.ts";
 import type { Spending } from "../../../api/campaigns.ts";
+import type { Price } from "../../../api/prices.ts";
 import type { Run } from "../../../api/rollouts.ts";
 
-/** By model name, for a million tokens, in any one currency. */
+/** By model name, in US dollars for a million tokens. */
 export type Prices = Record<string, { input: number; output: number }>;
 
 export interface Ceiling {
   /** Runs of the agent, or their metered model calls, plus calls to judging and reflecting models. */
   maxCalls?: number | null;
+  /** In US dollars. */
   maxCost?: number | null;
+  /** They go before all others, for the models that they name. */
   prices?: Prices;
+  /** The items of `GET /v1/prices`, which go before the bundled list. */
+  operatorPrices?: readonly Price[];
 }
 
 export class CeilingReached extends Error {}
 
+type Billed = Pick<Run, "model" | "provider" | "usage" | "cost_usd">;
+
 /** Null, never 0, when the price or the usage is not known. */
-export function costOf({ model, usage }: Pick<Run, "model" | "usage">, prices: Prices = {}): number | null {
+export function costOf(call: Billed, { prices = {}, operatorPrices = [] }: Ceiling): number | null {
+  const { model, usage, cost_usd } = call;
   const price = model && Object.hasOwn(prices, model) ? prices[model] : undefined;
-  if (!price || typeof usage?.input_tokens !== "number" || typeof usage.output_tokens !== "number") return null;
+  if (!price) return cost_usd === undefined ? costOfCall(call, new Date(), operatorPrices) : cost_usd;
+  if (typeof usage?.input_tokens !== "number" || typeof usage.output_tokens !== "number") return null;
   return (usage.input_tokens * price.input + usage.output_tokens * price.output) / 1e6;
 }
 
@@ -45,9 +55,11 @@ export class Budget {
     this.spent.calls++;
   }
 
-  charge(call: Pick<Run, "model" | "usage">): void {
-    const cost = costOf(call, this.ceiling.prices);
+  /** Gives what the call cost. */
+  charge(call: Billed): number | null {
+    const cost = costOf(call, this.ceiling);
     if (cost === null) this.spent.unpriced_calls++;
     else this.spent.known_cost += cost;
+    return cost;
   }
 }

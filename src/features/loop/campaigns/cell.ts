@@ -1,3 +1,4 @@
+import { sumOfCosts } from "../../../analysis/cost.ts";
 import type { Arm, CellResult, Judgement } from "../../../api/campaigns.ts";
 import type { Exclusion, Run } from "../../../api/rollouts.ts";
 import type { Task } from "../../../api/tasks.ts";
@@ -18,10 +19,12 @@ async function runOf(bench: Bench, cell: Cell): Promise<Run | Exclusion> {
   bench.budget.startCall();
   const startedAt = performance.now();
   let meteredCalls = 0;
+  // A long prompt can have a higher price, which the tokens of a whole run would reach too soon.
+  const costs: (number | null)[] = [];
   const metered: Cell["metered"] = async (model, call) => {
     if (meteredCalls++ > 0) bench.budget.startCall();
     const reply = await call();
-    bench.budget.charge({ model, usage: reply.usage });
+    costs.push(bench.budget.charge({ model, provider: reply.provider, usage: reply.usage }));
     return reply;
   };
   let answer: Run | Exclusion;
@@ -36,6 +39,7 @@ async function runOf(bench: Bench, cell: Cell): Promise<Run | Exclusion> {
     throw new TypeError("dispatch must resolve to { output } or { excluded }");
   if ("excluded" in answer) return answer;
   const run = { duration_ms: performance.now() - startedAt, model: cell.arm.model?.name, ...answer };
+  if (costs.length > 0) run.cost_usd = sumOfCosts(costs);
   // A crash often has no usage to report, and must not end a campaign that has a cost ceiling.
   if (meteredCalls === 0 && (run.outcome !== "failed" || run.usage)) bench.budget.charge(run);
   await bench.storage.set(`run/${cell.key}`, run);
@@ -79,7 +83,7 @@ export async function runCell(bench: Bench, arm: Arm, task: Task, repeat: number
   try {
     const run = await runOf(bench, cell);
     if ("excluded" in run) return { ...result, reason: run.excluded };
-    Object.assign(result, { run, cost: costOf(run, bench.budget.ceiling.prices) });
+    Object.assign(result, { run, cost: costOf(run, bench.budget.ceiling) });
     if (run.outcome === "failed") {
       const zeroIf = (isJudged: boolean): number | null => (isJudged ? 0 : null);
       const judged = zeroIf(bench.judges.some(({ kind }) => kind === "model"));

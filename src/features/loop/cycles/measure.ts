@@ -86,7 +86,7 @@ export async function measure(
       repeats: settings.repeats,
       concurrency: settings.concurrency,
       maxSearchRuns: settings.max_search_runs,
-      ceiling: new Budget(ceilingOf(settings), cycle.progress?.spent),
+      ceiling: new Budget(await ceilingOf(stores.rules, settings), cycle.progress?.spent),
       seed: seedOf(id),
       storage,
       signal,

@@ -35,7 +35,7 @@ function allowanceGate(
   };
 }
 
-/** In the currency of the price list. */
+/** In US dollars. */
 export const costGate = (allowance: Allowance = {}): Gate =>
   allowanceGate(
     "cost",

@@ -40,11 +40,16 @@ function callOf({ tools, answer }: Stage, asked: Completion["toolCalls"][number]
 }
 
 function usageOf(replies: Completion[]): Run["usage"] {
-  const sum = (field: "input_tokens" | "output_tokens"): number | null => {
+  const sum = (field: keyof NonNullable<Run["usage"]>): number | null => {
     const counts = replies.map(({ usage }) => usage?.[field]);
     return counts.every((count) => typeof count === "number") ? counts.reduce((a, b) => a + b, 0) : null;
   };
-  return { input_tokens: sum("input_tokens"), output_tokens: sum("output_tokens") };
+  return {
+    input_tokens: sum("input_tokens"),
+    output_tokens: sum("output_tokens"),
+    cache_read_tokens: sum("cache_read_tokens") ?? undefined,
+    reasoning_tokens: sum("reasoning_tokens") ?? undefined,
+  };
 }
 
 /** Throws when the model's server fails, which is no fault of the agent's. */

@@ -77,6 +77,7 @@ export function runFrom({ report, turn }: Evidence): Run {
     tool_calls: calls ?? report.tool_calls ?? null,
     usage: turn?.usage ?? report.usage ?? null,
     model: turn?.model ?? report.model ?? null,
+    cost_usd: turn?.usage ? turn.cost_usd : undefined,
     // Null rather than absent, or the time spent in the queue would stand in for it.
     duration_ms: turn?.duration_ms ?? report.duration_ms ?? null,
     verified: report.verified ?? null,
