@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { contract, type RoutesOf } from "./contract.ts";
 
-const ALERT_EVENTS = [
+export const ALERT_EVENTS = [
   "recorder_silent",
   "tool_failures",
   "candidate_waiting",
   "cycle_finished",
   "rollback_recommended",
+  "new_finding",
 ] as const;
 export type AlertEvent = (typeof ALERT_EVENTS)[number];
 

@@ -121,7 +121,13 @@ test("the set-up link makes the first operator, who manages keys, the webhook, o
   await shows(page, "arrived: HTTP 200");
   expect(received).toEqual(["/hook"]);
   const { events } = await readWebhook(service.store.settings);
-  expect(events).toEqual(["recorder_silent", "tool_failures", "candidate_waiting", "rollback_recommended"]);
+  expect(events).toEqual([
+    "recorder_silent",
+    "tool_failures",
+    "candidate_waiting",
+    "rollback_recommended",
+    "new_finding",
+  ]);
 
   await link(page, "Operators").click();
   await button(page, "Add an operator").click();

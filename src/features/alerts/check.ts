@@ -2,7 +2,9 @@
 import { DAY, HOUR } from "../../lib/time.ts";
 import { hasRisen, percent, type Rate } from "../../model/rates.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import type { Alert, AlertStores } from "./store.ts";
+import { checkFindings } from "./new-findings.ts";
+import { type Alert, type AlertStores, pagePath } from "./store.ts";
+import { checkThresholds } from "./thresholds.ts";
 import { deliver, readWebhook } from "./webhook.ts";
 
 export type Needs = AlertStores & TrajectoryStores;
@@ -22,7 +24,16 @@ async function silence({ turns }: Needs, agent: string, afterMinutes: number): P
   if (overdue < 0 || overdue > DAY) return [];
   const last_span_at = new Date(endedAt).toISOString();
   const text = `${agent} has reported no turn since ${last_span_at}.`;
-  return [{ id: `silent:${last.id}`, event: "recorder_silent", agent, text, details: { last_span_at } }];
+  return [
+    {
+      id: `silent:${last.id}`,
+      event: "recorder_silent",
+      agent,
+      text,
+      path: pagePath("/trajectories", { agent }),
+      details: { last_span_at },
+    },
+  ];
 }
 
 async function failureRates({ stats }: Needs, agent: string, from: number, to?: number): Promise<Map<string, Rate>> {
@@ -49,12 +60,15 @@ async function toolFailures(stores: Needs, agent: string): Promise<Alert[]> {
     const text = `${agent}: ${recent.count} of ${recent.of} recent calls of ${tool} failed (${percent(recent)}; usually ${percent(usual)}).`;
     const id = `failures:${Math.floor(Date.now() / DAY)}:${JSON.stringify([agent, tool])}`;
     const details = { tool, failed: recent.count, calls: recent.of, usual_failed: usual.count, usual_calls: usual.of };
-    return [{ id, event: "tool_failures", agent, text, details }];
+    return [{ id, event: "tool_failures", agent, text, path: pagePath("/tools", { agent }), details }];
   });
 }
 
 /** Replicas may run it at the same time. */
-export async function checkAlerts(stores: Needs, signal?: AbortSignal): Promise<void> {
+export async function checkAlerts(
+  stores: Needs,
+  { signal, publicUrl }: { signal?: AbortSignal; publicUrl?: string } = {},
+): Promise<void> {
   const { alerts, settings, stats } = stores;
   const { url, events, silent_after_minutes } = await readWebhook(settings);
   if (!url) return;
@@ -62,9 +76,15 @@ export async function checkAlerts(stores: Needs, signal?: AbortSignal): Promise<
     if (events.includes("recorder_silent")) await alerts.enqueue(await silence(stores, agent, silent_after_minutes));
     if (events.includes("tool_failures")) await alerts.enqueue(await toolFailures(stores, agent));
   }
+  const checks = await Promise.allSettled([
+    events.includes("new_finding") && checkFindings(stores),
+    checkThresholds(stores, signal),
+  ]);
   for (let sent = 0; sent < MAX_DELIVERIES_PER_CHECK && !signal?.aborted; sent++) {
     const alert = await alerts.claim();
-    if (!alert || !(await deliver(settings, alert)).ok) return;
+    if (!alert || !(await deliver(settings, alert, publicUrl)).ok) break;
     await alerts.markDelivered(alert.id);
   }
+  // Only now, so that a query which keeps failing holds up no other alert.
+  for (const check of checks) if (check.status === "rejected") throw check.reason;
 }

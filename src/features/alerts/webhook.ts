@@ -41,8 +41,13 @@ export async function saveWebhook(
 const inert = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("@", "@\u200b");
 
-async function post(url: string, secret: string, alert: Alert): Promise<DeliveryResult> {
-  const body = JSON.stringify({ ...alert, text: inert(alert.text), sent_at: new Date().toISOString() });
+function bodyOf({ path, ...alert }: Alert, publicUrl?: string): string {
+  const url = publicUrl && path ? publicUrl + path : null;
+  const text = inert(alert.text) + (url ? ` <${inert(url)}|Open in Spanwheel>` : "");
+  return JSON.stringify({ ...alert, text, url, sent_at: new Date().toISOString() });
+}
+
+async function post(url: string, secret: string, body: string): Promise<DeliveryResult> {
   const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
   try {
     const headers = { "content-type": "application/json", "x-spanwheel-signature": signature };
@@ -60,20 +65,25 @@ async function post(url: string, secret: string, alert: Alert): Promise<Delivery
   }
 }
 
-export async function deliver(settings: SettingsStore, alert: Alert): Promise<DeliveryResult> {
+export async function deliver(settings: SettingsStore, alert: Alert, publicUrl?: string): Promise<DeliveryResult> {
   const { url, secret } = await readWebhook(settings);
   if (!url || !secret) throw new Refusal("conflict", "no webhook URL is set");
-  const result = await post(url, secret, alert);
+  const result = await post(url, secret, bodyOf(alert, publicUrl));
   const last: LastDelivery = { ...result, at: new Date().toISOString(), event: alert.event };
   await settings.set(LAST_DELIVERY, last);
   return result;
 }
 
-export const deliverTest = (settings: SettingsStore): Promise<DeliveryResult> =>
-  deliver(settings, {
-    id: newId("test"),
-    event: "test",
-    agent: null,
-    text: "Spanwheel can reach this webhook.",
-    details: {},
-  });
+export const deliverTest = (settings: SettingsStore, publicUrl?: string): Promise<DeliveryResult> =>
+  deliver(
+    settings,
+    {
+      id: newId("test"),
+      event: "test",
+      agent: null,
+      text: "Spanwheel can reach this webhook.",
+      path: "/settings/webhook",
+      details: {},
+    },
+    publicUrl,
+  );

@@ -12,6 +12,7 @@ async function waitingCandidates({ releases }: ReleaseStores, agent: string): Pr
     event: "candidate_waiting",
     agent,
     text: `${agent} has a candidate release waiting for approval: ${id}.`,
+    path: `/releases/${id}`,
     details: { release_id: id, digest },
   }));
 }
@@ -21,7 +22,16 @@ async function advisedRollback(stores: ReleaseStores, agent: string): Promise<Al
   const advice = release_id && (await agentStatus(stores, agent)).activation?.rollback_advice;
   if (!advice) return [];
   const id = `rollback:${release_id}:${generation}`;
-  return [{ id, event: "rollback_recommended", agent, text: `${agent}: ${advice}`, details: { release_id } }];
+  return [
+    {
+      id,
+      event: "rollback_recommended",
+      agent,
+      text: `${agent}: ${advice}`,
+      path: `/releases/${release_id}`,
+      details: { release_id },
+    },
+  ];
 }
 
 export const releaseAlerts = (stores: ReleaseStores & AlertStores): Job => ({

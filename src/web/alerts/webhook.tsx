@@ -9,6 +9,7 @@ import { Checkboxes, Form, Input, NumberInput, type Values } from "../components
 import { Card } from "../components/layout.tsx";
 import { Failure, Notice } from "../components/states.tsx";
 import { Code, Time } from "../components/text.tsx";
+import { Thresholds } from "./thresholds.tsx";
 
 const EVENTS: Record<AlertEvent, string> = {
   recorder_silent: "An agent has gone silent",
@@ -16,6 +17,7 @@ const EVENTS: Record<AlertEvent, string> = {
   candidate_waiting: "A candidate is waiting for a decision",
   cycle_finished: "A cycle of the improvement loop has finished",
   rollback_recommended: "Outcomes fell after a release went live",
+  new_finding: "An agent has a finding that it did not have in the last week",
 };
 
 const settingsOf = ({ text, all, number }: Values): BodyOf<"PUT /v1/webhook"> => ({
@@ -102,6 +104,7 @@ export function Webhook(): ReactNode {
       ) : (
         saved?.url && <Deliveries {...saved} />
       )}
+      {saved && <Thresholds isSent={saved.url !== null} />}
     </div>
   );
 }

@@ -1,44 +1,34 @@
 import { createHmac } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type Server } from "node:http";
-import { text } from "node:stream/consumers";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { checkAlerts } from "../../../src/features/alerts/index.ts";
 import { DAY } from "../../../src/lib/time.ts";
 import { signedInOperator } from "../../support/operator.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
 import { ERROR, OK, START_MS, trace } from "../../support/spans.ts";
+import { webhookReceiver } from "./receiver.ts";
 
 let service: TestService;
 let op: Awaited<ReturnType<typeof signedInOperator>>;
-let receiver: Server;
-let received: { body: string; signature: unknown }[];
-let status: number;
+let receiver: Awaited<ReturnType<typeof webhookReceiver>>;
 let secret: string;
 
 beforeEach(async () => {
-  [received, status] = [[], 200];
-  receiver = createServer(async (request, response) => {
-    received.push({ body: await text(request), signature: request.headers["x-spanwheel-signature"] });
-    response.writeHead(status).end();
-  }).listen(0, "127.0.0.1");
-  await once(receiver, "listening");
+  receiver = await webhookReceiver();
   service = await startTestService({ background: false });
   op = await signedInOperator(service.url, service.store);
-  const body = JSON.stringify({ url: `http://127.0.0.1:${receiver.address().port}/private-path` });
+  const body = JSON.stringify({ url: receiver.url });
   ({ secret } = await (
     await op.request("/v1/webhook", { method: "PUT", headers: { "content-type": "application/json" }, body })
   ).json());
 });
 afterEach(async () => {
   vi.useRealTimers();
-  receiver.close();
   await service.close();
 });
 
 async function check() {
   await Promise.all([checkAlerts(service.store), checkAlerts(service.store)]);
-  return received.splice(0).map(({ body }) => JSON.parse(body));
+  return receiver.received.splice(0).map(({ body }) => JSON.parse(body));
 }
 const skipAhead = (minutes: number) => vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + minutes * 60_000 });
 const calls = (name: string, failed: number, ok: number, ago: number) =>
@@ -50,7 +40,9 @@ const calls = (name: string, failed: number, ok: number, ago: number) =>
 
 test("a test message is signed, and the URL's path stays out of the audit log", async () => {
   expect(await op.call("/v1/webhook/test", {})).toEqual({ ok: true, detail: "HTTP 200" });
-  expect(received[0].signature).toBe(`sha256=${createHmac("sha256", secret).update(received[0].body).digest("hex")}`);
+  expect(receiver.received[0].signature).toBe(
+    `sha256=${createHmac("sha256", secret).update(receiver.received[0].body).digest("hex")}`,
+  );
   const audit = JSON.stringify(await op.get("/v1/audit"));
   expect([audit.includes("webhook.set"), audit.includes("private-path")]).toEqual([true, false]);
 });
@@ -58,10 +50,10 @@ test("a test message is signed, and the URL's path stays out of the audit log", 
 test("an alert is sent once, and again only if delivery failed", async () => {
   const alert = { id: "cycle:1", event: "cycle_finished", agent: "main", text: "Done.", details: { cycle_id: "1" } };
   await service.store.alerts.enqueue([alert]);
-  status = 500;
+  receiver.status = 500;
   expect(await check()).toHaveLength(1);
   expect((await op.get("/v1/webhook")).last_delivery).toMatchObject({ ok: false, detail: "HTTP 500" });
-  status = 200;
+  receiver.status = 200;
   expect(await check()).toEqual([]);
   skipAhead(2);
   expect(await check()).toMatchObject([alert]);
@@ -72,7 +64,7 @@ test("an alert is sent once, and again only if delivery failed", async () => {
 
 test("an alert is given up after ten attempts", async () => {
   await service.store.alerts.enqueue([{ id: "a", event: "cycle_finished", agent: "main", text: "Done.", details: {} }]);
-  status = 500;
+  receiver.status = 500;
   const tries = [];
   for (let day = 0; day < 11; day++) {
     tries.push((await check()).length);

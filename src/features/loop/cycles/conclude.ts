@@ -47,7 +47,7 @@ export async function endCycle(
   if (webhook.url && webhook.events.includes("cycle_finished")) {
     const details = { cycle_id: id, status: ending.status, release_id: ending.release_id };
     await stores.alerts.enqueue([
-      { id: `cycle:${id}`, event: "cycle_finished", agent, text: `${agent}: ${note}`, details },
+      { id: `cycle:${id}`, event: "cycle_finished", agent, text: `${agent}: ${note}`, path: `/cycles/${id}`, details },
     ]);
   }
   await stores.cycles.end(id, { ...ending, note }, { holder, arms });
