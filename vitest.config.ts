@@ -9,20 +9,20 @@ const ON_BOTH_DATABASES = [
   "test/storage/{backup,kept-stores,jobs}.test.ts",
   "test/features/{tasks/mine,loop/production-judge,loop/upgrade}.test.ts",
   "test/agent/plugins/rollout/**/*.test.ts",
-  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,loop/rollouts,memory,prices,privacy,releases,statistics}/**/*.test.ts",
+  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,loop/rollouts,memory,prices,privacy,questions,releases,statistics}/**/*.test.ts",
 ];
 /** Those of them that touch spans or turns run with ClickHouse as well. */
 const WITH_CLICKHOUSE = [
   "test/clickhouse/**/*.test.ts",
   "test/storage/{backup,kept-stores}.test.ts",
   "test/features/{tasks/mine,loop/production-judge}.test.ts",
-  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,prices,privacy,statistics}/**/*.test.ts",
+  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,prices,privacy,questions,statistics}/**/*.test.ts",
 ];
 /** Slow tests, most of which start the command again and again. They would take `npm test` past five minutes. */
 const COMMAND_TESTS = [
   "test/{app/cli,fuzz,docs,features/connect,features/datasets/import}/**/*.test.ts",
   "test/{agent,features}/**/{commands,connect,kill}.test.ts",
-  "test/features/{loop/cycles,loop/replay/cycle,privacy/screen,access/sign-in}.test.ts",
+  "test/features/{loop/cycles,loop/on-finding,loop/replay/cycle,privacy/screen,access/sign-in}.test.ts",
   "test/{app/durability,storage/interrupted-upgrade,agent/sdk/delivery,agent/plugins/recorder/delivery}.test.ts",
 ];
 const NOT_UNIT = [...COMMAND_TESTS, "test/{e2e,browser,interop,postgres,clickhouse}/**"];

@@ -14,6 +14,7 @@ export { memory } from "../features/memory/index.ts";
 export { prices } from "../features/prices/index.ts";
 export { privacy } from "../features/privacy/index.ts";
 export { prompts } from "../features/prompts/index.ts";
+export { questions } from "../features/questions/index.ts";
 export { releases } from "../features/releases/index.ts";
 export { rules } from "../features/rules/index.ts";
 export { statistics } from "../features/statistics/index.ts";

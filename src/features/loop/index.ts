@@ -23,7 +23,9 @@ export const loop = {
 } satisfies Feature<CycleStores, Pick<CycleStores, "rollouts" | "cycles" | "judgeQueue">>;
 
 export type { Dispatch } from "./campaigns/bench.ts";
+export { costOf } from "./campaigns/budget.ts";
 export { armOf } from "./campaigns/campaign.ts";
+export { providerAt } from "./chat-client.ts";
 export type { History } from "./cycles/history.ts";
 export { HISTORY } from "./cycles/improve.ts";
 export { openCycle } from "./cycles/start.ts";
@@ -31,9 +33,10 @@ export { cycleStore } from "./cycles/store.ts";
 export type { ArmLessons, CyclePlan, CycleStores } from "./cycles/stores.ts";
 export { planHoldout } from "./gates/ledger.ts";
 export { transcriptOf } from "./judges/transcript.ts";
-export { type ChatModel, jsonIn } from "./models.ts";
+export { type ChatMessage, type ChatModel, jsonIn } from "./models.ts";
 export { paretoSets } from "./optimisers/pareto.ts";
+export { addJudged, asJudged, judgeableTurns, MAX_JUDGED_AGE_MS, pauseAfterAttempts } from "./production-turns.ts";
 export { replayDispatch } from "./replay/dispatch.ts";
 export { rolloutDispatch } from "./rollouts/dispatch.ts";
 export type { RolloutStores } from "./rollouts/stores.ts";
-export { modelAt, readLoopSettings, saveLoopSettings } from "./settings.ts";
+export { ceilingOf, HOW_TO_SET_JUDGE, modelAt, readLoopSettings, saveLoopSettings } from "./settings.ts";

@@ -32,7 +32,7 @@ export async function saveLoopSettings(
   return wanted;
 }
 
-export const modelAt = ({ base_url, name }: Endpoint, once?: boolean): ChatModel =>
+export const modelAt = ({ base_url, name }: Endpoint, { once = false } = {}): ChatModel =>
   openAiModel({ baseUrl: base_url, model: name, apiKey: process.env[MODEL_KEY_VARIABLE], once });
 
 export const agentKey = (): string | undefined => process.env[AGENT_KEY_VARIABLE] ?? process.env[MODEL_KEY_VARIABLE];

@@ -1,6 +1,7 @@
 // How well each of a judge's dimensions predicts what users, checks and outcomes said of the same turns.
 
 import { rewardOf } from "../../analysis/reward.ts";
+import type { Feedback } from "../../api/feedback.ts";
 import type { DimensionReport, JudgeReport } from "../../api/memory.ts";
 import { meanOf } from "../../lib/statistics.ts";
 import { SOLVED } from "./counts.ts";
@@ -8,6 +9,7 @@ import type { MemoryStores } from "./stores.ts";
 
 const LEAST_TURNS = 20;
 const READ_FEEDBACK = 10_000;
+const MAX_PAGES = 20;
 
 type Pair = [judged: number, real: number];
 
@@ -33,8 +35,21 @@ export function predictionOf(pairs: Pair[]): Omit<DimensionReport, "judge" | "di
   return { turns, agreement, correlation, verdict: low > 0 ? "predicts" : high < 0 ? "contradicts" : "inconclusive" };
 }
 
-export async function judgeReport({ feedback }: MemoryStores, agent: string): Promise<JudgeReport> {
-  const { items } = await feedback.list({ agent }, { limit: READ_FEEDBACK });
+/** Answers to operators' questions hold no score, and can far outnumber what does. */
+async function newestRatings({ feedback }: MemoryStores, agent: string): Promise<Feedback[]> {
+  const ratings: Feedback[] = [];
+  let cursor: number | undefined;
+  for (let pages = 0; pages < MAX_PAGES && ratings.length < READ_FEEDBACK; pages++) {
+    const { items, next_cursor } = await feedback.list({ agent }, { limit: READ_FEEDBACK, cursor });
+    ratings.push(...items.filter(({ answer }) => answer === undefined));
+    if (next_cursor === null) break;
+    cursor = Number(next_cursor);
+  }
+  return ratings.slice(0, READ_FEEDBACK);
+}
+
+export async function judgeReport(stores: MemoryStores, agent: string): Promise<JudgeReport> {
+  const items = await newestRatings(stores, agent);
   const oldestFirst = items.reverse().sort((a, b) => Date.parse(a.given_at) - Date.parse(b.given_at));
   const scores = [...Map.groupBy(oldestFirst, ({ trajectory_id }) => trajectory_id)].flatMap(([turn, given]) => {
     const judgement = turn === null ? undefined : given.findLast(({ dimensions }) => dimensions !== null);
