@@ -155,7 +155,7 @@ test("a long turn is read in pages with its sub-agents folded, and its one failu
   const steps = page.locator(".step");
   await button(page, "Show more 200 of 2,002 steps").waitFor();
   expect(await steps.count()).toBe(200);
-  expect(await page.locator(".facts").innerText()).toMatch(
+  expect(await page.locator(".facts").first().innerText()).toMatch(
     /Model calls\s+3\s+Tool calls\s+2,251 \(1 failed\)\s+Sub-agents\s+2/,
   );
 
