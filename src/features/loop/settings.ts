@@ -8,7 +8,8 @@ import { modelJudge } from "./judges/model.ts";
 import { type ChatModel, openAiModel } from "./models.ts";
 
 export const HOW_TO_SET_MODEL = "set one with: spanwheel improve-settings AGENT --model NAME --model-url URL";
-export const HOW_TO_SET_JUDGE = "name one with: spanwheel improve-settings AGENT --judge NAME --judge-url URL";
+export const HOW_TO_SET_JUDGE =
+  "name one in the loop's settings, or with: spanwheel improve-settings AGENT --judge NAME --judge-url URL";
 export const HOW_TO_SET_AGENT_MODEL =
   "name it with: spanwheel improve-settings AGENT --agent-model NAME --agent-model-url URL";
 

@@ -72,7 +72,7 @@ const AddThreshold = (): ReactNode => (
       label="Name"
       name="name"
       maxLength={100}
-      hint="Optional. Alerts leave out users and attributes' values, and say this."
+      hint="Optional. It opens the alert, which leaves out the values of users and attributes."
     />
   </FormButton>
 );

@@ -40,7 +40,7 @@ const Settings = ({ agent, of, save }: { agent: string; of: QuestionsView; save:
         add="Add a question"
         columns={[
           { name: "question_name", label: "Name", maxLength: 40 },
-          { name: "question_text", label: "Question", maxLength: 500 },
+          { name: "question_text", label: "Question", maxLength: 500, style: { gridColumn: "span 3" } },
         ]}
         rows={of.items.map(({ name, text }) => [name, text])}
       />

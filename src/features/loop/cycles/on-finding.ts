@@ -50,7 +50,7 @@ async function shortageOf(stores: CycleStores, agent: string, own: Splits): Prom
     holdout.detectable_gain === null ? describeHoldout(holdout) : "A search needs one to train and one to validate on.";
   return (
     `The finding has too few tasks: ${own.train.length} train, ${own.validation.length} validation, ${own.holdout.length} holdout. ${why} ` +
-    `It takes some 25 to 30 conversations with the finding. Try again when more are recorded, or search on all tasks with: spanwheel improve AGENT`
+    `It takes some 25 to 30 conversations with the finding. Try again when more are recorded, or start a cycle on all tasks.`
   );
 }
 
@@ -63,8 +63,8 @@ async function obstaclesTo(stores: CycleStores, { agent, type }: Finding, ids: S
   const canRun = settings.agent_model || (settings.model && (await stores.rollouts.lastWorkerAt(agent)));
   return [
     shortage,
-    needsJudge && !settings.judge && `Only a judge can score these tasks, and none is set; ${HOW_TO_SET_JUDGE}`,
-    !canRun && `A cycle needs the agent's model; ${HOW_TO_SET_AGENT_MODEL}`,
+    needsJudge && !settings.judge && `Only a judge can score these tasks, and none is set; ${HOW_TO_SET_JUDGE}.`,
+    !canRun && `A cycle needs the agent's model; ${HOW_TO_SET_AGENT_MODEL}.`,
   ].filter((text) => typeof text === "string");
 }
 
