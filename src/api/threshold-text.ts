@@ -1,6 +1,5 @@
 // What pages, commands and alerts say of a threshold. It is apart from the contract, which would bring zod along.
 import { formatCost } from "../lib/money.ts";
-import type { Threshold } from "./thresholds.ts";
 
 const rounded = (value: number): string => String(Number(value.toPrecision(3)));
 const UNITS = {
@@ -29,10 +28,17 @@ export type AlertMeasure = keyof typeof ALERT_MEASURES;
 export const formatMeasure = (measure: AlertMeasure, value: number): string =>
   UNITS[ALERT_MEASURES[measure].unit](value);
 
-export const describeCondition = ({ measure, direction, limit, window_minutes }: Threshold): string =>
+interface Condition {
+  measure: AlertMeasure;
+  direction: string;
+  limit: number;
+  window_minutes: number;
+}
+
+export const describeCondition = ({ measure, direction, limit, window_minutes }: Condition): string =>
   `${ALERT_MEASURES[measure].title} ${direction} ${formatMeasure(measure, limit)} in ${window_minutes} min`;
 
-export const describeFilter = (filter: Threshold["filter"]): string =>
+export const describeFilter = (filter: Record<string, string>): string =>
   Object.entries(filter)
     .map(([name, value]) => `${name}=${value}`)
     .join(", ");
