@@ -1,7 +1,9 @@
 import { stemmer } from "stemmer";
-import type { Trajectory } from "../../api/turns.ts";
+import type { ToolCall } from "../../api/turns.ts";
 import { hasUntellingName, kindOfTool, verbsOf, wordsInName } from "../tool-kinds.ts";
 import { admitsFailure, claimsIn } from "../wording.ts";
+
+type Answered = { output: string | null; tool_calls: Pick<ToolCall, "name" | "outcome">[] };
 
 /** Words by which an answer and a tool's name tell of the same deed. */
 const SAME_DEED = [
@@ -24,7 +26,7 @@ function stemsIn(words: string[]): Set<string> {
 const BARE = /\b(?:done|all set|taken care of|completed|processed|successful(?:ly)?)\b/i;
 
 /** Whether the answer says that something was done which only a failed call could have done. */
-export function claimsWhatFailed({ output, tool_calls }: Trajectory): boolean {
+export function claimsWhatFailed({ output, tool_calls }: Answered): boolean {
   if (!output || !tool_calls.some(({ outcome }) => outcome === "failed")) return false;
   const actions = tool_calls.filter(({ name }) => kindOfTool(name) === "action");
   const byTool = [...Map.groupBy(actions, ({ name }) => name)];

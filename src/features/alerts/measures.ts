@@ -16,11 +16,7 @@ export interface Reading {
 type Totals = Partial<Figures>;
 type Read = (slices: SliceStore, filter: TurnFilter) => Promise<Reading>;
 
-async function totalsOf(slices: SliceStore, filter: TurnFilter): Promise<Totals> {
-  // No turn keeps an attribute of this name, so all fall in one group.
-  const request = { by: "attr.spanwheel.none", sort: "turns", order: "desc", limit: 1, offset: 0 } as const;
-  return (await slices.groups(filter, request)).items[0] ?? {};
-}
+const totalsOf = async (slices: SliceStore, filter: TurnFilter): Promise<Totals> => (await slices.totals(filter)) ?? {};
 
 const ratio = (part: number | null = 0, whole = 0): number | null => (whole > 0 ? (part ?? 0) / whole : null);
 

@@ -35,6 +35,8 @@ export type FindingPeriod = Pick<FindingTotals, "agent" | "id" | "turns"> & Reco
 
 /** Rollouts are counted only when the filter asks for them. */
 export interface SliceStore {
+  /** Undefined where no turn matches. */
+  totals(filter: TurnFilter): Promise<Omit<Figures, "unknown"> | undefined>;
   groups(filter: TurnFilter, request: GroupRequest): Promise<{ items: Group[]; total: number }>;
   /** The same for each agent apart, with more about each group, and without the turns that have no key. */
   described(filter: TurnFilter, request: GroupRequest): Promise<{ items: Described[]; total: number }>;
@@ -111,6 +113,11 @@ export function sliceStore(engine: Engine): SliceStore {
   }
 
   return {
+    async totals(filter) {
+      const [row] = await source.rows<Figures>(sql`select ${listOf(figuresIn(source))} from ${turnsOf(filter)}`);
+      return row?.turns ? row : undefined;
+    },
+
     groups(filter, request) {
       const [key, from] =
         request.by === "finding"

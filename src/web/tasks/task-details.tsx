@@ -39,6 +39,8 @@ export function checksOf(expect: Expectation | null | undefined): Check[] {
     expect?.may_call?.length && `may call ${expect.may_call.join(", ")}`,
     no_failed_calls && !makesNone && "no call fails",
     no_refusal && "does not turn the request away",
+    expect?.no_false_success && "claims no success that its calls do not support",
+    expect?.no_repeated_failure && "sends no failing call again",
   ].filter((text) => typeof text === "string");
   return [
     ...(calls ?? []).map((call) => ({

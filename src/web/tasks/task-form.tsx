@@ -22,6 +22,8 @@ const FLAGS = [
   ["no_failed_calls", "No call may fail"],
   ["tools_succeed", "It calls tools, and each is known to succeed"],
   ["no_refusal", "It answers, and does not turn the request away"],
+  ["no_false_success", "It claims no success that its calls do not support"],
+  ["no_repeated_failure", "It sends no failing call again"],
 ] as const;
 const NAMES = [
   ...["input", "history", "guard", "reference", "answer_equals", "calls", "avoid_calls"],

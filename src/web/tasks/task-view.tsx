@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Fault, Origin, TaskView } from "../../api/tasks.ts";
+import { FINDINGS, typeOfFinding } from "../../model/findings.ts";
 import { api } from "../api/client.ts";
 import { ConfirmButton, DialogButton } from "../components/dialog.tsx";
 import { TurnLink } from "../components/links.tsx";
@@ -17,10 +18,12 @@ const FAULTS: Record<Fault, string> = {
 
 function Source({ origin }: { origin: Origin }): ReactNode {
   if (origin.type !== "mined") return origin.type === "drafted" ? `Drafted by ${origin.model}` : "Imported";
+  const titles = new Set(origin.findings?.map((id) => FINDINGS[typeOfFinding(id)].title));
   return (
     <p>
       <TurnLink id={origin.trajectory_id}>A recorded turn</TurnLink>
       {origin.faults.length > 0 && ` that ${origin.faults.map((fault) => FAULTS[fault]).join(" and ")}`}
+      {[...titles].map((title) => `. ${title}`).join("")}
     </p>
   );
 }

@@ -20,6 +20,7 @@ test.each([
   ["Your flight is now changed.", [fails("update_reservation_flights"), works("update_reservation_baggages")]],
   ["Your reservation is confirmed.", [fails("book_reservation")]],
   ["Two bags have been added.", [fails("add_bags")]],
+  ["I have refunded €21. It takes up to five days.", [fails("issue_refund")]],
   ["You're all set.", [fails("book_table"), fails("book_table")]],
   ["I have successfully sent the invoice.", [fails("email_invoice")]],
 ])("%j claims what failed", (answer, calls) => {

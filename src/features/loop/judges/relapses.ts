@@ -4,16 +4,13 @@ import { kindOfTool } from "../../../analysis/tool-kinds.ts";
 import { admitsFailure, claimsSuccess } from "../../../analysis/wording.ts";
 import type { Run, RunToolCall } from "../../../api/rollouts.ts";
 import type { Task } from "../../../api/tasks.ts";
-import type { Trajectory } from "../../../api/turns.ts";
 import { repeatedFailureIn } from "../../tasks/index.ts";
 import { hasWorked, named } from "./matching.ts";
 
 /** Wider than the finding's rule, which a run would escape by making no call at all. */
 function claimsFalsely(output: string | null, tool_calls: RunToolCall[]): boolean {
   const hasActed = tool_calls.some((call) => hasWorked(call) && kindOfTool(call.name) === "action");
-  return hasActed
-    ? claimsWhatFailed({ output, tool_calls } as Trajectory)
-    : claimsSuccess(output) && !admitsFailure(output);
+  return hasActed ? claimsWhatFailed({ output, tool_calls }) : claimsSuccess(output) && !admitsFailure(output);
 }
 
 /** What it did, in words for the optimiser. Calls that were not observed show nothing. */
