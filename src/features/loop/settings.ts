@@ -1,13 +1,15 @@
 import { AGENT_KEY_VARIABLE, type Endpoint, LoopSettings, MODEL_KEY_VARIABLE } from "../../api/loop-settings.ts";
 import { invalidField } from "../../lib/errors.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
+import type { RuleStore } from "../../storage/span-store.ts";
 import type { Ceiling } from "./campaigns/budget.ts";
 import type { Judge } from "./judges/judge.ts";
 import { modelJudge } from "./judges/model.ts";
 import { type ChatModel, openAiModel } from "./models.ts";
 
 export const HOW_TO_SET_MODEL = "set one with: spanwheel improve-settings AGENT --model NAME --model-url URL";
-export const HOW_TO_SET_JUDGE = "name one with: spanwheel improve-settings AGENT --judge NAME --judge-url URL";
+export const HOW_TO_SET_JUDGE =
+  "name one in the loop's settings, or with: spanwheel improve-settings AGENT --judge NAME --judge-url URL";
 export const HOW_TO_SET_AGENT_MODEL =
   "name it with: spanwheel improve-settings AGENT --agent-model NAME --agent-model-url URL";
 
@@ -31,8 +33,8 @@ export async function saveLoopSettings(
   return wanted;
 }
 
-export const modelAt = ({ base_url, name }: Endpoint): ChatModel =>
-  openAiModel({ baseUrl: base_url, model: name, apiKey: process.env[MODEL_KEY_VARIABLE] });
+export const modelAt = ({ base_url, name }: Endpoint, { once = false } = {}): ChatModel =>
+  openAiModel({ baseUrl: base_url, model: name, apiKey: process.env[MODEL_KEY_VARIABLE], once });
 
 export const agentKey = (): string | undefined => process.env[AGENT_KEY_VARIABLE] ?? process.env[MODEL_KEY_VARIABLE];
 
@@ -46,10 +48,11 @@ export function reflectorOf({ model, agent_model: own }: LoopSettings): ChatMode
   return own && openAiModel({ baseUrl: own.base_url, model: own.name, apiKey: agentKey() });
 }
 
-export const ceilingOf = ({ max_calls, max_cost, prices }: LoopSettings): Ceiling => ({
+export const ceilingOf = async (rules: RuleStore, { max_calls, max_cost, prices }: LoopSettings): Promise<Ceiling> => ({
   maxCalls: max_calls,
   maxCost: max_cost,
   prices,
+  operatorPrices: (await rules.current()).prices,
 });
 
 export const judgeOf = ({ judge, judge_dimensions }: LoopSettings): Judge | null =>
