@@ -127,6 +127,12 @@ test.each([
     jsonLines(dataframe(Date.parse, (role, content) => [{ message: { role, content } }])),
     {},
   ],
+  [
+    "phoenix",
+    "a dataframe with its header in capitals",
+    csv(printed).replace(/.*/, (names) => names.toUpperCase()),
+    {},
+  ],
   ["phoenix", "a dataframe that a spreadsheet saved", `Spans;;\r\n${csv(printed, { delimiter: ";" })};;\r\n`, {}],
 ])("%s: %s", (format, _, text, more) => expectTurn(fileWith(text), format, more));
 

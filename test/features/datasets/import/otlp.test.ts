@@ -5,7 +5,7 @@ import { gzipSync, zstdCompressSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { BY_DEFAULT } from "../../../../src/model/content-policy.ts";
 import { encodeProtobuf } from "../../../../src/otlp/index.ts";
-import { decoded, otlpJson, result, trace } from "../../../support/spans.ts";
+import { attributes, decoded, otlpJson, result, trace } from "../../../support/spans.ts";
 import { dryRun, fixture, folderWith, importer, jsonLines } from "./support.ts";
 
 const turn = (text = "") => {
@@ -63,6 +63,18 @@ test.each(["traces.jsonl", "traces.jsonl.zst", "traces.binpb", "traces.binpb.zst
     expect(problems).toHaveLength(name.includes("binpb") ? 2 : 0);
   },
 );
+
+test("log records that tell of an agent's work make turns, once", async () => {
+  const told = {
+    timeUnixNano: "1768478400000000000",
+    attributes: attributes({ "conversation.id": "c", prompt: "Hi" }),
+  };
+  const logRecords = ["codex.user_prompt", "codex.startup_phase"].map((eventName) => ({ ...told, eventName }));
+  const file = fileOf(jsonLines([{ resourceLogs: [{ scopeLogs: [{ logRecords }] }] }]));
+  const { run, turns: stored } = await importer();
+  for (const _ of [1, 2]) expect((await run(file)).problems).toEqual([]);
+  expect(await stored()).toMatchObject([{ input: "Hi", conversation_id: "c" }]);
+});
 
 test("each bad line is reported by its number and the rest is kept", async () => {
   const [first, second, third] = lines.trim().split("\n");

@@ -1,9 +1,12 @@
 import { zstdDecompressSync } from "node:zlib";
+import { placeRecord } from "../../../../analysis/dialects/index.ts";
 import { decodeText } from "../../../../lib/decode-text.ts";
 import { messageOf } from "../../../../lib/text.ts";
-import { decodeJson } from "../../../../otlp/json.ts";
+import { decodeJson, protobufFromJson } from "../../../../otlp/json.ts";
+import { decodeLogs, NOT_AGENT_WORK } from "../../../../otlp/logs.ts";
 import { type DecodedRequest, decodeProtobuf } from "../../../../otlp/protobuf.ts";
 import { explainRejections } from "../../../../otlp/replies.ts";
+import { LOGS } from "../../../../otlp/signals.ts";
 import { contentOf, fileInput, isZstd, MAX_RECORD_BYTES } from "../bytes.ts";
 import { type Item, problem, type Source, skipped } from "../source.ts";
 import { byResource, type Framing, framesOf, lengthPrefixed, RESOURCE_SPANS_TAG } from "./frames.ts";
@@ -24,14 +27,23 @@ function layoutOf(head: Buffer): Framing | "json" | undefined {
   return SIGNAL.test(text) && !WRAPPED.test(text) ? "json" : undefined;
 }
 
-/** Returns the signal's name for a request that is not about traces. */
+function decodeRecords(body: Uint8Array, faults: string[] = []): DecodedRequest | string {
+  const { traces, rejected } = decodeLogs(body, placeRecord, faults);
+  const spans = [...traces].flat();
+  const damaged = rejected.filter((reason) => reason !== NOT_AGENT_WORK);
+  return spans.length + damaged.length > 0 ? { spans, rejected: damaged } : "logs of no agent's work";
+}
+
+/** Returns what a request holds in place of traces. */
 function decodeJsonRecord(bytes: Buffer): DecodedRequest | string {
+  const body = Buffer.from(decodeText(bytes));
   try {
-    return decodeJson(Buffer.from(decodeText(bytes)));
+    return decodeJson(body);
   } catch (error) {
     const signal = SIGNAL.exec(bytes.toString("latin1"))?.[1]?.toLowerCase();
-    if (signal && signal !== "spans") return signal;
-    throw error;
+    if (!signal || signal === "spans") throw error;
+    const faults: string[] = [];
+    return signal === "logs" ? decodeRecords(protobufFromJson(body, faults, LOGS), faults) : signal;
   }
 }
 
@@ -41,7 +53,9 @@ function decodeFrame(frame: Buffer): DecodedRequest | string {
   const request = decodeProtobuf(bytes);
   if (request.spans.length > 0 || request.rejected.length === 0) return request;
   // In protobuf, the three signals' requests look the same down to this level.
-  throw new Error(`it holds metrics, logs or damaged spans (${request.rejected[0]})`);
+  const records = decodeRecords(bytes);
+  if (typeof records !== "string" && records.spans.length > 0) return records;
+  throw new Error(`it holds metrics, logs of no agent's work or damaged spans (${request.rejected[0]})`);
 }
 
 export function itemsOf(decode: () => DecodedRequest | string, fault: (message: string) => Item): Item[] {

@@ -31,6 +31,12 @@ export function headerIn(head: string): Header | undefined {
   return undefined;
 }
 
+/** No backend starts a name with a capital, so somebody changed its letter case. */
+function asExported(name: string): string {
+  if (!/^[A-Z]/.test(name)) return name;
+  return name.replace(/[a-z]/.test(name) ? /(?<=^|[._])[A-Z]/g : /[A-Z]/g, (letter) => letter.toLowerCase());
+}
+
 export async function* csvRows(chunks: AsyncIterable<Buffer>, header: Header): AsyncGenerator<Row | Problem> {
   const parser = parse({
     delimiter: header.delimiter,
@@ -49,8 +55,8 @@ export async function* csvRows(chunks: AsyncIterable<Buffer>, header: Header): A
       const { record, info } = parsed as { record: Buffer[]; info: Info };
       const cells = record.map(decodeText);
       const filled = [...cells.entries()].filter(([, cell]) => !EMPTY.has(cell.trim()));
-      const isHeader = cells.slice(1).every((cell, column) => cell.trim() === names?.[column + 1]);
-      if (!names) names = cells.map((name) => name.trim().replace(/^"(.*)"$/, "$1"));
+      const isHeader = cells.slice(1).every((cell, column) => asExported(cell.trim()) === names?.[column + 1]);
+      if (!names) names = cells.map((name) => asExported(name.trim().replace(/^"(.*)"$/, "$1")));
       else if (filled.length > 0 && cells.length !== names.length)
         yield problem(`the row has ${cells.length} cells, and the header ${names.length}`, line);
       else if (filled.length > 0 && !isHeader)
