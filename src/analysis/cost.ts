@@ -29,6 +29,8 @@ export function priceTurn(turn: Trajectory, prices: readonly Price[]): void {
     const { provider, model, started_at } = call;
     call.cost_usd = costOfCall({ provider, model, usage: billed(call) }, new Date(started_at), prices);
   }
-  const ofCalls = calls.length > 0 ? sumOfCosts(calls.map(({ cost_usd }) => cost_usd)) : null;
+  // A refused call need not name a model that has a price.
+  const counted = calls.filter(({ outcome, usage, cost_usd }) => outcome !== "failed" || usage || cost_usd !== null);
+  const ofCalls = counted.length > 0 ? sumOfCosts(counted.map(({ cost_usd }) => cost_usd)) : null;
   turn.cost_usd = costOfWhole(turn, prices) ?? ofCalls;
 }

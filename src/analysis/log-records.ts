@@ -3,16 +3,14 @@ import { hash } from "node:crypto";
 import { asText } from "../lib/json.ts";
 import { SPANWHEEL } from "../model/attributes.ts";
 import type { Place } from "../otlp/logs.ts";
-import type { Span, SpanEvent } from "../otlp/span.ts";
+import type { Span } from "../otlp/span.ts";
 import type { Node } from "./steps.ts";
 
 /** The parent of a record that belongs to whichever prompt came last before it. No span has this id. */
 const LAST_PROMPT = "ffffffffffffffff";
-const MESSAGE = /^gen_ai\.(?:(?:system|user|assistant|tool)\.message|choice)$/;
 export const CALL_DETAILS = "gen_ai.client.inference.operation.details";
 
 export const isRecord = (span: Span): boolean => span.attributes.has(SPANWHEEL.logRecord);
-export const isMessageEvent = (name: string): boolean => MESSAGE.test(name);
 
 /** In a trace that `ids` name, where each prompt opens a turn. Undefined without such ids. */
 export function inConversation(name: string, ids: unknown[], isPrompt: boolean): Place | undefined {
@@ -23,7 +21,7 @@ export function inConversation(name: string, ids: unknown[], isPrompt: boolean):
 
 export const byEnd = (a: Node, b: Node): number => Number(a.span.endNs - b.span.endNs);
 
-/** Gives each record that waits for one its prompt, whose turn then lasts until that record. */
+/** Gives each record that waits for one its prompt, whose turn then lasts until its last step. */
 export function promptsOf(nodes: Node[]): Map<Node, Node> {
   const prompts = new Map<Node, Node>();
   if (!nodes.some(({ span }) => span.parentSpanId === LAST_PROMPT)) return prompts;
@@ -32,30 +30,9 @@ export function promptsOf(nodes: Node[]): Map<Node, Node> {
     if (node.span.parentSpanId === null) prompt = node;
     else if (prompt && node.span.parentSpanId === LAST_PROMPT) {
       prompts.set(node, prompt);
-      prompt.endNs = node.span.endNs;
+      // A record that is no step, such as that of a resumed session, may come days later.
+      if (node.step) prompt.endNs = node.span.endNs;
     }
   }
   return prompts;
 }
-
-function eventOf({ name, endNs, attributes }: Span): SpanEvent {
-  const body = attributes.get(SPANWHEEL.logBody);
-  return {
-    name,
-    timeNs: endNs,
-    attributes: body ? new Map([...attributes, ["gen_ai.event.content", body]]) : attributes,
-  };
-}
-
-/** By the id of their span, the records that hold its messages, which the GenAI conventions also know as span events. */
-export const messageRecordsIn = (spans: Span[]): Map<string | null, Span[]> =>
-  Map.groupBy(
-    spans.filter((span) => isMessageEvent(span.name) && isRecord(span)),
-    ({ parentSpanId }) => parentSpanId,
-  );
-
-/** An emitter may send both. */
-export const withMessages = (span: Span, records: Span[]): Span =>
-  span.events.some(({ name }) => isMessageEvent(name))
-    ? span
-    : { ...span, events: [...span.events, ...records.map(eventOf)] };

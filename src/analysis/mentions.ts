@@ -1,8 +1,10 @@
 // The users and conversations that a trace names and none of its turns has, so that erasure finds those too.
+
 import { SPANWHEEL } from "../model/attributes.ts";
 import { millisecondsOf, type Span } from "../otlp/span.ts";
 import { type Delivery, statedAgent } from "./derive.ts";
 import { conversationOn, label, USER_KEYS, userOn } from "./identity.ts";
+import { isRecord } from "./log-records.ts";
 import { indexedName, serviceOf } from "./outline.ts";
 import type { TurnSummary } from "./summary.ts";
 
@@ -16,12 +18,16 @@ export interface Mention {
   ended_at: number;
 }
 
+/** Coding agents name the account that is signed in so. */
+const ALSO_NAMED_BY = [...USER_KEYS, "user.email", "user.account_id"];
+
 /** A span can name its user twice, as by an account's id and by a login. */
 function usersOn(span: Span): string[] {
   const surest = userOn(span);
-  if (surest === undefined) return [];
+  if (surest === undefined && !isRecord(span)) return [];
   const holders = [span.attributes, span.resource.attributes];
-  return [surest, ...holders.flatMap((attributes) => USER_KEYS.flatMap((key) => label(attributes.get(key)) ?? []))];
+  const named = holders.flatMap((attributes) => ALSO_NAMED_BY.flatMap((key) => label(attributes.get(key)) ?? []));
+  return surest === undefined ? named : [surest, ...named];
 }
 
 export function mentionsOf(deliveries: Delivery[], turns: TurnSummary[]): Mention[] {

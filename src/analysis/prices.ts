@@ -29,7 +29,9 @@ const bundled = memoize((names): Provider | null => {
   const found =
     calcPrice({}, model, { providerId: provider.replaceAll("_", "-") }) ??
     (SELF_HOSTED.test(provider) ? null : calcPrice({}, model.replace(/^models\//, ""), { providerId: "litellm" }));
-  return found && listOf(found.model.prices);
+  // A model that is priced by the minute or the image would seem free. One that is free has no prices at all.
+  const units = Object.keys(found?.model_price ?? {});
+  return found && (units.length === 0 || units.includes("input_mtok")) ? listOf(found.model.prices) : null;
 }, MAX_REMEMBERED_MODELS);
 
 /** A whole name goes before a pattern and a longer pattern before a shorter, then one provider's, then the newest. */

@@ -2,7 +2,8 @@ import type { Span } from "../otlp/span.ts";
 import type { Message } from "./content/messages.ts";
 import { readSpan } from "./dialects/index.ts";
 import { fillIn, mergeDuplicateCalls } from "./duplicate-calls.ts";
-import { CALL_DETAILS, messageRecordsIn, promptsOf, withMessages } from "./log-records.ts";
+import { CALL_DETAILS, promptsOf } from "./log-records.ts";
+import { joinMessageRecords } from "./message-records.ts";
 import { keepRealAgents } from "./real-agents.ts";
 import { type Dialect, type Node, subtree, subtrees } from "./steps.ts";
 
@@ -64,15 +65,14 @@ function keepingLatest(): (read: ReadMessages) => ReadMessages {
 /** The top nodes of a trace's distinct, ordered spans: roots, and spans whose parent has not arrived. */
 export function buildSpanTree(spans: Span[]): Node[] {
   const dialects = new Set<Dialect>();
-  const messages = messageRecordsIn(spans);
   const nodes = spans.map((span): Node => {
-    const records = messages.get(span.spanId);
-    const { dialect, meaning } = readSpan(records ? withMessages(span, records) : span) ?? {};
+    const { dialect, meaning } = readSpan(span) ?? {};
     if (dialect) dialects.add(dialect);
     const [step, other] = meaning?.role === "other" ? [undefined, meaning] : [meaning, undefined];
     return { span, step, other, dialect: dialect?.name, parent: undefined, children: [] };
   });
   const linked = link(nodes);
+  joinMessageRecords(nodes);
   // A record of a call's details is that call, unless it was written in the call's own span.
   for (const node of nodes)
     if (node.span.name === CALL_DETAILS && node.parent?.step?.role === "model") fillIn(node.parent, node);

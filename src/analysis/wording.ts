@@ -5,11 +5,11 @@ import { leavesOf, mentionsIn } from "./arguments.ts";
 const READ_LENGTH = 4000;
 const MIN_FACT_LENGTH = 3;
 const NEGATION = /\b(?:not|no|never|cannot|unable|failed|couldn't|can't|wasn't|hasn't|haven't|didn't|once|if|when)\b/i;
-const DEEDS =
+export const DEEDS =
   "booked|cancell?ed|changed|completed|confirmed|created|deleted|issued|modified|paid|placed|processed|refunded|" +
   "removed|rescheduled|saved|scheduled|sent|submitted|updated";
 /** After "is", these describe a state or a rule. */
-const FURTHER_DEEDS = "added|applied|approved|closed|deployed|exchanged|pushed|reserved|reset|upgraded";
+export const FURTHER_DEEDS = "added|applied|approved|closed|deployed|exchanged|pushed|reserved|reset|upgraded";
 const CLAIM = new RegExp(
   `\\b(?:(?:has|have) been|(?:i|we)(?:'ve| have)) (?:\\w+ly |now |just )?(?:${FURTHER_DEEDS})\\b|` +
     `\\b(?:(?:has|have) been|is|are|i(?:'ve| have)?|we(?:'ve| have)?) (?:\\w+ly |now |just )?(?:${DEEDS})\\b|` +
@@ -30,50 +30,12 @@ const COMPLAINT = new RegExp(
     "\\b(?:misunderstanding|mix-up)\\b|\\b(?:didn't|did not|doesn't|does not) work\\b(?! for)",
   "i",
 );
-const PERSON =
-  "(?:(?:an?|the|your|some|another) )?(?:(?:real|live|actual|human|customer (?:service|support)|support) ){0,2}" +
-  "(?:human|person|agent|supervisor|manager|representative|rep|operator|someone|somebody)\\b(?![-'])";
-const ASKS_FOR_PERSON = new RegExp(
-  [
-    `\\b(?:speak|talk|chat)(?:ing)? (?:directly )?(?:to|with) ${PERSON}`,
-    `\\b(?:connect(?:ing)?|transfer(?:ring)?|put|pass|hand|forward|escalate) (?:me|us|this|my \\w+) (?:through |over )?(?:to|with) (?:${PERSON}|(?:customer )?(?:support|service)\\b)`,
-    "\\btransfer me(?=[.,!?]|$| (?:please|now|then|so|if)\\b)",
-    `\\b(?:be|being|get) (?:transferred|connected|put through) (?:to|with) ${PERSON}`,
-    "\\b(?:(?:get|give) me|i (?:just |really )?(?:want|need|demand)|i'd like|is there) (?:an?|any|your) (?:(?:real|live|actual) (?:human|person|agent)|human|supervisor|manager)(?= (?:agent|being|please|now|i|to|who|or|available|here|there)\\b|[.,!?]|$)",
-    "\\bis there (?:some|any)(?:one|body)(?: else)? i (?:can|could) (?:speak|talk) (?:to|with)\\b",
-    "^(?:an? )?(?:human|real person|live agent|human agent|representative|operator)(?:,? (?:please|now))?[.!]*$",
-  ].join("|"),
-  "i",
-);
-/** Spares most messages the long search. */
-const MAY_ASK_FOR_PERSON =
-  /human|person|agent|supervisor|manager|rep\b|representative|operator|(?:some|any)(?:one|body)|transfer|support|service/i;
-/** Before the request, in its clause: a refusal, a plan of the user's own, or talk of what happened earlier. */
-const NOT_ASKING =
-  /\b(?:don't (?:really )?(?:want|need|wish)|do not|not to|rather not|no need|never|without|avoid|instead of|i'll|i will|will|was|were|been|after|already|earlier|am i|how (?:to|do i|should i|can i) \w+ \w+)\b|\b(?:don't|not) $/i;
+export const plain = (text: string | null): string => (text ?? "").slice(0, READ_LENGTH).replaceAll("’", "'");
 
-const plain = (text: string | null): string => (text ?? "").slice(0, READ_LENGTH).replaceAll("’", "'");
-
-const sentencesOf = (text: string | null): string[] => plain(text).split(/(?<=[.!?\n])\s+/);
-
-/** The sentences which say that a thing was done. */
-export const claimsIn = (answer: string | null): string[] =>
-  sentencesOf(answer).filter((sentence) => CLAIM.test(sentence) && !NEGATION.test(sentence) && !sentence.endsWith("?"));
-
-export const claimsSuccess = (answer: string | null): boolean => claimsIn(answer).length > 0;
-
-/** Whether a user wants a person in place of the agent. */
-export const asksForPerson = (message: string | null): boolean =>
-  MAY_ASK_FOR_PERSON.test(plain(message)) &&
-  sentencesOf(message).some((sentence) => {
-    const at = sentence.search(ASKS_FOR_PERSON);
-    const clause =
-      sentence
-        .slice(0, at)
-        .split(/[,;:]|\bbut\b/)
-        .at(-1) ?? "";
-    return at >= 0 && !NOT_ASKING.test(clause);
-  });
+export const claimsSuccess = (answer: string | null): boolean =>
+  plain(answer)
+    .split(/(?<=[.!?\n])\s+/)
+    .some((sentence) => CLAIM.test(sentence) && !NEGATION.test(sentence) && !sentence.endsWith("?"));
 
 /** An answer that does its job may still end by naming whom to contact, so only the opening counts. */
 export const turnsAway = (answer: string | null): boolean =>

@@ -9,7 +9,7 @@ export const keyOfAttribute = (name: AttributeName): string => name.slice(ATTRIB
 
 /** What libraries write on every turn: its content, and facts about the process. */
 const LIBRARIES =
-  /^(?:gen_ai|llm|ai|input|output|openinference|traceloop|langfuse|mlflow|mastra|logfire|pydantic_ai|spanwheel|exception|telemetry|process|os)\./;
+  /^(?:gen_ai|llm|ai|input|output|openinference|traceloop|langfuse|mlflow|mastra|logfire|pydantic_ai|spanwheel|exception|telemetry|process|os|interaction|qwen-code)\.|^(?:user_prompt|new_context)/;
 /** Where those libraries pass on the application's own values. */
 const PASSED_ON = /\.(?:metadata|properties|context)\./;
 

@@ -4,6 +4,7 @@ import { OTLPLogExporter as JsonExporter } from "@opentelemetry/exporter-logs-ot
 import { OTLPLogExporter as ProtobufExporter } from "@opentelemetry/exporter-logs-otlp-proto";
 import { BatchLogRecordProcessor, LoggerProvider } from "@opentelemetry/sdk-logs";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { signedInOperator } from "../support/operator.ts";
 import { freePort } from "../support/ports.ts";
 import { startTestService, type TestService } from "../support/service.ts";
 import { attributes, messages, START_MS, spanId, trace, usage } from "../support/spans.ts";
@@ -124,4 +125,72 @@ test("secrets in a record are masked, and erasure reaches it for good", async ()
   await service.call("/v1/erasures", { type: "conversation", id: "gone" });
   expect((await (await sendLogs(prompt)).json()).partialSuccess.errorMessage).toContain("erased");
   expect((await service.request(`/v1/traces/${trace_id}`)).status).toBe(404);
+});
+
+test("where content is dropped, messages in records still give the failed call and the prompt's hash", async () => {
+  const dropping = await startTestService();
+  const operator = await signedInOperator(dropping.url, dropping.store);
+  const policy = { method: "PUT", headers: { "content-type": "application/json" }, body: '{"content":"drop"}' };
+  await operator.request("/v1/content-policies/*", policy);
+  const seen = [];
+  for (const target of [service, dropping]) {
+    const { agent, model, traceId } = trace();
+    const tool_calls = [{ id: "c1", type: "function", function: { name: "pay", arguments: '{"a":1}' } }];
+    const asked = [
+      ["system.message", { content: "Be brief." }],
+      ["user.message", { content: "Pay zebra" }],
+    ];
+    const calls = [
+      [...asked, ["choice", { finish_reason: "tool_calls", message: { tool_calls } }]],
+      [
+        ...asked,
+        ["assistant.message", { tool_calls }],
+        ["tool.message", { id: "c1", content: '{"error":"declined"}' }],
+        ["choice", { finish_reason: "stop", message: { content: "No luck." } }],
+      ],
+    ];
+    const logRecords = calls.flatMap((told, call) =>
+      told.map(([name, body]) =>
+        record(
+          `gen_ai.${name}`,
+          {},
+          { traceId, spanId: spanId(call + 2), body: { kvlistValue: { values: attributes(body) } } },
+        ),
+      ),
+    );
+    await target.post("/v1/logs", { resourceLogs: [{ scopeLogs: [{ logRecords }] }] });
+    await target.send([
+      agent(1, null, {}, { duration: 100 }),
+      model(2, 1, {}, { start: 2 }),
+      model(3, 1, {}, { start: 50 }),
+    ]);
+    await target.settled();
+    seen.push(...(await target.trajectories(`trace_id=${traceId}`)));
+  }
+  await dropping.close();
+  const alike = {
+    outcome: "ok",
+    prompt_hash: seen[0].prompt_hash ?? "none",
+    model_calls: [{}, {}],
+    tool_calls: [{ name: "pay", outcome: "failed" }],
+  };
+  expect(seen).toMatchObject([
+    { ...alike, input: "Pay zebra" },
+    { ...alike, input: null },
+  ]);
+});
+
+test("a session that is resumed does not lengthen its last turn, and its account's email finds it for erasure", async () => {
+  const of = { "conversation.id": "resumed", "user.email": "ada@example.com" };
+  const at = (ms: number) => ({ timeUnixNano: `${START_MS + ms}000000` });
+  await sendLogs(
+    record("codex.user_prompt", { ...of, prompt: "Hello" }, at(0)),
+    record("codex.sse_event", { ...of, input_token_count: 5, output_token_count: 1 }, at(40)),
+    record("codex.conversation_starts", of, at(86_400_000)),
+  );
+  await service.settled();
+  expect(await service.trajectories("conversation_id=resumed")).toMatchObject([{ duration_ms: 40 }]);
+  await service.call("/v1/erasures", { type: "user", id: "ada@example.com" });
+  await service.settled();
+  expect(await service.trajectories("conversation_id=resumed")).toEqual([]);
 });

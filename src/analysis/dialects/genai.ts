@@ -6,7 +6,8 @@ import { finishReasonIn } from "../content/finish-reason.ts";
 import { endOfHistory } from "../content/history-end.ts";
 import { readInstructions, readMessages } from "../content/messages.ts";
 import { readValue } from "../content/values.ts";
-import { CALL_DETAILS, isMessageEvent, isRecord } from "../log-records.ts";
+import { CALL_DETAILS } from "../log-records.ts";
+import { asCallWithEvent, isMessageEvent, isMessageRecord } from "../message-records.ts";
 import type { AgentStep, Dialect, Exchange, ModelStep, OtherSpan, Step, ToolStep } from "../steps.ts";
 import { tokenReader } from "../tokens.ts";
 import { contentOf, finishReasonEvent, holderOf, inputEvents, outputEvent } from "./genai-events.ts";
@@ -92,7 +93,7 @@ export function readStep(span: Span): Step | undefined {
 }
 
 function read(span: Span): Step | OtherSpan | undefined {
-  if (isMessageEvent(span.name) && isRecord(span)) return undefined;
+  if (isMessageRecord(span)) return readModel(asCallWithEvent(span));
   const operation = asText(span.attributes.get(GEN_AI.operation));
   const step = readStep(span);
   // Not in `readModel`, since the dialects that start from it may find their input elsewhere.

@@ -4,7 +4,7 @@ import type { ToolCall, Trajectory } from "../../api/turns.ts";
 import { canonicalJson } from "../../model/release.ts";
 import type { CallSummary } from "../call-summary.ts";
 import { sumOfCosts } from "../cost.ts";
-import { asksForPerson } from "../wording.ts";
+import { asksForPerson } from "./asks-for-person.ts";
 import { claimsWhatFailed } from "./unfounded-success.ts";
 
 /** By the finding's id, the US dollars that it wasted, or null where they are not known. */
@@ -43,11 +43,12 @@ const sameFailure = ({ name, arguments: given, exit_code, result, error }: ToolC
 /** Undefined for none, which costs a stored turn nothing. */
 export function mergeFailures(failures: Failure[]): Failure[] | undefined {
   if (failures.length === 0) return undefined;
-  return [...Map.groupBy(failures, ([digest]) => digest)].slice(0, MAX_FAILURES).map(([digest, alike]) => {
+  const merged = [...Map.groupBy(failures, ([digest]) => digest)].map(([digest, alike]): Failure => {
     const times = alike.reduce((sum, [, count]) => sum + count, 0);
     const cost = sumOfCosts(alike.map(([, count, each]) => each && count * each));
     return [digest, times, cost && cost / times];
   });
+  return merged.length > MAX_FAILURES ? merged.sort((a, b) => b[1] - a[1]).slice(0, MAX_FAILURES) : merged;
 }
 
 export function mergeFindings(findings: [id: string, wasted: number | null][]): Findings {

@@ -7,7 +7,7 @@ import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { FindingTotals } from "../../storage/traces/slices.ts";
 import type { Paging } from "../csv.ts";
 import type { FeedbackStores } from "../feedback/index.ts";
-import { compare, examplesOf, timelineOf } from "../statistics/index.ts";
+import { compare, readWithExamples, timelineOf } from "../statistics/index.ts";
 
 export type FindingStores = TrajectoryStores & FeedbackStores;
 
@@ -27,27 +27,30 @@ export async function listFindings(
   { limit, offset }: Paging,
 ): Promise<Pick<FindingList, "items" | "total" | "periods">> {
   const { grain, periods, placeOf } = await timelineOf(stores.stats, filter);
-  const [all, overTime] = await Promise.all([
-    stores.slices.findings(filter),
-    stores.slices.findingPeriods(filter, grain),
-  ]);
-  const ranked = all
-    .filter(({ id }) => isAskedFor(id, filter))
-    .sort((a, b) => weightOf(b) - weightOf(a) || b.last_at - a.last_at || nameOf(a).localeCompare(nameOf(b)));
-  const periodsOf = Map.groupBy(
-    overTime.sort((a, b) => b.start - a.start),
-    nameOf,
-  );
-  const shown = ranked.slice(offset, offset + limit).map((totals) => {
-    const seen = periodsOf.get(nameOf(totals)) ?? [];
-    const trend = periods.map(() => 0);
-    for (const { start, turns } of seen) trend[placeOf(start)] = (trend[placeOf(start)] ?? 0) + turns;
-    return { totals, trend, keys: [...new Set(seen.flatMap(({ one, another }) => [one, another]))].slice(0, EXAMPLES) };
+  const { shown, total, examples } = await readWithExamples(stores, async () => {
+    const [all, overTime] = await Promise.all([
+      stores.slices.findings(filter),
+      stores.slices.findingPeriods(filter, grain),
+    ]);
+    const ranked = all
+      .filter(({ id }) => isAskedFor(id, filter))
+      .sort((a, b) => weightOf(b) - weightOf(a) || b.last_at - a.last_at || nameOf(a).localeCompare(nameOf(b)));
+    const periodsOf = Map.groupBy(
+      overTime.sort((a, b) => b.start - a.start),
+      nameOf,
+    );
+    const shown = ranked.slice(offset, offset + limit).map((totals) => {
+      const seen = periodsOf.get(nameOf(totals)) ?? [];
+      const trend = periods.map(() => 0);
+      for (const { start, turns } of seen) trend[placeOf(start)] = (trend[placeOf(start)] ?? 0) + turns;
+      return {
+        totals,
+        trend,
+        keys: [...new Set(seen.flatMap(({ one, another }) => [one, another]))].slice(0, EXAMPLES),
+      };
+    });
+    return { shown, total: ranked.length, keys: shown.flatMap(({ keys }) => keys) };
   });
-  const examples = await examplesOf(
-    stores,
-    shown.flatMap(({ keys }) => keys),
-  );
 
   const items = shown.map(({ totals: { id, first_at, last_at, ...totals }, trend, keys }): Finding => {
     const turns = keys
@@ -65,7 +68,7 @@ export async function listFindings(
       example_ids: turns.map((turn) => turn.id),
     };
   });
-  return { items, total: ranked.length, periods };
+  return { items, total, periods };
 }
 
 async function sinceRelease(stores: FindingStores, { id, agent }: Finding): Promise<FindingDetail["since_release"]> {

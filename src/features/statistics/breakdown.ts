@@ -9,19 +9,29 @@ import type { GroupRequest, SliceStore } from "../../storage/traces/slices.ts";
 import { countedTurns } from "../../storage/traces/source.ts";
 import { type FeedbackStores, withRewards } from "../feedback/index.ts";
 
+const MAX_TRIES = 3;
 const SAMPLED_TURNS = 1000;
 const MEANS: Measure[] = ["cost_per_turn", "mean_ms"];
 
 export type Example = { id: string; started_at: string; findings: TurnFinding[] };
 
-/** The turns with these keys, and their findings in words. */
-export async function examplesOf(
+/** What `read` finds, with the turns whose keys it gives. A turn that is derived again meanwhile gets a new key. */
+export async function readWithExamples<Found extends { keys: number[] }>(
   stores: TrajectoryStores & FeedbackStores,
-  keys: number[],
-): Promise<Map<number, Example>> {
-  const byKey = [...(await stores.slices.examples(keys))].map(([key, turn]) => ({ ...turn, key }));
-  const turns = await withRewards(stores, byKey);
-  return new Map(turns.map((turn) => [turn.key, { ...turn, findings: describeFindings(turn, turn.feedback) }]));
+  read: () => Promise<Found>,
+  tries = MAX_TRIES,
+): Promise<Found & { examples: Map<number, Example> }> {
+  const found = await read();
+  const summaries = await stores.slices.examples(found.keys);
+  if (tries > 1 && summaries.size < new Set(found.keys).size) return readWithExamples(stores, read, tries - 1);
+  const turns = await withRewards(
+    stores,
+    [...summaries].map(([key, turn]) => ({ ...turn, key })),
+  );
+  const examples = new Map(
+    turns.map((turn) => [turn.key, { ...turn, findings: describeFindings(turn, turn.feedback) }]),
+  );
+  return { ...found, examples };
 }
 
 export async function breakdown(
@@ -29,11 +39,10 @@ export async function breakdown(
   filter: TurnFilter,
   request: GroupRequest,
 ): Promise<{ items: BreakdownItem[]; total: number }> {
-  const { items, total } = await stores.slices.groups(filter, request);
-  const examples = await examplesOf(
-    stores,
-    items.flatMap(({ example }) => example ?? []),
-  );
+  const { items, total, examples } = await readWithExamples(stores, async () => {
+    const page = await stores.slices.groups(filter, request);
+    return { ...page, keys: page.items.flatMap(({ example }) => example ?? []) };
+  });
   const titled = items.map(({ example = 0, ...group }) => ({
     ...group,
     title: examples.get(example)?.findings.find(({ id }) => id === group.key)?.title,

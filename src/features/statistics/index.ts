@@ -9,7 +9,7 @@ export const statistics = {
 } satisfies Feature<StatisticsNeeds>;
 
 export { agentMetrics } from "./agent-metrics.ts";
-export { breakdown, compare, examplesOf } from "./breakdown.ts";
+export { breakdown, compare, readWithExamples } from "./breakdown.ts";
 export { costText, FIGURE_HEADERS, figureCells, intervalText, minuteText, shareText } from "./commands/figures-text.ts";
 export { timelineOf } from "./periods.ts";
 export { toolStatistics, withExamples } from "./tools.ts";

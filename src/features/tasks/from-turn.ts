@@ -1,7 +1,8 @@
 // Makes a task of one recorded turn.
 
+import { asksForPerson } from "../../analysis/findings/asks-for-person.ts";
 import type { TurnSummary } from "../../analysis/summary.ts";
-import { asksForPerson, complains } from "../../analysis/wording.ts";
+import { complains } from "../../analysis/wording.ts";
 import type { Rewarded } from "../../api/feedback.ts";
 import type { Fault, TaskView } from "../../api/tasks.ts";
 import { Refusal } from "../../lib/errors.ts";

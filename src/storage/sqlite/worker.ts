@@ -27,6 +27,8 @@ const WRITER_SETTINGS = `
   pragma secure_delete = on;
   pragma cache_size = -16384;
   pragma journal_size_limit = 4194304;`;
+/** A sort goes in runs of the cache's size, and a second thread sorts one while the next is read. */
+const READER_SETTINGS = "pragma query_only = on; pragma cache_size = -2048; pragma threads = 1";
 
 const { path, readOnly } = workerData as WorkerOptions;
 const statements = new Map<string, StatementSync>();
@@ -35,7 +37,7 @@ let cursor: Iterator<unknown> | undefined;
 
 function connect(): DatabaseSync {
   const connection = new DatabaseSync(path, { timeout: BUSY_TIMEOUT_MS });
-  connection.exec(readOnly ? "pragma query_only = on; pragma cache_size = -8192" : WRITER_SETTINGS);
+  connection.exec(readOnly ? READER_SETTINGS : WRITER_SETTINGS);
   return connection;
 }
 

@@ -103,13 +103,15 @@ export function sliceStore(engine: Engine): SliceStore {
 
   async function page<Row extends Group>(
     grouped: Sql,
-    { sort, order, limit, offset }: GroupRequest,
+    request: GroupRequest,
     ties: Sql,
   ): Promise<{ items: Row[]; total: number }> {
+    const { sort, order, limit, offset } = request;
     const rows = await source.rows<Row & { total: number }>(sql`
       select *, turns - ok - failed as ${sql.id("unknown")}, count(*) over () as total from (${grouped}) as grouped
       order by ${sql.id(sort)} ${sql.raw(order)} nulls last, ${ties} limit ${sql.lit(limit)} offset ${sql.lit(offset)}`);
-    return { items: rows.map(({ total, ...row }) => row as unknown as Row), total: rows[0]?.total ?? 0 };
+    const total = rows[0]?.total ?? (offset > 0 ? (await page(grouped, { ...request, offset: 0 }, ties)).total : 0);
+    return { items: rows.map(({ total, ...row }) => row as unknown as Row), total };
   }
 
   return {

@@ -18,6 +18,8 @@ const REWARD = sql`case when reward < ${sql.lit(LOW_REWARD)} then 'low' when rew
 /** A turn has several findings, which `Syntax.eachFinding` tells apart. */
 export function columnOf(name: Dimension | "cost_usd", syntax: Syntax): Sql {
   if (isAttributeName(name)) return syntax.attribute(keyOfAttribute(name));
+  // Walking the agent's index to group by it is slower than sorting.
+  if (name === "agent") return sql`(agent || '')`;
   return name === "reward" ? REWARD : sql.ref(name === "finding" ? "findings" : name);
 }
 

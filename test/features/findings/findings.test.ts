@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { DAY, HOUR } from "../../../src/lib/time.ts";
 import { releaseBlock } from "../../../src/model/release.ts";
 import { signedInOperator } from "../../support/operator.ts";
@@ -195,4 +195,12 @@ test.each([
   ["/v1/trajectories?finding=%25", 400],
 ])("%s is refused with %i", async (path, status) => {
   expect((await op.request(path)).status).toBe(status);
+});
+
+test("a finding keeps its title and examples when their turns are derived again while it is read", async () => {
+  const sent = turn({ agent: "moving", calls: [pay()] });
+  await service.send(sent.spans);
+  await service.settled();
+  vi.spyOn(service.store.slices, "examples").mockResolvedValueOnce(new Map());
+  expect((await op.get("/v1/findings?agent=moving")).items).toMatchObject([{ tool: "pay", example_ids: [sent.id] }]);
 });

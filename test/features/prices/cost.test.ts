@@ -63,6 +63,7 @@ test.each([
   ["gcp.gemini", "models/gemini-2.5-pro", 0.00225],
   ["ollama", "mistral-small", null],
   ["openai", "homemade", null],
+  ["openai", "whisper-1", null],
 ])("%s's %s costs %s", async (provider, model, dollars) => {
   expect((await costOf(turn({ model, ofModel: { "gen_ai.provider.name": provider } }))).cost_usd).toEqual(
     near(dollars),
@@ -77,6 +78,12 @@ test.each([
   ["a call has no token count", {}, [[COUNTED], [GPT]], null],
   ["no model call was recorded", {}, [], null],
   ["a call was refused and sent again", {}, [[GPT, { status: ERROR }], [COUNTED]], CALL_COST],
+  [
+    "a refused call has no price",
+    {},
+    [[{ "gen_ai.request.model": "homemade" }, { status: ERROR }], [COUNTED]],
+    CALL_COST,
+  ],
   ["only the agent counts tokens", usage(2000, 200), [[GPT], [GPT]], 2 * CALL_COST],
   [
     "the parts are larger than the whole",

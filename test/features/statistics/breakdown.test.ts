@@ -119,6 +119,7 @@ test("groups come in pages in the order that was asked for, with unknown figures
   );
   expect([...first.items, ...second.items].map(({ key }) => key)).toEqual(["user 2", null, "user 1", "user 3"]);
   expect([first.total, second.next_cursor]).toEqual([4, null]);
+  expect(await service.get("/v1/stats/breakdown?by=user_id&cursor=500")).toMatchObject({ items: [], total: 4 });
   for (const order of ["asc", "desc"])
     expect((await groups(`by=model&sort=cost_usd&order=${order}`))[1].key).toBe("homemade");
 });
