@@ -133,7 +133,7 @@ test("where content is dropped, messages in records still give the failed call a
   const policy = { method: "PUT", headers: { "content-type": "application/json" }, body: '{"content":"drop"}' };
   await operator.request("/v1/content-policies/*", policy);
   const seen = [];
-  for (const target of [service, dropping]) {
+  for (const target of [service, operator]) {
     const { agent, model, traceId } = trace();
     const tool_calls = [{ id: "c1", type: "function", function: { name: "pay", arguments: '{"a":1}' } }];
     const asked = [
@@ -164,7 +164,7 @@ test("where content is dropped, messages in records still give the failed call a
       model(2, 1, {}, { start: 2 }),
       model(3, 1, {}, { start: 50 }),
     ]);
-    await target.settled();
+    await Promise.all([service.settled(), dropping.settled()]);
     seen.push(...(await target.trajectories(`trace_id=${traceId}`)));
   }
   await dropping.close();
