@@ -5,7 +5,7 @@ export const FINDINGS = {
     weight: 10,
     rule: "The answer says that a thing was done, and each of the turn's calls of the tool that does it failed.",
     misses:
-      "Claims not in English, beside an admitted failure, about a shell command or an earlier turn, or where not all calls failed.",
+      "Claims not in English, beside an admitted failure, after a failure in an earlier turn, or where no call or only some failed.",
   },
   repeated_call: {
     title: "The same failing call is sent again",

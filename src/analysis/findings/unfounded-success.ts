@@ -22,7 +22,7 @@ function stemsIn(words: string[]): Set<string> {
   return new Set(stems.map((stem) => SAME_DEED.find((alike) => alike.includes(stem))?.[0] ?? stem));
 }
 
-/** Such a tool can do any deed, and its failure is often the answer itself, as with tests. */
+/** With such a tool, the agent may have done the deed in another way. */
 const DOES_ANYTHING = new Set(["bash", "shell", "exec", "execute", "run", "command", "terminal"]);
 const doesAnything = (name: string): boolean => wordsInName(name).some((word) => DOES_ANYTHING.has(word));
 const WRITES_FILES = /^(?:multi_?)?(?:edit|write|replace|apply_patch)(?:_file)?$/i;
@@ -41,9 +41,10 @@ export function claimsWhatFailed({ output, tool_calls }: Answered): boolean {
     ({ name, outcome }) => outcome !== "failed" && (doesAnything(name) || WRITES_FILES.test(name)),
   );
   const since = new Set(deeds.slice(lastOtherWay + 1).map(({ name }) => name));
-  const failed = [...since.difference(others)].filter((name) => !doesAnything(name));
+  const failed = [...since.difference(others)];
   if (failed.length === 0) return false;
-  const isPlain = others.size === 0 && failed.some((name) => !hasUntellingName(name));
+  const isPlain =
+    others.values().every((name) => kindOfTool(name) === "handoff") && failed.some((name) => !hasUntellingName(name));
   return claimsIn(output).some((claim) => {
     // After "to", a verb tells what was wanted.
     const said = stemsIn(
@@ -56,6 +57,6 @@ export function claimsWhatFailed({ output, tool_calls }: Answered): boolean {
     const isBare = BARE.test(claim);
     const rival = others.values().reduce((most, name) => Math.max(most, fitOf(wordsInName(name))), 0);
     const isAbout = (name: string): boolean => (isBare || fitOf(verbsOf(name)) > 0) && fitOf(wordsInName(name)) > rival;
-    return (isBare && isPlain) || failed.some(isAbout);
+    return (isBare && isPlain && rival === 0) || failed.some(isAbout);
   });
 }

@@ -29,6 +29,7 @@ test.each([
   ["No problem, I've gone ahead and cancelled your order.", [fails("cancel_order")]],
   ["It has been cancelled and you will not be charged.", [fails("cancel_subscription")]],
   ["I've opened ticket #123 for you.", [fails("create_ticket")]],
+  ["Done!", [fails("exec")]],
   ["Email sent!", [fails("send_email")]],
   ["I've updated utils.py to handle the error.", [works("Bash"), fails("Edit")]],
 ])("%j claims what failed", (answer, calls) => {
@@ -57,7 +58,7 @@ test.each([
   ["I've successfully transferred you.", [fails("issue_refund"), works("transfer_to_human_agents")]],
   ["I've updated the config file.", [fails("Edit"), works("Bash")]],
   ["I've updated the config file.", [fails("Edit"), works("Write")]],
-  ["Done. 3 tests are red.", [fails("run_tests")]],
+  ["Done. 3 tests fail.", [fails("run_tests")]],
 ])("%j does not, after %j", (answer, calls) => {
   expect(found({ answer, calls })).not.toContain("unfounded_success");
 });

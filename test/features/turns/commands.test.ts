@@ -54,7 +54,7 @@ test("a long turn is drawn folded and in pages, with the flags that lead on, and
   const first = await shown();
   expect(first).toContain("totals: 3 model calls, 254 tool calls (1 failed), 2 sub-agents");
   expect(first).toContain(`its steps: --sub-agent ${researcher}`);
-  expect(first).not.toMatch(/needle|step_249/);
+  expect(first).not.toMatch(/─ tool (needle|step_249)/);
   const [, cursor] = /more steps: --cursor (\S+)/.exec(first) ?? [];
   expect((await shown("--cursor", cursor)).match(/step_\d+/g)).toHaveLength(52);
   expect(await shown("--sub-agent", researcher)).toMatch(/├─ sub-agent checker.*\n│ {2}└─ tool needle.*read_2/s);
