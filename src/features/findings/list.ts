@@ -4,7 +4,7 @@ import { Refusal } from "../../lib/errors.ts";
 import { DAY, isoOf } from "../../lib/time.ts";
 import { FINDINGS, typeOfFinding } from "../../model/findings.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import type { FindingTotals } from "../../storage/traces/slices.ts";
+import type { FindingTotals, SliceStore } from "../../storage/traces/slices.ts";
 import type { Paging } from "../csv.ts";
 import type { FeedbackStores } from "../feedback/index.ts";
 import { compare, readWithExamples, timelineOf } from "../statistics/index.ts";
@@ -21,36 +21,46 @@ const nameOf = ({ id, agent }: { id: string; agent: string }): string => `${id} 
 const isAskedFor = (id: string, { finding = "any" }: TurnFilter): boolean =>
   ["any", id, typeOfFinding(id)].includes(finding);
 
+type Timeline = Awaited<ReturnType<typeof timelineOf>>;
+/** `keys` are those of the turns that serve as examples. */
+type Shown = { totals: FindingTotals; trend: number[]; keys: number[] };
+
+async function worstFirst(
+  slices: SliceStore,
+  filter: TurnFilter,
+  { grain, periods, placeOf }: Timeline,
+  { limit, offset }: Paging,
+): Promise<{ shown: Shown[]; total: number; keys: number[] }> {
+  const [all, overTime] = await Promise.all([slices.findings(filter), slices.findingPeriods(filter, grain)]);
+  const ranked = all
+    .filter(({ id }) => isAskedFor(id, filter))
+    .sort((a, b) => weightOf(b) - weightOf(a) || b.last_at - a.last_at || nameOf(a).localeCompare(nameOf(b)));
+  const periodsOf = Map.groupBy(
+    overTime.sort((a, b) => b.start - a.start),
+    nameOf,
+  );
+  const shown = ranked.slice(offset, offset + limit).map((totals) => {
+    const seen = periodsOf.get(nameOf(totals)) ?? [];
+    const trend = periods.map(() => 0);
+    for (const { start, turns } of seen) trend[placeOf(start)] = (trend[placeOf(start)] ?? 0) + turns;
+    return {
+      totals,
+      trend,
+      keys: [...new Set(seen.flatMap(({ one, another }) => [one, another]))].slice(0, EXAMPLES),
+    };
+  });
+  return { shown, total: ranked.length, keys: shown.flatMap(({ keys }) => keys) };
+}
+
 export async function listFindings(
   stores: FindingStores,
   filter: TurnFilter,
-  { limit, offset }: Paging,
+  paging: Paging,
 ): Promise<Pick<FindingList, "items" | "total" | "periods">> {
-  const { grain, periods, placeOf } = await timelineOf(stores.stats, filter);
-  const { shown, total, examples } = await readWithExamples(stores, async () => {
-    const [all, overTime] = await Promise.all([
-      stores.slices.findings(filter),
-      stores.slices.findingPeriods(filter, grain),
-    ]);
-    const ranked = all
-      .filter(({ id }) => isAskedFor(id, filter))
-      .sort((a, b) => weightOf(b) - weightOf(a) || b.last_at - a.last_at || nameOf(a).localeCompare(nameOf(b)));
-    const periodsOf = Map.groupBy(
-      overTime.sort((a, b) => b.start - a.start),
-      nameOf,
-    );
-    const shown = ranked.slice(offset, offset + limit).map((totals) => {
-      const seen = periodsOf.get(nameOf(totals)) ?? [];
-      const trend = periods.map(() => 0);
-      for (const { start, turns } of seen) trend[placeOf(start)] = (trend[placeOf(start)] ?? 0) + turns;
-      return {
-        totals,
-        trend,
-        keys: [...new Set(seen.flatMap(({ one, another }) => [one, another]))].slice(0, EXAMPLES),
-      };
-    });
-    return { shown, total: ranked.length, keys: shown.flatMap(({ keys }) => keys) };
-  });
+  const timeline = await timelineOf(stores.stats, filter);
+  const { shown, total, examples } = await readWithExamples(stores, () =>
+    worstFirst(stores.slices, filter, timeline, paging),
+  );
 
   const items = shown.map(({ totals: { id, first_at, last_at, ...totals }, trend, keys }): Finding => {
     const turns = keys
@@ -68,7 +78,7 @@ export async function listFindings(
       example_ids: turns.map((turn) => turn.id),
     };
   });
-  return { items, total, periods };
+  return { items, total, periods: timeline.periods };
 }
 
 async function sinceRelease(stores: FindingStores, { id, agent }: Finding): Promise<FindingDetail["since_release"]> {

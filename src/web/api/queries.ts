@@ -43,7 +43,7 @@ export const FOLLOWING_SLOWLY = { ...FOLLOWING, refetchInterval: 60_000 };
 type Options<T> = Omit<UseQueryOptions<T>, "queryKey" | "queryFn">;
 
 /** For `useQuery` and `useQueries`. */
-export const routeQuery = <Of extends Name>(
+const routeQuery = <Of extends Name>(
   name: Of,
   input: Input<Of>,
   options: Options<AnswerOf<Of>> = {},

@@ -6,7 +6,7 @@ import { type UrlState, useUrlState, withParams } from "./url.ts";
 type Filters = UrlState["params"];
 
 /** Every filter on turns but the times and the attributes, with its label. */
-export const FILTER_LABELS: Record<Exclude<keyof typeof TurnFilter.shape, "from" | "to">, string> = {
+const FILTER_LABELS: Record<Exclude<keyof typeof TurnFilter.shape, "from" | "to">, string> = {
   agent: "Agent",
   q: "Words",
   outcome: "Outcome",
