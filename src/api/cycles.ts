@@ -4,7 +4,7 @@ import { ReleasePrompt } from "../model/release-content.ts";
 import { Arm, Campaign, Spending } from "./campaigns.ts";
 import { contract, listOf, type RoutesOf } from "./contract.ts";
 import { AgentParams, IdParams, Limit, query } from "./parameters.ts";
-import { GateReport, HoldoutSummary } from "./verdicts.ts";
+import { GateReport, Goal, HoldoutSummary } from "./verdicts.ts";
 
 const Attempt = z
   .object({
@@ -88,7 +88,11 @@ const CycleEstimate = z
   .meta({ id: "CycleEstimate" });
 export type CycleEstimate = z.infer<typeof CycleEstimate>;
 
-const Candidate = Label.optional().describe("A release to measure, instead of searching for a prompt");
+const CycleRequest = z.strictObject({
+  candidate: Label.optional().describe("A release to measure, instead of searching for a prompt"),
+  goal: Goal.optional().describe("`better` by default. `cheaper` needs a candidate, and passes one that is no worse"),
+});
+export type CycleRequest = z.infer<typeof CycleRequest>;
 
 const Schedule = z.object({
   next_at: z
@@ -110,7 +114,7 @@ export const cycleApi = contract("loop", {
     access: "manage",
     summary: "Start a cycle on the agent's tasks, or return the one that is open",
     params: AgentParams,
-    body: z.strictObject({ candidate: Candidate }),
+    body: CycleRequest,
     status: 202,
     response: Cycle,
   },
@@ -118,7 +122,7 @@ export const cycleApi = contract("loop", {
     access: "read",
     summary: "About how much a cycle on the agent's present tasks would run",
     params: AgentParams,
-    query: query({ candidate: Candidate }),
+    query: query(CycleRequest.shape),
     response: CycleEstimate,
   },
   "GET /v1/agents/:agent/cycles": {

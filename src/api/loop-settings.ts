@@ -37,6 +37,8 @@ const AgentEndpoint = Endpoint.extend({
 const optional = <T extends z.ZodType>(schema: T): z.ZodDefault<z.ZodNullable<T>> =>
   schema.nullable().default(null as never);
 const price = z.number().min(0);
+export const NoWorseMargin = z.number().min(0.01).max(0.25).default(0.05);
+export const MinSaving = z.number().min(0.01).max(0.99).default(0.1);
 
 /** Only an operator sets these: they say where the service sends transcripts, and what counts as a pass. */
 export const LoopSettings = z.strictObject({
@@ -68,6 +70,8 @@ export const LoopSettings = z.strictObject({
     .describe("By model, in US dollars for a million tokens. They go before the shared prices"),
   max_cost_ratio: optional(z.number().positive()).describe("The candidate's mean for a run over the baseline's"),
   max_latency_ratio: optional(z.number().positive()).describe("The same for time"),
+  no_worse_margin: NoWorseMargin.describe("With the goal `cheaper`, the loss of score that counts as no worse"),
+  min_saving: MinSaving.describe("With that goal, the least share of the baseline's cost that must be saved"),
   required_gates: z
     .array(z.enum(GATE_NAMES))
     .default(["held_out", "regression", "tool_outcomes"])

@@ -95,3 +95,31 @@ export function detectableGain(tasks: number, alpha: number): number | null {
   }
   return detected / GAIN_STEPS;
 }
+
+/**
+ * The most evidence ever in hand that the mean delta is above `-margin`: a test of non-inferiority. Shifted so, a
+ * candidate at the margin is a fair bet, and the scale keeps a total loss from costing more than the stake.
+ */
+export const evidenceWithin = (deltas: number[], margin: number): number =>
+  peakEValue(deltas.map((delta) => (delta + margin) / (1 - margin)));
+
+/** The evidence, after all deltas, that their mean is below `-margin`. */
+export const evidenceBeyond = (deltas: number[], margin: number): number =>
+  eValues(deltas.map((delta) => -(delta + margin) / (1 + margin))).at(-1) ?? 1;
+
+/** The fewest tasks on which a candidate that ties each of them is shown to be within `margin`. */
+export function tasksToShowWithin(margin: number, alpha: number): number {
+  const gain = margin / (1 - margin);
+  const enough = Math.ceil(Math.log(BETS.length / alpha) / Math.log1p(Math.max(...BETS) * gain));
+  return eValues(Array(enough).fill(gain)).findIndex((value) => value >= 1 / alpha) + 1;
+}
+
+/** How often an equal candidate is shown to be within `margin`, if the arms disagree on a tenth of pass-or-fail tasks. */
+export function chanceToShowWithin(tasks: number, margin: number, alpha: number): number {
+  const random = seededRandom(tasks);
+  const draw = (): number => (random() >= 0.1 ? 0 : random() < 0.5 ? 1 : -1);
+  const passes = Array.from({ length: SIMULATIONS }, () =>
+    Number(evidenceWithin(Array.from({ length: tasks }, draw), margin) >= 1 / alpha),
+  );
+  return meanOf(passes) ?? 0;
+}

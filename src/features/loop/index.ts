@@ -26,6 +26,7 @@ export type { Dispatch } from "./campaigns/bench.ts";
 export { costOf } from "./campaigns/budget.ts";
 export { armOf } from "./campaigns/campaign.ts";
 export { providerAt } from "./chat-client.ts";
+export { followCycle } from "./commands/follow-cycle.ts";
 export type { History } from "./cycles/history.ts";
 export { HISTORY } from "./cycles/improve.ts";
 export { openCycle } from "./cycles/start.ts";

@@ -7,8 +7,15 @@ export type { Price } from "../../api/prices.ts";
 export type { AgentProfile } from "../../api/profile.ts";
 export type { Exclusion, Run } from "../../api/rollouts.ts";
 export type { Expectation, Splits, Task } from "../../api/tasks.ts";
-export type { GateReport } from "../../api/verdicts.ts";
-export { comparePaired, detectableGain, type Estimate } from "../../lib/statistics.ts";
+export type { GateReport, Goal } from "../../api/verdicts.ts";
+export {
+  chanceToShowWithin,
+  comparePaired,
+  detectableGain,
+  type Estimate,
+  evidenceWithin,
+  tasksToShowWithin,
+} from "../../lib/statistics.ts";
 export { splitTasks } from "../tasks/index.ts";
 export type { BenchOptions, Cell, Dispatch } from "./campaigns/bench.ts";
 export type { Ceiling, Prices } from "./campaigns/budget.ts";

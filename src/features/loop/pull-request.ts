@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { Arm } from "../../api/campaigns.ts";
+import { verdictLabel } from "../../api/release-text.ts";
 import type { GateReport } from "../../api/verdicts.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { hashOf } from "../../model/hash.ts";
@@ -34,7 +35,7 @@ function describe({ repo, agent, candidate, report }: PullRequestOptions): PullR
   const findings =
     report?.gates.map(({ name, status, summary }) => `${name} (${status}): ${summary}`).join("\n") ??
     "No gate has run.";
-  const verdict = report?.verdict ?? "not evaluated";
+  const verdict = report ? verdictLabel(report) : "not evaluated";
   const parts = [
     `Verdict: **${verdict}**. Merging this activates nothing: an operator approves the release in Spanwheel.`,
     quoted(findings),

@@ -55,11 +55,11 @@ export function loopRoutes(app: App, { store }: Context<CycleStores>): void {
   serve(app, cycleApi, {
     "GET /v1/agents/:agent/cycle-estimate": async ({ caller, params, query }) => {
       const agent = agentFor(caller, params.agent);
-      return estimateCycle(store, agent, await planCycle(store, agent, query.candidate));
+      return estimateCycle(store, agent, await planCycle(store, agent, query));
     },
     "POST /v1/agents/:agent/cycles": async ({ caller, params, body }) => {
       const agent = agentFor(caller, params.agent);
-      return openCycle(store, agent, await planCycle(store, agent, body.candidate), caller.name);
+      return openCycle(store, agent, await planCycle(store, agent, body), caller.name);
     },
     "GET /v1/agents/:agent/cycles": async ({ caller, params, query }) => {
       const agent = agentFor(caller, params.agent);

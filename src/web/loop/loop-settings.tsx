@@ -28,6 +28,8 @@ const NUMBERS = [
   "max_cost",
   "max_cost_ratio",
   "max_latency_ratio",
+  "no_worse_margin",
+  "min_saving",
   "interval_minutes",
   "cooldown_minutes",
 ] as const;
@@ -200,6 +202,24 @@ function Fields({ of }: { of: LoopSettings }): ReactNode {
             {...number("max_cost_ratio")}
           />
           <NumberInput label="Latency ratio" placeholder="No limit" step="any" {...number("max_latency_ratio")} />
+        </div>
+      </Section>
+      <Section title="No worse, and cheaper" about="What counts as a pass in a cycle that has this goal.">
+        <div className="pair">
+          <NumberInput
+            label="Margin"
+            hint="0.05 lets it score up to 5 points lower. A narrow margin needs a large holdout."
+            required
+            step="any"
+            {...number("no_worse_margin")}
+          />
+          <NumberInput
+            label="Least saving"
+            hint="0.1 is a tenth of the baseline's cost."
+            required
+            step="any"
+            {...number("min_saving")}
+          />
         </div>
       </Section>
       <Section title="Schedule" about="A cycle that is due is skipped when there is nothing new to learn from.">

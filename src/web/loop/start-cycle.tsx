@@ -1,6 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
+import type { CycleRequest } from "../../api/cycles.ts";
 import type { LoopSettings } from "../../api/loop-settings.ts";
+import { describeMargin } from "../../api/release-text.ts";
+import type { Goal } from "../../api/verdicts.ts";
 import { truncate } from "../../lib/text.ts";
 import { SPLITS } from "../../model/tasks.ts";
 import { api } from "../api/client.ts";
@@ -20,8 +23,8 @@ interface Props {
   candidate?: string;
 }
 
-function Estimate({ agent, candidate }: Props): ReactNode {
-  const { data, error } = useRoute("GET /v1/agents/:agent/cycle-estimate", { params: { agent }, query: { candidate } });
+function Estimate({ agent, request }: { agent: string; request: CycleRequest }): ReactNode {
+  const { data, error } = useRoute("GET /v1/agents/:agent/cycle-estimate", { params: { agent }, query: request });
   if (error) return <Failure error={error} />;
   return <Notice tone={data?.by === "workers" ? "unknown" : "info"}>{data?.summary ?? "Counting its runs…"}</Notice>;
 }
@@ -39,8 +42,13 @@ function Start({ agent, candidate, settings }: Props & { settings: LoopSettings 
   const [picked, setPicked] = useState<string>();
   // Blank for a search, and undefined if there is nothing to do.
   const aim = candidate ?? (aims.find(([id]) => id === picked) ?? aims[0])?.[0];
+  const [goal, setGoal] = useState<Goal>("better");
+  const goals: Choices = [
+    ["better", "Better"],
+    ["cheaper", `No worse (within ${describeMargin(settings.no_worse_margin)}), and cheaper`],
+  ];
+  const body: CycleRequest = aim ? { candidate: aim, goal } : {};
   async function start(): Promise<void> {
-    const body = { candidate: aim || undefined };
     const { id } = await api.call("POST /v1/agents/:agent/cycles", { params: { agent }, body });
     await navigate(withParams(`/cycles/${id}`, { agent }));
   }
@@ -54,6 +62,15 @@ function Start({ agent, candidate, settings }: Props & { settings: LoopSettings 
           choices={aims}
           value={aim}
           onChange={({ target }) => setPicked(target.value)}
+        />
+      )}
+      {aim && (
+        <Select
+          label="To pass, it must be"
+          name="goal"
+          choices={goals}
+          value={goal}
+          onChange={({ target }) => setGoal(target.value as Goal)}
         />
       )}
       {!candidate && !model && (
@@ -72,7 +89,7 @@ function Start({ agent, candidate, settings }: Props & { settings: LoopSettings 
           Ceiling: ceilings.join(" or ") || "none",
         }}
       />
-      {aim !== undefined && <Estimate agent={agent} candidate={aim || undefined} />}
+      {aim !== undefined && <Estimate agent={agent} request={body} />}
       <RunsNeed agent={agent} />
       <p className="muted">Production changes only if a person approves the result.</p>
     </DialogForm>

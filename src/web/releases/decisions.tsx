@@ -8,6 +8,7 @@ import { Notice } from "../components/states.tsx";
 import { fullSentence, sentence } from "../lib/format.ts";
 import { ReleaseDiff } from "./release-diff.tsx";
 import { FailedGates } from "./release-evidence.tsx";
+import { MarginWarning } from "./release-parts.tsx";
 
 const Reason = ({ required }: { required?: boolean }): ReactNode => (
   <TextArea
@@ -46,6 +47,7 @@ function Approval(current: Candidate): ReactNode {
       </p>
       {release.base_generation !== generation && <Notice tone="unknown">{fullSentence(OVERTAKEN)}</Notice>}
       <ReleaseDiff agent={agent} from={active} to={release} />
+      <MarginWarning verdict={verdict} />
       <FailedGates verdict={verdict} />
       {concerns.length > 0 && (
         <Checkboxes

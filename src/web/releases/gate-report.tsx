@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { attacksIn } from "../../api/release-text.ts";
+import { attacksIn, describeNoWorse } from "../../api/release-text.ts";
 import type { GateReport, GateResult, HoldoutSummary } from "../../api/verdicts.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { type Column, Table } from "../components/table.tsx";
@@ -47,10 +47,11 @@ export const Gates = ({ gates }: Pick<GateReport, "gates">): ReactNode => (
   </>
 );
 
-export function describeHoldout({ units, attempt, detectable_gain }: HoldoutSummary): string {
-  const reach =
+export function describeHoldout({ units, attempt, detectable_gain, no_worse }: HoldoutSummary): string {
+  const gain =
     detectable_gain === null
       ? "too few to show any gain"
       : `enough to detect a gain of about ${Math.round(detectable_gain * 100)} points`;
+  const reach = no_worse ? `a holdout that ${describeNoWorse(units, no_worse)}` : gain;
   return `${plural(units, "independent task")}, ${reach}. This is candidate ${attempt} on them.`;
 }

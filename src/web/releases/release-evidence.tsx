@@ -14,7 +14,7 @@ import { Time } from "../components/text.tsx";
 import { plural, sentence, totalOf } from "../lib/format.ts";
 import { withParams } from "../lib/url.ts";
 import { Attacks, describeHoldout, Gates, gateLabel } from "./gate-report.tsx";
-import { VerdictBadge } from "./release-parts.tsx";
+import { MarginWarning, VerdictBadge } from "./release-parts.tsx";
 
 const BASELINE_TONES = { fresh: "ok", stale: "failed", unknown: "unknown" } as const;
 
@@ -58,6 +58,7 @@ export function ReleaseEvidence({ release, Measure }: { release: ReleaseView } &
     <Card title="Evidence" actions={actions} flush>
       <div className="card-body stack">
         {isRegressed && <Notice tone="failed">This content regressed in a campaign and cannot be approved.</Notice>}
+        <MarginWarning verdict={verdict} />
         {concerns.map((concern) => (
           <Notice key={concern} tone="unknown">
             {sentence(describeConcern(concern, verdict))}.

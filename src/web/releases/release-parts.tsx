@@ -1,8 +1,10 @@
 import type { PropsWithChildren, ReactNode } from "react";
+import { marginWarning, verdictLabel } from "../../api/release-text.ts";
 import type { ReleaseView } from "../../api/releases.ts";
 import type { ReleaseVerdict } from "../../api/verdicts.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { PageLink } from "../components/links.tsx";
+import { Notice } from "../components/states.tsx";
 
 const STATUS_TONES: Record<ReleaseView["status"], Tone> = {
   candidate: "info",
@@ -28,5 +30,14 @@ export const StatusBadge = ({ status }: Pick<ReleaseView, "status">): ReactNode 
   <Badge tone={STATUS_TONES[status]}>{status}</Badge>
 );
 
-export const VerdictBadge = ({ verdict }: { verdict: Pick<ReleaseVerdict, "verdict"> | null }): ReactNode =>
-  verdict ? <Badge tone={VERDICT_TONES[verdict.verdict]}>{verdict.verdict}</Badge> : <Badge>not evaluated</Badge>;
+type VerdictProps = { verdict: Pick<ReleaseVerdict, "verdict" | "margin"> | null };
+
+export function VerdictBadge({ verdict }: VerdictProps): ReactNode {
+  if (!verdict) return <Badge>not evaluated</Badge>;
+  return <Badge tone={marginWarning(verdict) ? "info" : VERDICT_TONES[verdict.verdict]}>{verdictLabel(verdict)}</Badge>;
+}
+
+export function MarginWarning({ verdict }: VerdictProps): ReactNode {
+  const warning = marginWarning(verdict);
+  return warning && <Notice tone="unknown">{warning}</Notice>;
+}

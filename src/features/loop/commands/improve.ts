@@ -1,28 +1,25 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Command, Option } from "commander";
-import { ApiError, type Client } from "../../../api/client.ts";
-import type { Cycle, CycleEstimate } from "../../../api/cycles.ts";
+import type { Client } from "../../../api/client.ts";
+import type { Cycle, CycleEstimate, CycleRequest } from "../../../api/cycles.ts";
 import { FindingParams } from "../../../api/findings.ts";
 import { localActor } from "../../../lib/terminal/local-actor.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
-import { clearProgress, showProgress } from "../../../lib/terminal/progress.ts";
-import { stopSignal } from "../../../lib/terminal/stop-signal.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
-import { describeEdit } from "../../releases/index.ts";
 import { describeTaskReport } from "../../tasks/index.ts";
-import { describeHoldout } from "../cycles/improve.ts";
 import { improveFinding } from "../cycles/on-finding.ts";
-import { newHolder, runCycle } from "../cycles/run.ts";
+import { newHolder } from "../cycles/run.ts";
 import { openCycle, planCycle } from "../cycles/start.ts";
 import type { CycleStores } from "../cycles/stores.ts";
 import { type PullRequest, pullRequest } from "../pull-request.ts";
-import { describeCycle, describePullRequest } from "./cycle-text.ts";
+import { describePullRequest } from "./cycle-text.ts";
+import { followCycle } from "./follow-cycle.ts";
 
 interface ImproveOptions extends ApiOptions {
   candidate?: string;
+  cheaper?: boolean;
   finding?: string;
   mine: boolean;
   cancel?: boolean;
@@ -31,54 +28,15 @@ interface ImproveOptions extends ApiOptions {
   open?: boolean;
 }
 
-const POLL_MS = 300;
-const STAGE_TITLES = { plan: "Planning", search: "Searching", holdout: "Holdout", gates: "Gates" };
+const requestOf = ({ candidate, cheaper }: ImproveOptions): CycleRequest => ({
+  candidate,
+  goal: cheaper ? "cheaper" : undefined,
+});
 
-/** A cycle outlasts a restart of its service, and so does following it. */
-async function latest(api: Client, known: Cycle): Promise<Cycle> {
-  try {
-    const { arms, changes, ...cycle } = await api.call("GET /v1/cycles/:id", { params: known });
-    return cycle;
-  } catch (error) {
-    if (error instanceof ApiError && [0, 502, 503, 504].includes(error.status)) return known;
-    throw error;
-  }
-}
-
-/** Shows a cycle's progress until it ends, and calls `run` whenever its last call is over. */
-async function follow(api: Client, cycle: Cycle, run: (signal: AbortSignal) => Promise<unknown>): Promise<Cycle> {
-  const signal = stopSignal();
-  let running: Promise<unknown> | undefined;
-  let hasBegun = false;
-  try {
-    for (;;) {
-      cycle = await latest(api, cycle);
-      if (cycle.ending || signal.aborted) return cycle;
-      // A store outage only delays the cycle; anything else ends it, and shows in its note.
-      running ??= run(signal)
-        .catch(() => {})
-        .finally(() => {
-          running = undefined;
-        });
-      if (cycle.progress) {
-        const { holdout, stage, done, total } = cycle.progress;
-        // A holdout that can show nothing ends the cycle, whose note says so.
-        if (!hasBegun && holdout.detectable_gain !== null) console.error(describeHoldout(holdout));
-        hasBegun = true;
-        showProgress(STAGE_TITLES[stage], done, total);
-      }
-      await sleep(POLL_MS);
-    }
-  } finally {
-    clearProgress();
-    await running;
-  }
-}
-
-async function prepare(api: Client, agent: string, { mine, candidate }: ImproveOptions): Promise<CycleEstimate> {
+async function prepare(api: Client, agent: string, options: ImproveOptions): Promise<CycleEstimate> {
   const params = { agent };
-  if (mine) await api.call("POST /v1/agents/:agent/tasks/mine", { params, body: {} });
-  return api.call("GET /v1/agents/:agent/cycle-estimate", { params, query: { candidate } });
+  if (options.mine) await api.call("POST /v1/agents/:agent/tasks/mine", { params, body: {} });
+  return api.call("GET /v1/agents/:agent/cycle-estimate", { params, query: requestOf(options) });
 }
 
 const noWayToRun = (agent: string): string =>
@@ -102,42 +60,35 @@ async function startOnFinding(
   return cycle;
 }
 
-/** With a `store`, the cycle runs in this process unless another has it, so no service needs to be running it. */
 async function improve(api: Client, agent: string, options: ImproveOptions, store?: CycleStores): Promise<Cycle> {
-  const [params, { candidate, finding }, holder] = [{ agent }, options, newHolder()];
+  const [params, { finding, json }, holder] = [{ agent }, options, newHolder()];
+  const follow = ({ id }: Cycle): Promise<Cycle> => followCycle(api, id, { json, store, holder });
   const { items, worker_seen_at } = await api.call("GET /v1/agents/:agent/cycles", { params, query: { limit: 1 } });
   const open = items.find(({ ending }) => !ending);
   if (options.cancel) {
     if (!open) throw new Error("this agent has no open cycle");
-    return api.call("POST /v1/cycles/:id/cancel", { params: open });
+    return follow(await api.call("POST /v1/cycles/:id/cancel", { params: open }));
   }
-  const run = async (id: string, signal: AbortSignal): Promise<void> =>
-    store && runCycle(store, { id, holder }, signal);
   if (finding !== undefined) {
     const cycle = await startOnFinding(api, agent, finding, holder, store);
     console.error(`Cycle ${cycle.id} started.`);
-    return follow(api, cycle, (signal) => run(cycle.id, signal));
+    return follow(cycle);
   }
-  if (open && candidate) throw new Error(`cycle ${open.id} is still open; let it end, or stop it with --cancel`);
+  const request = requestOf(options);
+  if (open && (request.candidate || request.goal))
+    throw new Error(`cycle ${open.id} is still open; let it end, or stop it with --cancel`);
   const estimate = open ? undefined : await prepare(api, agent, options);
   if (estimate) console.error(oneLine(estimate.summary));
   // Opened with its lease taken, so that it runs with this process's key for the models and not a service's.
   const start = async (): Promise<Cycle> =>
     store
-      ? openCycle(store, agent, await planCycle(store, agent, candidate), localActor(), { holder })
-      : api.call("POST /v1/agents/:agent/cycles", { params, body: { candidate } });
+      ? openCycle(store, agent, await planCycle(store, agent, request), localActor(), { holder })
+      : api.call("POST /v1/agents/:agent/cycles", { params, body: request });
   const cycle = open ?? (await start());
   const { id } = cycle;
   console.error(open ? `Following the open cycle ${id}.` : `Cycle ${id} started.`);
   if (estimate?.by === "workers" && !worker_seen_at) console.error(noWayToRun(agent));
-  return follow(api, cycle, (signal) => run(id, signal));
-}
-
-async function reportOn(api: Client, cycle: Cycle): Promise<string> {
-  const result = cycle.ending?.result;
-  if (!result?.candidate) return describeCycle(cycle, null, "");
-  const { changes } = await api.call("GET /v1/cycles/:id", { params: cycle });
-  return describeCycle(cycle, changes, await describeEdit(api, cycle.agent, result.candidate.prompt));
+  return follow(cycle);
 }
 
 function pullRequestFor(
@@ -154,9 +105,11 @@ export function improveCommand(cli: Cli<CycleStores>): Command {
     .addHelpText("after", "\nWith --url the service runs the cycle, and the key needs the scopes read and manage.")
     .argument("<agent>")
     .option("--candidate <release>", "measure this release instead of searching")
+    .option("--cheaper", "pass a candidate that is no worse, within the operator's margin, and costs less")
     .addOption(
       new Option("--finding <id>", "make tasks of this finding's turns, and search on those").conflicts([
         "candidate",
+        "cheaper",
         "mine",
         "dryRun",
         "cancel",
@@ -173,11 +126,9 @@ export function improveCommand(cli: Cli<CycleStores>): Command {
         const estimate = await cli.api(options, (api) => prepare(api, agent, options));
         return print(options, estimate, ({ summary }) => oneLine(summary));
       }
-      const cycle = await cli.api(options, async (api) => {
+      const cycle = await cli.api(options, (api) => {
         const run = (store?: CycleStores): Promise<Cycle> => improve(api, agent, options, store);
-        const ended = await (options.url ? run() : cli.store(options, run));
-        if (!options.json) console.log(await reportOn(api, ended));
-        return ended;
+        return options.url ? run() : cli.store(options, run);
       });
       const pull_request = await pullRequestFor(cycle, options);
       if (options.json || pull_request)

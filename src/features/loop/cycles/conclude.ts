@@ -18,17 +18,23 @@ async function publish(
   if (!candidate || !report) return null;
   const { prompt, model, lessons_digest = null } = candidate;
   const digest = releaseDigest({ agent, prompt, model, lessons_digest });
-  const { verdict, gates } = report;
+  const { gates, ...verdict } = report;
   const evidence = { cycle_id: id, holdout, gates };
   // The verdict comes first, so that the candidate is never on show without it.
   await stores.releases.change(agent, async (releases) => {
     if ((await releases.verdicts(digest)).some((earlier) => earlier.evidence.cycle_id === id)) return;
     const created_at = new Date().toISOString();
-    await releases.addVerdict({ digest, verdict, against: plan.baseline_digest, evidence, created_at });
-    await releases.audit({ actor: ACTOR, action: "release.verdict", agent, subject: id, details: { digest, verdict } });
+    await releases.addVerdict({ digest, ...verdict, against: plan.baseline_digest, evidence, created_at });
+    await releases.audit({
+      actor: ACTOR,
+      action: "release.verdict",
+      agent,
+      subject: id,
+      details: { digest, ...verdict },
+    });
   });
   if (plan.candidate) return plan.candidate.release_id;
-  if (verdict === "regressed") return null;
+  if (report.verdict === "regressed") return null;
   const about = plan.finding ? `, on the finding ${plan.finding}` : "";
   const proposal = Proposal.parse({ prompt, model, note: `Found by cycle ${id}${about}` });
   return (await propose(stores, agent, proposal, ACTOR)).id;

@@ -1,24 +1,24 @@
 import type { Arm } from "../../../api/campaigns.ts";
 import type { Arms, Attempt, CycleEnding, CycleProgress } from "../../../api/cycles.ts";
 import type { AgentProfile } from "../../../api/profile.ts";
-import { holds } from "../../../api/release-text.ts";
 import type { Splits, Task } from "../../../api/tasks.ts";
-import type { GateReport, HoldoutSummary } from "../../../api/verdicts.ts";
+import type { HoldoutSummary } from "../../../api/verdicts.ts";
 import { assertAlpha } from "../../../lib/statistics.ts";
 import { hashOf, seedOf } from "../../../model/hash.ts";
 import { identityOf, refuseOverlap, splitTasks } from "../../tasks/index.ts";
 import { type Bench, type BenchOptions, benchOf } from "../campaigns/bench.ts";
 import { armOf, type Progress, runArms } from "../campaigns/campaign.ts";
-import { defaultGates } from "../gates/defaults.ts";
+import { defaultGates, gatesForCheaper } from "../gates/defaults.ts";
 import { type Gate, runGates } from "../gates/gate.ts";
-import { type HoldoutPlan, type LedgerEntry, planHoldout } from "../gates/ledger.ts";
+import { type HoldoutPlan, isLargeEnough, type LedgerEntry, planHoldout } from "../gates/ledger.ts";
 import type { Optimiser } from "../optimisers/optimiser.ts";
-import { changesIn } from "./changes.ts";
-import { runsToMeasure } from "./estimate.ts";
+import { cheaperOf, type GoalOptions } from "./goal.ts";
 import { EMPTY_HISTORY, type History, nextHistory } from "./history.ts";
+import { describeReport, describeShortage } from "./notes.ts";
+import { runsToMeasure } from "./run-counts.ts";
 import { runSearch, type SearchResult, withPrompt } from "./search.ts";
 
-export interface ImproveOptions extends BenchOptions {
+export interface ImproveOptions extends BenchOptions, GoalOptions {
   /** A list is split by group or identity. */
   tasks: Task[] | Splits;
   baseline?: Partial<Arm>;
@@ -50,21 +50,6 @@ const MIN_VALIDATION = 10;
 const VALIDATIONS = 4;
 export const [LEDGER, HISTORY] = ["ledger", "history"];
 const summaryOf = ({ tasks, ...summary }: HoldoutPlan): HoldoutSummary => summary;
-
-export function describeHoldout({ units, attempt, detectable_gain }: HoldoutSummary): string {
-  const reach =
-    detectable_gain === null
-      ? "cannot show any gain"
-      : `can detect a gain of about ${Math.round(detectable_gain * 100)} points`;
-  return `A holdout of ${units} independent ${units === 1 ? "task" : "tasks"}, on its candidate number ${attempt}, ${reach}.`;
-}
-
-function describeReport({ verdict, gates }: GateReport, arms: Arms): string {
-  const { summary: changes } = changesIn(arms);
-  if (verdict === "pass") return `The candidate passed. ${gates[0]?.summary} ${changes}`;
-  const reasons = gates.filter(holds).map(({ name, summary }) => `${name}: ${summary}`);
-  return `The candidate ${verdict === "regressed" ? "regressed" : "was held"}. ${reasons.join(" ")} ${changes}`;
-}
 
 /** A call ceiling must still cover the holdout after the search. */
 function searchAllowance({ budget, judges, repeats }: Bench, holdout: Task[], options: ImproveOptions): number {
@@ -116,6 +101,8 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
   const { optimiser, alpha = DEFAULT_ALPHA, gates = defaultGates(), profile = {} } = options;
   if (!optimiser === !options.candidate) throw new TypeError("give either an optimiser or a candidate");
   assertAlpha(alpha);
+  const cheaper = cheaperOf(options);
+  if (cheaper && optimiser) throw new TypeError("the goal cheaper needs a candidate");
   const splits = Array.isArray(options.tasks) ? splitTasks(options.tasks) : options.tasks;
   refuseOverlap(splits);
   const bench = benchOf(options);
@@ -131,6 +118,7 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
     splits.holdout,
     ledger.filter((entry) => entry.cycle !== cycle),
     alpha,
+    cheaper?.margin,
   );
   let search: SearchResult = { attempts: [], campaigns: [] };
   const tell = (stage: CycleProgress["stage"], progress?: Progress, attempts = search.attempts): void =>
@@ -156,8 +144,7 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
     storage.set(HISTORY, nextHistory(history, bench, search, splits.train, held));
 
   tell("plan");
-  if (plan.detectable_gain === null)
-    return end({ status: "too_few_tasks", note: `${describeHoldout(plan)} Add holdout tasks.` });
+  if (!isLargeEnough(plan)) return end({ status: "too_few_tasks", note: describeShortage(plan) });
   let candidate = armOf(options.candidate);
   if (optimiser) {
     if (splits.train.length === 0 || splits.validation.length === 0)
@@ -189,7 +176,7 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
   // Written before the first holdout run, so that a cycle which dies has still spent its share.
   const entry = { cycle, candidate: hashOf(candidate) };
   const earlier = ledger.filter((other) => other.cycle !== entry.cycle || other.candidate !== entry.candidate);
-  plan = planHoldout(splits.holdout, earlier, alpha);
+  plan = planHoldout(splits.holdout, earlier, alpha, cheaper?.margin);
   await storage.set(LEDGER, [...earlier, { ...entry, tasks: plan.tasks.map(identityOf) }]);
   const [before, after] = await runArms(bench, [baseline, candidate], plan.tasks, (progress) =>
     tell("holdout", progress),
@@ -202,7 +189,13 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
   }
   const arms = { baseline: before, candidate: after };
   tell("gates");
-  const report = await runGates(gates, { ...arms, alpha: plan.alpha, anchors: history.anchors, bench });
+  const report = await runGates(cheaper ? gatesForCheaper(gates, cheaper.minSaving) : gates, {
+    ...arms,
+    alpha: plan.alpha,
+    margin: cheaper?.margin,
+    anchors: history.anchors,
+    bench,
+  });
   tell("gates");
   const wasTried = report.gates.some(({ status }) => status === "fail");
   await remember(optimiser && wasTried ? candidate.prompt?.text : undefined);

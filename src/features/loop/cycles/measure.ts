@@ -15,8 +15,9 @@ import type { Optimiser } from "../optimisers/optimiser.ts";
 import { replayDispatch } from "../replay/dispatch.ts";
 import { rolloutDispatch } from "../rollouts/dispatch.ts";
 import { ceilingOf, judgeOf, reflectorOf, replayModelOf } from "../settings.ts";
-import { modelCallsInRun } from "./estimate.ts";
+import { goalOptionsOf } from "./goal.ts";
 import { type CycleResult, HISTORY, improve, LEDGER } from "./improve.ts";
+import { modelCallsInRun } from "./run-counts.ts";
 import type { CyclePlan, CycleStores, HeldCycle } from "./stores.ts";
 
 const [RESULT, PROFILE] = ["result", "profile"];
@@ -83,6 +84,7 @@ export async function measure(
       optimiser: reflector ? keepingScores(stores, agent, gepa({ model: reflector })) : undefined,
       judges: judge ? [checksJudge(), judge] : [checksJudge()],
       gates: gatesFor(settings),
+      ...goalOptionsOf(plan.goal, settings),
       repeats: settings.repeats,
       concurrency: settings.concurrency,
       maxSearchRuns: settings.max_search_runs,

@@ -7,11 +7,10 @@ import type { FindingType } from "../../../model/findings.ts";
 import { hashOf } from "../../../model/hash.ts";
 import { showFinding } from "../../findings/index.ts";
 import { taskSplits, tasksFromFinding } from "../../tasks/index.ts";
-import { type LedgerEntry, planHoldout } from "../gates/ledger.ts";
 import { DEFAULT_DIMENSIONS } from "../judges/model.ts";
 import { HOW_TO_SET_AGENT_MODEL, HOW_TO_SET_JUDGE, readLoopSettings } from "../settings.ts";
-import { DEFAULT_ALPHA, describeHoldout, LEDGER } from "./improve.ts";
-import { openCycle, planCycle } from "./start.ts";
+import { describeHoldout } from "./notes.ts";
+import { holdoutOf, openCycle, planCycle } from "./start.ts";
 import type { CyclePlan, CycleStores, Opening } from "./stores.ts";
 
 /** What full marks mean, for the findings that no check can see. */
@@ -43,8 +42,7 @@ function focused(plan: CyclePlan, { id, type, title }: Finding, ids: Set<string>
 
 /** Guards cannot gain, so the finding's own tasks must be enough to pass. */
 async function shortageOf(stores: CycleStores, agent: string, own: Splits): Promise<string | undefined> {
-  const ledger = (await stores.cycles.storage("agent", agent).get<LedgerEntry[]>(LEDGER)) ?? [];
-  const holdout = planHoldout(own.holdout, ledger, DEFAULT_ALPHA);
+  const holdout = await holdoutOf(stores, agent, own.holdout);
   if (holdout.detectable_gain !== null && own.train.length > 0 && own.validation.length > 0) return undefined;
   const why =
     holdout.detectable_gain === null ? describeHoldout(holdout) : "A search needs one to train and one to validate on.";

@@ -1,14 +1,21 @@
-import type { Cycle } from "../../../api/cycles.ts";
-import type { Splits } from "../../../api/tasks.ts";
-import { Refusal } from "../../../lib/errors.ts";
+import type { Arm } from "../../../api/campaigns.ts";
+import type { Cycle, CycleRequest } from "../../../api/cycles.ts";
+import type { Splits, Task } from "../../../api/tasks.ts";
+import { invalidField, Refusal } from "../../../lib/errors.ts";
 import { requireVisible } from "../../../model/caller.ts";
 import { hashOf } from "../../../model/hash.ts";
+import type { ReleaseContent } from "../../../model/release.ts";
 import { SPLITS } from "../../../model/tasks.ts";
 import { requireRelease } from "../../releases/index.ts";
 import { taskSplits } from "../../tasks/index.ts";
+import { costOf } from "../campaigns/budget.ts";
 import { armOf } from "../campaigns/campaign.ts";
+import { providerAt } from "../chat-client.ts";
+import { type HoldoutPlan, type LedgerEntry, planHoldout } from "../gates/ledger.ts";
+import { HOW_TO_SET_PRICE } from "../gates/saving.ts";
 import { endpointFor } from "../replay/dispatch.ts";
-import { HOW_TO_SET_AGENT_MODEL, readLoopSettings, reflectorOf, replayModelOf } from "../settings.ts";
+import { ceilingOf, HOW_TO_SET_AGENT_MODEL, readLoopSettings, reflectorOf, replayModelOf } from "../settings.ts";
+import { DEFAULT_ALPHA, LEDGER } from "./improve.ts";
 import type { CyclePlan, CycleStores, Opening } from "./stores.ts";
 
 /** Without a model judge, only tasks with checks can be scored, unless none has any and the workers verify. */
@@ -17,34 +24,68 @@ function withChecks(splits: Splits): Splits {
   return checked.some(([, tasks]) => tasks.length > 0) ? (Object.fromEntries(checked) as Splits) : splits;
 }
 
-/** With `releaseId` the cycle measures that release; without, it searches for a better prompt. */
-export async function planCycle(stores: CycleStores, agent: string, releaseId?: string): Promise<CyclePlan> {
-  const { releases } = stores;
+/** A task that a candidate learned from would flatter it, on validation as on the holdout. */
+async function withoutTasksLearnedFrom(
+  stores: CycleStores,
+  { agent, lessons_digest }: ReleaseContent,
+  splits: Splits,
+): Promise<Splits> {
+  if (!lessons_digest) return splits;
+  const fair = await stores.armLessons.withoutSourcesOf(lessons_digest, await stores.tasks.list(agent));
+  const ids = new Set(fair.map(({ id }) => id));
+  const isFair = ({ id }: Task): boolean => ids.has(id);
+  return { ...splits, validation: splits.validation.filter(isFair), holdout: splits.holdout.filter(isFair) };
+}
+
+/** Refuses what replay could not call, or not price when that is the point, before any of the holdout is spent. */
+async function requireReplayable({ rules }: CycleStores, { settings, goal }: CyclePlan, arms: Arm[]): Promise<void> {
+  const agent_model = replayModelOf(settings);
+  if (!agent_model) return;
+  const ceiling = await ceilingOf(rules, settings);
+  for (const arm of arms) {
+    const endpoint = endpointFor({ ...settings, agent_model }, arm.model);
+    if (typeof endpoint === "string") throw new Refusal("conflict", endpoint);
+    const { model, baseUrl } = endpoint;
+    const call = { model, provider: providerAt(baseUrl), usage: { input_tokens: 1, output_tokens: 1 } };
+    if (goal === "cheaper" && costOf(call, ceiling) === null)
+      throw new Refusal("conflict", `${model} has no price, so no saving can be shown; ${HOW_TO_SET_PRICE}`);
+  }
+}
+
+/** With a candidate the cycle measures that release; without, it searches for a better prompt. */
+export async function planCycle(stores: CycleStores, agent: string, request: CycleRequest = {}): Promise<CyclePlan> {
+  const [{ releases }, { candidate, goal }] = [stores, request];
   const settings = await readLoopSettings(stores.settings, agent);
   const active = await releases.active(agent);
-  const release = releaseId === undefined ? null : await requireRelease(releases, releaseId, agent);
+  const release = candidate === undefined ? null : await requireRelease(releases, candidate, agent);
   if (release && release.digest === active?.digest)
     throw new Refusal("conflict", "that content is the active release, and so the baseline");
+  if (!release && goal === "cheaper") throw invalidField("goal", "cheaper needs a candidate to measure");
   if (!release && !reflectorOf(settings))
     throw new Refusal("conflict", `a search needs a model, such as the agent's own; ${HOW_TO_SET_AGENT_MODEL}`);
-  const agent_model = replayModelOf(settings);
-  for (const arm of [active, release]) {
-    const endpoint = agent_model && endpointFor({ ...settings, agent_model }, arm?.model ?? null);
-    if (typeof endpoint === "string") throw new Refusal("conflict", endpoint);
-  }
-  const splits = await taskSplits(stores, agent);
-  if (release?.lessons_digest) {
-    const fair = await stores.armLessons.withoutSourcesOf(release.lessons_digest, await stores.tasks.list(agent));
-    const ids = new Set(fair.map(({ id }) => id));
-    splits.holdout = splits.holdout.filter(({ id }) => ids.has(id));
-  }
-  return {
+  let splits = await taskSplits(stores, agent);
+  if (release) splits = await withoutTasksLearnedFrom(stores, release, splits);
+  const plan: CyclePlan = {
     baseline: armOf(active ?? {}),
     baseline_digest: active?.digest ?? null,
     candidate: release && { ...armOf(release), release_id: release.id },
+    ...(goal === "cheaper" && { goal }),
     splits: settings.judge ? splits : withChecks(splits),
     settings,
   };
+  await requireReplayable(stores, plan, [plan.baseline, plan.candidate ?? plan.baseline]);
+  return plan;
+}
+
+/** What these tasks could show for the agent's next candidate. */
+export async function holdoutOf(
+  { cycles }: CycleStores,
+  agent: string,
+  tasks: Task[],
+  margin?: number,
+): Promise<HoldoutPlan> {
+  const ledger = (await cycles.storage("agent", agent).get<LedgerEntry[]>(LEDGER)) ?? [];
+  return planHoldout(tasks, ledger, DEFAULT_ALPHA, margin);
 }
 
 /** Returns the agent's open cycle instead, if it has one, unless that would pass for measuring the plan's release. */

@@ -19,6 +19,8 @@ export interface CyclePlan {
   baseline_digest: string | null;
   /** Set when the cycle measures an existing release instead of searching. */
   candidate: (Arm & { release_id: string }) | null;
+  /** Left out for `better`. */
+  goal?: "cheaper";
   splits: Splits;
   settings: LoopSettings;
   /** Set when the tasks were chosen for one finding. */

@@ -6,6 +6,7 @@ import type { CellResult } from "../../../api/campaigns.ts";
 import type { Run, RunToolCall } from "../../../api/rollouts.ts";
 import type { Task } from "../../../api/tasks.ts";
 import { missingCalls } from "../judges/matching.ts";
+import type { Pair } from "./pairs.ts";
 
 /** A model judge seldom gives full marks. */
 const GOOD_JUDGEMENT = 0.8;
@@ -50,7 +51,7 @@ function showsWork({ expect }: Task, cell: CellResult): boolean {
 }
 
 /** The tools whose failures the candidate ended by no longer calling them anywhere, with nothing in their place. */
-export function abandonedTools(pairs: { task: Task; before: CellResult; after: CellResult }[]): string[] {
+export function abandonedTools(pairs: Pair[]): string[] {
   const callsOf = ({ run }: CellResult): RunToolCall[] => run?.tool_calls ?? [];
   const stillCalled = new Set(pairs.flatMap(({ after }) => callsOf(after).map(({ name }) => name)));
   const dropped = pairs.flatMap(({ task, before, after }) =>

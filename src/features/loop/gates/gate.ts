@@ -20,6 +20,8 @@ export interface GateInput {
   candidate: Campaign;
   /** This candidate's share of the error rate. */
   alpha: number;
+  /** Set when the goal is `cheaper`: the loss of score that counts as no worse. */
+  margin?: number;
   anchors: Anchor[];
   bench: Bench;
 }
@@ -64,7 +66,8 @@ export async function runGates(gates: Gate[], input: GateInput): Promise<GateRep
     }
     reports.push({ name: gate.name, required: gate.required, ...finding } as GateResult);
   }
-  if (reports.some(({ regressed }) => regressed)) return { verdict: "regressed", gates: reports };
+  const goal = input.margin === undefined ? {} : ({ goal: "cheaper", margin: input.margin } as const);
+  if (reports.some(({ regressed }) => regressed)) return { verdict: "regressed", ...goal, gates: reports };
   const passes = !reports.some(holds) && reports.some(({ status }) => status === "pass");
-  return { verdict: passes ? "pass" : "inconclusive", gates: reports };
+  return { verdict: passes ? "pass" : "inconclusive", ...goal, gates: reports };
 }

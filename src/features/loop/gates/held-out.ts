@@ -1,6 +1,7 @@
 import { comparePaired, estimate, peakEValue } from "../../../lib/statistics.ts";
 import { type Gate, type GateInput, type GateOptions, notEvaluated, points } from "./gate.ts";
-import { isTooThin, pairsOf } from "./pairs.ts";
+import { noWorse } from "./no-worse.ts";
+import { describeVoided, isTooThin, pairsOf } from "./pairs.ts";
 
 /** Of the error rate. The rest is for a gain that shows only over all tasks, as another model's may. */
 const SHARE_OF_FAILURES = 0.8;
@@ -20,12 +21,10 @@ export function heldOutGate({ required = true }: GateOptions = {}): Gate {
     name: "held_out",
     required,
     evaluate(input) {
+      if (input.margin !== undefined) return noWorse(input, input.margin);
       const pairs = pairsOf(input, ({ score }) => score);
       const { deltas, voided, baseline, candidate } = pairs;
-      if (isTooThin(pairs))
-        return notEvaluated(`${voided} of ${voided + deltas.length} holdout tasks lack a score in one arm.`, {
-          voided,
-        });
+      if (isTooThin(pairs)) return notEvaluated(describeVoided(pairs), { voided });
       const regressed = comparePaired(deltas, input.alpha).verdict === "regressed";
       const [e_value, threshold] = [evidenceIn(input, deltas), 1 / input.alpha];
       const passes = !regressed && candidate > baseline && e_value >= threshold;

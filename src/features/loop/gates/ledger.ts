@@ -3,7 +3,7 @@
 import type { Task } from "../../../api/tasks.ts";
 import type { HoldoutSummary } from "../../../api/verdicts.ts";
 import { memoize } from "../../../lib/memoize.ts";
-import { detectableGain } from "../../../lib/statistics.ts";
+import { chanceToShowWithin, detectableGain, tasksToShowWithin } from "../../../lib/statistics.ts";
 import { identitiesOf, unitOf } from "../../tasks/index.ts";
 
 export interface LedgerEntry {
@@ -23,8 +23,22 @@ const shareOfAlpha = (alpha: number, attempt: number): number => alpha / (attemp
 /** Each takes a simulation, and every plan asks again. */
 const gainOf = memoize((key) => detectableGain(...(JSON.parse(key) as [number, number])), 1000);
 
-/** Leaves out the most used tasks when the fresher ones alone can detect a smaller gain. */
-export function planHoldout(holdout: Task[], ledger: LedgerEntry[], alpha: number): HoldoutPlan {
+const noWorseOf = memoize((key) => {
+  const [units, margin, alpha] = JSON.parse(key) as [number, number, number];
+  return { margin, units_needed: tasksToShowWithin(margin, alpha), chance: chanceToShowWithin(units, margin, alpha) };
+}, 1000);
+
+export const isLargeEnough = ({ units, detectable_gain, no_worse }: HoldoutSummary): boolean =>
+  no_worse ? units >= no_worse.units_needed : detectable_gain !== null;
+
+/** The more, the better. */
+function powerOf(plan: HoldoutSummary): number {
+  if (!isLargeEnough(plan)) return -1;
+  return plan.no_worse?.chance ?? 1 - (plan.detectable_gain ?? 1);
+}
+
+/** Leaves out the most used tasks when the fresher ones alone can show more. `margin` is for the goal `cheaper`. */
+export function planHoldout(holdout: Task[], ledger: LedgerEntry[], alpha: number, margin?: number): HoldoutPlan {
   const exposures = Map.groupBy(
     ledger.flatMap(({ tasks }) => tasks),
     (identity) => identity,
@@ -36,8 +50,15 @@ export function planHoldout(holdout: Task[], ledger: LedgerEntry[], alpha: numbe
   const planWithin = (most: number): HoldoutPlan => {
     const tasks = used.filter(({ uses }) => uses <= most).map(({ task }) => task);
     const [units, share] = [new Set(tasks.map(unitOf)).size, shareOfAlpha(alpha, most + 1)];
-    return { tasks, units, attempt: most + 1, alpha: share, detectable_gain: gainOf(JSON.stringify([units, share])) };
+    return {
+      tasks,
+      units,
+      attempt: most + 1,
+      alpha: share,
+      detectable_gain: gainOf(JSON.stringify([units, share])),
+      ...(margin !== undefined && { no_worse: noWorseOf(JSON.stringify([units, margin, share])) }),
+    };
   };
   const plans = [...new Set(used.map(({ uses }) => uses))].sort((a, b) => b - a).map(planWithin);
-  return plans.sort((a, b) => (a.detectable_gain ?? 2) - (b.detectable_gain ?? 2))[0] ?? planWithin(0);
+  return plans.sort((a, b) => powerOf(b) - powerOf(a))[0] ?? planWithin(0);
 }

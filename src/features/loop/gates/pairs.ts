@@ -1,4 +1,5 @@
-import type { CellResult } from "../../../api/campaigns.ts";
+import type { Campaign, CellResult } from "../../../api/campaigns.ts";
+import type { Task } from "../../../api/tasks.ts";
 import { meanOf } from "../../../lib/statistics.ts";
 import { hashOf } from "../../../model/hash.ts";
 import { unitOf } from "../../tasks/index.ts";
@@ -8,6 +9,8 @@ import type { GateInput } from "./gate.ts";
 export interface Pairs {
   /** Candidate minus baseline for each independent unit, in an order that no result has a say in. */
   deltas: number[];
+  /** Both arms' values, in that order. */
+  units: [baseline: number, candidate: number][];
   /** Units without a pair. */
   voided: number;
   baseline: number;
@@ -28,10 +31,30 @@ export function pairsOf({ baseline, candidate }: Pick<GateInput, "baseline" | "c
   const before = byUnit({ tasks: baseline.tasks, cells: baseline.cells.filter(isPaired) }, measure);
   const after = byUnit({ tasks: candidate.tasks, cells: candidate.cells.filter(isPaired) }, measure);
   const ordered = [...before.keys()].map((unit) => [hashOf(unit), unit] as const).sort(([a], [b]) => (a < b ? -1 : 1));
+  const units: Pairs["units"] = ordered.map(([, unit]) => [before.get(unit) ?? 0, after.get(unit) ?? 0]);
   return {
-    deltas: ordered.map(([, unit]) => (after.get(unit) ?? 0) - (before.get(unit) ?? 0)),
+    deltas: units.map(([from, to]) => to - from),
+    units,
     voided: new Set(baseline.tasks.map(unitOf)).size - before.size,
     baseline: meanOf([...before.values()]) ?? 0,
     candidate: meanOf([...after.values()]) ?? 0,
   };
+}
+
+export const describeVoided = ({ deltas, voided }: Pairs): string =>
+  `${voided} of ${voided + deltas.length} holdout tasks lack a score in one arm.`;
+
+export interface Pair {
+  task: Task;
+  before: CellResult;
+  after: CellResult;
+}
+
+/** Each run of the baseline, with its twin in the other arm. */
+export function pairUp(baseline: Campaign, candidate: Campaign): Pair[] {
+  const tasks = new Map(baseline.tasks.map((task) => [task.id, task]));
+  return baseline.cells.flatMap((before, index) => {
+    const [task, after] = [tasks.get(before.task_id), candidate.cells[index]];
+    return task && after ? { task, before, after } : [];
+  });
 }

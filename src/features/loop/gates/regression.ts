@@ -1,10 +1,11 @@
-import type { Campaign, CellResult } from "../../../api/campaigns.ts";
+import { describeMargin } from "../../../api/release-text.ts";
 import type { Task } from "../../../api/tasks.ts";
 import { seedOf } from "../../../model/hash.ts";
 import { runArms } from "../campaigns/campaign.ts";
 import { isObserved } from "../judges/matching.ts";
 import { abandonedTools, hasBroken, hasServed } from "./breakage.ts";
 import { type Gate, type GateInput, type GateOptions, notEvaluated } from "./gate.ts";
+import { type Pair, pairUp } from "./pairs.ts";
 
 /** Further runs of each arm, on a task that broke. */
 export const RERUNS = 2;
@@ -16,20 +17,6 @@ const SMALL_SHARE = 0.05;
 const LUCK_THAT_REPEATS = 1 / 3;
 /** With fewer of its guards working, the baseline is not the agent that was recorded. */
 const MIN_GUARDS_WORKING = 0.2;
-
-interface Pair {
-  task: Task;
-  before: CellResult;
-  after: CellResult;
-}
-
-function pairUp(baseline: Campaign, candidate: Campaign): Pair[] {
-  const tasks = new Map(baseline.tasks.map((task) => [task.id, task]));
-  return baseline.cells.flatMap((before, index) => {
-    const [task, after] = [tasks.get(before.task_id), candidate.cells[index]];
-    return task && after ? { task, before, after } : [];
-  });
-}
 
 const isBroken = ({ task, before, after }: Pair): boolean => hasBroken(task, before, after);
 const tasksOf = (pairs: Pair[]): Task[] => [...new Set(pairs.map(({ task }) => task))];
@@ -61,7 +48,10 @@ function blindSpot(pairs: Pair[], working: Task[]): string | undefined {
   return undefined;
 }
 
-/** Holds a candidate that breaks what worked, whatever it gains elsewhere. */
+/**
+ * Holds a candidate that breaks what worked, whatever it gains elsewhere. Another model always does some tasks
+ * otherwise, so one that aims to be cheaper may break the margin's share of them. Gains make up for none of that.
+ */
 export function regressionGate({ required = true }: GateOptions = {}): Gate {
   return {
     name: "regression",
@@ -77,9 +67,15 @@ export function regressionGate({ required = true }: GateOptions = {}): Gate {
       const fail = (summary: string) => ({ status: "fail", summary, details }) as const;
       const broke = `It broke ${broken.length} of the ${working.length} tasks that worked`;
 
+      const { margin = 0 } = input;
+      const allowed = working.length * margin;
+      const allowance = margin > 0 ? ` The margin of ${describeMargin(margin)} allows ${Math.floor(allowed)}.` : "";
+      if (margin > 0 && working.length === 0)
+        return notEvaluated("No task worked before, so nothing shows that the candidate does any work.", details);
+
       const loss = broken.length - lucky.length;
-      if (loss > Z * Math.sqrt(broken.length + lucky.length) && loss > working.length * SMALL_SHARE)
-        return fail(`${broke}.`);
+      if (loss > Z * Math.sqrt(broken.length + lucky.length) && loss > Math.max(allowed, working.length * SMALL_SHARE))
+        return fail(`${broke}.${allowance}`);
       if (abandoned.length > 0)
         return fail(`It fails less by never calling ${abandoned.join(" or ")}, and no check shows that work done.`);
       const blind = blindSpot(pairs, working);
@@ -88,7 +84,7 @@ export function regressionGate({ required = true }: GateOptions = {}): Gate {
       if (!sure) return notEvaluated(`${broke}, and the ceiling left no runs to tell that from chance.`, details);
       const again = `${broke}, ${sure.length} of them in each of ${RERUNS} more runs`;
       if (sure.length > Math.min(lucky.length * LUCK_THAT_REPEATS, working.length * 2 * SMALL_SHARE))
-        return fail(`${again}.`);
+        return { status: sure.length > allowed ? "fail" : "pass", summary: `${again}.${allowance}`, details };
       const intact =
         working.length > 0
           ? `All ${working.length} tasks that worked still do.`

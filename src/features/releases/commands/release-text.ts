@@ -1,4 +1,10 @@
-import { describeConcern, describeWithdrawn, OVERTAKEN } from "../../../api/release-text.ts";
+import {
+  describeConcern,
+  describeWithdrawn,
+  marginWarning,
+  OVERTAKEN,
+  verdictLabel,
+} from "../../../api/release-text.ts";
 import type { ReleaseDetail, ReleaseView } from "../../../api/releases.ts";
 import { type Fact, factLines, quotedWhole } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
@@ -35,7 +41,8 @@ export function describeRelease(release: ReleaseDetail): string {
     ["Lessons", lessons.total > 0 ? `${lessons.total} in all` : null],
     ["Proposed", `${release.created_at} by ${release.created_by}`],
     ["Note", release.note],
-    ["Verdict", release.verdict?.verdict ?? "not evaluated"],
+    ["Verdict", release.verdict ? verdictLabel(release.verdict) : "not evaluated"],
+    ["Margin", marginWarning(release.verdict)],
     ["Baseline", `${release.baseline.state}: ${release.baseline.reason}`],
     ["Decision", summariseDecision(release)],
     ...release.concerns.map((concern): Fact => ["Concern", `${concern}: ${describeConcern(concern, release.verdict)}`]),

@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import type { Client } from "../../../api/client.ts";
 import { Proposal } from "../../../api/proposal.ts";
+import { verdictLabel } from "../../../api/release-text.ts";
 import type { ReleaseView } from "../../../api/releases.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
 import { print, table } from "../../../lib/terminal/output.ts";
@@ -79,7 +80,7 @@ export function releaseCommand(cli: Cli): Command {
         release.agent,
         release.status,
         summariseContent(release),
-        release.verdict?.verdict,
+        release.verdict && verdictLabel(release.verdict),
         summariseDecision(release),
       ]);
       print(options, { items }, () => table(["ID", "AGENT", "STATUS", "CHANGES", "VERDICT", "DECISION"], rows));

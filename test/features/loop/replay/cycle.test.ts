@@ -177,3 +177,26 @@ test("a model that refuses every call gives no verdict", async () => {
     note: expect.stringContaining("replay on scripted failed: 401 bad key"),
   });
 });
+
+test("a cheaper model is refused without a price, then passes as no worse, and is never shown as just a pass", async () => {
+  const { endpoint, requests } = await chatEndpoint();
+  const settings = { agent_model: endpoint, no_worse_margin: 0.25 };
+  const prices = { scripted: { input: 10, output: 10 } };
+  await shop("thrifty", { ...settings, prices });
+  const { id } = await op.propose("thrifty", { model: { name: "small", base_url: endpoint.base_url } });
+  const run = (...words: string[]) => spanwheel([...words, "--data", service.data]);
+  const improve = (...more: string[]) => run("improve", "thrifty", "--no-mine", "--cheaper", ...more);
+  expect((await improve()).stderr).toContain("needs a candidate");
+  expect((await improve("--candidate", id)).stderr).toMatch(/small has no price.*setting prices/);
+  expect(requests).toEqual([]);
+
+  await configure(service, "thrifty", { ...settings, prices: { ...prices, small: { input: 1, output: 1 } } });
+  const { code, stdout, stderr } = await improve("--candidate", id);
+  expect(stderr).toMatch(/Replay on scripted and small .* show that a candidate is no worse, within 25 points/);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/saving \(required\) +pass/)]);
+  const { verdict, concerns } = await op.get(`/v1/releases/${id}`);
+  expect([verdict, concerns]).toMatchObject([{ verdict: "pass", goal: "cheaper", margin: 0.25 }, []]);
+  expect((await run("release", "show", id)).stdout).toMatch(
+    /no worse \(within 25 points\), and cheaper\n.*not shown to be better/,
+  );
+});
