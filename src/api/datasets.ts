@@ -28,6 +28,7 @@ export type ExportQuery = z.infer<typeof ExportQuery>;
 export const Manifest = z
   .object({
     manifest_version: z.literal(1),
+    id: z.string().nullable().describe("Its entry in the ledger. Null if no example was given out"),
     format: params.shape.format,
     created_at: z.string(),
     filters: z

@@ -1,4 +1,5 @@
-// What applying the content policies did, as the command and the UI tell it.
+// What erasure and applying the content policies did, as the command and the UI tell it.
+import type { LedgerEntry } from "./ledger.ts";
 import type { Applied } from "./privacy.ts";
 
 const NOUNS = {
@@ -21,4 +22,12 @@ export function describeApplied(applied: Applied, isDone: boolean): string {
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+export function describeLearner({ id, kind, name, created_at, models }: LedgerEntry): string {
+  const names = models.map((model) => model.name).join(", ");
+  if (names) return `The model ${names} learned from this, in ${id}, and cannot unlearn it. Train it again.`;
+  return kind === "export"
+    ? `The export ${id} (${name}, ${created_at.slice(0, 10)}) holds some of this. Delete its file.`
+    : `The training ${id} was given some of this, and has proposed no model. Erasure cancels it.`;
 }

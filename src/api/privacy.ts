@@ -2,6 +2,7 @@ import { z } from "zod";
 import { PolicySettings } from "../model/content-policy.ts";
 import { AgentName, plainText, TraceId } from "../model/fields.ts";
 import { contract, listOf, type RoutesOf } from "./contract.ts";
+import { LedgerEntry } from "./ledger.ts";
 import { AgentParams } from "./parameters.ts";
 
 export const SUBJECT_TYPES = ["trace", "conversation", "user"] as const;
@@ -54,6 +55,7 @@ const Erased = Touched.extend({
   turns: z.int(),
   other_turns: z.int().describe("Turns that are not the subject's, and go because they share a trace with one that is"),
   rollouts: z.int(),
+  learned_by: z.array(LedgerEntry).describe("The exports and models that hold some of it, which erasure cannot reach"),
 });
 export type Erased = z.infer<typeof Erased>;
 

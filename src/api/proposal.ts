@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ENDPOINT_PROVIDER } from "../model/release.ts";
+import { WEIGHTS_DIGEST } from "../model/weights.ts";
 import { prose } from "./lessons.ts";
 
 const MAX_PROMPT_LENGTH = 200_000;
@@ -30,7 +31,9 @@ export const ModelName = z
     "is a reference to an artifact; serve the model, then give the name it is served under",
   );
 
-const BaseUrl = z
+export const WeightsDigest = z.string().regex(WEIGHTS_DIGEST, "must be sha256: and 64 hex digits");
+
+export const BaseUrl = z
   .url({ protocol: /^https?$/, abort: true })
   .max(2000)
   .transform((text) => new URL(text))
@@ -52,13 +55,15 @@ const Model = z
     api: z.enum(MODEL_APIS).optional().describe("With base_url; openai-completions by default"),
     context_window: z.int().positive().optional().describe("With base_url; 128000 by default"),
     max_tokens: z.int().positive().optional().describe("With base_url; 4096 by default"),
+    weights_digest: WeightsDigest.optional().describe("With base_url. Other weights are then not this model"),
   })
   .transform(({ name, provider, base_url, ...endpoint }, context) => {
-    const { api = "openai-completions", context_window = 128_000, max_tokens = 4096 } = endpoint;
-    if (base_url !== undefined && provider === undefined) return { name, base_url, api, context_window, max_tokens };
+    const { api = "openai-completions", context_window = 128_000, max_tokens = 4096, weights_digest } = endpoint;
+    if (base_url !== undefined && provider === undefined)
+      return { name, base_url, api, context_window, max_tokens, ...(weights_digest && { weights_digest }) };
     const hasEndpointField = base_url !== undefined || Object.values(endpoint).some((value) => value !== undefined);
     if (provider !== undefined && !hasEndpointField) return { name, provider };
-    context.addIssue("give either provider, or base_url with its api and limits");
+    context.addIssue("give either provider, or base_url with its api, limits and weights");
     return z.NEVER;
   });
 

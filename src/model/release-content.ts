@@ -20,6 +20,7 @@ const EndpointModel = z.object({
   api: z.string(),
   context_window: z.int(),
   max_tokens: z.int(),
+  weights_digest: z.string().optional().describe("The endpoint must list it among the model's names"),
 });
 export type EndpointModel = z.infer<typeof EndpointModel>;
 

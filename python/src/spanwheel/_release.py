@@ -25,6 +25,7 @@ class Model:
     api: str | None = None
     context_window: int | None = None
     max_tokens: int | None = None
+    weights_digest: str | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ._release import Release, checked_release
-from ._service import Json, Service, ServiceError, Trouble
+from ._service import Json, Service, ServiceError, Trouble, log
+from ._weights import serves_weights
 
 # Path.home() raises RuntimeError for a user without a home, as in some containers.
 _NO_DISK = (OSError, RuntimeError)
@@ -24,6 +25,7 @@ class ReleaseReader:
         self._asking = threading.Lock()
         self._asked_at = -math.inf
         self._release: Release | None = None
+        self._withheld: Release | None = None
         self._trouble = Trouble("cannot get the current release")
 
     def current(self) -> Release:
@@ -32,8 +34,18 @@ class ReleaseReader:
             # An answer that came while this call waited for the lock counts, so that waits do not add up.
             if called_at - self._asked_at >= self._max_age:
                 self._ask()
+                self._check_weights()
                 self._asked_at = time.monotonic()
-            return self._release or Release()
+            return self._release if self._release and self._release != self._withheld else Release()
+
+    def _check_weights(self) -> None:
+        """An endpoint that shows nothing leaves what was last seen of it standing."""
+        model = self._release.model if self._release else None
+        is_served = serves_weights(model, self._timeout) if model else None
+        if is_served is False and self._withheld != self._release:
+            log.warning("spanwheel: not applying the release: its endpoint serves other weights")
+        if is_served is not None:
+            self._withheld = None if is_served else self._release
 
     def _ask(self) -> None:
         try:

@@ -1,6 +1,7 @@
 import { causeOf, type Declined, declined } from "../../model/declined.ts";
 import { keyFor } from "../../model/endpoints.ts";
 import type { EndpointModel } from "../../model/release.ts";
+import { isListing, otherWeights } from "../../model/weights.ts";
 import { requestAnswer, type TaggedAnswer } from "../release-reader.ts";
 import type { Settings } from "./settings.ts";
 
@@ -16,12 +17,9 @@ export type Fetch = typeof globalThis.fetch;
 export const askService = (fetch: Fetch, settings: Settings, known?: TaggedAnswer): Promise<TaggedAnswer | Declined> =>
   requestAnswer({ ...settings, fetch }, TIMEOUT_MS, known);
 
-/** Says why the endpoint cannot take a turn. Not every server lists its models, so a 404 is a sign of life too. */
-export async function probe(
-  fetch: Fetch,
-  { base_url, api }: EndpointModel,
-  settings: Settings,
-): Promise<Declined | undefined> {
+/** Says why the endpoint cannot take a turn. Not every server lists its models, so a 404 is a sign of life, unless weights are named. */
+export async function probe(fetch: Fetch, model: EndpointModel, settings: Settings): Promise<Declined | undefined> {
+  const { base_url, api } = model;
   const [key, header] = [keyFor(settings, base_url), KEY_HEADERS[api]];
   try {
     const { status, body } = await fetch(`${base_url}/models`, {
@@ -29,6 +27,7 @@ export async function probe(
       redirect: "manual",
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
+    if (model.weights_digest && isListing(status)) return await otherWeights(model, { body });
     await body?.cancel();
     if (status === 401 || status === 403)
       return declined("endpoint_unauthorized", `${base_url} answered HTTP ${status}; check its key in modelKeys`);

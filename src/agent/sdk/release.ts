@@ -10,6 +10,7 @@ import {
   releaseBlock,
   type ServedRelease,
 } from "../../model/release.ts";
+import { isListing, otherWeights } from "../../model/weights.ts";
 import { readReleaseCopy, requestAnswer, type TaggedAnswer, writeReleaseCopy } from "../release-reader.ts";
 import { type Config, resolveQuietly } from "./settings.ts";
 import type { SpanwheelOptions } from "./types.ts";
@@ -18,7 +19,7 @@ export interface ReleaseOptions
   extends Pick<SpanwheelOptions, "agent" | "endpoint" | "key" | "headers" | "spoolDir" | "onWarning"> {
   /** How long an answer, or a failure to get one, stands before the service is asked again. 15,000 by default. */
   maxAgeMs?: number;
-  /** The longest that a call waits for the service. 2,000 by default. */
+  /** The longest that a call waits for the service, and then for the list of a trained model's server. 2,000 by default. */
   timeoutMs?: number;
 }
 
@@ -38,6 +39,8 @@ interface Source {
   answer?: TaggedAnswer;
   /** The reason of the last failure, which was warned of. */
   fault?: string;
+  /** The digest of a release whose endpoint was last seen to serve other weights. */
+  withheld?: string;
 }
 
 const sources = new Map<string, Source>();
@@ -70,6 +73,22 @@ async function ask(source: Source, { settings, warn }: Config, timeoutMs: number
   }
 }
 
+/** An endpoint that is down or wants a key shows nothing, so what was last seen of it stands. */
+async function checkWeights(source: Source, { warn }: Config, timeoutMs: number): Promise<void> {
+  const { model, digest } = source.answer?.release ?? {};
+  if (!model || !("weights_digest" in model)) return;
+  try {
+    const reply = await fetch(`${model.base_url}/models`, {
+      redirect: "manual",
+      signal: AbortSignal.timeout(timeoutMs),
+    });
+    if (!isListing(reply.status)) return await reply.body?.cancel();
+    const fault = await otherWeights(model, reply);
+    if (fault && source.withheld !== digest) warn(`not applying the release: ${fault.message} [${fault.reason}]`);
+    source.withheld = fault && digest;
+  } catch {}
+}
+
 /**
  * The release that a person approved for this agent, or null. Call it once at the start of each turn.
  * It never rejects: while the service fails, it gives the last good answer, also that of an earlier run.
@@ -86,10 +105,12 @@ export async function currentRelease(options: ReleaseOptions = {}): Promise<Curr
   const source = sources.get(name) ?? { askedAt: Number.NEGATIVE_INFINITY };
   sources.set(name, source);
   if (!source.asking && performance.now() - source.askedAt >= maxAgeMs) {
-    source.asking = ask(source, config, timeoutMs).then(() => {
+    source.asking = ask(source, config, timeoutMs).then(async () => {
+      await checkWeights(source, config, timeoutMs);
       Object.assign(source, { asking: undefined, askedAt: performance.now() });
     });
   }
   await source.asking;
-  return source.answer?.release ? present(source.answer.release) : null;
+  const release = source.answer?.release;
+  return release && release.digest !== source.withheld ? present(release) : null;
 }

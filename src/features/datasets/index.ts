@@ -10,6 +10,10 @@ export const datasets = {
   commands: [reportCommand, importCommand, exportCommand],
 } satisfies Feature<ExportStores>;
 
+export { messagesOf, toolsOf } from "./export/chat.ts";
+export { GOOD_REWARD, type Sample, type Screen, withoutAnswer } from "./export/format.ts";
 export { holdoutOf } from "./export/holdout.ts";
+export type { Round } from "./export/rounds.ts";
+export { type ExportStores, samplesOf } from "./export/samples.ts";
 export { deliverTo } from "./import/deliver.ts";
 export { importPaths } from "./import/import.ts";

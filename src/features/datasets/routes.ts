@@ -21,18 +21,24 @@ async function* withManifest({ lines, manifest }: Export): AsyncGenerator<string
 export function datasetRoutes(app: App, { store, log }: Context<ExportStores>): void {
   const storeNew = importer(store, log);
 
-  async function start(format: ExportFormat, query: ExportQuery, reply: FastifyReply): Promise<Export> {
+  async function start(format: ExportFormat, query: ExportQuery, reply: FastifyReply, actor?: string): Promise<Export> {
     // A long run of turns that are left out writes nothing, and so would not notice that the caller has gone.
     const gone = new AbortController();
     reply.raw.once("close", () => gone.abort());
     // A stream of lines has no place to say that search is behind.
     if (query.q) await (await Indexer.open(store, log)).deriveUnsearched();
-    return startExport(store, format, { ...query, agent: agentFor(reply.request.caller, query.agent) }, gone.signal);
+    return startExport(
+      store,
+      format,
+      { ...query, agent: agentFor(reply.request.caller, query.agent) },
+      gone.signal,
+      actor,
+    );
   }
 
   serve(app, datasetApi, {
     "GET /v1/exports/:format": async ({ params: { format }, query: { manifest, ...query } }, reply) => {
-      const started = await start(format, query, reply);
+      const started = await start(format, query, reply, reply.request.caller.name);
       return reply
         .type("application/x-ndjson")
         .header("content-disposition", `attachment; filename="${format}.jsonl"`)

@@ -14,6 +14,8 @@ export interface ChatEndpoint {
   timeoutMs?: number;
   /** For a caller that counts its calls: a failure is neither tried again nor waited out. */
   once?: boolean;
+  /** Carries the request in place of the network. */
+  relay?: typeof fetch;
 }
 
 export type ChatRequest = Omit<ChatCompletionCreateParamsNonStreaming, "model">;
@@ -42,7 +44,7 @@ const refusedBy = new Map<string, Optional[]>();
  * The client library adds headers from the environment, and from the machine, that are meant for OpenAI alone.
  * Only these are sent, and only to the address that was named.
  */
-const fetchWithKey =
+export const fetchWithKey =
   (apiKey: string): typeof fetch =>
   (url, request) =>
     fetch(url, {
@@ -96,7 +98,7 @@ export async function complete(
   const { APIError, OpenAI } = await import("openai");
   const apiKey = endpoint.apiKey || "none";
   // OPENAI_LOG would otherwise print users' messages.
-  const quiet = { logLevel: "off", fetch: fetchWithKey(apiKey) } as const;
+  const quiet = { logLevel: "off", fetch: endpoint.relay ?? fetchWithKey(apiKey) } as const;
   const client = new OpenAI({ baseURL: baseUrl, apiKey, timeout: timeoutMs, ...(once && { maxRetries: 0 }), ...quiet });
   const server = `${baseUrl} ${model}`;
   const refused = [...(refusedBy.get(server) ?? [])];

@@ -3,6 +3,7 @@ import { invalidField } from "../../lib/errors.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
 import type { RuleStore } from "../../storage/span-store.ts";
 import type { Ceiling } from "./campaigns/budget.ts";
+import { checksJudge } from "./judges/checks.ts";
 import type { Judge } from "./judges/judge.ts";
 import { modelJudge } from "./judges/model.ts";
 import { type ChatModel, openAiModel } from "./models.ts";
@@ -54,6 +55,8 @@ export const ceilingOf = async (rules: RuleStore, { max_calls, max_cost, prices 
   prices,
   operatorPrices: (await rules.current()).prices,
 });
+
+export const judgesOf = (settings: LoopSettings): Judge[] => [checksJudge(), judgeOf(settings) ?? []].flat();
 
 export const judgeOf = ({ judge, judge_dimensions }: LoopSettings): Judge | null =>
   judge && modelJudge({ model: modelAt(judge), dimensions: judge_dimensions ?? undefined });

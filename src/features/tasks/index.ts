@@ -12,7 +12,7 @@ export const tasks = {
 
 export { describeTaskReport } from "./commands/task-text.ts";
 export { tasksFromFinding } from "./from-finding.ts";
-export { type MiningStores, requireOffer } from "./from-turn.ts";
+export { type MiningStores, offerOf, requireOffer } from "./from-turn.ts";
 export { importTasks } from "./import.ts";
 export { mineTasks } from "./mine.ts";
 export { profileOf, toolsIn } from "./profile.ts";
@@ -30,4 +30,4 @@ export {
 } from "./splits.ts";
 export { type TaskStores, taskStore } from "./store.ts";
 export { TaskSet } from "./task-set.ts";
-export { taskSplits } from "./tasks.ts";
+export { runnable, taskSplits } from "./tasks.ts";

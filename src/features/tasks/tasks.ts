@@ -1,13 +1,15 @@
-import type { Split, Splits, StoredTask, TaskList, TaskView } from "../../api/tasks.ts";
+import type { Split, Splits, StoredTask, Task, TaskList, TaskView } from "../../api/tasks.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { hashOf } from "../../model/hash.ts";
 import type { TaskStores } from "./store.ts";
 
+export const runnable = ({ split, origin, created_at, edited_at, ...task }: StoredTask): Task =>
+  origin.type === "mined" ? { ...task, trajectory_id: origin.trajectory_id } : task;
+
 /** An agent's tasks as campaigns take them, ordered by id. Overlap was refused when they were added. */
 export async function taskSplits(stores: TaskStores, agent: string): Promise<Splits> {
   const splits: Splits = { train: [], validation: [], holdout: [] };
-  for (const { split, origin, created_at, edited_at, ...task } of await stores.tasks.list(agent))
-    splits[split].push(origin.type === "mined" ? { ...task, trajectory_id: origin.trajectory_id } : task);
+  for (const task of await stores.tasks.list(agent)) splits[task.split].push(runnable(task));
   return splits;
 }
 

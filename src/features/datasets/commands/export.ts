@@ -48,6 +48,7 @@ function describe(manifest: Manifest, path: string): string {
   return [
     `Examples: ${examples}, from ${turns_used} of ${turns_read} turns`,
     examples === 0 ? "Nothing was written." : printable(`Wrote ${path} and ${manifestPath(path)}`),
+    ...(manifest.id ? [`In the ledger as ${manifest.id}. Give that as --trained-on when you propose the model.`] : []),
     ...(rows.length > 0 ? [table(["LEFT OUT", "REASON", "MEANING"], rows)] : []),
     ...noteOn(manifest),
   ].join("\n");

@@ -28,7 +28,7 @@ export const promptOf = ({ turn, history, input }: Sample): ChatMessage[] => [
   said("user", input),
 ];
 
-function messagesOf({ text, uses }: Round): ChatMessage[] {
+export function messagesOf({ text, uses }: Round): ChatMessage[] {
   if (uses.length === 0) return [said("assistant", text)];
   const tool_calls = uses.map(({ id, call, arguments: given }) => ({
     id,

@@ -1,11 +1,14 @@
 import type { ExportFormat, ExportQuery, Manifest } from "../../../api/datasets.ts";
 import { Refusal } from "../../../lib/errors.ts";
-import { type Format, GOOD_REWARD } from "./format.ts";
+import { newId } from "../../../lib/ids.ts";
+import { type Format, GOOD_REWARD, type Screen } from "./format.ts";
 import { atif } from "./formats/atif.ts";
 import { openAiChat } from "./formats/openai.ts";
 import { trlPreference, trlSft, trlUnpaired } from "./formats/trl.ts";
 import { holdoutOf } from "./holdout.ts";
-import { type ExportStores, readSamples } from "./samples.ts";
+import { inLots } from "./lots.ts";
+import { leaveOut, type Reason } from "./manifest.ts";
+import { type ExportStores, samplesOf } from "./samples.ts";
 
 const FORMATS: Record<ExportFormat, Format> = {
   "trl-sft": trlSft,
@@ -31,6 +34,8 @@ export async function startExport(
   name: ExportFormat,
   query: ExportQuery,
   signal: AbortSignal,
+  /** Who takes the file. Without one nothing leaves, and the ledger is not told. */
+  actor?: string,
 ): Promise<Export> {
   const { rollouts, history, min_reward, ...filter } = query;
   const { agent, from, to, ...others } = filter;
@@ -39,6 +44,7 @@ export async function startExport(
   const holdout = await holdoutOf(stores, agent === undefined ? await stores.stats.agents() : [agent]);
   const manifest: Manifest = {
     manifest_version: 1,
+    id: null,
     format: name,
     created_at: new Date().toISOString(),
     filters: {
@@ -57,11 +63,23 @@ export async function startExport(
     left_out: [],
   };
 
+  function onRead(id: string, reason?: Reason): void {
+    manifest.turns_read++;
+    manifest.turns_used++;
+    if (reason) leaveOut(manifest, id, reason);
+  }
+
   async function* lines(): AsyncGenerator<string> {
-    const samples = readSamples({ stores, filter, holdout, manifest, signal, format });
-    for await (const row of format.rows(samples, manifest)) {
-      manifest.examples++;
-      yield `${wellFormed(JSON.stringify(row))}\n`;
+    const screen: Screen = (turn) => format.screen(turn, manifest.filters.min_reward);
+    const samples = samplesOf({ stores, filter, holdout, screen, history, rollouts, signal, onRead });
+    const entry = actor && { id: newId("exp"), kind: "export" as const, name, agent: agent ?? null, created_by: actor };
+    for await (const { rows, sources } of inLots(format, samples, manifest)) {
+      if (entry) {
+        await stores.ledger.record(entry, sources);
+        manifest.id = entry.id;
+      }
+      manifest.examples += rows.length;
+      for (const row of rows) yield `${wellFormed(row)}\n`;
     }
     manifest.left_out.sort((a, b) => b.count - a.count);
   }

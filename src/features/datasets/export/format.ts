@@ -22,9 +22,13 @@ export interface Sample extends Score {
 /** What a format decides on before the turn's spans are read. */
 export type Standing = Score & Pick<Trajectory, "outcome" | "output">;
 
+export type Screen = (turn: Standing) => Reason | undefined;
+
 /** `minReward` is the reward from which a turn is a positive example, or null for no limit. */
 export interface Format {
   screen(turn: Standing, minReward: number | null): Reason | undefined;
+  /** The turns in a row, where that need not be the last one read. */
+  turnsIn?(row: object): string[];
   rows(samples: AsyncIterable<Sample>, manifest: Manifest): AsyncIterable<object>;
 }
 

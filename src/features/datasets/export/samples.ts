@@ -1,29 +1,32 @@
 // Reads turns a page at a time, and yields those that may be exported.
 import { setImmediate } from "node:timers/promises";
 import type { TurnSummary } from "../../../analysis/summary.ts";
-import type { Manifest } from "../../../api/datasets.ts";
 import type { Rewarded } from "../../../api/feedback.ts";
 import type { TurnFilter } from "../../../api/turn-filter.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { findTurn } from "../../../storage/traces/turns.ts";
 import { correctionOf, type FeedbackStores, withRewards } from "../../feedback/index.ts";
 import type { CycleStores } from "../../loop/index.ts";
-import type { Format, Sample, Score, Standing } from "./format.ts";
+import type { Sample, Score, Screen } from "./format.ts";
 import { historyOf } from "./history.ts";
 import type { Holdout } from "./holdout.ts";
-import { leaveOut, type Reason } from "./manifest.ts";
+import type { Reason } from "./manifest.ts";
 import { roundsOf } from "./rounds.ts";
 
 const PAGE = 200;
 
-export type ExportStores = TrajectoryStores & FeedbackStores & Pick<CycleStores, "tasks" | "cycles">;
+export type ExportStores = TrajectoryStores & FeedbackStores & Pick<CycleStores, "tasks" | "cycles" | "ledger">;
 
 export interface Reading {
   stores: ExportStores;
   filter: TurnFilter;
   holdout: Holdout;
-  manifest: Manifest;
-  format: Format;
+  screen: Screen;
+  /** Earlier turns in each sample. None by default. */
+  history?: number;
+  rollouts?: boolean;
+  /** Told of each turn, with the reason if it is left out. */
+  onRead?(id: string, reason?: Reason): void;
   signal: AbortSignal;
 }
 
@@ -37,7 +40,7 @@ function flawOf(turn: Turn, withRollouts: boolean): Reason | undefined {
 }
 
 async function sampleOf(
-  { stores, holdout, manifest }: Reading,
+  { stores, holdout, history: earlier = 0 }: Reading,
   { id, agent }: Turn,
   score: Score,
 ): Promise<Sample | Reason> {
@@ -52,13 +55,14 @@ async function sampleOf(
   if (score.correction !== null && score.correction.trim() === turn.output?.trim()) return "same_correction";
   const rounds = roundsOf(derived);
   if (typeof rounds === "string") return rounds;
-  const history = await historyOf(stores, turn, manifest.filters.history);
-  return history.some(holdout.touches) ? "holdout" : { ...score, turn, input: turn.input, history, rounds };
+  const history = await historyOf(stores, turn, earlier);
+  return history.some((one) => holdout.touches(one))
+    ? "holdout"
+    : { ...score, turn, input: turn.input, history, rounds };
 }
 
-export async function* readSamples(reading: Reading): AsyncGenerator<Sample> {
-  const { stores, filter, manifest, format, signal } = reading;
-  const screen = (turn: Standing): Reason | undefined => format.screen(turn, manifest.filters.min_reward);
+export async function* samplesOf(reading: Reading): AsyncGenerator<Sample> {
+  const { stores, filter, screen, rollouts = false, signal } = reading;
   const campaignScores = new Map<string, Map<string, number>>();
 
   async function scoreOf({ id, agent, kind, reward, reward_source, feedback }: Turn): Promise<Score> {
@@ -70,7 +74,7 @@ export async function* readSamples(reading: Reading): AsyncGenerator<Sample> {
   }
 
   async function read(turn: Turn): Promise<Sample | Reason> {
-    const flaw = flawOf(turn, manifest.filters.rollouts);
+    const flaw = flawOf(turn, rollouts);
     if (flaw) return flaw;
     const score = await scoreOf(turn);
     const sample = screen({ ...turn, ...score }) ?? (await sampleOf(reading, turn, score));
@@ -84,11 +88,9 @@ export async function* readSamples(reading: Reading): AsyncGenerator<Sample> {
       // SQLite answers at once, so without this a service would serve nothing else meanwhile.
       await setImmediate();
       signal.throwIfAborted();
-      manifest.turns_read++;
-      manifest.turns_used++;
       const sample = await read(turn);
-      if (typeof sample === "string") leaveOut(manifest, turn.id, sample);
-      else yield sample;
+      reading.onRead?.(turn.id, typeof sample === "string" ? sample : undefined);
+      if (typeof sample !== "string") yield sample;
     }
     cursor = page.next_cursor ?? undefined;
   } while (cursor);

@@ -17,6 +17,8 @@ export interface Following {
   store?: CycleStores;
   /** Whoever took its lease on opening it. */
   holder?: string;
+  /** Ctrl-C by default. */
+  signal?: AbortSignal;
 }
 
 const POLL_MS = 300;
@@ -34,8 +36,8 @@ const latest = (api: Client, known: Cycle): Promise<Cycle> =>
     throw error;
   });
 
-async function showUntilEnded(api: Client, id: string, { store, holder = newHolder() }: Following): Promise<Cycle> {
-  const signal = stopSignal();
+async function showUntilEnded(api: Client, id: string, following: Following): Promise<Cycle> {
+  const { store, holder = newHolder(), signal = stopSignal() } = following;
   let running: Promise<unknown> | undefined;
   let hasBegun = false;
   try {

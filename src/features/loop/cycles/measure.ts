@@ -9,16 +9,16 @@ import type { LoopStorage } from "../campaigns/storage.ts";
 import { costGate, latencyGate } from "../gates/allowances.ts";
 import { defaultGates } from "../gates/defaults.ts";
 import type { Gate } from "../gates/gate.ts";
-import { checksJudge } from "../judges/checks.ts";
 import { gepa } from "../optimisers/gepa.ts";
 import type { Optimiser } from "../optimisers/optimiser.ts";
 import { replayDispatch } from "../replay/dispatch.ts";
 import { rolloutDispatch } from "../rollouts/dispatch.ts";
-import { ceilingOf, judgeOf, reflectorOf, replayModelOf } from "../settings.ts";
+import { ceilingOf, judgesOf, reflectorOf, replayModelOf } from "../settings.ts";
 import { goalOptionsOf } from "./goal.ts";
 import { type CycleResult, HISTORY, improve, LEDGER } from "./improve.ts";
 import { modelCallsInRun } from "./run-counts.ts";
 import type { CyclePlan, CycleStores, HeldCycle } from "./stores.ts";
+import { relayIn } from "./trained.ts";
 
 const [RESULT, PROFILE] = ["result", "profile"];
 
@@ -61,10 +61,13 @@ export async function measure(
     get: (key) => (key === LEDGER || key === HISTORY ? ofAgent : ofCycle).get(key),
     set: (key, value) => (key === LEDGER ? ofAgent : ofCycle).set(key, value),
   };
-  const judge = judgeOf(settings);
   const [recordings, agent_model] = [new Recordings(stores, agent), replayModelOf(settings)];
   const dispatch = agent_model
-    ? replayDispatch(recordings, { ...settings, agent_model }, await maskerFor(stores, agent))
+    ? replayDispatch(
+        recordings,
+        { ...settings, agent_model, relayOf: relayIn(stores, plan) },
+        await maskerFor(stores, agent),
+      )
     : rolloutDispatch(stores, { agent, campaignId: id, timeoutMs: settings.timeout_seconds * 1000 });
   const reflector = candidate ? null : reflectorOf(settings);
   // Kept, so that a resumed search asks the same questions and finds their answers stored.
@@ -82,7 +85,7 @@ export async function measure(
       baseline: plan.baseline,
       candidate: candidate ?? undefined,
       optimiser: reflector ? keepingScores(stores, agent, gepa({ model: reflector })) : undefined,
-      judges: judge ? [checksJudge(), judge] : [checksJudge()],
+      judges: judgesOf(settings),
       gates: gatesFor(settings),
       ...goalOptionsOf(plan.goal, settings),
       repeats: settings.repeats,

@@ -17,9 +17,10 @@ import { endpointFor } from "../replay/dispatch.ts";
 import { ceilingOf, HOW_TO_SET_AGENT_MODEL, readLoopSettings, reflectorOf, replayModelOf } from "../settings.ts";
 import { DEFAULT_ALPHA, LEDGER } from "./improve.ts";
 import type { CyclePlan, CycleStores, Opening } from "./stores.ts";
+import { pricedAsBase, relayIn, type Trained, withoutTasksTrainedOn } from "./trained.ts";
 
 /** Without a model judge, only tasks with checks can be scored, unless none has any and the workers verify. */
-function withChecks(splits: Splits): Splits {
+export function withChecks(splits: Splits): Splits {
   const checked = SPLITS.map((split) => [split, splits[split].filter((task) => task.expect)] as const);
   return checked.some(([, tasks]) => tasks.length > 0) ? (Object.fromEntries(checked) as Splits) : splits;
 }
@@ -38,12 +39,13 @@ async function withoutTasksLearnedFrom(
 }
 
 /** Refuses what replay could not call, or not price when that is the point, before any of the holdout is spent. */
-async function requireReplayable({ rules }: CycleStores, { settings, goal }: CyclePlan, arms: Arm[]): Promise<void> {
+export async function requireReplayable(stores: CycleStores, plan: CyclePlan, arms: Arm[]): Promise<void> {
+  const { settings, goal } = plan;
   const agent_model = replayModelOf(settings);
   if (!agent_model) return;
-  const ceiling = await ceilingOf(rules, settings);
+  const ceiling = await ceilingOf(stores.rules, settings);
   for (const arm of arms) {
-    const endpoint = endpointFor({ ...settings, agent_model }, arm.model);
+    const endpoint = endpointFor({ ...settings, agent_model, relayOf: relayIn(stores, plan) }, arm.model);
     if (typeof endpoint === "string") throw new Refusal("conflict", endpoint);
     const { model, baseUrl } = endpoint;
     const call = { model, provider: providerAt(baseUrl), usage: { input_tokens: 1, output_tokens: 1 } };
@@ -53,7 +55,12 @@ async function requireReplayable({ rules }: CycleStores, { settings, goal }: Cyc
 }
 
 /** With a candidate the cycle measures that release; without, it searches for a better prompt. */
-export async function planCycle(stores: CycleStores, agent: string, request: CycleRequest = {}): Promise<CyclePlan> {
+export async function planCycle(
+  stores: CycleStores,
+  agent: string,
+  request: CycleRequest = {},
+  trained?: Trained,
+): Promise<CyclePlan> {
   const [{ releases }, { candidate, goal }] = [stores, request];
   const settings = await readLoopSettings(stores.settings, agent);
   const active = await releases.active(agent);
@@ -65,6 +72,7 @@ export async function planCycle(stores: CycleStores, agent: string, request: Cyc
     throw new Refusal("conflict", `a search needs a model, such as the agent's own; ${HOW_TO_SET_AGENT_MODEL}`);
   let splits = await taskSplits(stores, agent);
   if (release) splits = await withoutTasksLearnedFrom(stores, release, splits);
+  splits = await withoutTasksTrainedOn(stores, [active ?? [], release ?? []].flat(), splits);
   const plan: CyclePlan = {
     baseline: armOf(active ?? {}),
     baseline_digest: active?.digest ?? null,
@@ -72,6 +80,7 @@ export async function planCycle(stores: CycleStores, agent: string, request: Cyc
     ...(goal === "cheaper" && { goal }),
     splits: settings.judge ? splits : withChecks(splits),
     settings,
+    ...(trained && { training_id: trained.id, settings: pricedAsBase(settings, release?.model, trained.base) }),
   };
   await requireReplayable(stores, plan, [plan.baseline, plan.candidate ?? plan.baseline]);
   return plan;

@@ -5,6 +5,7 @@ import type { Splits, StoredTask } from "../../../api/tasks.ts";
 import type { Lease } from "../../../storage/jobs.ts";
 import type { AlertStores } from "../../alerts/index.ts";
 import type { FindingStores } from "../../findings/index.ts";
+import type { LedgerStores } from "../../ledger/index.ts";
 import type { ReleaseStores } from "../../releases/index.ts";
 import type { TaskStores } from "../../tasks/index.ts";
 import type { Dispatch } from "../campaigns/bench.ts";
@@ -23,6 +24,8 @@ export interface CyclePlan {
   goal?: "cheaper";
   splits: Splits;
   settings: LoopSettings;
+  /** Set when the candidate is served by the trainer of this training. */
+  training_id?: string;
   /** Set when the tasks were chosen for one finding. */
   finding?: string;
 }
@@ -71,7 +74,16 @@ export interface ArmLessons {
   withoutSourcesOf(digest: string, tasks: StoredTask[]): Promise<StoredTask[]>;
 }
 
-export interface CycleStores extends AlertStores, FindingStores, JudgeStores, TaskStores, ReleaseStores, RolloutStores {
+export interface CycleStores
+  extends AlertStores,
+    FindingStores,
+    JudgeStores,
+    LedgerStores,
+    TaskStores,
+    ReleaseStores,
+    RolloutStores {
   cycles: CycleStore;
   armLessons: ArmLessons;
+  /** Carries model calls to a trainer. The training feature offers this. */
+  relay: { fetchFor(trainingId: string): typeof fetch };
 }

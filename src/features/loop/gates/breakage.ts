@@ -9,7 +9,7 @@ import { missingCalls } from "../judges/matching.ts";
 import type { Pair } from "./pairs.ts";
 
 /** A model judge seldom gives full marks. */
-const GOOD_JUDGEMENT = 0.8;
+export const GOOD_JUDGEMENT = 0.8;
 
 const isRight = ({ verified, judged }: CellResult): boolean =>
   verified === null ? (judged ?? 0) >= GOOD_JUDGEMENT : verified === 1;

@@ -1,7 +1,9 @@
 // Plays the agent for one task: its model decides, and recordings answer its calls.
+
 import type { ChatCompletionMessageParam } from "openai/resources/chat/completions";
 import { replyOf } from "../../../analysis/tool-text.ts";
 import type { HistoryMessage } from "../../../api/messages.ts";
+import type { ToolDefinition } from "../../../api/profile.ts";
 import type { Run, RunToolCall } from "../../../api/rollouts.ts";
 import type { Task } from "../../../api/tasks.ts";
 import { asObject, parseEmbedded } from "../../../lib/json.ts";
@@ -16,6 +18,9 @@ const OVERFLOW = /context.(?:length|window|size)|maximum context|prompt is too l
 
 /** Servers take only such names, and a recording may have any. */
 const wireName = (name: string): string => name.replace(/[^\w-]/g, "_").slice(0, 64);
+
+export const asTools = (tools: ToolDefinition[]): { type: "function"; function: ToolDefinition }[] =>
+  tools.map((tool) => ({ type: "function", function: { ...tool, name: wireName(tool.name) } }));
 
 const onWire = ({ tool_calls, ...message }: HistoryMessage): ChatCompletionMessageParam =>
   ({
@@ -60,9 +65,7 @@ export async function play(
   ask: (request: ChatRequest) => Promise<Completion>,
 ): Promise<Run> {
   const messages: HistoryMessage[] = [...(task.history ?? []), { role: "user", content: task.input }];
-  const tools = stage.tools.map(
-    (tool) => ({ type: "function", function: { ...tool, name: wireName(tool.name) } }) as const,
-  );
+  const tools = asTools(stage.tools);
   const [tool_calls, replies] = [[] as RunToolCall[], [] as Completion[]];
   const ending = (output: string | null, error?: string): Run => ({
     output,

@@ -1,6 +1,7 @@
 import { Argument, Command } from "commander";
 import { type Erased, SUBJECT_TYPES, Subject } from "../../../api/privacy.ts";
-import { print } from "../../../lib/terminal/output.ts";
+import { describeLearner } from "../../../api/privacy-text.ts";
+import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
 import { confirmLoss, type LossOptions } from "./confirm-loss.ts";
@@ -29,8 +30,9 @@ function describe(heading: string, { type }: Subject, erased: Erased): string {
   const served = erased.served_lessons.map(
     (id) => `The lesson ${id} came from these turns and stays, as a release serves it. Retire it, then remove it.`,
   );
+  const learners = erased.learned_by.map((entry) => oneLine(describeLearner(entry)));
   const nothing = `No trace, feedback, memory or task of this ${type} is stored. The id must match exactly.`;
-  return [...(counts.length > 0 ? [heading, ...counts] : [nothing]), ...served].join("\n");
+  return [...(counts.length > 0 ? [heading, ...counts] : [nothing]), ...served, ...learners].join("\n");
 }
 
 function describeFiles({ files_rewritten }: Erased, { databaseUrl, clickhouseUrl, rewriteFiles }: Options): string {

@@ -5,10 +5,12 @@ import { addTombstones, inService, type Tombstone } from "../../../storage/tombs
 import { removeFeedback } from "../../../storage/traces/assess.ts";
 import { markTracesErased } from "../../../storage/traces/keep-out.ts";
 import { removeTraces, TRACES_PER_COMMIT } from "../../../storage/traces/remove.ts";
+import { entriesWith, type Uses } from "../../ledger/index.ts";
 import { findHoldings, type Holdings } from "./holdings.ts";
 import { forget, previewForgetting } from "./memories.ts";
 import { identify, type Sought } from "./person.ts";
 import { findTaskCopies, removeFromCycles, type TaskCopies } from "./task-copies.ts";
+import { removeFromTrainings, usesOf } from "./trained-on.ts";
 
 /** Both refuse a user's id that several people have. */
 export interface ErasureStore {
@@ -23,6 +25,7 @@ export interface ErasureStore {
 
 interface Survey extends Holdings {
   copies: TaskCopies[];
+  uses: Uses;
   counts: Erased;
 }
 
@@ -37,6 +40,7 @@ async function survey(engine: Engine, subject: Sought): Promise<Survey> {
   const holdings = await findHoldings(engine, subject);
   const { traceIds, turns, ownTurns, feedbackIds, tasks } = holdings;
   const copies = await findTaskCopies(engine, holdings);
+  const uses = await usesOf(engine, subject, holdings, copies);
   const stored = await inBatches(traceIds, (ids) =>
     engine.reader.selectFrom("traces").select("key").where("trace_id", "in", ids),
   );
@@ -48,9 +52,10 @@ async function survey(engine: Engine, subject: Sought): Promise<Survey> {
     ...(await previewForgetting(engine, subject, holdings)),
     tasks: tasks.length,
     rollouts: copies.flatMap(({ rolloutTraceIds }) => rolloutTraceIds).length,
+    learned_by: await entriesWith(engine.reader, uses),
     files_rewritten: false,
   };
-  return { ...holdings, copies, counts };
+  return { ...holdings, copies, uses, counts };
 }
 
 async function removeInCommits(engine: Engine, traceIds: string[]): Promise<void> {
@@ -84,6 +89,7 @@ async function removeAll(engine: Engine, subject: Sought, found: Survey): Promis
     await removeFromCycles(engine, ofAgent);
     await removeInCommits(engine, ofAgent.rolloutTraceIds);
   }
+  await removeFromTrainings(engine, found.uses);
   await removeTasks(engine, tasks);
   await removeInCommits(engine, [...new Set(traceIds).difference(new Set(own.named))]);
   await engine.writer.transaction().execute((tx) => removeFeedback(engine, tx, feedbackIds));
@@ -100,14 +106,15 @@ export function erasureStore(engine: Engine): ErasureStore {
       // Before the tombstones, after which the index removes a trace with new spans, and so what it leads to is lost.
       const found = await survey(engine, subject);
       await changeTraces(engine, (tx) => addTombstones(tx, tombstonesOfSubject(subject)));
-      const { files_rewritten, ...details } = found.counts;
+      const { files_rewritten, learned_by, ...counts } = found.counts;
+      const details = { ...counts, learned_by: learned_by.map(({ id }) => id) };
       // The log can never be changed, so it does not say who was erased.
       await writeAudit(engine.writer, { actor, action: `erase.${subject.type}`, agent: subject.agent, details });
       await removeAll(engine, subject, found);
       // What came between the survey and the tombstones.
       await deriveUnread?.();
       await removeAll(engine, subject, await survey(engine, subject));
-      return { ...details, files_rewritten: rewriteFiles && (await engine.wipe()) };
+      return { ...counts, learned_by, files_rewritten: rewriteFiles && (await engine.wipe()) };
     },
   };
 }

@@ -12,7 +12,10 @@ import type { ReleaseContent } from "../../../model/release.ts";
 import { describeDifference, describeGates } from "./evidence-text.ts";
 
 const summariseModel = (model: ReleaseContent["model"] | undefined): string | null | undefined =>
-  model && ("provider" in model ? `model ${model.provider}/${model.name}` : `model ${model.name} at ${model.base_url}`);
+  model &&
+  ("provider" in model
+    ? `model ${model.provider}/${model.name}`
+    : `model ${model.name} at ${model.base_url}${model.weights_digest ? `, with the weights ${model.weights_digest}` : ""}`);
 
 export function summariseContent({ prompt, model, lessons_digest }: ReleaseContent): string {
   const modelText = summariseModel(model);

@@ -2,7 +2,8 @@ import { Command, Option } from "commander";
 import type { Client } from "../../../api/client.ts";
 import { Proposal } from "../../../api/proposal.ts";
 import { verdictLabel } from "../../../api/release-text.ts";
-import type { ReleaseView } from "../../../api/releases.ts";
+import type { ReleaseDetail, ReleaseView } from "../../../api/releases.ts";
+import { fileDigest } from "../../../lib/file-digest.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
 import { print, table } from "../../../lib/terminal/output.ts";
 import { readTextFile } from "../../../lib/terminal/text-file.ts";
@@ -23,18 +24,33 @@ interface ProposeOptions extends ApiOptions {
   api?: string;
   contextWindow?: number;
   maxTokens?: number;
+  weights?: string;
+  trainedOn?: string;
   note?: string;
 }
 
 async function proposalOf(options: ProposeOptions): Promise<Proposal> {
   const text = options.promptFile ? (await readTextFile(options.promptFile)).trim() : options.prompt;
   const { provider, baseUrl: base_url, api, contextWindow: context_window, maxTokens: max_tokens } = options;
-  const model = { name: options.model, provider, base_url, api, context_window, max_tokens };
+  if (options.trainedOn && !options.weights) throw new Error("--trained-on needs --weights");
+  const weights_digest = options.weights?.startsWith("sha256:")
+    ? options.weights
+    : options.weights && (await fileDigest(options.weights));
+  const model = { name: options.model, provider, base_url, api, context_window, max_tokens, weights_digest };
   return Proposal.parse({
     prompt: text === undefined && !options.replace ? undefined : { text, mode: options.replace ? "replace" : "append" },
     model: Object.values(model).some((value) => value !== undefined) ? model : undefined,
     note: options.note,
   });
+}
+
+/** The ledger comes first, so that no cycle can measure the model without it. */
+async function propose(api: Client, agent: string, body: Proposal, trainedOn?: string): Promise<ReleaseDetail> {
+  if (trainedOn && body.model && "base_url" in body.model && body.model.weights_digest) {
+    const { name, weights_digest } = body.model;
+    await api.call("POST /v1/ledger/:id/models", { params: { id: trainedOn }, body: { agent, name, weights_digest } });
+  }
+  return api.call("POST /v1/agents/:agent/releases", { params: { agent }, body });
 }
 
 async function releasesOf(api: Client, agent: string | undefined): Promise<ReleaseView[]> {
@@ -61,12 +77,12 @@ export function releaseCommand(cli: Cli): Command {
     .option("--api <api>", "the endpoint's API (default: openai-completions)")
     .option("--context-window <tokens>", "the endpoint's context size (default: 128000)", tokens)
     .option("--max-tokens <tokens>", "the endpoint's longest answer (default: 4096)", tokens)
+    .option("--weights <path>", "the file or folder that the endpoint serves, or its digest")
+    .option("--trained-on <id>", "the export that they learned from, whose turns then stay out of their holdout")
     .option("--note <text>", "why this is proposed")
     .action(async (agent: string, options: ProposeOptions) => {
-      const input = { body: await proposalOf(options), params: { agent: AgentName.parse(agent) } };
-      const release = await cli.api(options, (api) => api.call("POST /v1/agents/:agent/releases", input), {
-        creates: true,
-      });
+      const [name, body] = [AgentName.parse(agent), await proposalOf(options)];
+      const release = await cli.api(options, (api) => propose(api, name, body, options.trainedOn), { creates: true });
       print(options, release, describeCandidate);
     });
 

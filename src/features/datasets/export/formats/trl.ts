@@ -16,6 +16,10 @@ export const trlSft: Format = {
 
 export const trlPreference: Format = {
   screen: (turn) => withoutAnswer(turn) ?? (turn.reward === null ? "no_reward" : undefined),
+  turnsIn: (row: { trajectory_id: string; rejected_trajectory_id: string }) => [
+    row.trajectory_id,
+    row.rejected_trajectory_id,
+  ],
 
   async *rows(samples, manifest) {
     using candidates = new PreferencePairs();

@@ -1,0 +1,97 @@
+// A shop's agent. Its model chooses every call and writes every answer.
+import { randomUUID } from "node:crypto";
+import { trace } from "@opentelemetry/api";
+import OpenAI from "openai";
+import type { ChatCompletionMessageParam as Message } from "openai/resources/chat/completions";
+import { currentRelease, startSpanwheel } from "spanwheel/sdk";
+import { DEFINITIONS, lookUp } from "./shop.ts";
+
+export const SAMPLING = { temperature: 0, max_tokens: 48 };
+const SYSTEM_PROMPT = "Call a tool, then tell the customer its result.";
+const MAX_STEPS = 3;
+
+/** Without this exchange before each request, so small a model calls no tool at all. The shop sells no sofa. */
+export const EXAMPLE: Message[] = [
+  { role: "user", content: "Is there a sofa?" },
+  {
+    role: "assistant",
+    content: null,
+    tool_calls: [{ id: "a", type: "function", function: { name: "check_stock", arguments: '{"product":"sofa"}' } }],
+  },
+  { role: "tool", tool_call_id: "a", content: "sold out" },
+  { role: "assistant", content: "sold out" },
+];
+
+export interface Served {
+  /** An error if the turn failed. */
+  answer: string | Error;
+  calls: { name: string; arguments: string }[];
+}
+
+interface Model {
+  name: string;
+  base_url: string;
+  provider?: string;
+}
+
+export function startAgent(service: { endpoint: string; key: string; spoolDir: string }, own: Model) {
+  const spanwheel = startSpanwheel({ ...service, agent: "shop", content: true });
+
+  function runTool(callId: string, { name, arguments: json }: Served["calls"][number]): string | Error {
+    try {
+      return spanwheel.tool({ name, callId, arguments: json }, (call) => {
+        const result = lookUp(name, json);
+        call.outcome("ok");
+        return result;
+      });
+    } catch (error) {
+      return error as Error;
+    }
+  }
+
+  function ask({ name: model, base_url, provider }: Model, messages: Message[]): Promise<OpenAI.ChatCompletion> {
+    return spanwheel.model({ model, provider }, () => {
+      // With these, training and replay give the model all that the agent gave it.
+      const sent = { "gen_ai.input.messages": messages, "gen_ai.tool.definitions": DEFINITIONS };
+      for (const [name, value] of Object.entries(sent))
+        trace.getActiveSpan()?.setAttribute(name, JSON.stringify(value));
+      const client = new OpenAI({ baseURL: base_url, apiKey: "none" });
+      return client.chat.completions.create({ model, messages, tools: DEFINITIONS, ...SAMPLING });
+    });
+  }
+
+  async function converse(model: Model, messages: Message[], calls: Served["calls"]): Promise<string | Error> {
+    let found: string | undefined;
+    for (let step = 0; step < MAX_STEPS; step++) {
+      const { content, tool_calls = [] } = (await ask(model, messages)).choices[0]?.message ?? {};
+      // The shop sends no answer that its records do not bear out.
+      if (tool_calls.length === 0)
+        return found && content?.toLowerCase().includes(found) ? content : new Error("the answer has no tool's result");
+      messages.push({ role: "assistant", content, tool_calls });
+      for (const { id, function: call } of tool_calls.filter((one) => one.type === "function")) {
+        calls.push(call);
+        const result = runTool(id, call);
+        if (result instanceof Error) return result;
+        messages.push({ role: "tool", tool_call_id: id, content: result });
+        found = result;
+      }
+    }
+    return new Error(`no answer after ${MAX_STEPS} steps`);
+  }
+
+  async function serve(input: string): Promise<Served> {
+    const release = await currentRelease({ ...service, agent: "shop", maxAgeMs: 1000 });
+    const model = release?.model && "base_url" in release.model ? release.model : own;
+    const systemPrompt = release?.systemPrompt(SYSTEM_PROMPT) ?? SYSTEM_PROMPT;
+    const messages: Message[] = [
+      { role: "system", content: systemPrompt },
+      ...EXAMPLE,
+      { role: "user", content: input },
+    ];
+    const [details, calls] = [{ input, systemPrompt, conversationId: randomUUID() }, [] as Served["calls"]];
+    const answer = await spanwheel.turn(details, () => converse(model, messages, calls)).catch((error: Error) => error);
+    return { answer, calls };
+  }
+
+  return { serve, flush: spanwheel.flush, shutdown: spanwheel.shutdown };
+}
