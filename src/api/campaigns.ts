@@ -40,7 +40,7 @@ const CellResult = z.object({
 });
 export type CellResult = z.infer<typeof CellResult>;
 
-const Estimate = z
+export const Estimate = z
   .object({ mean: z.number(), low: z.number(), high: z.number(), n: z.int() })
   .nullable()
   .describe("With a 95% interval, over independent units whose repeats are averaged. Null when nothing was scored");

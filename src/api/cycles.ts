@@ -4,6 +4,8 @@ import { ReleasePrompt } from "../model/release-content.ts";
 import { Arm, Campaign, Spending } from "./campaigns.ts";
 import { contract, listOf, type RoutesOf } from "./contract.ts";
 import { AgentParams, IdParams, Limit, query } from "./parameters.ts";
+import { MAX_CONTENDERS } from "./tournament-text.ts";
+import { Tournament } from "./tournaments.ts";
 import { GateReport, Goal, HoldoutSummary } from "./verdicts.ts";
 
 const Attempt = z
@@ -18,10 +20,15 @@ const Attempt = z
   .meta({ id: "Attempt", description: "One prompt that the search tried" });
 export type Attempt = z.infer<typeof Attempt>;
 
-const SoFar = z.object({ holdout: HoldoutSummary, attempts: z.array(Attempt), spent: Spending });
+const SoFar = z.object({
+  holdout: HoldoutSummary,
+  attempts: z.array(Attempt),
+  tournament: Tournament.optional(),
+  spent: Spending,
+});
 
 const CycleProgress = SoFar.extend({
-  stage: z.enum(["plan", "search", "holdout", "gates"]).describe("`plan` comes before anything is spent"),
+  stage: z.enum(["plan", "search", "tournament", "holdout", "gates"]).describe("`plan` comes before anything is spent"),
   done: z.int().describe("Runs of this stage"),
   total: z.int(),
 });
@@ -36,6 +43,12 @@ const CycleEnding = z.object({
   result: SoFar.extend({ candidate: Arm.nullable(), report: GateReport.nullable() }).nullable(),
 });
 export type CycleEnding = z.infer<typeof CycleEnding>;
+
+/** How a cycle ends when nothing is to meet the holdout. */
+export interface NoCandidate {
+  status: Exclude<CycleEnding["status"], "measured" | "failed" | "cancelled">;
+  note: string;
+}
 
 export const Cycle = z
   .object({
@@ -88,8 +101,15 @@ const CycleEstimate = z
   .meta({ id: "CycleEstimate" });
 export type CycleEstimate = z.infer<typeof CycleEstimate>;
 
+const Candidates = z
+  .array(Label)
+  .min(1)
+  .max(MAX_CONTENDERS, `a tournament takes at most ${MAX_CONTENDERS} candidates`)
+  .describe("Releases for a tournament on the validation tasks. Only its winner is measured on the holdout");
+
 const CycleRequest = z.strictObject({
   candidate: Label.optional().describe("A release to measure, instead of searching for a prompt"),
+  candidates: Candidates.optional(),
   goal: Goal.optional().describe("`better` by default. `cheaper` needs a candidate, and passes one that is no worse"),
 });
 export type CycleRequest = z.infer<typeof CycleRequest>;
@@ -122,7 +142,13 @@ export const cycleApi = contract("loop", {
     access: "read",
     summary: "About how much a cycle on the agent's present tasks would run",
     params: AgentParams,
-    query: query(CycleRequest.shape),
+    query: query({
+      ...CycleRequest.shape,
+      candidates: z
+        .preprocess((ids) => (typeof ids === "string" ? ids.split(",") : ids), Candidates)
+        .optional()
+        .describe("Releases for a tournament, with commas between them"),
+    }),
     response: CycleEstimate,
   },
   "GET /v1/agents/:agent/cycles": {

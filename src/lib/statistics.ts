@@ -11,7 +11,7 @@ export interface Estimate {
 }
 
 const BETS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
-const Z_95 = 1.96;
+export const Z_95 = 1.96;
 
 export const meanOf = (values: number[]): number | null =>
   values.length === 0 ? null : values.reduce((sum, value) => sum + value, 0) / values.length;

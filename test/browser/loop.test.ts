@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { chatEndpoint } from "../features/loop/replay/shop.ts";
+import { tasksOf } from "../features/loop/support.ts";
 import { messages, OK, trace } from "../support/spans.ts";
 import { CURE, deskModel, FAULT, GREETING, PROMPT, recordTurn } from "./desk.ts";
 import {
@@ -263,4 +265,51 @@ test("a cycle is replayed without a worker, and says what its edit of the prompt
   expect(await page.getByText("House rule 0.").count()).toBe(0);
   await button(page, "Show 17 unchanged lines").click();
   await shows(page, "House rule 0.");
+});
+
+test("a tournament for a cheaper model shows standings and a plot, and approval states the margin", async () => {
+  // A model is right on as many tasks in ten as its name says.
+  const { endpoint } = await chatEndpoint(({ model, messages }) => ({
+    content: Number(messages.at(-1).content.at(-1)) < Number(model.at(-1)) ? "right" : "wrong",
+  }));
+  const costs = { "own-8": 30, "large-9": 20, "small-8": 6, "tiny-2": 1, "spare-8": 9 };
+  const prices = Object.fromEntries(Object.entries(costs).map(([name, input]) => [name, { input, output: input }]));
+  await setLoop("thrift", {
+    agent_model: { ...endpoint, name: "own-8" },
+    prices,
+    no_worse_margin: 0.25,
+    concurrency: 16,
+  });
+  const tasks = [...tasksOf("v", 10, { split: "validation" }), ...tasksOf("h", 20, { split: "holdout" })];
+  await op.call("/v1/agents/thrift/tasks", { tasks });
+  for (const name of Object.keys(costs).slice(1))
+    await op.propose("thrift", { model: { ...endpoint, name }, note: `<i>Try</i> ${name}` });
+
+  const page = await signedInAt("/cycles?agent=thrift");
+  await button(page, "Start a cycle").click();
+  await page.getByLabel("What it does").selectOption("tournament");
+  await page.getByRole("checkbox", { name: /spare-8/ }).uncheck();
+  await page.getByLabel("To pass, it must be").selectOption("cheaper");
+  await shows(page, /show that a candidate is no worse, within 25 points/);
+  await button(page, "Start").click();
+  await link(page, "Review the release").waitFor();
+  expect(await page.getByRole("table", { name: "Standings" }).locator("tbody tr").allInnerTexts()).toEqual(
+    [/large-9.*\+\d+/s, /The baseline/, /<i>Try<\/i> small-8 winner/, /tiny-2.*Out: /s].map((row) =>
+      expect.stringMatching(row),
+    ),
+  );
+  await page
+    .getByRole("img", { name: /^Rating against/ })
+    .getByText(/3\swinner/)
+    .waitFor();
+  expect([...(await accessibilityFindings(page)), ...(await phoneFindings(page))]).toEqual([]);
+
+  await link(page, "Review the release").click();
+  await page.getByRole("heading", { name: "Evidence" }).waitFor();
+  await shows(page, "no worse (within 25 points), and cheaper");
+  await button(page, "Approve").click();
+  await page
+    .getByRole("dialog")
+    .getByText(/not shown to be better.*up to 25 points lower/)
+    .waitFor();
 });

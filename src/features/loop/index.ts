@@ -41,3 +41,5 @@ export { replayDispatch } from "./replay/dispatch.ts";
 export { rolloutDispatch } from "./rollouts/dispatch.ts";
 export type { RolloutStores } from "./rollouts/stores.ts";
 export { ceilingOf, HOW_TO_SET_JUDGE, modelAt, readLoopSettings, saveLoopSettings } from "./settings.ts";
+export type { Player } from "./tournaments/results.ts";
+export { playRounds, ratingsOf } from "./tournaments/rounds.ts";

@@ -7,6 +7,7 @@ export type { Price } from "../../api/prices.ts";
 export type { AgentProfile } from "../../api/profile.ts";
 export type { Exclusion, Run } from "../../api/rollouts.ts";
 export type { Expectation, Splits, Task } from "../../api/tasks.ts";
+export type { Standing, Tournament } from "../../api/tournaments.ts";
 export type { GateReport, Goal } from "../../api/verdicts.ts";
 export {
   chanceToShowWithin,
@@ -40,3 +41,4 @@ export { evolution, type Mutation } from "./optimisers/evolution.ts";
 export { gepa } from "./optimisers/gepa.ts";
 export type { Hindsight, Optimiser, Search } from "./optimisers/optimiser.ts";
 export { type PullRequest, pullRequest } from "./pull-request.ts";
+export type { Contender } from "./tournaments/tournament.ts";

@@ -21,11 +21,14 @@ export function IntervalBar({ of: { mean, low, high }, scale: [least, most], ton
   );
 }
 
-export const Estimated = (props: Props): ReactNode => (
+export const Estimated = ({
+  format = formatScore,
+  ...props
+}: Props & { format?(value: number): string }): ReactNode => (
   <span className="estimate">
-    <b>{formatScore(props.of.mean)}</b>
+    <b>{format(props.of.mean)}</b>
     <small>
-      {formatScore(props.of.low)} to {formatScore(props.of.high)}
+      {format(props.of.low)} to {format(props.of.high)}
     </small>
     <IntervalBar {...props} />
   </span>

@@ -18,6 +18,7 @@ import { WhatChanged } from "./changes.tsx";
 import { CycleBadge, describeCost, describeProgress, RUNNING_POLL_MS } from "./cycle-parts.tsx";
 import { Generations } from "./generations.tsx";
 import { RunsNeed } from "./runner.tsx";
+import { Standings } from "./standings.tsx";
 
 function Running({ id, agent, progress }: Cycle): ReactNode {
   const stop = (
@@ -59,16 +60,24 @@ function CycleFacts({ id, started_at, started_by, ended_at, ending, progress }: 
 function Findings(cycle: Cycle & { arms: Arms | null; changes: Changes | null }): ReactNode {
   const { agent, ending, progress, arms, changes } = cycle;
   const attempts = (ending?.result ?? progress)?.attempts ?? [];
+  const tournament = (ending?.result ?? progress)?.tournament;
   const report = ending?.result?.report;
+  const state = ending ? (
+    <Notice tone={ending.status === "failed" ? "failed" : "info"}>{ending.note}</Notice>
+  ) : (
+    <Running {...cycle} />
+  );
   return (
     <>
+      {tournament && (
+        <>
+          {state}
+          <Standings agent={agent} tournament={tournament} />
+        </>
+      )}
       <div className="with-aside">
         <div className="stack">
-          {ending ? (
-            <Notice tone={ending.status === "failed" ? "failed" : "info"}>{ending.note}</Notice>
-          ) : (
-            <Running {...cycle} />
-          )}
+          {!tournament && state}
           {arms && changes && <WhatChanged arms={arms} changes={changes} />}
           {attempts.length > 0 && <Generations agent={agent} attempts={attempts} />}
           {arms && (

@@ -20,6 +20,7 @@ const ENDINGS: Record<CycleEnding["status"], [label: string, tone: Tone]> = {
 const STAGES: Record<CycleProgress["stage"], string> = {
   plan: "Waiting for the first run",
   search: "Searching for a better prompt",
+  tournament: "Ranking the candidates",
   holdout: "Running both arms on the holdout",
   gates: "Asking the gates",
 };
@@ -34,7 +35,7 @@ export function CycleBadge({ ending }: Pick<Cycle, "ending">): ReactNode {
 export function describeProgress(progress: CycleProgress | null): string {
   if (!progress) return "Starting.";
   const { stage, done, total } = progress;
-  const most = stage === "search" ? "at most " : "";
+  const most = stage === "search" || stage === "tournament" ? "at most " : "";
   return `${STAGES[stage]}${total > 0 ? `: ${formatCount(done)} of ${most}${plural(total, "run")}` : ""}.`;
 }
 

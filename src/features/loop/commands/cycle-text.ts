@@ -1,5 +1,8 @@
 import type { Spending } from "../../../api/campaigns.ts";
 import type { Change, Changes, Cycle } from "../../../api/cycles.ts";
+import { describeFate, formatRating } from "../../../api/tournament-text.ts";
+import type { Tournament } from "../../../api/tournaments.ts";
+import { formatCost } from "../../../lib/money.ts";
 import { oneLine, printable, quotedWhole, table } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { truncate } from "../../../lib/text.ts";
@@ -25,11 +28,28 @@ function describeExamples(title: string, changes: Change[] = []): string | false
   return lines.length > 0 && [`${title} on ${changes.length}, such as:`, ...lines].join("\n");
 }
 
+function describeStandings(tournament: Tournament): string {
+  const rows = tournament.standings.map((standing) => {
+    const { id, model, rating, score, cost_usd } = standing;
+    return [
+      id,
+      model,
+      rating && formatRating(rating.mean),
+      id && rating && `${formatRating(rating.low)} to ${formatRating(rating.high)}`,
+      score?.mean.toFixed(2),
+      score?.n,
+      formatCost(cost_usd),
+      describeFate(standing, tournament),
+    ];
+  });
+  return table(["CANDIDATE", "MODEL", "RATING", "95% INTERVAL", "SCORE", "SAMPLES", "COST A RUN", "RESULT"], rows);
+}
+
 /** `edit` shows how a found prompt differs from the agent's own. */
 export function describeCycle({ id, ending }: Cycle, changes: Changes | null, edit: string): string {
   if (!ending)
     return `Cycle ${id} is still open. A running service resumes it, and so does this command; --cancel stops it.`;
-  const { attempts = [], candidate, report, spent } = ending.result ?? {};
+  const { attempts = [], tournament, candidate, report, spent } = ending.result ?? {};
   const found = attempts.length > 0 && candidate?.prompt?.text;
   const tried = attempts.map(({ generation, score, rejected, prompt, mode }) => [
     generation,
@@ -43,6 +63,7 @@ export function describeCycle({ id, ending }: Cycle, changes: Changes | null, ed
   ]);
   return [
     tried.length > 0 && table(["GENERATION", "VALIDATION", "IDEA"], tried),
+    tournament && describeStandings(tournament),
     found && (edit.trim() || `The best prompt:\n${quotedWhole(found)}`),
     report && describeGates(report.gates),
     describeExamples("Better", changes?.better),

@@ -20,7 +20,13 @@ export interface Following {
 }
 
 const POLL_MS = 300;
-const STAGE_TITLES = { plan: "Planning", search: "Searching", holdout: "Holdout", gates: "Gates" };
+const STAGE_TITLES = {
+  plan: "Planning",
+  search: "Searching",
+  tournament: "Tournament",
+  holdout: "Holdout",
+  gates: "Gates",
+};
 
 async function read(api: Client, id: string): Promise<Cycle> {
   const { arms, changes, ...cycle } = await api.call("GET /v1/cycles/:id", { params: { id } });

@@ -2,6 +2,7 @@ import { Command, Option } from "commander";
 import type { Client } from "../../../api/client.ts";
 import type { Cycle, CycleEstimate, CycleRequest } from "../../../api/cycles.ts";
 import { FindingParams } from "../../../api/findings.ts";
+import { contendersAmong } from "../../../api/tournament-text.ts";
 import { localActor } from "../../../lib/terminal/local-actor.ts";
 import { oneLine, print } from "../../../lib/terminal/output.ts";
 import { ownCommand } from "../../../lib/terminal/own-command.ts";
@@ -18,7 +19,8 @@ import { describePullRequest } from "./cycle-text.ts";
 import { followCycle } from "./follow-cycle.ts";
 
 interface ImproveOptions extends ApiOptions {
-  candidate?: string;
+  candidate?: string[];
+  allCandidates?: boolean;
   cheaper?: boolean;
   finding?: string;
   mine: boolean;
@@ -28,15 +30,21 @@ interface ImproveOptions extends ApiOptions {
   open?: boolean;
 }
 
-const requestOf = ({ candidate, cheaper }: ImproveOptions): CycleRequest => ({
-  candidate,
-  goal: cheaper ? "cheaper" : undefined,
-});
+async function requestOf(api: Client, agent: string, options: ImproveOptions): Promise<CycleRequest> {
+  const goal = options.cheaper ? "cheaper" : undefined;
+  const ids = options.allCandidates
+    ? contendersAmong((await api.call("GET /v1/agents/:agent/releases", { params: { agent } })).items).map(
+        ({ id }) => id,
+      )
+    : options.candidate;
+  if (ids?.length === 0) throw new Error("this agent has no open candidate that could be approved");
+  return ids && ids.length > 1 ? { candidates: ids, goal } : { candidate: ids?.[0], goal };
+}
 
-async function prepare(api: Client, agent: string, options: ImproveOptions): Promise<CycleEstimate> {
+async function prepare(api: Client, agent: string, query: CycleRequest, mine: boolean): Promise<CycleEstimate> {
   const params = { agent };
-  if (options.mine) await api.call("POST /v1/agents/:agent/tasks/mine", { params, body: {} });
-  return api.call("GET /v1/agents/:agent/cycle-estimate", { params, query: requestOf(options) });
+  if (mine) await api.call("POST /v1/agents/:agent/tasks/mine", { params, body: {} });
+  return api.call("GET /v1/agents/:agent/cycle-estimate", { params, query });
 }
 
 const noWayToRun = (agent: string): string =>
@@ -74,10 +82,10 @@ async function improve(api: Client, agent: string, options: ImproveOptions, stor
     console.error(`Cycle ${cycle.id} started.`);
     return follow(cycle);
   }
-  const request = requestOf(options);
-  if (open && (request.candidate || request.goal))
+  const request = await requestOf(api, agent, options);
+  if (open && Object.values(request).some(Boolean))
     throw new Error(`cycle ${open.id} is still open; let it end, or stop it with --cancel`);
-  const estimate = open ? undefined : await prepare(api, agent, options);
+  const estimate = open ? undefined : await prepare(api, agent, request, options.mine);
   if (estimate) console.error(oneLine(estimate.summary));
   // Opened with its lease taken, so that it runs with this process's key for the models and not a service's.
   const start = async (): Promise<Cycle> =>
@@ -104,11 +112,17 @@ export function improveCommand(cli: Cli<CycleStores>): Command {
     .description("run one cycle: find a better prompt, measure it, and leave it for a person to approve")
     .addHelpText("after", "\nWith --url the service runs the cycle, and the key needs the scopes read and manage.")
     .argument("<agent>")
-    .option("--candidate <release>", "measure this release instead of searching")
+    .option(
+      "--candidate <release>",
+      "measure this release instead of searching; repeat it for a tournament",
+      (id: string, earlier: string[] = []) => [...earlier, id],
+    )
+    .addOption(new Option("--all-candidates", "a tournament of all open candidates").conflicts("candidate"))
     .option("--cheaper", "pass a candidate that is no worse, within the operator's margin, and costs less")
     .addOption(
       new Option("--finding <id>", "make tasks of this finding's turns, and search on those").conflicts([
         "candidate",
+        "allCandidates",
         "cheaper",
         "mine",
         "dryRun",
@@ -123,7 +137,9 @@ export function improveCommand(cli: Cli<CycleStores>): Command {
     .action(async (typed: string, options: ImproveOptions) => {
       const agent = AgentName.parse(typed);
       if (options.dryRun) {
-        const estimate = await cli.api(options, (api) => prepare(api, agent, options));
+        const estimate = await cli.api(options, async (api) =>
+          prepare(api, agent, await requestOf(api, agent, options), options.mine),
+        );
         return print(options, estimate, ({ summary }) => oneLine(summary));
       }
       const cycle = await cli.api(options, (api) => {

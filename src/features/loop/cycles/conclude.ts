@@ -13,7 +13,7 @@ async function publish(
   stores: CycleStores,
   { id, agent }: Cycle,
   plan: CyclePlan,
-  { candidate, report, holdout }: CycleResult,
+  { candidate, report, holdout, tournament }: CycleResult,
 ): Promise<string | null> {
   if (!candidate || !report) return null;
   const { prompt, model, lessons_digest = null } = candidate;
@@ -33,6 +33,7 @@ async function publish(
       details: { digest, ...verdict },
     });
   });
+  if (tournament) return tournament.winner;
   if (plan.candidate) return plan.candidate.release_id;
   if (report.verdict === "regressed") return null;
   const about = plan.finding ? `, on the finding ${plan.finding}` : "";

@@ -14,6 +14,7 @@ import { costOf } from "../campaigns/budget.ts";
 import { providerAt } from "../chat-client.ts";
 import { isLargeEnough } from "../gates/ledger.ts";
 import { ceilingOf, replayModelOf } from "../settings.ts";
+import { samplesOf } from "../tournaments/tournament.ts";
 import { describeHoldout, describeShortage } from "./notes.ts";
 import { modelCallsInRun, runsToMeasure } from "./run-counts.ts";
 import { holdoutOf } from "./start.ts";
@@ -42,10 +43,15 @@ async function adviceOn(stores: CycleStores, agent: string, { goal, splits, sett
 }
 
 export async function estimateCycle(stores: CycleStores, agent: string, plan: CyclePlan): Promise<CycleEstimate> {
-  const { splits, settings, candidate } = plan;
+  const { splits, settings, candidate, candidates } = plan;
   const model = replayModelOf(settings);
-  const searching = candidate ? 0 : settings.max_search_runs;
-  const runs = searching + runsToMeasure(splits.holdout, settings.repeats);
+  const searching = candidate || candidates ? 0 : settings.max_search_runs;
+  const arms: Arm[] = [plan.baseline, ...(candidates ?? [candidate ?? plan.baseline])];
+  const ranking = candidates ? arms.length * samplesOf(splits.validation).flat().length * settings.repeats : 0;
+  const measuring = searching + runsToMeasure(splits.holdout, settings.repeats);
+  const runs = ranking + measuring;
+  // The baseline has half of the holdout's runs, and any candidate may get the rest.
+  const runsOf = (arm: number): number => ranking / arms.length + measuring / 2 / (arm === 0 ? 1 : arms.length - 1);
 
   const [ceiling, turns] = [
     await ceilingOf(stores.rules, settings),
@@ -54,11 +60,10 @@ export async function estimateCycle(stores: CycleStores, agent: string, plan: Cy
   const usage = usualCall(turns);
   const callTo = (endpoint: Endpoint | null): number | null =>
     endpoint && costOf({ model: endpoint.name, provider: providerAt(endpoint.base_url), usage }, ceiling);
-  const arms: Arm[] = [plan.baseline, candidate ?? plan.baseline];
   const endpoints = model ? arms.map((arm) => ({ ...model, ...arm.model })) : [];
   type Part = [calls: number, costEach: number | null];
   const ofAgent: Part[] = model
-    ? endpoints.map((endpoint) => [(runs / arms.length) * modelCallsInRun(splits.holdout), callTo(endpoint)])
+    ? endpoints.map((endpoint, arm) => [runsOf(arm) * modelCallsInRun(splits.holdout), callTo(endpoint)])
     : [[runs, meanOf(turns.flatMap((turn) => costOf(turn, ceiling) ?? []))]];
   const parts: Part[] = [
     ...ofAgent,
@@ -70,12 +75,13 @@ export async function estimateCycle(stores: CycleStores, agent: string, plan: Cy
   const cost_usd = sumOfCosts(parts.map(([count, each]) => count && each && (each * count * calls) / wanted));
 
   const work = model
-    ? `Replay on ${[...new Set(endpoints.map(({ name }) => name))].join(" and ")} will make about ${calls} model calls, in up to ${runs} runs. No tool is run.`
+    ? `Replay on ${new Intl.ListFormat("en").format(new Set(endpoints.map(({ name }) => name)))} will make about ${calls} model calls, in up to ${runs} runs. No tool is run.`
     : `Workers will make up to ${runs} runs with the agent's real tools. That is about ${calls} calls in all.`;
   const price =
     cost_usd === null
       ? "A price or a token count is missing, so the cost is not known."
       : `The cost is roughly ${formatCost(cost_usd)}.`;
-  const summary = `${work} ${price} ${await adviceOn(stores, agent, plan)}`.trim();
+  const fewer = candidates && "Dropping clear losers will spare some runs.";
+  const summary = [work, fewer, price, await adviceOn(stores, agent, plan)].filter(Boolean).join(" ");
   return { by: model ? "replay" : "workers", runs, calls, cost_usd, summary };
 }

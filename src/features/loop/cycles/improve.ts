@@ -1,7 +1,9 @@
 import type { Arm } from "../../../api/campaigns.ts";
-import type { Arms, Attempt, CycleEnding, CycleProgress } from "../../../api/cycles.ts";
+import type { Arms, CycleEnding, CycleProgress } from "../../../api/cycles.ts";
 import type { AgentProfile } from "../../../api/profile.ts";
 import type { Splits, Task } from "../../../api/tasks.ts";
+import { MAX_CONTENDERS } from "../../../api/tournament-text.ts";
+import type { Tournament } from "../../../api/tournaments.ts";
 import type { HoldoutSummary } from "../../../api/verdicts.ts";
 import { assertAlpha } from "../../../lib/statistics.ts";
 import { hashOf, seedOf } from "../../../model/hash.ts";
@@ -10,21 +12,24 @@ import { type Bench, type BenchOptions, benchOf } from "../campaigns/bench.ts";
 import { armOf, type Progress, runArms } from "../campaigns/campaign.ts";
 import { defaultGates, gatesForCheaper } from "../gates/defaults.ts";
 import { type Gate, runGates } from "../gates/gate.ts";
+import { cheaperOf, type GoalOptions } from "../gates/goal.ts";
 import { type HoldoutPlan, isLargeEnough, type LedgerEntry, planHoldout } from "../gates/ledger.ts";
 import type { Optimiser } from "../optimisers/optimiser.ts";
-import { cheaperOf, type GoalOptions } from "./goal.ts";
+import { type Contender, settledTournament } from "../tournaments/tournament.ts";
+import { bestPrompt } from "./best-prompt.ts";
 import { EMPTY_HISTORY, type History, nextHistory } from "./history.ts";
 import { describeReport, describeShortage } from "./notes.ts";
 import { runsToMeasure } from "./run-counts.ts";
-import { runSearch, type SearchResult, withPrompt } from "./search.ts";
+import type { SearchResult } from "./search.ts";
 
 export interface ImproveOptions extends BenchOptions, GoalOptions {
   /** A list is split by group or identity. */
   tasks: Task[] | Splits;
   baseline?: Partial<Arm>;
-  /** Give an optimiser to search for a prompt, or a candidate to measure just that. */
+  /** Give an optimiser to search for a prompt, a candidate to measure just that, or candidates for a tournament. */
   optimiser?: Optimiser;
   candidate?: Partial<Arm>;
+  candidates?: Contender[];
   /** The agent's own prompt, tools and kinds of error, for the optimiser. */
   profile?: Partial<AgentProfile>;
   gates?: Gate[];
@@ -44,72 +49,44 @@ export interface CycleResult extends NonNullable<CycleEnding["result"]> {
 }
 
 export const DEFAULT_ALPHA = 0.05;
-const SATURATED_SCORE = 0.98;
-const MIN_VALIDATION = 10;
-/** The baseline and three ideas. */
-const VALIDATIONS = 4;
 export const [LEDGER, HISTORY] = ["ledger", "history"];
 const summaryOf = ({ tasks, ...summary }: HoldoutPlan): HoldoutSummary => summary;
 
-/** A call ceiling must still cover the holdout after the search. */
-function searchAllowance({ budget, judges, repeats }: Bench, holdout: Task[], options: ImproveOptions): number {
-  const { maxSearchRuns = 150, callsInRun = 1 } = options;
+/** A call ceiling must still cover the holdout after a search or a tournament. */
+function runsToSpare({ budget, judges, repeats }: Bench, holdout: Task[], { callsInRun = 1 }: ImproveOptions): number {
   const callsPerRun = callsInRun + judges.filter(({ kind }) => kind === "model").length;
   const affordable = Math.floor((budget.ceiling.maxCalls ?? Infinity) / callsPerRun);
-  return Math.min(maxSearchRuns, affordable - runsToMeasure(holdout, repeats));
+  return affordable - runsToMeasure(holdout, repeats);
 }
 
-/** Mining keeps adding tasks, and validating on them all would soon leave no runs for ideas. */
-function affordableSample(validation: Task[], runs: number): Task[] {
-  const size = Math.max(MIN_VALIDATION, Math.floor(runs / VALIDATIONS));
-  if (validation.length <= size) return validation;
-  return validation.toSorted((a, b) => seedOf(a.id) - seedOf(b.id)).slice(0, size);
-}
-
-function describeSearch(attempts: Attempt[], score: string): string {
-  const ideas = attempts.filter(({ prompt }) => prompt).length;
-  if (ideas > 0) return `None of ${ideas} ideas beat the baseline's ${score} on the validation tasks.`;
-  const advice =
-    attempts.length > 0
-      ? `The reflecting model wrote no usable prompt in ${attempts.length} tries, so name a stronger one.`
-      : "The search reflected on nothing: it had too few runs, or no training task failed.";
-  return `The baseline scores ${score} on the validation tasks. ${advice}`;
-}
-
-function winnerOf({ attempts }: SearchResult): Attempt | Pick<CycleResult, "status" | "note"> {
-  const [baseline, ...others] = attempts;
-  if (typeof baseline?.score !== "number")
-    return {
-      status: "not_scored",
-      note: `The baseline was not measured: ${baseline?.rejected ?? "the ceiling was reached"}.`,
-    };
-  const [best] = others
-    .filter(({ score }) => (score ?? 0) > (baseline.score ?? 0))
-    .sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
-  if (best) return best;
-  const score = baseline.score.toFixed(2);
-  return baseline.score >= SATURATED_SCORE
-    ? { status: "saturated", note: `The baseline already scores ${score} on the validation tasks. Add harder ones.` }
-    : { status: "no_improvement", note: describeSearch(others, score) };
+function assertOneJob({ optimiser, candidate, candidates, goal }: ImproveOptions, baseline: Arm): void {
+  if ([optimiser, candidate, candidates].filter(Boolean).length !== 1)
+    throw new TypeError("give either an optimiser or a candidate, or candidates for a tournament");
+  if (optimiser && goal === "cheaper") throw new TypeError("the goal cheaper needs a candidate");
+  const contents = (candidate ? [candidate] : (candidates ?? [])).map((arm) => hashOf(armOf(arm)));
+  if (contents.includes(hashOf(baseline))) throw new TypeError("the candidate is the baseline");
+  if (!candidates) return;
+  if (candidates.length < 2 || candidates.length > MAX_CONTENDERS)
+    throw new RangeError(`a tournament takes 2 to ${MAX_CONTENDERS} candidates`);
+  const ids = candidates.flatMap(({ id }) => id || []);
+  if (Math.min(new Set(ids).size, new Set(contents).size) < candidates.length)
+    throw new TypeError("each candidate needs an id and content of its own");
 }
 
 /**
- * One cycle: search on the training and validation tasks, then put the winner before the gates on the holdout.
+ * One cycle: a search or a tournament, which never sees the holdout, and then the gates for its winner.
  * It changes no agent. Run again with the same storage after a kill, it resumes; one storage serves one cycle at a time.
  */
 export async function improve(options: ImproveOptions): Promise<CycleResult> {
-  const { optimiser, alpha = DEFAULT_ALPHA, gates = defaultGates(), profile = {} } = options;
-  if (!optimiser === !options.candidate) throw new TypeError("give either an optimiser or a candidate");
+  const { optimiser, candidates, alpha = DEFAULT_ALPHA, gates = defaultGates(), profile = {} } = options;
+  const [baseline, { maxSearchRuns = 150 }] = [armOf(options.baseline), options];
+  assertOneJob(options, baseline);
   assertAlpha(alpha);
   const cheaper = cheaperOf(options);
-  if (cheaper && optimiser) throw new TypeError("the goal cheaper needs a candidate");
   const splits = Array.isArray(options.tasks) ? splitTasks(options.tasks) : options.tasks;
   refuseOverlap(splits);
   const bench = benchOf(options);
   const { storage, budget } = bench;
-  const baseline = armOf(options.baseline);
-  if (options.candidate && hashOf(armOf(options.candidate)) === hashOf(baseline))
-    throw new TypeError("the candidate is the baseline");
 
   const history = (await storage.get<History>(HISTORY)) ?? EMPTY_HISTORY;
   const ledger = (await storage.get<LedgerEntry[]>(LEDGER)) ?? [];
@@ -121,19 +98,24 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
     cheaper?.margin,
   );
   let search: SearchResult = { attempts: [], campaigns: [] };
-  const tell = (stage: CycleProgress["stage"], progress?: Progress, attempts = search.attempts): void =>
+  let tournament: Tournament | undefined;
+  const soFar = (): Pick<CycleProgress, "holdout" | "attempts" | "tournament"> => ({
+    holdout: summaryOf(plan),
+    attempts: search.attempts,
+    ...(tournament && { tournament }),
+  });
+  const tell = (stage: CycleProgress["stage"], progress?: Progress, news?: Partial<CycleProgress>): void =>
     options.onProgress?.({
       done: 0,
       total: 0,
       spent: { ...budget.spent },
       ...progress,
       stage,
-      holdout: summaryOf(plan),
-      attempts,
+      ...soFar(),
+      ...news,
     });
   const end = (ending: Pick<CycleResult, "status" | "note"> & Partial<CycleResult>): CycleResult => ({
-    holdout: summaryOf(plan),
-    attempts: search.attempts,
+    ...soFar(),
     candidate: null,
     report: null,
     arms: null,
@@ -146,31 +128,38 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
   tell("plan");
   if (!isLargeEnough(plan)) return end({ status: "too_few_tasks", note: describeShortage(plan) });
   let candidate = armOf(options.candidate);
+  let preface = "";
   if (optimiser) {
-    if (splits.train.length === 0 || splits.validation.length === 0)
-      return end({ status: "too_few_tasks", note: "A search needs training and validation tasks. Add some." });
-    const maxRuns = searchAllowance(bench, plan.tasks, options);
-    const validation = affordableSample(splits.validation, maxRuns / bench.repeats);
-    if (maxRuns < 2 * validation.length * bench.repeats) {
-      return end({
-        status: "not_scored",
-        note: `The budget leaves the search ${Math.max(0, maxRuns)} runs, too few to validate the baseline and one idea. Raise it.`,
-      });
-    }
-    const onProgress = (progress: Progress, attempts: Attempt[]): void => tell("search", progress, attempts);
-    search = await runSearch(bench, {
+    const found = await bestPrompt(bench, {
       optimiser,
       baseline,
-      splits: { ...splits, validation },
+      splits,
       hindsight: history,
       profile,
       seed: seedOf(cycle),
-      maxRuns,
-      onProgress,
+      maxRuns: Math.min(maxSearchRuns, runsToSpare(bench, plan.tasks, options)),
+      onProgress: (progress, attempts) => tell("search", progress, { attempts }),
     });
-    const winner = winnerOf(search);
-    if ("status" in winner) return remember().then(() => end(winner));
-    candidate = withPrompt(baseline, winner.prompt, winner.mode);
+    search = found.search ?? search;
+    if ("status" in found) {
+      if (found.search) await remember();
+      return end({ status: found.status, note: found.note });
+    }
+    candidate = found.winner;
+  }
+  if (candidates) {
+    const played = await settledTournament(bench, {
+      baseline,
+      candidates,
+      validation: splits.validation,
+      cheaper,
+      maxRuns: runsToSpare(bench, plan.tasks, options),
+      cycle,
+      onProgress: (progress, latest) => tell("tournament", progress, { tournament: latest }),
+    });
+    tournament = played.tournament;
+    if ("status" in played) return end({ status: played.status, note: played.note });
+    [candidate, preface] = [played.winner, `${played.note} `];
   }
 
   // Written before the first holdout run, so that a cycle which dies has still spent its share.
@@ -185,7 +174,7 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
     // Nothing was learnt about the candidate, so a missing worker or a dead judge must not wear the holdout.
     await storage.set(LEDGER, earlier);
     await remember();
-    return end({ status: "not_scored", note: `The candidate was not measured: ${after.cells[0]?.reason}.` });
+    return end({ status: "not_scored", note: `${preface}The candidate was not measured: ${after.cells[0]?.reason}.` });
   }
   const arms = { baseline: before, candidate: after };
   tell("gates");
@@ -199,5 +188,5 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
   tell("gates");
   const wasTried = report.gates.some(({ status }) => status === "fail");
   await remember(optimiser && wasTried ? candidate.prompt?.text : undefined);
-  return end({ status: "measured", note: describeReport(report, arms), candidate, report, arms });
+  return end({ status: "measured", note: preface + describeReport(report, arms), candidate, report, arms });
 }

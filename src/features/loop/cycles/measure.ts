@@ -9,13 +9,13 @@ import type { LoopStorage } from "../campaigns/storage.ts";
 import { costGate, latencyGate } from "../gates/allowances.ts";
 import { defaultGates } from "../gates/defaults.ts";
 import type { Gate } from "../gates/gate.ts";
+import { goalOptionsOf } from "../gates/goal.ts";
 import { checksJudge } from "../judges/checks.ts";
 import { gepa } from "../optimisers/gepa.ts";
 import type { Optimiser } from "../optimisers/optimiser.ts";
 import { replayDispatch } from "../replay/dispatch.ts";
 import { rolloutDispatch } from "../rollouts/dispatch.ts";
 import { ceilingOf, judgeOf, reflectorOf, replayModelOf } from "../settings.ts";
-import { goalOptionsOf } from "./goal.ts";
 import { type CycleResult, HISTORY, improve, LEDGER } from "./improve.ts";
 import { modelCallsInRun } from "./run-counts.ts";
 import type { CyclePlan, CycleStores, HeldCycle } from "./stores.ts";
@@ -54,7 +54,7 @@ export async function measure(
 ): Promise<CycleResult> {
   const { id, agent } = cycle;
   // A cycle that was open during an upgrade lacks the newer settings.
-  const [settings, { candidate }] = [LoopSettings.parse(plan.settings), plan];
+  const [settings, { candidate, candidates }] = [LoopSettings.parse(plan.settings), plan];
   const [ofCycle, ofAgent] = [stores.cycles.storage("cycle", id, cycle), stores.cycles.storage("agent", agent, cycle)];
   // New history is held back until the result is stored: a cycle resumed between the two would take it for a past one's.
   const storage: LoopStorage = {
@@ -66,7 +66,7 @@ export async function measure(
   const dispatch = agent_model
     ? replayDispatch(recordings, { ...settings, agent_model }, await maskerFor(stores, agent))
     : rolloutDispatch(stores, { agent, campaignId: id, timeoutMs: settings.timeout_seconds * 1000 });
-  const reflector = candidate ? null : reflectorOf(settings);
+  const reflector = candidate || candidates ? null : reflectorOf(settings);
   // Kept, so that a resumed search asks the same questions and finds their answers stored.
   const profile = reflector && ((await ofCycle.get<AgentProfile>(PROFILE)) ?? (await profileOf(recordings)));
   if (profile) await ofCycle.set(PROFILE, profile);
@@ -81,6 +81,7 @@ export async function measure(
       tasks: plan.splits,
       baseline: plan.baseline,
       candidate: candidate ?? undefined,
+      candidates,
       optimiser: reflector ? keepingScores(stores, agent, gepa({ model: reflector })) : undefined,
       judges: judge ? [checksJudge(), judge] : [checksJudge()],
       gates: gatesFor(settings),

@@ -4,7 +4,7 @@ import type { Splits, Task } from "../../../api/tasks.ts";
 import { invalidField, Refusal } from "../../../lib/errors.ts";
 import { requireVisible } from "../../../model/caller.ts";
 import { hashOf } from "../../../model/hash.ts";
-import type { ReleaseContent } from "../../../model/release.ts";
+import type { ServedRelease } from "../../../model/release.ts";
 import { SPLITS } from "../../../model/tasks.ts";
 import { requireRelease } from "../../releases/index.ts";
 import { taskSplits } from "../../tasks/index.ts";
@@ -27,7 +27,7 @@ function withChecks(splits: Splits): Splits {
 /** A task that a candidate learned from would flatter it, on validation as on the holdout. */
 async function withoutTasksLearnedFrom(
   stores: CycleStores,
-  { agent, lessons_digest }: ReleaseContent,
+  { agent, lessons_digest }: ServedRelease,
   splits: Splits,
 ): Promise<Splits> {
   if (!lessons_digest) return splits;
@@ -52,28 +52,42 @@ async function requireReplayable({ rules }: CycleStores, { settings, goal }: Cyc
   }
 }
 
-/** With a candidate the cycle measures that release; without, it searches for a better prompt. */
+/** The releases that are asked for. Of several with the same content, the first stands for all. */
+async function contendersOf(
+  { releases }: CycleStores,
+  agent: string,
+  { candidate, candidates }: CycleRequest,
+): Promise<ServedRelease[]> {
+  if (candidate !== undefined && candidates) throw invalidField("candidates", "give these or candidate, not both");
+  const ids = candidates ?? (candidate === undefined ? [] : [candidate]);
+  const asked = await Promise.all(ids.map((id) => requireRelease(releases, id, agent)));
+  return asked.filter((release) => release === asked.find(({ digest }) => digest === release.digest));
+}
+
+/** A cycle searches for a better prompt, measures one candidate, or has a tournament of several. */
 export async function planCycle(stores: CycleStores, agent: string, request: CycleRequest = {}): Promise<CyclePlan> {
-  const [{ releases }, { candidate, goal }] = [stores, request];
+  const { goal } = request;
   const settings = await readLoopSettings(stores.settings, agent);
-  const active = await releases.active(agent);
-  const release = candidate === undefined ? null : await requireRelease(releases, candidate, agent);
-  if (release && release.digest === active?.digest)
-    throw new Refusal("conflict", "that content is the active release, and so the baseline");
-  if (!release && goal === "cheaper") throw invalidField("goal", "cheaper needs a candidate to measure");
-  if (!release && !reflectorOf(settings))
+  const active = await stores.releases.active(agent);
+  const contenders = await contendersOf(stores, agent, request);
+  const [first, second] = contenders;
+  const same = contenders.find(({ digest }) => digest === active?.digest);
+  if (same) throw new Refusal("conflict", `the content of ${same.id} is the active release, and so the baseline`);
+  if (!first && goal === "cheaper") throw invalidField("goal", "cheaper needs a candidate to measure");
+  if (!first && !reflectorOf(settings))
     throw new Refusal("conflict", `a search needs a model, such as the agent's own; ${HOW_TO_SET_AGENT_MODEL}`);
   let splits = await taskSplits(stores, agent);
-  if (release) splits = await withoutTasksLearnedFrom(stores, release, splits);
+  for (const contender of contenders) splits = await withoutTasksLearnedFrom(stores, contender, splits);
   const plan: CyclePlan = {
     baseline: armOf(active ?? {}),
     baseline_digest: active?.digest ?? null,
-    candidate: release && { ...armOf(release), release_id: release.id },
+    candidate: first && !second ? { ...armOf(first), release_id: first.id } : null,
+    ...(second && { candidates: contenders.map((release) => ({ ...armOf(release), id: release.id })) }),
     ...(goal === "cheaper" && { goal }),
     splits: settings.judge ? splits : withChecks(splits),
     settings,
   };
-  await requireReplayable(stores, plan, [plan.baseline, plan.candidate ?? plan.baseline]);
+  await requireReplayable(stores, plan, [plan.baseline, ...contenders]);
   return plan;
 }
 
@@ -97,7 +111,7 @@ export async function openCycle(
   opening?: Opening,
 ): Promise<Cycle> {
   const cycle = await cycles.open(agent, plan, actor, opening);
-  if (plan.candidate && cycle.evidence !== hashOf(plan))
+  if ((plan.candidate || plan.candidates) && cycle.evidence !== hashOf(plan))
     throw new Refusal("conflict", `cycle ${cycle.id} is still open; let it end, or cancel it`);
   return cycle;
 }

@@ -19,6 +19,8 @@ export interface CyclePlan {
   baseline_digest: string | null;
   /** Set when the cycle measures an existing release instead of searching. */
   candidate: (Arm & { release_id: string }) | null;
+  /** Set, in place of `candidate`, for a tournament. Each id is a release's. */
+  candidates?: (Arm & { id: string })[];
   /** Left out for `better`. */
   goal?: "cheaper";
   splits: Splits;

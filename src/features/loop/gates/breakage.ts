@@ -21,7 +21,7 @@ function madeItsCalls({ expect }: Task, { run }: CellResult): boolean {
 /** Whether the run served its user: without fault, or at least with all the calls that were needed. */
 export const hasServed = (task: Task, cell: CellResult): boolean => isRight(cell) || madeItsCalls(task, cell);
 
-const isAnswer = (run: Run | null): boolean => Boolean(run?.output?.trim()) && !turnsAway(run?.output ?? null);
+export const isAnswer = (run: Run | null): boolean => Boolean(run?.output?.trim()) && !turnsAway(run?.output ?? null);
 
 /** Where a run only looks things up or runs commands, its answer is most of what shows the work. */
 function tellsWhatItFound({ input }: Task, run: Run | null): boolean {

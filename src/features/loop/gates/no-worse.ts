@@ -6,7 +6,7 @@ import { type Finding, type GateInput, notEvaluated, points } from "./gate.ts";
 import { describeVoided, isTooThin, type Pairs, pairsOf } from "./pairs.ts";
 
 /** A small model's server may fail on just the hard tasks, and leaving those out could hide more than the margin. */
-export function strictScores({ baseline, candidate }: Arms): Pairs {
+function strictScores({ baseline, candidate }: Arms): Pairs {
   const cells = candidate.cells.map((cell) => (cell.status === "excluded" ? { ...cell, score: 0 } : cell));
   return pairsOf({ baseline, candidate: { ...candidate, cells } }, ({ score }) => score);
 }

@@ -18,7 +18,7 @@ export interface Pairs {
 }
 
 /** Faults that fall on one arm's hard tasks would flatter it, so many of them void the comparison. */
-const MAX_VOID_SHARE = 0.2;
+export const MAX_VOID_SHARE = 0.2;
 
 export const isTooThin = ({ deltas, voided }: Pairs): boolean =>
   deltas.length === 0 || voided > (deltas.length + voided) * MAX_VOID_SHARE;

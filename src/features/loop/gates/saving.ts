@@ -1,3 +1,4 @@
+import type { CellResult } from "../../../api/campaigns.ts";
 import type { Arms } from "../../../api/cycles.ts";
 import { formatCost } from "../../../lib/money.ts";
 import { peakEValue } from "../../../lib/statistics.ts";
@@ -7,28 +8,33 @@ import { isTooThin, type Pair, pairsOf, pairUp } from "./pairs.ts";
 
 export const HOW_TO_SET_PRICE = `give it in US dollars for a million tokens, in the loop's setting prices: {"MODEL": {"input": 0.1, "output": 0.4}}`;
 
-export interface Saving {
+interface Saving {
   /** The mean cost of a run in each arm. */
   baseline: number;
   candidate: number;
   /** Of the baseline's cost, where a run that did not do its task saves nothing. */
   share: number;
-  /** The same for each independent unit, as a share of its dearer arm's cost, so from -1 to 1. */
+  /** The relative saving on each independent unit. */
   deltas: number[];
 }
 
 /** Giving up is cheap, so a run that did not do its task counts as no cheaper than the baseline's. */
-function countedCost({ task, before, after }: Pair): number | null {
+export function countedCost({ task, before, after }: Pair): number | null {
   const didTheWork = hasServed(task, after) && !hasBroken(task, before, after);
   return didTheWork ? after.cost : Math.max(before.cost ?? 0, after.cost ?? 0);
 }
 
+/** A crash often has no usage to report, which says nothing of the price. */
+export const isUnpriced = ({ run, cost }: CellResult): boolean =>
+  run !== null && cost === null && (run.outcome !== "failed" || Boolean(run.usage));
+
+/** As a share of the dearer of the two, so from -1 to 1. */
+export const relativeSaving = (before: number, after: number): number =>
+  before === after ? 0 : (before - after) / Math.max(before, after);
+
 /** What the candidate saves, or why that is not known. */
-export function savingOf({ baseline, candidate }: Arms): Saving | string {
-  // A crash often has no usage to report.
-  const unpriced = [...baseline.cells, ...candidate.cells].filter(
-    ({ run, cost }) => run && cost === null && (run.outcome !== "failed" || run.usage),
-  );
+function savingOf({ baseline, candidate }: Arms): Saving | string {
+  const unpriced = [...baseline.cells, ...candidate.cells].filter(isUnpriced);
   const models = [...new Set(unpriced.map(({ run }) => run?.model ?? "an unnamed model"))];
   if (models.length > 0) return `${unpriced.length} runs of ${models.join(" and ")} have no price or no token count`;
   const real = pairsOf({ baseline, candidate }, ({ cost }) => cost);
@@ -39,7 +45,7 @@ export function savingOf({ baseline, candidate }: Arms): Saving | string {
     baseline: real.baseline,
     candidate: real.candidate,
     share: counted.baseline > 0 ? 1 - counted.candidate / counted.baseline : 0,
-    deltas: counted.units.map(([before, after]) => (before === after ? 0 : (before - after) / Math.max(before, after))),
+    deltas: counted.units.map(([before, after]) => relativeSaving(before, after)),
   };
 }
 

@@ -185,13 +185,14 @@ test("a cheaper model is refused without a price, then passes as no worse, and i
   await shop("thrifty", { ...settings, prices });
   const { id } = await op.propose("thrifty", { model: { name: "small", base_url: endpoint.base_url } });
   const run = (...words: string[]) => spanwheel([...words, "--data", service.data]);
-  const improve = (...more: string[]) => run("improve", "thrifty", "--no-mine", "--cheaper", ...more);
-  expect((await improve()).stderr).toContain("needs a candidate");
-  expect((await improve("--candidate", id)).stderr).toMatch(/small has no price.*setting prices/);
+  const refusal = async (candidate?: string) =>
+    (await op.post("/v1/agents/thrifty/cycles", { candidate, goal: "cheaper" })).text();
+  expect(await refusal()).toContain("needs a candidate");
+  expect(await refusal(id)).toMatch(/small has no price.*setting prices/);
   expect(requests).toEqual([]);
 
   await configure(service, "thrifty", { ...settings, prices: { ...prices, small: { input: 1, output: 1 } } });
-  const { code, stdout, stderr } = await improve("--candidate", id);
+  const { code, stdout, stderr } = await run("improve", "thrifty", "--no-mine", "--cheaper", "--candidate", id);
   expect(stderr).toMatch(/Replay on scripted and small .* show that a candidate is no worse, within 25 points/);
   expect([code, stdout]).toEqual([0, expect.stringMatching(/saving \(required\) +pass/)]);
   const { verdict, concerns } = await op.get(`/v1/releases/${id}`);
@@ -199,4 +200,31 @@ test("a cheaper model is refused without a price, then passes as no worse, and i
   expect((await run("release", "show", id)).stdout).toMatch(
     /no worse \(within 25 points\), and cheaper\n.*not shown to be better/,
   );
+});
+
+test("a tournament of all open candidates, prompts and models alike, gives only its winner a verdict", async () => {
+  const { endpoint, requests } = await chatEndpoint();
+  await shop("league", { agent_model: endpoint });
+  const run = (...more: string[]) => spanwheel(["improve", "league", "--no-mine", ...more, "--data", service.data]);
+  const proposals = [
+    { prompt: { text: "Say nothing" } },
+    { model: { ...endpoint, name: "other" } },
+    { prompt: { text: FIX } },
+  ];
+  const ids = [];
+  for (const proposal of proposals) ids.push((await op.propose("league", proposal)).id);
+  const refusal = async (body: object) => (await (await op.post("/v1/agents/league/cycles", body)).json()).message;
+  expect(await refusal({ candidate: ids[0], candidates: ids })).toContain("not both");
+  expect(await refusal({ candidates: Array(21).fill(ids[0]) })).toContain("at most 20");
+
+  const two = JSON.parse((await run("--candidate", ids[0], "--candidate", ids[1], "--dry-run", "--json")).stdout);
+  const three = await op.get(`/v1/agents/league/cycle-estimate?candidates=${ids}`);
+  const { splits } = await op.get("/v1/agents/league/tasks");
+  expect([three.runs - two.runs, requests.length]).toEqual([splits.validation, 0]);
+
+  const { code, stdout } = await run("--all-candidates");
+  expect([code, stdout]).toEqual([0, expect.stringMatching(`RATING.*\n${ids[2]} +scripted +\\+\\d+ .* winner`)]);
+  expect(stdout).toContain(`release approve ${ids[2]}`);
+  const releases = await Promise.all(ids.map((id) => op.get(`/v1/releases/${id}`)));
+  expect(releases.map(({ verdict }) => verdict?.verdict)).toEqual([undefined, undefined, "pass"]);
 });

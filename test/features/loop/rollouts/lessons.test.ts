@@ -47,17 +47,19 @@ test("a search runs with the active lessons, and its winner keeps them", async (
   });
 });
 
-test("lessons are not tested on the turn that they were learned from", async () => {
+test.each(["holdout", "validation"])("no contender is tested on a %s turn that one learned from", async (split) => {
   const { agent, store, managers } = await newAgent();
   const memory = agentOn(store, agent);
   const inputs = Array.from({ length: 20 }, (_, number) => `Refund order ${number}`);
-  const [source, other] = inputs.filter((input) => splitOf({ input }) === "holdout");
+  const [source, other] = inputs.filter((input) => splitOf({ input }) === split);
   const { id } = await memory.record({ input: source });
   await memory.record({ input: other });
   await memory.feedback({ trajectory_id: id, correction: LESSON });
   await work(store);
   await managers[0].call(`/v1/agents/${agent}/tasks/mine`, {});
+  const rival = await memory.propose({ prompt: { text: "Be careful." } });
   const release = await memory.propose({ lessons: { add: "proposed" } });
-  const cycle = await managers[0].call(`/v1/agents/${agent}/cycles`, { candidate: release.id });
-  expect((await store.cycles.plan(cycle.id)).splits.holdout).toMatchObject([{ input: other }]);
+  const request = split === "holdout" ? { candidate: release.id } : { candidates: [rival.id, release.id] };
+  const cycle = await managers[0].call(`/v1/agents/${agent}/cycles`, request);
+  expect((await store.cycles.plan(cycle.id)).splits[split]).toMatchObject([{ input: other }]);
 });
