@@ -73,7 +73,7 @@ async function importTasks(api: string[]): Promise<void> {
 
 try {
   step(`Starting a service in ${folder}, and the model.`);
-  await spanwheel(["operator", "add", "owner", ...data, "--password-stdin"], password);
+  await spanwheel(["operator", "create", "owner", ...data, "--password-stdin"], password);
   const { key } = JSON.parse(
     await spanwheel(["key", "create", "--scope", "ingest,agent,read,manage,worker", ...data, "--json"]),
   );

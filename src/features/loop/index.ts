@@ -46,3 +46,5 @@ export { stager } from "./replay/stage.ts";
 export { rolloutDispatch } from "./rollouts/dispatch.ts";
 export type { RolloutStores } from "./rollouts/stores.ts";
 export { ceilingOf, HOW_TO_SET_JUDGE, judgesOf, modelAt, readLoopSettings, saveLoopSettings } from "./settings.ts";
+export type { Player } from "./tournaments/results.ts";
+export { playRounds, ratingsOf } from "./tournaments/rounds.ts";
