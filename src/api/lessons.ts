@@ -11,6 +11,7 @@ import {
 } from "../model/memory.ts";
 import { contract, listOf, pageOf, type RoutesOf } from "./contract.ts";
 import { AgentParams, IdParams, KeyCursor, Limit, query } from "./parameters.ts";
+import { RankerView } from "./rankers.ts";
 
 /** Free text that people read and any database takes. */
 export const prose = (most: number): z.ZodString =>
@@ -90,6 +91,9 @@ export const LessonDifference = z
     removed: z.array(ServedLesson),
     erased: z.array(z.string()).describe("The ids in either release whose text is gone"),
     withdrawn: z.array(Withdrawal).describe("Added lessons that a person has since turned away from"),
+    ranker: RankerView.nullable().describe("The second release's"),
+    ended_ranker: z.string().nullable().describe("The id of the first release's, unless the second keeps it"),
+    keeps_ranker: z.boolean().describe("Both have the same one, or none"),
   })
   .meta({ id: "LessonDifference" });
 export type LessonDifference = z.infer<typeof LessonDifference>;

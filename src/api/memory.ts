@@ -14,6 +14,7 @@ import { contract, listOf, pageOf, type RoutesOf } from "./contract.ts";
 import { FeedbackInput } from "./feedback.ts";
 import { Origin, ServedLesson } from "./lessons.ts";
 import { AgentParams, IdParams, KeyCursor, Limit, query } from "./parameters.ts";
+import { Choice } from "./rankers.ts";
 
 export const Memory = z
   .object({
@@ -46,6 +47,7 @@ const Recall = Origin.extend({
   drawn_at: z.string().nullable().describe("When the conversation was drawn for the holdout or against it, if it was"),
   lesson_ids: z.array(z.string()).describe("In the holdout, the lessons that it would have been given"),
   memory_ids: z.array(z.string()),
+  choices: z.array(Choice).describe("What a ranker learns from. Logged while exploring, and when the holdout is drawn"),
   turn: z
     .object({
       trajectory_id: z.string(),
@@ -62,6 +64,12 @@ export type Recall = z.infer<typeof Recall>;
 export const MemorySettings = z.strictObject({
   namespace: AgentName.nullable().default(null).describe("Agents with the same one share lessons and memories"),
   holdout_rate: z.number().min(0).max(1).default(0.05).describe("The share of conversations that get no lessons"),
+  explore_rate: z
+    .number()
+    .min(0)
+    .max(0.5)
+    .default(0)
+    .describe("How often a lesson or memory is left out, or a runner-up told, by chance, for a ranker to learn from"),
   max_tokens: z.int().min(0).max(32_000).default(1000).describe("The most that one recall returns"),
   min_relevance: z
     .number()

@@ -73,6 +73,9 @@ const LessonChange = z.strictObject({
     .union([LessonIds, z.literal("harmful")])
     .optional()
     .describe("Ids, or every lesson that does harm"),
+  ranker: prose(100)
+    .nullish()
+    .describe("A ranker's id, or null for text search alone. Left out, the active one is kept"),
 });
 export type LessonChange = z.output<typeof LessonChange>;
 
@@ -81,7 +84,7 @@ export const Proposal = z
     prompt: Prompt.nullish(),
     model: Model.nullish(),
     lessons: LessonChange.nullish().describe(
-      "Changes to the active release's lessons, which are otherwise kept; null for none. Given alone, it keeps the active prompt and model",
+      "Changes to the active release's lessons, which are otherwise kept; null for none, and no ranker. Given alone, it keeps the active prompt and model",
     ),
     note: prose(2000).nullish().describe("Why this is proposed"),
     baselines: z

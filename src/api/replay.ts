@@ -4,6 +4,7 @@ import { OUTCOMES } from "../model/outcome.ts";
 import { contract, type RoutesOf } from "./contract.ts";
 import { Recalled } from "./memory.ts";
 import { AgentParams } from "./parameters.ts";
+import { RankerComparison } from "./rankers.ts";
 import { Exclusion, Run } from "./rollouts.ts";
 
 const ReplayRequest = z.strictObject({
@@ -33,6 +34,9 @@ const Replay = z.object({
   arms: z.array(ReplayArm),
   items: z.array(ReplayedTurn),
   skipped: z.int().describe("Turns whose input was not recorded"),
+  rankers: z
+    .array(ReplayArm.extend({ comparison: RankerComparison }))
+    .describe("Each arm's ranker against text search, on turns later than its training, whichever are replayed"),
 });
 export type Replay = z.infer<typeof Replay>;
 

@@ -22,3 +22,11 @@ export const MAX_MEMORIES_CAP = 10_000;
 export const MAX_MEMORY_LENGTH = 2000;
 /** No more of a query or a question is read, so no more need be sent. */
 export const MAX_QUERY_LENGTH = 8000;
+
+/** In a ranker, a memory is known only by this and its kind. */
+export const MEMORY_ITEM = "memory:";
+/** What a ranker's `beside` holds in place of a lesson's id. */
+export const [NO_LESSON, ANY_LESSON] = ["none", "any"];
+/** A ranker does not tell more shared words from this many. */
+export const MOST_SHARED_WORDS = 3;
+export const MAX_RANKER_TURNS = 20_000;

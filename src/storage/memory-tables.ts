@@ -17,7 +17,9 @@ export interface MemoryTables {
   lesson_counts: AgentCounts;
   lesson_stems: { agent: string; stem: string; lessons: number };
   /** The ids are a JSON list. */
-  lesson_sets: { digest: string; lesson_ids: string };
+  lesson_sets: { digest: string; lesson_ids: string; ranker_id: string | null };
+  /** `ranker` is all of it, as JSON. */
+  rankers: { key: Generated<number>; id: string; agent: string; served: number; ranker: string };
   /** The fingerprint is equal for contents that differ only in case, spacing and a final stop. */
   memories: Origin & Omit<Memory, "created_at"> & { key: Generated<number>; fingerprint: string; created_at: number };
   recalls: Origin & {
@@ -33,6 +35,8 @@ export interface MemoryTables {
     /** JSON lists. */
     lesson_ids: string;
     memory_ids: string;
+    /** A JSON list, or null for none. */
+    choices: string | null;
     /** The recorded turn, as it was when last looked at. */
     trajectory_id: string | null;
     outcome: Outcome | null;

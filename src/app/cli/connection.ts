@@ -21,7 +21,7 @@ const withStore: Cli<Store>["store"] = async (options, use, { creates = false } 
 };
 
 /** Requests that never touch the network, so nobody else can reach a server that trusts its caller. */
-const injecting =
+export const injecting =
   (app: App): NonNullable<ClientOptions["fetch"]> =>
   async (url, { method, headers, body, signal }) => {
     const payload = body instanceof Blob ? Buffer.from(await body.arrayBuffer()) : body;

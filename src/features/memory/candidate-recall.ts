@@ -7,13 +7,15 @@ import { messageOf } from "../../lib/text.ts";
 import { learnedContext } from "../../model/learned-context.ts";
 import type { Dispatch } from "../loop/index.ts";
 import { idsOf } from "./lesson.ts";
+import { optionsOf, toldOf } from "./ranker/options.ts";
+import { rankBy } from "./ranker/rank.ts";
 import { MAX_SET_SIZE } from "./release-lessons.ts";
-import { type LessonSource, type Question, SHORTLIST, select, servedLessons } from "./select.ts";
+import { type LessonSource, type Question, SHORTLIST, search, servedLessons } from "./select.ts";
 import type { OwnStores } from "./stores.ts";
 
 type Recaller = (question: Omit<Question, "agent">) => Promise<Recalled>;
 
-/** Recalls as the agent would if these were its lessons. It draws no holdout and leaves no record. */
+/** Recalls as the agent would if these were its lessons and ranker. It leaves nothing to chance, and no record. */
 export async function recallerFor(stores: OwnStores, agent: string, digest: string | null): Promise<Recaller> {
   const scope = await stores.memorySettings.scope(agent);
   const members = await stores.lessons.get(await stores.lessons.idsIn(digest));
@@ -36,7 +38,12 @@ export async function recallerFor(stores: OwnStores, agent: string, digest: stri
       return [...members.flatMap(({ name }) => name ?? []), ...shared].sort();
     },
   };
-  return (question) => select(stores, scope, { ...question, agent }, source);
+  const ranker = await stores.rankers.of(digest);
+  const rank = ranker && rankBy(ranker);
+  return async (question) => {
+    const found = await search(stores, scope, { ...question, agent }, source);
+    return toldOf(found, rank?.(optionsOf(found)));
+  };
 }
 
 /** Adds to each cell's prompt the lessons that its arm would recall for its task. */
@@ -63,13 +70,20 @@ export function withLessons(stores: OwnStores, agent: string, dispatch: Dispatch
   };
 }
 
-/** Tasks mined from a turn or conversation that the lessons were learned from would be tests with the answer given. */
+/** Tasks mined from a turn or conversation that taught the lessons or the ranker would be tests with the answer given. */
 export async function withoutSourcesOf(stores: OwnStores, digest: string, tasks: StoredTask[]): Promise<StoredTask[]> {
   const evidence = await stores.lessons.evidence(await stores.lessons.idsIn(digest));
   const sources = new Set<string | null>(
     evidence.flatMap((link) => (link.is_source ? [link.trajectory_id, link.conversation_id] : [])),
   );
   sources.delete(null);
+  const ranker = await stores.rankers.of(digest);
+  if (ranker) {
+    const mined = tasks.flatMap(({ origin }) => (origin.type === "mined" ? origin : []));
+    const turnIds = mined.map(({ trajectory_id }) => trajectory_id);
+    const conversationIds = mined.flatMap(({ conversation_id }) => conversation_id ?? []);
+    for (const id of await stores.choices.sourcesOf(ranker, turnIds, conversationIds)) sources.add(id);
+  }
   return tasks.filter(
     ({ origin }) =>
       origin.type !== "mined" || !(sources.has(origin.trajectory_id) || sources.has(origin.conversation_id)),

@@ -4,9 +4,11 @@ import type { LessonSets } from "../releases/index.ts";
 import { withLessons, withoutSourcesOf } from "./candidate-recall.ts";
 import { lessonCommand } from "./commands/lesson.ts";
 import { memoryCommand } from "./commands/memory.ts";
+import { rankerCommand } from "./commands/ranker.ts";
 import { replayCommand } from "./commands/replay.ts";
 import { memoryJobs } from "./jobs.ts";
 import { lessonRoutes } from "./lesson-routes.ts";
+import { rankerRoutes } from "./ranker/routes.ts";
 import { recallRoutes } from "./recall-routes.ts";
 import { changedSet, differenceOf } from "./release-lessons.ts";
 import { replayRoutes } from "./replay-routes.ts";
@@ -31,9 +33,10 @@ export const memory = {
     return { ...own, lessonSets, armLessons };
   },
   routes(app, { store }) {
-    for (const addRoutes of [recallRoutes, lessonRoutes, memoryRoutes, replayRoutes]) addRoutes(app, store);
+    for (const addRoutes of [recallRoutes, lessonRoutes, memoryRoutes, rankerRoutes, replayRoutes])
+      addRoutes(app, store);
   },
-  commands: [lessonCommand, memoryCommand, replayCommand],
+  commands: [lessonCommand, memoryCommand, rankerCommand, replayCommand],
   jobs: memoryJobs,
 } satisfies Feature<MemoryStores, OwnStores>;
 
@@ -42,6 +45,7 @@ export { shouldRetire } from "./counts.ts";
 export { drawFor } from "./holdout.ts";
 export { predictionOf } from "./judge-report.ts";
 export { liftOf } from "./lift.ts";
+export { weigh } from "./ranker/gain.ts";
 export { covers, queryWordsOf, relevanceTo, saysTheSame } from "./similarity.ts";
 export { eraseMemory, expireRecalls, type MemorySubject } from "./store/erase.ts";
 export { fingerprintOf } from "./store/memories.ts";

@@ -7,7 +7,8 @@ import { newId } from "../../lib/ids.ts";
 import { skillNameOf } from "../../model/memory.ts";
 import { drawFor } from "./holdout.ts";
 import { idsOf, originOf, servedForm } from "./lesson.ts";
-import { select } from "./select.ts";
+import { choose } from "./ranker/explore.ts";
+import { search } from "./select.ts";
 import type { NewRecall } from "./store/recalls.ts";
 import type { MemoryStores } from "./stores.ts";
 
@@ -30,10 +31,12 @@ export async function recall(
   const made = { id: newId("rcl"), agent: request.agent, at: new Date().toISOString(), ...originOf(request) };
   const scope = await stores.memorySettings.scope(request.agent);
   // The holdout is searched for too: only its turns that would have been told a lesson can be compared.
-  const [draw, recalled] = await Promise.all([
+  const [draw, found, rank] = await Promise.all([
     drawFor(stores.recalls, made, scope.settings.holdout_rate),
-    select(stores, scope, request),
+    search(stores, scope, request),
+    stores.rankers.served(request.agent),
   ]);
+  const { recalled, choices } = choose(found, rank, { ...made, ...draw }, scope.settings);
   return {
     answer: { recall_id: made.id, holdout: draw.holdout, ...recalled, ...(draw.holdout && WITHHELD) },
     record: {
@@ -42,6 +45,7 @@ export async function recall(
       type: "recall",
       lesson_ids: idsOf(recalled.lessons),
       memory_ids: idsOf(recalled.memories),
+      choices,
     },
   };
 }
@@ -62,6 +66,6 @@ export async function viewSkill(
   if (!skill || draw.holdout) throw new Refusal("not_found", "no skill of that name is being served");
   return {
     answer: servedForm(skill),
-    record: { ...made, ...draw, type: "skill_view", lesson_ids: [skill.id], memory_ids: [] },
+    record: { ...made, ...draw, type: "skill_view", lesson_ids: [skill.id], memory_ids: [], choices: [] },
   };
 }

@@ -1,7 +1,8 @@
-// The set of lessons that a release holds, which it names by digest.
+// The set of lessons that a release holds, with their ranker, which it names by one digest.
 import { hash } from "node:crypto";
 import type { Lesson, LessonDifference, Withdrawal } from "../../api/lessons.ts";
 import type { LessonChange } from "../../api/proposal.ts";
+import type { Ranker } from "../../api/rankers.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { canonicalJson } from "../../model/release.ts";
 import { idsOf, servedForm } from "./lesson.ts";
@@ -11,9 +12,9 @@ import type { LessonWriter } from "./store/lesson-writer.ts";
 
 export const MAX_SET_SIZE = 50_000;
 
-function digestOf(lessons: Lesson[]): string {
+function digestOf(lessons: Lesson[], ranker: Ranker | null): string {
   const content = canonicalJson(lessons.map(servedForm).sort((a, b) => (a.id < b.id ? -1 : 1)));
-  return `v1:${hash("sha256", `spanwheel lessons v1\n${content}`)}`;
+  return `v1:${hash("sha256", `spanwheel lessons v1\n${content}${ranker ? `\n${canonicalJson(ranker)}` : ""}`)}`;
 }
 
 async function named(lessons: LessonReader, agent: string, ids: string[]): Promise<Lesson[]> {
@@ -21,6 +22,12 @@ async function named(lessons: LessonReader, agent: string, ids: string[]): Promi
   const [missing] = new Set(ids).difference(new Set(idsOf(found)));
   if (missing) throw new Refusal("not_found", `${agent} has no lesson ${missing}`);
   return found;
+}
+
+async function namedRanker(lessons: LessonReader, agent: string, id: string | null): Promise<Ranker | null> {
+  const ranker = await lessons.rankers.get(id);
+  if (id !== null && ranker?.agent !== agent) throw new Refusal("not_found", `${agent} has no ranker ${id}`);
+  return ranker;
 }
 
 /** Those that a person has turned away from since a release took them in. */
@@ -36,7 +43,7 @@ export async function changedSet(
   lessons: LessonWriter,
   agent: string,
   base: string | null,
-  { add = [], retire = [] }: LessonChange,
+  { add = [], retire = [], ranker: rankerId }: LessonChange,
 ): Promise<string | null> {
   const added =
     add === "proposed"
@@ -49,11 +56,12 @@ export async function changedSet(
   // A skill gives way to a later one of the same name.
   const members = [...new Map(all.map((lesson) => [lesson.name ?? lesson.id, lesson])).values()];
   if (members.length > MAX_SET_SIZE) throw new Refusal("too_large", `a release holds at most ${MAX_SET_SIZE} lessons`);
-  if (members.length === 0) return null;
+  const ranker = await (rankerId === undefined ? lessons.rankers.of(base) : namedRanker(lessons, agent, rankerId));
+  if (members.length === 0 && !ranker) return null;
   const [withdrawn] = withdrawalsOf(members.filter(({ id }) => addedIds.has(id)));
   if (withdrawn) throw new Refusal("conflict", `${withdrawn.id} was ${withdrawn.how}; restore it first`);
-  const digest = digestOf(members);
-  await lessons.addSet(digest, idsOf(members));
+  const digest = digestOf(members, ranker);
+  await lessons.addSet(digest, idsOf(members), ranker?.id ?? null);
   return digest;
 }
 
@@ -66,6 +74,8 @@ export async function differenceOf(
   const erased = await lessons.missing(before.union(after));
   const gained = after.difference(before);
   const added = await lessons.get([...gained]);
+  const [earlier, ranker] = [await lessons.rankers.of(from), await lessons.rankers.of(to)];
+  const keeps_ranker = earlier?.id === ranker?.id;
   return {
     total: after.difference(erased).size,
     added: added.map(servedForm),
@@ -75,5 +85,8 @@ export async function differenceOf(
       ...withdrawalsOf(added),
       ...[...gained.intersection(erased)].map((id) => ({ id, how: "erased" as const })),
     ],
+    ranker: ranker && (await lessons.rankers.viewOf(ranker)),
+    ended_ranker: earlier && !keeps_ranker ? earlier.id : null,
+    keeps_ranker,
   };
 }

@@ -12,6 +12,7 @@ import { armOf, rolloutDispatch } from "../loop/index.ts";
 import { requireRelease } from "../releases/index.ts";
 import { recallerFor, withLessons } from "./candidate-recall.ts";
 import { idsOf } from "./lesson.ts";
+import { compare } from "./ranker/compare.ts";
 import type { MemoryStores } from "./stores.ts";
 
 async function turnsOf(stores: MemoryStores, agent: string, request: ReplayRequest): Promise<Trajectory[]> {
@@ -62,7 +63,14 @@ export async function replay(stores: MemoryStores, agent: string, request: Repla
     );
     items.push({ trajectory_id: id, started_at, input, outcome, reward, output, arms: recalled });
   }
-  return { agent, arms: arms.map(({ label }) => label), items, skipped: turns.length - items.length };
+  const rankers: Replay["rankers"] = [];
+  for (const { label } of arms) {
+    const ranker = await stores.rankers.of(byArm[label.arm]?.lessons_digest ?? null);
+    if (!ranker) continue;
+    const known = rankers.find(({ comparison }) => comparison.ranker_id === ranker.id);
+    rankers.push({ ...label, comparison: known?.comparison ?? (await compare(stores, ranker)) });
+  }
+  return { agent, arms: arms.map(({ label }) => label), items, skipped: turns.length - items.length, rankers };
 }
 
 /** Adds a worker's run to each arm of each turn. A run gets no memories, as a rollout has no user. */

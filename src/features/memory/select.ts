@@ -1,6 +1,6 @@
-// Chooses what a query is told. Recalls, replays and rollouts all choose here.
+// What text search finds for a query, and how much of it fits. Recalls, replays and rollouts all search here.
 
-import type { Lesson } from "../../api/lessons.ts";
+import type { Lesson, ServedLesson } from "../../api/lessons.ts";
 import type { Memory, Recalled } from "../../api/memory.ts";
 import { learnedContext, lessonLine, memoryLine } from "../../model/learned-context.ts";
 import { NO_COUNTS, weightOf } from "./counts.ts";
@@ -35,6 +35,15 @@ export interface Question {
   max_tokens?: number | null;
 }
 
+export interface Found {
+  words: string[];
+  /** What text search would tell with no budget, best first. */
+  ranked: Recalled;
+  /** The lessons that share a word, however far from the query, best first. */
+  matches: ServedLesson[];
+  tokens: number;
+}
+
 const BYTES_PER_TOKEN = 4;
 const lineBytes = (line: string): number => Buffer.byteLength(line) + 1;
 
@@ -49,7 +58,7 @@ const FRAME_BYTES = lineBytes(
 );
 
 /** Memories and lessons take turns, so that neither can use up the budget. What is too long is passed over. */
-function withinBudget(ranked: Recalled, tokens: number): Recalled {
+export function withinBudget(ranked: Recalled, tokens: number): Recalled {
   let room = tokens * BYTES_PER_TOKEN - FRAME_BYTES;
   const takes = (line: string): boolean => {
     const fits = lineBytes(line) <= room;
@@ -67,25 +76,25 @@ function withinBudget(ranked: Recalled, tokens: number): Recalled {
   return { lessons, memories, other_skills: others.slice(0, MAX_SKILL_NAMES).filter((name) => takes(`- ${name}`)) };
 }
 
-export async function select(
+export async function search(
   stores: OwnStores,
   { settings, agents }: MemoryScope,
   { agent, query, user_id, max_tokens }: Question,
   source: LessonSource = servedLessons(stores, agents),
-): Promise<Recalled> {
+): Promise<Found> {
   const words = queryWordsOf(query);
   const relevanceOf = relevanceTo(words);
 
-  async function rankedLessons(): Promise<Lesson[]> {
-    const matches = (await source.search(words)).filter(
-      ({ item }) => relevanceOf(subjectOf(item)) >= settings.min_relevance,
-    );
+  async function rankedLessons(): Promise<{ lessons: ServedLesson[]; matches: ServedLesson[] }> {
+    const all = (await source.search(words)).map(({ item, score }) => ({ item: servedForm(item), score }));
+    const matches = all.filter(({ item }) => relevanceOf(subjectOf(item)) >= settings.min_relevance);
     const counts = await stores.lessons.counts(matches.map(({ item }) => item.id));
     const own = new Map(counts.filter((row) => row.agent === agent).map((row) => [row.lesson_id, row]));
-    return matches
+    const lessons = matches
       .map(({ item, score }) => ({ item, rank: score * weightOf(own.get(item.id) ?? NO_COUNTS) }))
       .sort((a, b) => b.rank - a.rank)
       .map(({ item }) => item);
+    return { lessons, matches: all.map(({ item }) => item) };
   }
 
   /**
@@ -101,11 +110,11 @@ export async function select(
     return [...new Map(all.map((memory) => [memory.id, memory])).values()];
   }
 
-  const [lessons, memories, other_skills] = await Promise.all([
+  const [{ lessons, matches }, memories, other_skills] = await Promise.all([
     rankedLessons(),
     user_id ? rankedMemories(user_id) : [],
     source.skillNames(),
   ]);
   const tokens = Math.min(settings.max_tokens, max_tokens ?? Infinity);
-  return withinBudget({ lessons: lessons.map(servedForm), memories, other_skills }, tokens);
+  return { words, ranked: { lessons, memories, other_skills }, matches, tokens };
 }

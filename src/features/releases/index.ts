@@ -13,7 +13,7 @@ export const releases = {
   jobs: ({ store }) => [releaseAlerts(store)],
 } satisfies Feature<ReleaseStores & AlertStores, Pick<ReleaseStores, "releases">>;
 
-export { describeGates } from "./commands/evidence-text.ts";
+export { describeGates, describeRanker } from "./commands/evidence-text.ts";
 export { describeEdit } from "./commands/prompt-diff.ts";
 export { describeCandidate } from "./commands/release-text.ts";
 export { propose } from "./propose.ts";

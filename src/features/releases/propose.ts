@@ -28,7 +28,8 @@ async function contentOf(
     lessons === undefined ? served : lessons && (await lessonSets.change(tx, agent, served, lessons));
   if (prompt !== undefined || model !== undefined)
     return { agent, prompt: prompt ?? null, model: model ?? null, lessons_digest };
-  if (lessons_digest === served) throw new Refusal("conflict", "that would change none of the lessons being served");
+  if (lessons_digest === served)
+    throw new Refusal("conflict", "that would change none of the lessons being served, nor their ranker");
   return { agent, prompt: active?.prompt ?? null, model: active?.model ?? null, lessons_digest };
 }
 

@@ -25,6 +25,7 @@ import { requireRegressionGate } from "./020-regression-gate.ts";
 import { createPieceTables } from "./021-pieces.ts";
 import { addIndexingState } from "./022-indexing.ts";
 import { addSlices } from "./023-slices.ts";
+import { createRankerTable } from "./025-rankers.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -51,6 +52,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "021-pieces": createPieceTables,
   "022-indexing": addIndexingState,
   "023-slices": addSlices,
+  "025-rankers": createRankerTable,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

@@ -6,12 +6,15 @@ import { Checkbox, Input, NumberInput, Section, type Values } from "../component
 const settingsOf = ({ text, number }: Values): object => ({
   namespace: text("namespace")?.trim() ?? null,
   holdout_rate: (number("holdout_percent") ?? 0) / 100,
+  explore_rate: (number("explore_percent") ?? 0) / 100,
   max_tokens: number("max_tokens"),
   min_relevance: number("min_relevance"),
   max_memories: number("max_memories"),
   reflect: text("reflect") !== undefined,
   max_reflections: number("max_reflections"),
 });
+
+const percentOf = (share: number): number => Number((share * 100).toPrecision(12));
 
 const Fields = (of: MemorySettings): ReactNode => (
   <>
@@ -33,8 +36,24 @@ const Fields = (of: MemorySettings): ReactNode => (
           required
           max={100}
           step="any"
-          defaultValue={Number((of.holdout_rate * 100).toPrecision(12))}
+          defaultValue={percentOf(of.holdout_rate)}
           hint="These conversations get no lessons."
+        />
+      </div>
+    </Section>
+    <Section
+      title="Exploring"
+      about="A ranker learns from recalls that chance has changed. Above 0, production turns miss some lessons and memories that would have helped."
+    >
+      <div className="trio">
+        <NumberInput
+          label="Percent explored"
+          name="explore_percent"
+          required
+          max={50}
+          step="any"
+          defaultValue={percentOf(of.explore_rate)}
+          hint="How often each is left out, or a runner-up told."
         />
       </div>
     </Section>
@@ -63,7 +82,7 @@ export const Memory = (): ReactNode => (
     route="memory-settings"
     title={(agent) => `How ${agent} recalls and learns`}
     read={settingsOf}
-    fields={{ holdout_rate: "holdout_percent" }}
+    fields={{ holdout_rate: "holdout_percent", explore_rate: "explore_percent" }}
   >
     {(settings) => <Fields {...settings} />}
   </AgentSettings>

@@ -7,6 +7,7 @@ import { InBatches } from "../components/batches.tsx";
 import { PageLink } from "../components/links.tsx";
 import { Loaded } from "../components/states.tsx";
 import { formatCount, plural } from "../lib/format.ts";
+import { RankerDetail } from "../memory/ranker-detail.tsx";
 import { ContentDiff } from "./content-diff.tsx";
 
 interface Props {
@@ -43,6 +44,7 @@ function Lessons({ total, added, removed, erased, withdrawn }: LessonDifference)
     unchanged: total - added.length,
   };
   const summary = Object.entries(counts).flatMap(([how, count]) => (count > 0 ? `${formatCount(count)} ${how}` : []));
+  if (summary.length === 0) return null;
   return (
     <div className="captured">
       <span className="label">Lessons: {summary.join(", ")}</span>
@@ -67,6 +69,21 @@ function Lessons({ total, added, removed, erased, withdrawn }: LessonDifference)
   );
 }
 
+function Ranker({ ranker, ended_ranker, keeps_ranker }: LessonDifference): ReactNode {
+  if (!ranker && !ended_ranker) return null;
+  const changes = [
+    ended_ranker && `${ended_ranker} ends`,
+    ranker && `${ranker.id} ${keeps_ranker ? "is unchanged" : "starts"}`,
+  ];
+  return (
+    <div className="captured">
+      <span className="label">Ranker: {changes.filter(Boolean).join(", ")}</span>
+      {!ranker && <p className="absent">Text search alone decides what is recalled.</p>}
+      {ranker && !keeps_ranker && <RankerDetail {...ranker} />}
+    </div>
+  );
+}
+
 /** A release names its lessons by a digest, and whoever decides must read their text. */
 export function ReleaseDiff({ agent, from, to }: Props): ReactNode {
   const hasLessons = Boolean(from?.lessons_digest || to?.lessons_digest);
@@ -78,7 +95,16 @@ export function ReleaseDiff({ agent, from, to }: Props): ReactNode {
   return (
     <>
       <ContentDiff agent={agent} from={from} to={to} />
-      {hasLessons && <Loaded query={lessons}>{(difference) => <Lessons {...difference} />}</Loaded>}
+      {hasLessons && (
+        <Loaded query={lessons}>
+          {(difference) => (
+            <>
+              <Lessons {...difference} />
+              <Ranker {...difference} />
+            </>
+          )}
+        </Loaded>
+      )}
     </>
   );
 }

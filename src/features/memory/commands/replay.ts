@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { describeComparison } from "../../../api/ranker-text.ts";
 import type { Replay, ReplayedTurn } from "../../../api/replay.ts";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
 import { dim, oneLine, print } from "../../../lib/terminal/output.ts";
@@ -38,7 +39,7 @@ function describeTurn({ trajectory_id, outcome, reward, input, arms }: ReplayedT
   return [heading, `> ${brief(input)}`, ...arms.flatMap(describeArm)].join("\n");
 }
 
-function describeReplay({ agent, arms, items, skipped }: Replay): string {
+function describeTurns({ agent, arms, items, skipped }: Replay): string {
   const left = skipped > 0 ? [`Turns left out because their input was not recorded: ${skipped}.`] : [];
   if (items.length === 0) return [oneLine(`${agent} has no recorded user turns to replay.`), ...left].join("\n");
   const lessonsOf = ({ arms }: ReplayedTurn, place: number): string =>
@@ -56,6 +57,15 @@ function describeReplay({ agent, arms, items, skipped }: Replay): string {
       : "No candidate waits.";
   return [...items.map(describeTurn), [...named, finding, ...left].join(" ")].join("\n\n");
 }
+
+const describeReplay = (replay: Replay): string =>
+  [
+    describeTurns(replay),
+    ...replay.rankers.map(
+      ({ arm, comparison }) =>
+        `The ${arm} release ranks with ${comparison.ranker_id}. ${describeComparison(comparison)}`,
+    ),
+  ].join("\n\n");
 
 export function replayCommand(cli: Cli): Command {
   return withApiOptions(new Command("replay"))

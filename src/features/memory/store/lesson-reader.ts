@@ -5,6 +5,7 @@ import { type Db, type Engine, inBatches } from "../../../storage/engine.ts";
 import { type AgentCounts, LESSON_SEARCH } from "../../../storage/memory-tables.ts";
 import { type Page, type PageRequest, pageOf } from "../../../storage/pages.ts";
 import { idsOf } from "../lesson.ts";
+import { RankerReader } from "./rankers.ts";
 import { type LessonRow, lessonScope, type Match, matchesOf } from "./search.ts";
 import { rarestOf } from "./vocabulary.ts";
 
@@ -22,10 +23,13 @@ const lessonOf = ({ key, ...row }: LessonRow): Lesson => ({ ...row, created_at: 
 export class LessonReader {
   protected readonly engine: Engine;
   protected readonly db: Db;
+  /** A set of lessons may hold a ranker, which is read in the same transaction. */
+  readonly rankers: RankerReader;
 
   constructor(engine: Engine, db: Db) {
     this.engine = engine;
     this.db = db;
+    this.rankers = new RankerReader(db);
   }
 
   #rows(column: "id" | "key", values: (string | number)[]): Promise<LessonRow[]> {

@@ -9,6 +9,7 @@ import { noteUnwiped } from "../../../storage/wiping.ts";
 import { releaseLock } from "../../releases/index.ts";
 import { type Evidence, idsOf } from "../lesson.ts";
 import { LessonReader } from "./lesson-reader.ts";
+import { serveRanker } from "./rankers.ts";
 import { indexLessons, keysOf, type LessonRow } from "./search.ts";
 import { countStems } from "./vocabulary.ts";
 
@@ -73,12 +74,12 @@ export class LessonWriter extends LessonReader {
     await noteUnwiped(this.db);
   }
 
-  async addSet(digest: string, ids: string[]): Promise<void> {
+  async addSet(digest: string, ids: string[], ranker_id: string | null): Promise<void> {
     const insert = this.db.insertInto("lesson_sets").onConflict((conflict) => conflict.doNothing());
-    await insert.values({ digest, lesson_ids: JSON.stringify(ids) }).execute();
+    await insert.values({ digest, lesson_ids: JSON.stringify(ids), ranker_id }).execute();
   }
 
-  /** Makes a release's lessons the agent's served ones. */
+  /** Makes a release's lessons and ranker the agent's served ones. */
   async serve(agent: string, digest: string | null): Promise<void> {
     const { engine, db } = this;
     const wanted = new Set(await this.idsIn(digest));
@@ -93,6 +94,7 @@ export class LessonWriter extends LessonReader {
     await engine.rankedIndex(LESSON_SEARCH).remove(db, keysOf(moved));
     await indexLessons(engine, db, moved);
     await countStems(db, agent, moved);
+    await serveRanker(db, agent, digest);
   }
 
   audit(entry: AuditEntry): Promise<void> {

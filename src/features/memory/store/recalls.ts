@@ -31,6 +31,7 @@ function recallOf(row: Selectable<MemoryTables["recalls"]>): Recall {
     drawn_at: row.drawn_at === null ? null : isoOf(row.drawn_at),
     lesson_ids: JSON.parse(row.lesson_ids),
     memory_ids: JSON.parse(row.memory_ids),
+    choices: JSON.parse(row.choices ?? "[]"),
     turn: trajectory_id && outcome ? { trajectory_id, outcome, failed_calls: failed_calls ?? 0, reward } : null,
   };
 }
@@ -87,7 +88,7 @@ export class RecallStore {
     this.#engine = engine;
   }
 
-  async add({ at, holdout, drawn_at, lesson_ids, memory_ids, ...recall }: NewRecall): Promise<void> {
+  async add({ at, holdout, drawn_at, lesson_ids, memory_ids, choices, ...recall }: NewRecall): Promise<void> {
     await this.#engine.writer
       .insertInto("recalls")
       .values({
@@ -97,6 +98,7 @@ export class RecallStore {
         drawn_at: drawn_at === null ? null : Date.parse(drawn_at),
         lesson_ids: JSON.stringify(lesson_ids),
         memory_ids: JSON.stringify(memory_ids),
+        choices: choices.length > 0 ? JSON.stringify(choices) : null,
         due_at: Date.parse(at) + FIRST_LOOK_MS,
       })
       .execute();

@@ -1,5 +1,7 @@
 // The gates and the lessons of a release, as a person reads them before deciding.
 import type { LessonDifference, ServedLesson } from "../../../api/lessons.ts";
+import { describeGain, describeRule } from "../../../api/ranker-text.ts";
+import type { RankerView } from "../../../api/rankers.ts";
 import { attacksIn } from "../../../api/release-text.ts";
 import type { Attack, GateResult } from "../../../api/verdicts.ts";
 import { revealed } from "../../../lib/revealed.ts";
@@ -31,12 +33,20 @@ const wholeLesson = (verb: string, { id, name, situation, content }: ServedLesso
   quotedWhole(content),
 ];
 
+export const describeRanker = (lead: string, { id, turns, until, rules, titles }: RankerView): string[] => [
+  `${lead} ${id}, trained on ${turns} turns up to ${until}. Where no rule applies, text search decides.`,
+  ...rules.map((rule) => quoted(oneLine(`${describeRule(rule, titles)}: ${describeGain(rule.gain)}`))),
+];
+
 /** Each is shown whole, since this is what a person approves. */
-export function describeDifference({ added, removed, erased, withdrawn }: LessonDifference): string[] {
+export function describeDifference(difference: LessonDifference): string[] {
+  const { added, removed, erased, withdrawn, ranker, ended_ranker, keeps_ranker } = difference;
   const fates = new Map(withdrawn.map(({ id, how }) => [id, ` (since ${how})`]));
   return [
     ...added.flatMap((lesson) => wholeLesson(`Adds${fates.get(lesson.id) ?? ""}`, lesson)),
     ...removed.flatMap((lesson) => wholeLesson("Retires", lesson)),
     ...erased.flatMap((id) => ["", `${id} was erased, so no release serves it.`]),
+    ...(ended_ranker ? ["", `Ends the ranker ${ended_ranker}${ranker ? "" : ", so text search alone decides"}.`] : []),
+    ...(ranker && !keeps_ranker ? ["", ...describeRanker("Ranks with", ranker)] : []),
   ];
 }

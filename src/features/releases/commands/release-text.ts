@@ -33,6 +33,7 @@ export function describeRelease(release: ReleaseDetail): string {
     ["Changes", summariseContent(release)],
     ["Ends", oldModel === summariseModel(release.model) ? null : oldModel],
     ["Lessons", lessons.total > 0 ? `${lessons.total} in all` : null],
+    ["Ranker", lessons.ranker && `${lessons.ranker.id}${lessons.keeps_ranker ? ", unchanged" : ""}`],
     ["Proposed", `${release.created_at} by ${release.created_by}`],
     ["Note", release.note],
     ["Verdict", release.verdict?.verdict ?? "not evaluated"],
