@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { BATTERY, CARD, misledDesk, REQUEST } from "../features/memory/misled-desk.ts";
 import { agentOn } from "../features/memory/support.ts";
 import { accessibilityFindings, button, confirm, link, rows, serviceWithOperator, shows } from "./support.ts";
 
@@ -75,6 +76,31 @@ test("one memory, one user's and everyone's are erased, and nothing else", async
   expect(await memoriesOf("other")).toEqual(["kept elsewhere"]);
 });
 
+test("a ranker is trained, read before approval, and served", async () => {
+  const desk = await misledDesk(service.store, "desk");
+  const page = await signedInAt("/reports?agent=desk");
+  await button(page, "Train a ranker").click();
+  await button(page, "Train").click();
+  await shows(page, "No ranker was made");
+  await button(page, "Done").click();
+
+  await desk.serve(70);
+  await button(page, "Train a ranker").click();
+  await button(page, "Train").click();
+  await shows(page, `Leave out “${CARD}”`);
+  await shows(page, /It changes \d+ of \d+ turns later/);
+  await button(page, "Propose to use it").click();
+  await button(page, "Make the candidate").click();
+  await shows(page, /Ranker: rnk_\w+ starts/);
+  await shows(page, `Leave out “${CARD}”`);
+  expect(await accessibilityFindings(page)).toEqual([]);
+  await button(page, "Approve").click();
+  await page.getByLabel("No campaign has measured it").check();
+  await page.getByLabel("Reason").fill("the rule is sound");
+  await button(page, "Approve and activate").click();
+  await expect.poll(() => desk.told(REQUEST)).toEqual([BATTERY]);
+});
+
 test("reports say when there is too little data, and how each judge dimension predicts feedback", async () => {
   const judged = agentOn(service.store, "judged");
   for (let number = 0; number < 24; number++) {
@@ -101,11 +127,18 @@ test("reports say when there is too little data, and how each judge dimension pr
 
   await link(page, "memory settings").click();
   await page.getByLabel("Percent held out").fill("7");
+  await page.getByLabel("Percent explored").fill("10");
   await page.getByLabel("writes lessons from failures").check();
   await button(page, "Save").click();
   await shows(page, "Saved.");
   const saved = await op.get("/v1/agents/judged/memory-settings");
-  expect(saved).toMatchObject({ holdout_rate: 0.07, reflect: true, namespace: null, max_tokens: 1000 });
+  expect(saved).toMatchObject({
+    holdout_rate: 0.07,
+    explore_rate: 0.1,
+    reflect: true,
+    namespace: null,
+    max_tokens: 1000,
+  });
   await page.reload();
   expect(await page.getByLabel("Percent held out").inputValue()).toBe("7");
 });

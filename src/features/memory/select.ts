@@ -69,7 +69,7 @@ export function withinBudget(ranked: Recalled, tokens: number): Recalled {
   for (let place = 0; place < Math.max(ranked.lessons.length, ranked.memories.length); place++) {
     const [lesson, memory] = [ranked.lessons[place], ranked.memories[place]];
     if (memory && memories.length < MAX_MEMORIES && takes(memoryLine(memory))) memories.push(memory);
-    if (lesson && lessons.length < MAX_LESSONS && takes(lessonLine(lesson))) lessons.push(lesson);
+    if (lesson && lessons.length < MAX_LESSONS && takes(lessonLine(lesson))) lessons.push(servedForm(lesson));
   }
   const names = new Set([...ranked.lessons.flatMap(({ name }) => name ?? []), ...ranked.other_skills]);
   const others = [...names].filter((name) => !lessons.some((lesson) => lesson.name === name));
@@ -86,7 +86,7 @@ export async function search(
   const relevanceOf = relevanceTo(words);
 
   async function rankedLessons(): Promise<{ lessons: ServedLesson[]; matches: ServedLesson[] }> {
-    const all = (await source.search(words)).map(({ item, score }) => ({ item: servedForm(item), score }));
+    const all = await source.search(words);
     const matches = all.filter(({ item }) => relevanceOf(subjectOf(item)) >= settings.min_relevance);
     const counts = await stores.lessons.counts(matches.map(({ item }) => item.id));
     const own = new Map(counts.filter((row) => row.agent === agent).map((row) => [row.lesson_id, row]));

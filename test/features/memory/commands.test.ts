@@ -7,6 +7,7 @@ import { CLI, spanwheel, spanwheelJson } from "../../support/cli.ts";
 import { relocated } from "../../support/location.ts";
 import { PASSWORD, signedInOperator } from "../../support/operator.ts";
 import { startTestService, type TestService } from "../../support/service.ts";
+import { BATTERY, CARD, misledDesk } from "./misled-desk.ts";
 import { agentOn } from "./support.ts";
 
 let service: TestService;
@@ -78,6 +79,20 @@ test("a key lists and erases memories, and only an operator changes settings on 
     namespace: "acme",
     max_tokens: 5,
   });
+});
+
+test("a ranker is trained, shown for approval, compared in a replay, and proposed away again", async () => {
+  const printed = async (...args: string[]) => (await spanwheel([...args, ...remote])).stdout;
+  const desk = await misledDesk(service.store, "ranked", [`\x1b[31m${CARD}`, BATTERY]);
+  await desk.serve(60, { fails: (told) => told.some((text) => text.includes(CARD)) });
+  const { ranker, comparison } = await spanwheelJson(["ranker", "train", "ranked", "--hold-back", "10", ...remote]);
+  expect(comparison).toMatchObject({ turns: 60 - ranker.turns, verdict: "too_little_data" });
+  expect(await printed("ranker", "release", "ranked", ranker.id)).toMatch(
+    /Ranks with rnk_.*\n {2}│ Leave out “\S+31mRefund a double card charge” \(les_ranked0\) when it shares 1 word/,
+  );
+  expect(await printed("replay", "ranked")).toContain(`ranks with ${ranker.id}. There is too little data`);
+  await desk.release({ lessons: { ranker: ranker.id } });
+  expect(await printed("ranker", "release", "ranked", "none")).toContain(`Ends the ranker ${ranker.id}`);
 });
 
 test.each(["data", "url"])("a replay that is stopped leaves no rollout for a worker, with --%s", async (agent) => {

@@ -39,7 +39,7 @@ function byHoldout(found: Found, options: Option[], usual: Option[], recall: Dra
     const { lessons, other_skills } = toldOf(found, [...usual, option]);
     return lessons.length + other_skills.length === 0;
   };
-  const tested = options.find(isTested);
+  const tested = found.ranked.lessons.length <= usual.length + 1 ? options.find(isTested) : undefined;
   if (!tested && recall.holdout) return [];
   return options.map((option) =>
     option === tested

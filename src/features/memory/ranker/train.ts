@@ -13,8 +13,10 @@ import { keyOf } from "./rank.ts";
 const Z = 2.576;
 /** On each side. */
 const LEAST_CONVERSATIONS = 10;
+/** On each side, for a situation to be spared a pool's rule. Of thinner ones, nearly half lean each way by luck. */
+const LEAST_TO_SPARE = 5;
 const MAX_RULES = 200;
-const MAX_EXCEPTIONS = 10;
+const MAX_EXCEPTIONS = 20;
 
 interface Group {
   features: Features;
@@ -36,12 +38,14 @@ const isByChance = ({ chance }: Choice): boolean => chance > 0 && chance < 1;
 const isUnusual = ({ chance, made }: Choice): boolean => made === chance <= 0.5;
 
 /** The rule that these trials suggest, and whether they show that it helps or that it harms. */
-function findingOn({ features, trials }: Group): { rule: RankerRule; isShown: boolean } {
+function findingOn({ features, trials }: Group): { rule: RankerRule; isShown: boolean; leansAgainst: boolean } {
   const { gain, conversations: sides } = weigh(trials, Z);
   const conversations = new Set(trials.map(({ conversation }) => conversation)).size;
+  const thinnest = Math.min(sides.changed, sides.unchanged);
   return {
     rule: { ...features, except_beside: [], gain, conversations },
-    isShown: Math.min(sides.changed, sides.unchanged) >= LEAST_CONVERSATIONS && (gain.low > 0 || gain.high < 0),
+    leansAgainst: thinnest >= LEAST_TO_SPARE && gain.mean < 0,
+    isShown: thinnest >= LEAST_CONVERSATIONS && (gain.low > 0 || gain.high < 0),
   };
 }
 
@@ -64,9 +68,9 @@ async function rulesFrom(turns: LoggedTurn[]): Promise<RankerRule[]> {
   const rules: RankerRule[] = [];
   for (const situation of situations.values()) {
     if (share.isSpent) await share.giveWay();
-    const { rule, isShown } = findingOn(situation);
+    const { rule, isShown, leansAgainst } = findingOn(situation);
     const pool = groupOf(pools, { ...rule, beside: ANY_LESSON });
-    if (rule.gain.mean < 0) pool.spared.push(rule.beside);
+    if (leansAgainst) pool.spared.push(rule.beside);
     if (isShown) rules.push(rule);
     else for (const trial of situation.trials) pool.trials.push(trial);
   }
