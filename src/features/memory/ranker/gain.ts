@@ -1,5 +1,13 @@
 // What a change gains, from turns that got it or not by chances that were logged.
-import type { RankerRule } from "../../../api/rankers.ts";
+import type { Choice, RankerRule } from "../../../api/rankers.ts";
+
+export interface LoggedTurn {
+  at: number;
+  /** The turn's own id where it has no conversation. */
+  conversation: string;
+  score: number;
+  choices: Choice[];
+}
 
 export interface Trial {
   /** Turns of one conversation are not independent. */

@@ -4,9 +4,8 @@ import { EventLoopShare } from "../../../lib/event-loop-share.ts";
 import { isoOf } from "../../../lib/time.ts";
 import { hashOf } from "../../../model/hash.ts";
 import { ANY_LESSON } from "../../../model/memory.ts";
-import type { LoggedTurn } from "../store/choices.ts";
 import type { OwnStores } from "../stores.ts";
-import { type Trial, weigh } from "./gain.ts";
+import { type LoggedTurn, type Trial, weigh } from "./gain.ts";
 import { keyOf } from "./rank.ts";
 
 /** A 99% interval, since many rules are tried and each that passes by luck changes what turns are told. */

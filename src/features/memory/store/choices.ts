@@ -1,19 +1,12 @@
 // Reads the choices that recalls logged, with what followed them.
 import { sql } from "kysely";
-import type { Choice, Ranker } from "../../../api/rankers.ts";
+import type { Ranker } from "../../../api/rankers.ts";
 import { MAX_RANKER_TURNS } from "../../../model/memory.ts";
 import { type Db, inBatches } from "../../../storage/engine.ts";
 import { turnsWithIds } from "../../../storage/traces/turn-rows.ts";
 import { SOLVED } from "../counts.ts";
 import { idsOf } from "../lesson.ts";
-
-export interface LoggedTurn {
-  at: number;
-  /** The turn's own id where it has no conversation. */
-  conversation: string;
-  score: number;
-  choices: Choice[];
-}
+import type { LoggedTurn } from "../ranker/gain.ts";
 
 const PAGE_ROWS = 250;
 
