@@ -26,6 +26,7 @@ import { createPieceTables } from "./021-pieces.ts";
 import { addIndexingState } from "./022-indexing.ts";
 import { addSlices } from "./023-slices.ts";
 import { createTrainingTables } from "./024-training.ts";
+import { createRankerTable } from "./025-rankers.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -53,6 +54,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "022-indexing": addIndexingState,
   "023-slices": addSlices,
   "024-training": createTrainingTables,
+  "025-rankers": createRankerTable,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {
