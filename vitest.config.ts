@@ -9,7 +9,7 @@ const ON_BOTH_DATABASES = [
   "test/storage/{backup,kept-stores,jobs}.test.ts",
   "test/features/{tasks/mine,loop/production-judge,loop/upgrade}.test.ts",
   "test/agent/plugins/rollout/**/*.test.ts",
-  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,loop/rollouts,memory,prices,privacy,questions,releases,statistics}/**/*.test.ts",
+  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,ledger,loop/rollouts,memory,prices,privacy,questions,releases,statistics,training}/**/*.test.ts",
 ];
 /** Those of them that touch spans or turns run with ClickHouse as well. */
 const WITH_CLICKHOUSE = [

@@ -11,6 +11,7 @@ import { EVERYDAY, type Request, requests, UNSEEN } from "./requests.ts";
 const BASE = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const [RECORDED, TRAINING_TASKS, HOLDOUT_TASKS, RECORDED_AFTER] = [96, 64, 40, 64];
 const AT_ONCE = 4;
+const RECIPE = "--rounds 3 --epochs 1 --batch-size 2 --learning-rate 0.0005";
 
 const { values, positionals: trainOptions } = parseArgs({
   options: { seed: { type: "string", default: "1" } },
@@ -71,6 +72,8 @@ async function importTasks(api: string[]): Promise<void> {
   console.log(await spanwheel(["task", "import", "shop", join(folder, "tasks.json"), ...api]));
 }
 
+process.once("SIGTERM", () => stopAll().then(() => process.exit(1)));
+
 try {
   step(`Starting a service in ${folder}, and the model.`);
   await spanwheel(["operator", "create", "owner", ...data, "--password-stdin"], password);
@@ -90,17 +93,7 @@ try {
   step("Training.");
   await asOwner("improve-settings", "shop", "--set", `agent_model=${JSON.stringify({ ...model, ...SAMPLING })}`);
   await importTasks(api);
-  const recipe = [
-    "--rounds",
-    "3",
-    "--epochs",
-    "2",
-    "--learning-rate",
-    "0.0005",
-    "--seed",
-    String(seed),
-    ...trainOptions,
-  ];
+  const recipe = [...RECIPE.split(" "), "--seed", String(seed), ...trainOptions];
   const train = ["train", "shop", "--base", BASE, "--no-mine", ...recipe, ...api, ...models, "--json"];
   const { release } = JSON.parse(await spanwheel(train));
   console.log(await spanwheel(["release", "show", release.id, ...api]));

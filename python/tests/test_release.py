@@ -100,3 +100,18 @@ def test_a_setting_that_can_never_work_is_refused_at_once(settings):
     with pytest.raises(ValueError) as refusal:
         Spanwheel("shop", **settings)
     assert "secret" not in str(refusal.value)
+
+
+def test_a_release_is_withheld_while_its_endpoint_serves_other_weights(agent, caplog):
+    digest = "sha256:" + "ab" * 32
+    replies = [Reply({"data": [{"id": "tuned", "aliases": [digest]}]})]
+    with serving(lambda _: replies[-1]) as url:
+        agent.approve(agent.propose(model={"name": "tuned", "base_url": url, "weights_digest": digest}))
+        client = Spanwheel(agent.name, endpoint=agent.url, key=agent.key, max_age=0)
+        assert client.release().model.weights_digest == digest
+        for reply in Reply({"data": [{"id": "tuned", "root": "a"}, {"id": digest, "root": "b"}]}), Reply({}, 503):
+            replies.append(reply)
+            assert client.release() == Release()
+        replies.append(Reply({"data": [{"id": "tuned", "root": "a"}, {"id": digest, "root": "a"}]}))
+        assert client.release().model.name == "tuned"
+    assert len(caplog.messages) == 1

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 import torch
-from events import UnfitError
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 from trl.chat_template_utils import supports_tool_calling
 
+from events import UnfitError
+
 
 def has_fast_bfloat16() -> bool:
-    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False))
 
 
 def load_tokenizer(base: str) -> PreTrainedTokenizerBase:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from base_model import has_fast_bfloat16
 from datasets import Dataset
-from events import UnfitError, tell
-from examples import Examples
 from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import PreTrainedModel, PreTrainedTokenizerBase, Trainer, TrainerCallback, TrainerState, set_seed
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
+
+from base_model import has_fast_bfloat16
+from events import UnfitError, tell
+from examples import Examples
 
 RANK = 16
 MAX_LOSSES = 100
@@ -98,4 +99,6 @@ def fit(model: PeftModel, tokenizer: PreTrainedTokenizerBase, examples: Examples
         given = arguments(work / "dpo", len(pairs), recipe, epochs=1, rate=recipe.learning_rate * PREFERENCE_RATE)
         # With the second loss, the chosen step must also become more likely, not just less unlikely than the other.
         config = DPOConfig(**given, loss_type=["sigmoid", "sft"])
-        resume(DPOTrainer(model, args=config, train_dataset=Dataset.from_list(pairs), processing_class=tokenizer), "dpo")
+        resume(
+            DPOTrainer(model, args=config, train_dataset=Dataset.from_list(pairs), processing_class=tokenizer), "dpo"
+        )

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import gguf
 import torch
-from events import UnfitError
 from gguf import GGMLQuantizationType as Kind
 from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+
+from events import UnfitError
 
 FAMILIES = {"llama": gguf.MODEL_ARCH.LLAMA, "qwen2": gguf.MODEL_ARCH.QWEN2, "qwen3": gguf.MODEL_ARCH.QWEN3}
 Q8_BLOCK = 32

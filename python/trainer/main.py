@@ -5,14 +5,14 @@ import shutil
 import sys
 from pathlib import Path
 
-from events import UnfitError, tell  # isort: skip
-
 import torch
+from transformers import AutoConfig
+
 from base_model import load_model, load_tokenizer
+from events import UnfitError, tell
 from examples import read_examples
 from fit import Recipe, fit, with_adapter
 from gguf_file import require_writable, write_gguf
-from transformers import AutoConfig
 
 
 def main(base: str, server: str, out: str, training: dict[str, str] | None = None, **options: float) -> None:

@@ -34,6 +34,8 @@ import { Root, Shell } from "./shell/shell.tsx";
 import { BreakdownPage } from "./slices/breakdown-page.tsx";
 import { ToolsPage } from "./statistics/tools-page.tsx";
 import { TasksPage } from "./tasks/tasks-page.tsx";
+import { SourcesPage } from "./training/sources-page.tsx";
+import { TrainingsPage } from "./training/trainings-page.tsx";
 import { TrajectoriesPage } from "./turns/trajectories-page.tsx";
 import { TrajectoryPage } from "./turns/trajectory-page.tsx";
 import { UserPage } from "./users/user-page.tsx";
@@ -71,6 +73,12 @@ const pages = [
     path: "cycles/:id",
     lazy: { Component: async () => (await import("./loop/cycle-page.tsx")).CyclePage },
   },
+  { path: "trainings", Component: TrainingsPage },
+  {
+    path: "trainings/:id",
+    lazy: { Component: async () => (await import("./training/training-page.tsx")).TrainingPage },
+  },
+  { path: "ledger/:id", Component: SourcesPage },
   { path: "releases", Component: ReleasesPage },
   { path: "releases/:id", element: <ReleasePage Measure={StartCycle} /> },
   { path: "lessons", Component: LessonsPage },

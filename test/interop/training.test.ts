@@ -1,114 +1,110 @@
-import { execFile } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { cache } from "../e2e/support/hosts.ts";
-import { rate, rateAll, recorderFor, recordScenario, sendCaptures } from "../features/datasets/export/support.ts";
-import { spanwheelJson } from "../support/cli.ts";
-import { removeFolder, startTestService, type TestService, temporaryFolder } from "../support/service.ts";
-import { OK, result } from "../support/spans.ts";
-import { EXAMPLE, installTrainingTools, QUIET_ENV } from "./support/training-tools.ts";
+// The real command, TRL, llama.cpp and a real model. The recorded agent's model is scripted.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { serveModel, urlOf } from "../../src/features/training/trainer/model-server.ts";
+import { configure } from "../features/feedback/turns.ts";
+import { chatEndpoint } from "../features/loop/replay/shop.ts";
+import { CLI, spanwheel } from "../support/cli.ts";
+import { makeKey, signedInOperator } from "../support/operator.ts";
+import { freePort } from "../support/ports.ts";
+import { clientOf, removeFolder, startTestService, temporaryFolder } from "../support/service.ts";
+import { spansOf, turn, WORKED } from "../support/turns.ts";
+import { BASE, installTrainingTools, inTrainerEnvironment } from "./support/training-tools.ts";
 
 const folder = temporaryFolder();
-let service: TestService;
-let interpreter: string;
+const models = join(folder, "models");
+beforeAll(() => void vi.stubEnv("PATH", [process.env.PATH, installTrainingTools()].join(delimiter)));
+afterAll(() => removeFolder(folder));
 
-const env = { ...QUIET_ENV, HF_DATASETS_CACHE: join(folder, "datasets"), PYTHONPYCACHEPREFIX: join(cache, "pycache") };
-const python = (...args: string[]) => promisify(execFile)(interpreter, args, { cwd: folder, env, maxBuffer: 2 ** 26 });
-const readJson = (name: string) => JSON.parse(readFileSync(join(folder, name), "utf8"));
-const exportAs = (format: string, name: string, ...flags: string[]) =>
-  spanwheelJson(["export", format, "--out", join(folder, name), "--data", service.data, ...flags]);
+function started(...words: string[]) {
+  const child = spawn(process.execPath, [CLI, ...words]);
+  const run = { child, said: "", ended: once(child, "close") };
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (run.said += text));
+  onTestFinished(() => void child.kill());
+  return run;
+}
 
-beforeAll(async () => {
-  interpreter = installTrainingTools();
-  service = await startTestService();
-  await sendCaptures(service);
-  await rateAll(service, 1);
-
-  const record = recorderFor(service, "stockroom");
-  const call = { "gen_ai.tool.call.arguments": '{"sku":"K-7"}', ...result({ shelf: "B12" }) };
-  const more = (t, start) => [t.tool(2, 1, "locate", call, { start, status: OK })];
-  const values = { "gen_ai.conversation.id": "c" };
-  await record("Hello \ud83d", "An unrated greeting.", undefined, { values });
-  await record("Where is K-7?", "On the second shelf.", { score: 1 }, { values, more });
-  await record("When do you open?", "At nine.", { score: 1 });
-  await record("When do you open?", "Never.", { score: 0 });
-  await record("Where is K-8?", "Sold out.", { correction: "On shelf B12." }, { more });
+test("llama.cpp reads each family as Transformers does", async () => {
+  await inTrainerEnvironment(folder, join(import.meta.dirname, "support/families.py"), BASE);
+  const { text, tokens, next } = JSON.parse(readFileSync(join(folder, "expected.json"), "utf8"));
+  expect(Object.keys(next)).toHaveLength(3);
+  for (const [name, expected] of Object.entries(next)) {
+    const address = { host: "127.0.0.1", port: await freePort() };
+    const weights = join(folder, `${name}-out/model.gguf`);
+    const server = await serveModel({ ...address, name, weights, context_window: 256 }, new AbortController().signal);
+    onTestFinished(server.stop);
+    const llama = clientOf(new URL(urlOf(address)).origin, undefined, {}, async (_, response) => response);
+    if (name === "llama") expect((await llama.call("/tokenize", { content: text })).tokens).toEqual(tokens);
+    const answer = await llama.call("/completion", { prompt: tokens, n_predict: 1, n_probs: 20, temperature: 0 });
+    const found = new Map(answer.completion_probabilities[0].top_logprobs.map(({ id, logprob }) => [id, logprob]));
+    for (const [id, logprob] of Object.entries(expected)) expect(found.get(Number(id)), name).toBeCloseTo(logprob, 0);
+  }
 });
-afterAll(async () => {
-  await service?.close();
-  removeFolder(folder);
-});
 
-test("TRL's trainers prepare every row of the three exports", async () => {
-  for (const scenario of ["parallel", "subagent"]) await recordScenario(service, scenario);
-  for (const { id } of await service.trajectories("agent=parallel")) await rate(service, id, { score: 1 });
-  const counts = [];
-  for (const format of ["trl-sft", "trl-preference", "trl-unpaired"])
-    counts.push((await exportAs(format, `${format}.jsonl`)).examples);
+test("a training with only a URL and a key is killed, resumes, and ends with a measured candidate", {
+  timeout: 1_200_000,
+}, async () => {
+  const service = await startTestService();
+  onTestFinished(service.close);
+  const op = await signedInOperator(service.url, service.store);
+  const { key } = await makeKey(service.store, { scopes: ["read", "manage", "worker"], agent: "shop" });
+  const words = "red blue green pink gold grey white black brown teal".split(" ");
+  const mended = [
+    ["find", { order: "#7" }, { error: "no order #7" }],
+    ["find", { order: "7" }, WORKED],
+  ];
+  const recorded = [
+    ...words.map((word) => turn({ prompt: "Shop.", asked: `Is it ${word}?`, answer: "Quack." })),
+    turn({ prompt: "Shop.", asked: "Find #7", calls: mended }),
+  ];
+  await service.send(spansOf(recorded));
+  const task = (split: string) => (word: string) => ({
+    input: `${split}: is it ${word}?`,
+    split,
+    answer_contains: ["quack"],
+  });
+  await op.call("/v1/agents/shop/tasks", {
+    tasks: [...words.map(task("holdout")), ...words.slice(0, 2).map(task("train"))],
+  });
+  const { endpoint } = await chatEndpoint(() => ({ content: "No." }));
+  await configure(service, "shop", { agent_model: { ...endpoint, temperature: 0, max_tokens: 8 } });
 
-  await python(join(import.meta.dirname, "support/prepare.py"), EXAMPLE, folder);
-  const { sft, preference, unpaired } = readJson("prepared.json");
+  const reach = ["--url", service.url, "--key", key, "--models", models];
+  const recipe = `--base ${BASE} --no-mine --epochs 1 --batch-size 1 --learning-rate 0.001 --port ${await freePort()}`;
+  const first = started("train", "shop", ...recipe.split(" "), ...reach);
+  const training = async () => (await op.get("/v1/agents/shop/trainings")).items[0];
+  const steps = async () => (await training())?.progress?.rounds[0]?.losses.length ?? 0;
+  await expect.poll(steps, { timeout: 600_000, interval: 200 }).toBeGreaterThanOrEqual(4);
+  first.child.kill("SIGKILL");
+  await first.ended;
+  expect((await training()).release_id).toBeNull();
 
-  expect([sft.length, preference.length, unpaired.length]).toEqual(counts);
-  expect(sft.length).toBeGreaterThan(50);
-  const { seen, learned } = sft.find((row) => row.seen.includes("Where is K-7?"));
-  expect(seen).toMatch(/An unrated greeting.*"shelf":"B12"/s);
-  // Neither the earlier answer nor the tool's result is trained on, and the arguments gained no other tool's keys.
-  expect(learned).toBe(
-    '<tool_call>\n{"name": "locate", "arguments": {"sku": "K-7"}}\n</tool_call><|im_end|>\nOn the second shelf.<|im_end|>\n',
-  );
-  expect(preference.map(({ chosen, rejected }) => [chosen, rejected])).toEqual([
-    ["On shelf B12.<|im_end|>\n", "Sold out.<|im_end|>\n"],
-    ["At nine.<|im_end|>\n", "Never.<|im_end|>\n"],
+  const second = await spanwheel(["train", "shop", "--json", ...reach]);
+  expect([second.code, second.stderr]).toEqual([
+    0,
+    expect.stringMatching(/Resuming from the checkpoint at step [2-9] of 10/),
   ]);
-  expect(preference[0].prompt).toContain('{"name": "locate", "arguments": {"sku": "K-7"}}');
-  const refused = unpaired.filter(({ label }) => !label).map(({ completion }) => completion);
-  expect(refused.sort()).toEqual(["Never.<|im_end|>\n", "Sold out.<|im_end|>\n"]);
-  expect(unpaired.some(({ completion }) => completion.startsWith(learned.split("<|im_end|>")[0]))).toBe(true);
-});
+  const { progress, release } = JSON.parse(second.stdout);
+  expect(progress.rounds).toMatchObject([
+    { examples: { good_turn: 10, mended_call: 1 }, tasks_tried: 0 },
+    { examples: { best_try: 2 }, tasks_solved: 2 },
+  ]);
+  const { losses } = progress.rounds[0];
+  expect(losses.map(({ step }) => step)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 1]);
+  expect(losses[9].loss).toBeLessThan(losses[0].loss / 2);
+  expect(release).toMatchObject({ status: "candidate", verdict: { verdict: "pass" } });
+  const hex = release.model.weights_digest.slice("sha256:".length);
+  expect(readdirSync(models)).toEqual([hex]);
 
-test("the example takes SFT steps that lower the loss, and saves a checkpoint", async () => {
-  expect(await exportAs("trl-sft", "stockroom.jsonl", "--agent", "stockroom")).toMatchObject({ examples: 2 });
-
-  await python(
-    join(EXAMPLE, "train.py"),
-    "stockroom.jsonl",
-    "--max-steps",
-    "3",
-    "--batch-size",
-    "2",
-    "--learning-rate",
-    "1e-4",
-  );
-
-  const losses = readJson("checkpoint/trainer_state.json").log_history.flatMap(({ loss }) => loss ?? []);
-  expect(losses).toHaveLength(3);
-  expect(losses[2]).toBeLessThan(losses[0]);
-  expect(existsSync(join(folder, "checkpoint/model.safetensors"))).toBe(true);
-  expect(readFileSync(join(folder, "checkpoint/chat_template.jinja"), "utf8")).toContain("<tool_call>");
-});
-
-test("Harbor's validator accepts every ATIF file, and refuses a damaged one", async () => {
-  for (const scenario of ["abort-tool", "model-400", "model-retry"]) await recordScenario(service, scenario);
-  const { examples } = await exportAs("atif", "atif");
-  const files = readdirSync(join(folder, "atif")).map((name) => join("atif", name));
-  expect(files).toHaveLength(examples);
-  expect(examples).toBeGreaterThan(50);
-
-  const validateAll = `
-import json, sys
-from harbor.utils.trajectory_validator import TrajectoryValidator
-validator = TrajectoryValidator()
-print(json.dumps([validator.get_errors() for path in sys.argv[1:] if not validator.validate(path)]))`;
-  expect(JSON.parse((await python("-c", validateAll, ...files)).stdout)).toEqual([]);
-
-  const validate = (path: string) => python("-m", "harbor.utils.trajectory_validator", path);
-  const withCalls = files.find((name) => readJson(name).steps.some(({ tool_calls }) => tool_calls));
-  await validate(withCalls);
-  const damaged = readJson(withCalls);
-  damaged.steps.find(({ tool_calls }) => tool_calls).observation.results[0].source_call_id = "another";
-  writeFileSync(join(folder, "damaged.json"), JSON.stringify(damaged));
-  await expect(validate("damaged.json")).rejects.toThrow(/source_call_id/);
+  const server = started("model", "serve", release.id, ...reach);
+  await expect.poll(() => server.said).toContain(`Serving ${release.model.name} at ${release.model.base_url}`);
+  server.child.kill("SIGKILL");
+  const isUp = () => fetch(`${release.model.base_url}/models`).then(Boolean, () => false);
+  await expect.poll(isUp).toBe(false);
+  appendFileSync(join(models, hex, "model.gguf"), "changed");
+  const refused = await spanwheel(["model", "serve", release.id, ...reach]);
+  expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining(`is not ${release.model.name}`)]);
 });

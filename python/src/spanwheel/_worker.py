@@ -15,10 +15,12 @@ from ._release import release_in
 from ._rollout import AgentFunction, Answer, Message, Rollout
 from ._runner import Runner
 from ._service import Json, Service, ServiceError, Trouble, log
+from ._weights import serves_weights
 
 # Also how long an idle worker takes to notice `stop`.
 CLAIM_WAIT = 2.0
 CLAIM_TIMEOUT = 20.0
+LISTING_TIMEOUT = 10.0
 RETRY_PAUSE = 2.0
 # Without a rest, a model that is down for a moment would use up a rollout's attempts.
 REST_AFTER_FAULT = 5.0
@@ -136,6 +138,8 @@ class Worker:
         url = rollout.release.model and rollout.release.model.base_url
         if url and _origin_of(url) not in self._origins:
             return abandonment(f"{url} is at no origin in the worker's model_origins", retry=False)
+        if rollout.release.model and serves_weights(rollout.release.model, LISTING_TIMEOUT) is False:
+            return abandonment(f"{url} does not serve the candidate's weights", retry=False)
         return None
 
     def _run(self, rollout: Rollout, lease: Lease, limit: float) -> Ending:

@@ -18,7 +18,11 @@ export const askService = (fetch: Fetch, settings: Settings, known?: TaggedAnswe
   requestAnswer({ ...settings, fetch }, TIMEOUT_MS, known);
 
 /** Says why the endpoint cannot take a turn. Not every server lists its models, so a 404 is a sign of life, unless weights are named. */
-export async function probe(fetch: Fetch, model: EndpointModel, settings: Settings): Promise<Declined | undefined> {
+export async function probe(
+  fetch: Fetch,
+  model: EndpointModel,
+  settings: Pick<Settings, "modelKeys">,
+): Promise<Declined | undefined> {
   const { base_url, api } = model;
   const [key, header] = [keyFor(settings, base_url), KEY_HEADERS[api]];
   try {

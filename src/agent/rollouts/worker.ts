@@ -3,7 +3,9 @@ import type { ClaimedRollout } from "../../api/rollouts.ts";
 import { newId } from "../../lib/ids.ts";
 import { repeat } from "../../lib/repeat.ts";
 import { messageOf } from "../../lib/text.ts";
+import type { Declined } from "../../model/declined.ts";
 import { httpUrl } from "../../model/endpoints.ts";
+import { probe } from "../releases/network.ts";
 import { keepLease } from "./lease.ts";
 import { openOutbox } from "./outbox.ts";
 import { abandonment } from "./results.ts";
@@ -23,6 +25,14 @@ function unlistedOrigin({ model }: ClaimedRollout, { modelOrigins }: Settings): 
     return undefined;
   return `${model.base_url} is at no origin in the modelOrigins of the worker's ${ID}`;
 }
+
+/** A verdict would otherwise be given to weights that never ran. */
+const unservedWeights = async (
+  { model }: ClaimedRollout,
+  runner: Runner,
+  settings: Settings,
+): Promise<Declined | undefined> =>
+  model && "weights_digest" in model ? probe(runner.fetch ?? fetch, model, settings) : undefined;
 
 /** Takes rollouts from the service and runs them, until the returned function is called. */
 export function startWorker(runner: Runner, settings: Settings): () => Promise<void> {
@@ -66,7 +76,9 @@ export function startWorker(runner: Runner, settings: Settings): () => Promise<v
     if (!rollout) return 0;
     // An older service sends none.
     rollout.task.history ??= [];
-    const objection = unlistedOrigin(rollout, settings) ?? (await runner.obstacleTo(rollout))?.message;
+    const objection =
+      unlistedOrigin(rollout, settings) ??
+      ((await runner.obstacleTo(rollout)) ?? (await unservedWeights(rollout, runner, settings)))?.message;
     if (!objection) return run(rollout);
     warn(`not running ${rollout.id}: ${objection}`);
     outbox.add(rollout, abandonment(objection, false));

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Erased, Subject } from "../../api/privacy.ts";
+import { describeLearner } from "../../api/privacy-text.ts";
 import { api } from "../api/client.ts";
 import { useAgents } from "../api/queries.ts";
 import { DialogForm, Done, FormButton } from "../components/dialog.tsx";
@@ -31,6 +32,11 @@ const Counts = ({ of }: { of: Erased }): ReactNode => (
         This includes {plural(of.other_turns, "turn")} of others in the same traces, since a trace goes whole.
       </Notice>
     )}
+    {of.learned_by.map((entry) => (
+      <Notice key={entry.id} tone="unknown">
+        {describeLearner(entry)}
+      </Notice>
+    ))}
     {of.served_lessons.length > 0 && (
       <Notice tone="unknown">
         The active release serves lessons written from these turns. They stay until you retire and erase them:
@@ -58,7 +64,7 @@ export function EraseButton({ subjectOf, onErased, ...button }: Props): ReactNod
   async function preview(values: Values): Promise<ReactNode> {
     const subject = subjectOf(values);
     const counts = await api.call("POST /v1/erasures", { body: { ...subject, dry_run: true } });
-    if (countsOf(counts).length + counts.served_lessons.length === 0)
+    if (countsOf(counts).length + counts.served_lessons.length + counts.learned_by.length === 0)
       throw new Error(`nothing is stored for ${describe(subject)}`);
     return (
       <DialogForm submit="Erase for good" danger action={() => erase(subject)}>

@@ -1,6 +1,7 @@
 import {
   BookUser,
   ChartColumn,
+  Dumbbell,
   FileText,
   FileUp,
   GraduationCap,
@@ -46,6 +47,7 @@ const SECTIONS = {
   Improve: [
     { path: "/tasks", label: "Tasks", Icon: ListChecks },
     { path: "/cycles", label: "Cycles", Icon: RefreshCw },
+    { path: "/trainings", label: "Training", Icon: Dumbbell },
     { path: "/releases", label: "Releases", Icon: Rocket },
   ],
   Learn: [

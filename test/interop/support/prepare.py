@@ -4,24 +4,25 @@ import json
 import sys
 from pathlib import Path
 
-from datasets import load_dataset
-from transformers import AutoModelForCausalLM
-from trl import DPOConfig, DPOTrainer, KTOConfig, KTOTrainer
+from datasets import Features, Json, List, Value, load_dataset
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from trl import DPOConfig, DPOTrainer, KTOConfig, KTOTrainer, SFTConfig, SFTTrainer
 
-example, folder = map(Path, sys.argv[1:])
-sys.path.insert(0, str(example))
-import train  # noqa: E402
-
-options = train.parse_options([str(folder / "trl-sft.jsonl"), "--out", str(folder / "unused")])
-sft = train.build_trainer(options)
-tokenizer = sft.processing_class
-reference = AutoModelForCausalLM.from_pretrained(options.model)
+base, folder = sys.argv[1], Path.cwd()
+common = {"output_dir": "unused", "use_cpu": True, "bf16": False, "report_to": "none", "max_length": 8192}
+tokenizer = AutoTokenizer.from_pretrained(base)
+tokenizer.chat_template = Path(__file__).with_name("chatml-generation.jinja").read_text(encoding="utf-8")
+features = Features(prompt=List(Json()), completion=List(Json()), tools=List(Json()), trajectory_id=Value("string"))
+examples = load_dataset("json", data_files="trl-sft.jsonl", features=features, split="train")
+config = SFTConfig(**{**common, "max_length": None}, assistant_only_loss=True)
+sft = SFTTrainer(base, config, train_dataset=examples, processing_class=tokenizer)
+reference = AutoModelForCausalLM.from_pretrained(base)
 
 
 def prepared(trainer_class, config_class, name):
     # Loaded with no schema, as TRL's manual does it.
     rows = load_dataset("json", data_files=str(folder / f"{name}.jsonl"), split="train")
-    config = config_class(output_dir=options.out, use_cpu=True, bf16=False, report_to="none", max_length=8192)
+    config = config_class(**common)
     trainer = trainer_class(sft.model, reference, args=config, train_dataset=rows, processing_class=tokenizer)
     return trainer.train_dataset
 

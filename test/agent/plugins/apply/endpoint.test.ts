@@ -102,3 +102,14 @@ test("a provider of the same id in the host's config would win, so nothing is ap
   const { host } = await serving(undefined, {}, { host: { models: { providers: { spanwheel: {} } } } });
   expect([await host.turn(), host.reasons()]).toEqual([{}, ["provider_shadowed"]]);
 });
+
+test("a release with weights applies only while its endpoint lists them", async () => {
+  const weights_digest = `sha256:${"ab".repeat(32)}`;
+  const { host, endpoint } = await serving(undefined, { weights_digest });
+  await expect.poll(host.reasons).toContain("endpoint_other_weights");
+  expect(await host.turn()).toEqual({});
+  endpoint.fault = answering(200, { data: [{ id: "tuned", aliases: [weights_digest] }] });
+  await expect.poll(host.turn).toEqual(APPLIED);
+  endpoint.fault = answering(404);
+  await expect.poll(host.turn).toEqual({});
+});

@@ -103,6 +103,15 @@ test("a model at an origin that is not listed is refused before any turn", async
   expect([host.ends.size, unlisted.requests]).toEqual([0, []]);
 });
 
+test("it runs no candidate whose endpoint serves other weights", async () => {
+  const endpoint = Object.assign(await startRelay(""), { fault: answering(200, { data: [{ id: "tuned" }] }) });
+  onTestFinished(endpoint.close);
+  const { host, dispatcher } = await working({ modelOrigins: [endpoint.url] });
+  const model = { ...endpointAt(`${endpoint.url}/v1`), weights_digest: `sha256:${"ab".repeat(32)}` };
+  expect(await dispatcher()({ model })).toEqual({ excluded: expect.stringContaining("does not serve tuned") });
+  expect(host.ends.size).toBe(0);
+});
+
 test("each task has a session of its own, and only its turn gets the arm", async () => {
   const seen = [];
   async function turn(context) {
