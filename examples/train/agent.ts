@@ -16,7 +16,7 @@ export const EXAMPLE: Message[] = [
   {
     role: "assistant",
     content: null,
-    tool_calls: [{ id: "a", type: "function", function: { name: "check_stock", arguments: '{"product":"sofa"}' } }],
+    tool_calls: [{ id: "a", type: "function", function: { name: "stock", arguments: '{"product":"sofa"}' } }],
   },
   { role: "tool", tool_call_id: "a", content: "sold out" },
   { role: "assistant", content: "sold out" },
@@ -25,10 +25,10 @@ export const EXAMPLE: Message[] = [
 export interface Served {
   /** An error if the turn failed. */
   answer: string | Error;
-  calls: { name: string; arguments: string }[];
+  calls: { name: string; arguments: string; outcome: "ok" | "failed" }[];
 }
 
-interface Model {
+export interface Model {
   name: string;
   base_url: string;
   provider?: string;
@@ -37,7 +37,7 @@ interface Model {
 export function startAgent(service: { endpoint: string; key: string; spoolDir: string }, own: Model) {
   const spanwheel = startSpanwheel({ ...service, agent: "shop", content: true });
 
-  function runTool(callId: string, { name, arguments: json }: Served["calls"][number]): string | Error {
+  function runTool(callId: string, { name, arguments: json }: { name: string; arguments: string }): string | Error {
     try {
       return spanwheel.tool({ name, callId, arguments: json }, (call) => {
         const result = lookUp(name, json);
@@ -69,8 +69,8 @@ export function startAgent(service: { endpoint: string; key: string; spoolDir: s
         return found && content?.toLowerCase().includes(found) ? content : new Error("the answer has no tool's result");
       messages.push({ role: "assistant", content, tool_calls });
       for (const { id, function: call } of tool_calls.filter((one) => one.type === "function")) {
-        calls.push(call);
         const result = runTool(id, call);
+        calls.push({ ...call, outcome: result instanceof Error ? "failed" : "ok" });
         if (result instanceof Error) return result;
         messages.push({ role: "tool", tool_call_id: id, content: result });
         found = result;
@@ -79,19 +79,29 @@ export function startAgent(service: { endpoint: string; key: string; spoolDir: s
     return new Error(`no answer after ${MAX_STEPS} steps`);
   }
 
-  async function serve(input: string): Promise<Served> {
-    const release = await currentRelease({ ...service, agent: "shop", maxAgeMs: 1000 });
-    const model = release?.model && "base_url" in release.model ? release.model : own;
-    const systemPrompt = release?.systemPrompt(SYSTEM_PROMPT) ?? SYSTEM_PROMPT;
+  async function run(input: string, model: Model, systemPrompt: string, kind: "user" | "rollout"): Promise<Served> {
     const messages: Message[] = [
       { role: "system", content: systemPrompt },
       ...EXAMPLE,
       { role: "user", content: input },
     ];
-    const [details, calls] = [{ input, systemPrompt, conversationId: randomUUID() }, [] as Served["calls"]];
+    const [details, calls] = [{ input, systemPrompt, kind, conversationId: randomUUID() }, [] as Served["calls"]];
     const answer = await spanwheel.turn(details, () => converse(model, messages, calls)).catch((error: Error) => error);
     return { answer, calls };
   }
 
-  return { serve, flush: spanwheel.flush, shutdown: spanwheel.shutdown };
+  return {
+    /** For a customer, on the model of the approved release. */
+    async serve(input: string): Promise<Served> {
+      const release = await currentRelease({ ...service, agent: "shop", maxAgeMs: 1000 });
+      const model = release?.model && "base_url" in release.model ? release.model : own;
+      return run(input, model, release?.systemPrompt(SYSTEM_PROMPT) ?? SYSTEM_PROMPT, "user");
+    },
+    /** For a cycle, on its candidate's model or else the agent's own. */
+    rehearse: (input: string, model: Model | null) => run(input, model ?? own, SYSTEM_PROMPT, "rollout"),
+    flush: spanwheel.flush,
+    shutdown: spanwheel.shutdown,
+  };
 }
+
+export type Agent = ReturnType<typeof startAgent>;

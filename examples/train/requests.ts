@@ -7,7 +7,7 @@ type Wordings = Record<ToolName, string[]>;
 
 /** In the recorded turns and the training tasks. */
 export const EVERYDAY: Wordings = {
-  track_order: [
+  track: [
     "Where is order *?",
     "Track order * for me.",
     "Has my order * shipped?",
@@ -17,7 +17,7 @@ export const EVERYDAY: Wordings = {
     "Any news on my delivery, number *?",
     "Do you have an update on purchase *?",
   ],
-  check_stock: [
+  stock: [
     "Do you have a *?",
     "Is the * in stock?",
     "I want to buy a *.",
@@ -27,7 +27,7 @@ export const EVERYDAY: Wordings = {
     "Where can I find a *?",
     "I need to order a new *.",
   ],
-  opening_hours: [
+  hours: [
     "When does the * shop open?",
     "What are your hours in *?",
     "Is the store in * open today?",
@@ -37,7 +37,7 @@ export const EVERYDAY: Wordings = {
     "Opening times for *, please.",
     "Can I come to * on Sunday?",
   ],
-  loyalty_points: [
+  points: [
     "How many points does * have?",
     "Check the points for *.",
     "My email is *. What is my balance?",
@@ -51,7 +51,7 @@ export const EVERYDAY: Wordings = {
 
 /** In the holdout alone. */
 export const UNSEEN: Wordings = {
-  track_order: [
+  track: [
     "Could you find out what happened to order *?",
     "Order * has not turned up yet.",
     "Is package * on its way?",
@@ -63,7 +63,7 @@ export const UNSEEN: Wordings = {
     "Should I expect order * tomorrow?",
     "Chasing delivery *, thanks.",
   ],
-  check_stock: [
+  stock: [
     "Are there any units of the * available?",
     "I am looking for a *.",
     "Have you run out of the *?",
@@ -75,7 +75,7 @@ export const UNSEEN: Wordings = {
     "Would you have one * for me?",
     "Any chance that the * is back?",
   ],
-  opening_hours: [
+  hours: [
     "Until when is * open?",
     "At what hour do the doors open in *?",
     "Is your * location closed in the evening?",
@@ -87,7 +87,7 @@ export const UNSEEN: Wordings = {
     "Does the shop in * shut at five?",
     "Could I pop in after work in *?",
   ],
-  loyalty_points: [
+  points: [
     "What is the points total for *?",
     "Please look at the loyalty card of *.",
     "Has * collected enough for a voucher?",

@@ -1,12 +1,14 @@
 // Records the shop's agent, trains its model, approves the result and records the agent again.
+
 import { randomUUID } from "node:crypto";
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { EXAMPLE, SAMPLING, type Served, startAgent } from "./agent.ts";
+import { type Agent, EXAMPLE, SAMPLING, type Served, startAgent } from "./agent.ts";
 import { serving, spanwheel, stopAll } from "./commands.ts";
 import { EVERYDAY, type Request, requests, UNSEEN } from "./requests.ts";
+import { work } from "./worker.ts";
 
 const BASE = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const [RECORDED, TRAINING_TASKS, HOLDOUT_TASKS, RECORDED_AFTER] = [96, 64, 40, 64];
@@ -37,16 +39,16 @@ const isRight = ({ call }: Request, { answer, calls }: Served): boolean =>
   );
 
 /** Gives the share of turns that failed. */
-async function record(agent: ReturnType<typeof startAgent>, asked: Request[]): Promise<number> {
+async function record(agent: Agent, asked: Request[]): Promise<number> {
   const [queue, counts] = [asked.values(), { failed: 0, right: 0 }];
-  async function work(): Promise<void> {
+  async function serveNext(): Promise<void> {
     for (const request of queue) {
       const served = await agent.serve(request.input);
       counts.failed += Number(served.answer instanceof Error);
       counts.right += Number(isRight(request, served));
     }
   }
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  await Promise.all(Array.from({ length: AT_ONCE }, serveNext));
   await agent.flush();
   console.log(`${counts.failed} of ${asked.length} turns failed, and ${counts.right} told of the right record.`);
   return counts.failed / asked.length;
@@ -91,11 +93,22 @@ try {
   const before = await record(agent, requests(EVERYDAY, RECORDED, seed));
 
   step("Training.");
-  await asOwner("improve-settings", "shop", "--set", `agent_model=${JSON.stringify({ ...model, ...SAMPLING })}`);
+  await asOwner(
+    "improve-settings",
+    "shop",
+    "--set",
+    `agent_model=${JSON.stringify({ ...model, ...SAMPLING })}`,
+    "--set",
+    "use_workers=true",
+  );
   await importTasks(api);
   const recipe = [...RECIPE.split(" "), "--seed", String(seed), ...trainOptions];
   const train = ["train", "shop", "--base", BASE, "--no-mine", ...recipe, ...api, ...models, "--json"];
-  const { release } = JSON.parse(await spanwheel(train));
+  const trained = new AbortController();
+  // One run at a time, or the two models' servers would fight over the processor.
+  const working = work(agent, { endpoint, key }, trained.signal);
+  const [output] = await Promise.all([spanwheel(train).finally(() => trained.abort()), working]);
+  const { release } = JSON.parse(output);
   console.log(await spanwheel(["release", "show", release.id, ...api]));
   if (release.verdict.verdict !== "pass") throw new Error("the model did not pass, so it is not approved");
 

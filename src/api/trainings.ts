@@ -19,7 +19,7 @@ export const TrainingOptions = z.strictObject({
   goal: Goal.default("better"),
   teacher: Label.nullable().default(null).describe("Only this model's recorded turns are examples"),
   rounds: z.int().min(1).max(MAX_ROUNDS).default(2),
-  tries: z.int().min(1).max(64).default(4).describe("At most so many on each training task, in each round"),
+  tries: z.int().min(0).max(64).default(4).describe("At most so many on each training task, in each round"),
   max_examples: z.int().min(1).max(5000).default(1000).describe("Of recorded turns, and as many of tasks"),
   max_length: z.int().min(64).max(1_000_000).default(8192).describe("Tokens. A longer example is left out"),
   epochs: z.number().positive().max(100).default(2),

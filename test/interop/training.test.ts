@@ -73,7 +73,7 @@ test("a training with only a URL and a key is killed, resumes, and ends with a m
   await configure(service, "shop", { agent_model: { ...endpoint, temperature: 0, max_tokens: 8 } });
 
   const reach = ["--url", service.url, "--key", key, "--models", models];
-  const recipe = `--base ${BASE} --no-mine --epochs 1 --batch-size 1 --learning-rate 0.001 --port ${await freePort()}`;
+  const recipe = `--base ${BASE} --no-mine --tries 2 --epochs 1 --batch-size 1 --learning-rate 0.001 --port ${await freePort()}`;
   const first = started("train", "shop", ...recipe.split(" "), ...reach);
   const training = async () => (await op.get("/v1/agents/shop/trainings")).items[0];
   const steps = async () => (await training())?.progress?.rounds[0]?.losses.length ?? 0;
@@ -89,7 +89,7 @@ test("a training with only a URL and a key is killed, resumes, and ends with a m
   ]);
   const { progress, release } = JSON.parse(second.stdout);
   expect(progress.rounds).toMatchObject([
-    { examples: { good_turn: 10, mended_call: 1 }, tasks_tried: 0 },
+    { examples: { good_turn: 10, mended_call: 1 }, tasks_tried: 2, tasks_solved: 0 },
     { examples: { best_try: 2 }, tasks_solved: 2 },
   ]);
   const { losses } = progress.rounds[0];

@@ -36,6 +36,7 @@ export { cycleStore } from "./cycles/store.ts";
 export type { ArmLessons, CyclePlan, CycleStores } from "./cycles/stores.ts";
 export { GOOD_JUDGEMENT } from "./gates/breakage.ts";
 export { planHoldout } from "./gates/ledger.ts";
+export type { Judge } from "./judges/judge.ts";
 export { transcriptOf } from "./judges/transcript.ts";
 export { type ChatMessage, type ChatModel, jsonIn } from "./models.ts";
 export { paretoSets } from "./optimisers/pareto.ts";

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import type { FastifyReply } from "fastify";
 import { type App, serve } from "../../api/server.ts";
+import { sendSlowly } from "../../api/slow-answer.ts";
 import { type Training, trainingApi } from "../../api/trainings.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { agentFor, type Caller } from "../../model/caller.ts";
@@ -76,8 +77,10 @@ export function trainingRoutes(app: App, { store }: Context<TrainingStores>): vo
         trajectory_id: origin.type === "mined" ? origin.trajectory_id : null,
       })),
     }),
-    "POST /v1/trainings/:id/tries": async (request, reply) =>
-      (await trierOf(await open(request)))(request.body.task_id, request.body.seed, whenGone(reply)),
+    "POST /v1/trainings/:id/tries": async (request, reply) => {
+      const attempt = (await trierOf(await open(request)))(request.body.task_id);
+      return sendSlowly(reply, ({ signal }) => attempt(request.body.seed, signal));
+    },
     "POST /v1/trainings/:id/calls/claim": async (request, reply) => ({
       items: await store.relay.claim(await held(request, request.body.holder), whenGone(reply)),
     }),

@@ -117,6 +117,7 @@ test("only a try that does the work is learned, and no recording of the holdout 
   const { example } = await attempt("12");
   expect([learnedIn(example), example.messages.at(-1).role]).toEqual([[{ order: "12" }], "assistant"]);
   expect(await attempt("13")).toEqual({ score: 0, reason: null, example: null });
+  expect(training.asked).toHaveLength(4);
   expect(JSON.stringify(training.asked)).not.toContain("secret");
   expect((await training.sources()).sort()).toEqual([quoted.id, "task:11", "task:12"].sort());
 

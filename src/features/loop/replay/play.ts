@@ -89,6 +89,7 @@ export async function play(
       const call = callOf(stage, asked);
       return { call, id: `play${String(tool_calls.push(call)).padStart(5, "0")}` };
     });
+    if (stage.endsUnrecorded && made.some(({ call }) => call.unrecorded)) return ending(reply.text || null);
     messages.push(
       {
         role: "assistant",

@@ -15,6 +15,8 @@ export interface Stage {
   tools: ToolDefinition[];
   answer: ReturnType<typeof answerer>;
   recordedCalls: number;
+  /** The run ends, without an answer, at a call that has no recording. */
+  endsUnrecorded?: boolean;
 }
 
 type MayQuote = (turn: RecordedTurn) => boolean;

@@ -28,8 +28,8 @@ interface Options
 }
 
 const NUMBERS = {
-  rounds: "each after the first also learns from the model's own good tries",
-  tries: "on each training task in a round, at most",
+  rounds: "in each the model tries the training tasks, and then learns",
+  tries: "on each training task in a round, at most; 0 learns from recordings alone",
   max_examples: "of recorded turns, and as many of tasks",
   max_length: "leave out examples with more tokens",
   epochs: "passes over the examples in each round",

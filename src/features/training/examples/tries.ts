@@ -1,7 +1,8 @@
 // Replays a training task on the model that is being trained. A good run becomes an example.
+
 import type { CellResult } from "../../../api/campaigns.ts";
 import type { HistoryMessage } from "../../../api/messages.ts";
-import type { Run } from "../../../api/rollouts.ts";
+import type { Run, RunToolCall } from "../../../api/rollouts.ts";
 import type { StoredTask } from "../../../api/tasks.ts";
 import type { Message, Training, Try } from "../../../api/trainings.ts";
 import { Refusal } from "../../../lib/errors.ts";
@@ -13,7 +14,6 @@ import {
   armOf,
   type ChatRequest,
   GOOD_JUDGEMENT,
-  judgesOf,
   readLoopSettings,
   replayDispatch,
   runCampaign,
@@ -23,6 +23,7 @@ import { Recordings, runnable } from "../../tasks/index.ts";
 import { entryOf } from "../lifecycle.ts";
 import type { TrainingStores } from "../store.ts";
 import { asMessage, learned } from "./messages.ts";
+import { tryJudges } from "./try-judges.ts";
 
 /** Tries must differ, whatever the agent's own temperature is. */
 const TEMPERATURE = 0.8;
@@ -45,21 +46,24 @@ export async function tasksToTry(stores: TrainingStores, { agent, options }: Tra
 const isGood = ({ score, verified, judged }: CellResult): boolean =>
   score !== null && (verified ?? 1) === 1 && (judged ?? 1) >= GOOD_JUDGEMENT;
 
-/** What follows a call without a recording answers replay's own words, so the example ends with that call. */
+/** `sent` is the run's last request. What the model wrote in reply is in the run. */
 function stepsOf(sent: Message[], { output, tool_calls }: Run): Message[] {
   const calls = [...(tool_calls ?? [])];
   const start = sent.findLastIndex(({ role }) => role === "user") + 1;
-  const messages = sent.slice(0, start);
-  for (const message of [...sent.slice(start), { role: "assistant", content: output ?? "" } as Message]) {
-    const made = calls.splice(0, message.tool_calls?.length ?? 0);
-    const isLearned = message.role === "assistant" && made.every(({ outcome }) => outcome !== "failed");
-    messages.push(isLearned ? learned(message) : message);
-    if (made.some(({ unrecorded }) => unrecorded)) break;
-  }
-  return messages;
+  const weighed = (message: Message, made: RunToolCall[]): Message =>
+    message.role === "assistant" && made.every(({ outcome }) => outcome !== "failed") ? learned(message) : message;
+  const steps = sent.slice(start).map((message) => weighed(message, calls.splice(0, message.tool_calls?.length ?? 0)));
+  const asked = calls.map(({ name, arguments: given }, at) => ({
+    id: `last${at}`,
+    type: "function",
+    function: { name, arguments: given },
+  }));
+  const last = { role: "assistant", content: output ?? "", ...(asked.length > 0 && { tool_calls: asked }) } as const;
+  return [...sent.slice(0, start), ...steps, weighed(last, calls)];
 }
 
-export type Trier = (taskId: string, seed: number, signal: AbortSignal) => Promise<Try>;
+/** Refuses a task at once, or gives the try to run. */
+export type Trier = (taskId: string) => (seed: number, signal: AbortSignal) => Promise<Try>;
 
 /** It reads the recordings once, so keep it for as long as the training tries tasks. */
 export async function trierFor(stores: TrainingStores, training: Training): Promise<Trier> {
@@ -72,11 +76,10 @@ export async function trierFor(stores: TrainingStores, training: Training): Prom
   const tasks = new Map((await tasksToTry(stores, training)).map((task) => [task.id, task]));
   const arm = armOf({ prompt: (await stores.releases.active(agent))?.prompt });
   const agent_model = { ...settings.agent_model, name: id, base_url: options.base_url, temperature: TEMPERATURE };
-  const stageOf = stager(recordings, (turn) => !holdout.touches(turn));
+  const staged = stager(recordings, (turn) => !holdout.touches(turn));
+  const stageOf: typeof staged = async (task) => ({ ...(await staged(task)), endsUnrecorded: true });
 
-  return async (taskId, seed, signal) => {
-    const task = tasks.get(taskId);
-    if (!task) throw new Refusal("not_found", "that is none of the tasks that this training may try");
+  async function attempt(task: StoredTask, seed: number, signal: AbortSignal): Promise<Try> {
     let last: ChatRequest | undefined;
     const relayed: typeof fetch = (url, init) => {
       last = JSON.parse(String(init?.body));
@@ -87,7 +90,7 @@ export async function trierFor(stores: TrainingStores, training: Training): Prom
       tasks: [runnable(task)],
       arm,
       dispatch,
-      judges: judgesOf(settings),
+      judges: tryJudges(settings),
       seed,
       signal,
     });
@@ -115,6 +118,12 @@ export async function trierFor(stores: TrainingStores, training: Training): Prom
       rejected: null,
       tools: last.tools ?? [],
     } as const;
-    return { ...outcome, example: masked(example) };
+    return { ...outcome, example: messages.some(({ weight }) => weight) ? masked(example) : null };
+  }
+
+  return (taskId) => {
+    const task = tasks.get(taskId);
+    if (!task) throw new Refusal("not_found", "that is none of the tasks that this training may try");
+    return (seed, signal) => attempt(task, seed, signal);
   };
 }

@@ -99,10 +99,10 @@ async function runRound(session: Session, number: number, address: Address): Pro
   if (!existsSync(examples)) {
     const draft = `${examples}.tmp`;
     makePrivateFolder(folder);
-    const hasAny = async (): Promise<boolean> => Object.keys(await writeExamples(session, draft)).length > 0;
-    if (number > 1 || !(await hasAny())) await tryWithLastWeights(session, number, round, address);
-    if (number > 1 ? round.tasks_solved === 0 : !(await hasAny())) return false;
+    if (training.options.tries > 0) await tryWithLastWeights(session, number, round, address);
+    if (number > 1 && round.tasks_solved === 0) return false;
     round.examples = await writeExamples(session, draft);
+    if (Object.keys(round.examples).length === 0) return false;
     session.save();
     renameSync(draft, examples);
   }

@@ -33,8 +33,11 @@ export interface Session {
   save(): void;
 }
 
+/** `fetch` throws a TypeError for an answer that breaks off. */
 const isOutage = (error: unknown): boolean =>
-  error instanceof ApiError && [0, 429, 502, 503, 504].includes(error.status);
+  error instanceof ApiError
+    ? [0, 502, 503, 504].includes(error.status)
+    : error instanceof TypeError && error.message === "terminated";
 
 /** Hours of training must outlast a restart of the service. */
 export async function patiently<T>(signal: AbortSignal, call: () => Promise<T>): Promise<T> {
