@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from jinja2 import TemplateError
 from transformers import PreTrainedTokenizerBase
 
 Json = dict[str, object]
@@ -15,7 +16,7 @@ NOT_LEARNED = -100
 class Examples:
     demonstrations: list[dict[str, list[int]]] = field(default_factory=list)
     preferences: list[dict[str, str]] = field(default_factory=list)
-    too_long: int = 0
+    left_out: int = 0
 
 
 class Writer:
@@ -52,20 +53,32 @@ class Writer:
         yield {"input_ids": ids, "labels": labels}
 
 
+def add_example(examples: Examples, writer: Writer, messages: list[Json], rejected: Json | None, most: int) -> bool:
+    """False for a long one, since cutting it would remove its answer."""
+    if rejected is None:
+        rows = list(writer.rows(messages))
+        fits = all(len(row["input_ids"]) <= most for row in rows)
+        examples.demonstrations += rows if fits else []
+        return fits
+    (prompt, better), (_, worse) = (writer.step(messages[:-1], reply) for reply in (messages[-1], rejected))
+    fits = all(len(writer.tokens(prompt + reply)) <= most for reply in (better, worse))
+    # TRL has the tokenizer add its own opening, which the template has written too.
+    opening = writer.tokenizer.decode(writer.tokenizer.encode(""))
+    examples.preferences += (
+        [{"prompt": prompt.removeprefix(opening), "chosen": better, "rejected": worse}] if fits else []
+    )
+    return fits
+
+
 def read_examples(path: Path, tokenizer: PreTrainedTokenizerBase, max_length: int) -> Examples:
-    """Leaves out long examples, since cutting one would remove its answer."""
     examples = Examples()
     with path.open(encoding="utf-8") as lines:
         for example in map(json.loads, lines):
-            writer, messages = Writer(tokenizer, example["tools"]), example["messages"]
-            if example["rejected"] is None:
-                rows = list(writer.rows(messages))
-                fits = all(len(row["input_ids"]) <= max_length for row in rows)
-                examples.demonstrations += rows if fits else []
-            else:
-                prompt, chosen = writer.step(messages[:-1], messages[-1])
-                _, rejected = writer.step(messages[:-1], example["rejected"])
-                fits = all(len(writer.tokens(prompt + reply)) <= max_length for reply in (chosen, rejected))
-                examples.preferences += [{"prompt": prompt, "chosen": chosen, "rejected": rejected}] if fits else []
-            examples.too_long += not fits
+            writer = Writer(tokenizer, example["tools"])
+            try:
+                is_added = add_example(examples, writer, example["messages"], example["rejected"], max_length)
+            except TemplateError:
+                # Llama 3's template, for one, refuses parallel calls.
+                is_added = False
+            examples.left_out += not is_added
     return examples

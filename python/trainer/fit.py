@@ -18,6 +18,7 @@ from examples import Examples
 RANK = 16
 MAX_LOSSES = 100
 MAX_CHECKPOINTS = 10
+WHOLE = "whole"
 # Preferences push a model further than demonstrations at the same rate.
 PREFERENCE_RATE = 0.1
 
@@ -31,8 +32,11 @@ class Recipe:
 
 
 class Reporter(TrainerCallback):
-    def __init__(self, method: str) -> None:
-        self.method = method
+    def __init__(self, method: str, folder: Path) -> None:
+        self.method, self.folder = method, folder
+
+    def on_save(self, args: object, state: TrainerState, control: object, **_: object) -> None:
+        (self.folder / f"checkpoint-{state.global_step}" / WHOLE).touch()
 
     def on_train_begin(self, args: object, state: TrainerState, control: object, **_: object) -> None:
         tell("begin", method=self.method, step=state.global_step, steps=state.max_steps)
@@ -83,12 +87,13 @@ def arguments(folder: Path, rows: int, recipe: Recipe, *, epochs: float, rate: f
 
 
 def resume(trainer: Trainer, method: str) -> None:
-    """A kill can leave the newest checkpoint half written, so the one before it is taken, which is whole."""
-    trainer.add_callback(Reporter(method))
-    saved = sorted(Path(trainer.args.output_dir).glob("checkpoint-*"), key=lambda path: int(path.name.split("-")[1]))
-    for path in saved[-1:]:
-        shutil.rmtree(path)
-    trainer.train(resume_from_checkpoint=str(saved[-2]) if len(saved) > 1 else None)
+    """A kill can leave a checkpoint half written."""
+    folder = Path(trainer.args.output_dir)
+    for path in folder.glob("checkpoint-*"):
+        if not (path / WHOLE).exists():
+            shutil.rmtree(path)
+    trainer.add_callback(Reporter(method, folder))
+    trainer.train(resume_from_checkpoint=any(folder.glob("checkpoint-*")))
 
 
 def fit(model: PeftModel, tokenizer: PreTrainedTokenizerBase, examples: Examples, recipe: Recipe, work: Path) -> None:

@@ -28,9 +28,9 @@ def main(base: str, server: str, out: str, training: dict[str, str] | None = Non
 
     if training:
         examples = read_examples(Path(training["examples"]), tokenizer, min(context, int(options["max_length"])))
-        tell("examples", too_long=examples.too_long)
+        tell("examples", left_out=examples.left_out)
         if not (examples.demonstrations or examples.preferences):
-            raise UnfitError("every example is longer than --max-length, or than the model's context")
+            raise UnfitError("every example is too long for --max-length or the model, or is refused by its template")
         recipe = Recipe(options["epochs"], options["learning_rate"], int(options["batch_size"]), int(options["seed"]))
         adapted = with_adapter(model, training.get("earlier"), recipe.seed)
         fit(adapted, tokenizer, examples, recipe, Path(training["checkpoints"]))

@@ -22,11 +22,11 @@ export const describeExamples = (examples: Round["examples"]): string =>
     .flatMap((kind) => (examples[kind] ? `${examples[kind]} ${NOUNS[kind][examples[kind] === 1 ? 0 : 1]}` : []))
     .join(", ");
 
-export function describeLoss({ losses, too_long }: Round): string {
+export function describeLoss({ losses, left_out }: Round): string {
   const changes = [...Map.groupBy(losses, ({ method }) => method)].map(
     ([method, all]) => `${method.toUpperCase()} loss from ${all[0]?.loss.toFixed(3)} to ${all.at(-1)?.loss.toFixed(3)}`,
   );
-  return [...changes, ...(too_long > 0 ? [`${too_long} left out as too long`] : [])].join(", ");
+  return [...changes, ...(left_out > 0 ? [`${left_out} left out`] : [])].join(", ");
 }
 
 export const stateOf = ({ ending, running, progress }: Training): string =>

@@ -38,7 +38,7 @@ const count = z.int().min(0);
 
 const Round = z.strictObject({
   examples: z.partialRecord(z.enum(EXAMPLE_KINDS), count),
-  too_long: count.describe("Of those, how many were left out"),
+  left_out: count.describe("Of those, how many were too long, or refused by the model's chat template"),
   tasks_tried: count,
   tasks_solved: count,
   losses: z.array(z.strictObject({ method: z.enum(["sft", "dpo"]), step: count, loss: z.number() })).max(MAX_LOSSES),

@@ -19,7 +19,7 @@ test("a training shows its loss and sources as it runs, and can be stopped", asy
   await link(page, "<b>small</b>").click();
   await shows(page, "Its trainer has stopped");
   const losses = [2, 1, 0.5].map((loss, at) => ({ method: "sft", step: at + 1, loss }));
-  const rounds = [{ examples: { good_turn: 1 }, too_long: 0, tasks_tried: 0, tasks_solved: 0, losses }];
+  const rounds = [{ examples: { good_turn: 1 }, left_out: 0, tasks_tried: 0, tasks_solved: 0, losses }];
   const progress = { stage: "training", done: 3, total: 8, device: "CPU", error: null, rounds };
   await op.call(`/v1/trainings/${id}/heartbeat`, { holder: "trainer", progress });
   await shows(page, "Training: 3 of 8");

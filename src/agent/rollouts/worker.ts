@@ -76,13 +76,13 @@ export function startWorker(runner: Runner, settings: Settings): () => Promise<v
     if (!rollout) return 0;
     // An older service sends none.
     rollout.task.history ??= [];
-    const objection =
-      unlistedOrigin(rollout, settings) ??
-      ((await runner.obstacleTo(rollout)) ?? (await unservedWeights(rollout, runner, settings)))?.message;
+    const obstacle = unlistedOrigin(rollout, settings) ?? (await runner.obstacleTo(rollout))?.message;
+    const unserved = obstacle ? undefined : await unservedWeights(rollout, runner, settings);
+    const [objection, mayPass] = [obstacle ?? unserved?.message, unserved?.reason === "endpoint_down"];
     if (!objection) return run(rollout);
     warn(`not running ${rollout.id}: ${objection}`);
-    outbox.add(rollout, abandonment(objection, false));
-    return 0;
+    outbox.add(rollout, abandonment(objection, mayPass));
+    return mayPass ? REST_AFTER_FAULT_MS : 0;
   }
 
   function onFailure(error: unknown): void {

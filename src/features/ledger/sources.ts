@@ -3,12 +3,15 @@ import type { StoredTask, Task } from "../../api/tasks.ts";
 import type { TurnHeadline } from "../../api/turns.ts";
 import { hashOf } from "../../model/hash.ts";
 import type { Tables } from "../../storage/tables.ts";
-import { dayGroup, identitiesOf, identityOf } from "../tasks/index.ts";
+import { dayGroup, identitiesOf, identityOf, unitOf } from "../tasks/index.ts";
 
 export type SourceRow = Omit<Tables["ledger_sources"], "entry_id">;
 type Turn = Pick<TurnHeadline, "id" | "agent" | "conversation_id" | "user_id" | "started_at" | "input">;
 
 export const markOf = (name: string | null | undefined): string | null => (name ? hashOf(["ledger", name]) : null);
+
+/** Without an id, a conversation is known by how it opened. */
+const groupOf = (task: Task): string => task.group || unitOf(task);
 
 export function sourceOfTurn(turn: Turn, history?: Task["history"]): SourceRow {
   const { id, agent, conversation_id, user_id, started_at, input } = turn;
@@ -16,7 +19,7 @@ export function sourceOfTurn(turn: Turn, history?: Task["history"]): SourceRow {
     id,
     agent,
     conversation: markOf(conversation_id),
-    day: markOf(conversation_id && dayGroup(conversation_id, started_at)),
+    day: markOf(conversation_id ? dayGroup(conversation_id, started_at) : input && unitOf({ input, history })),
     sender: markOf(user_id),
     request: input && identityOf({ input }),
     whole_request: input && identityOf({ input, history }),
@@ -30,7 +33,7 @@ export function sourceOfTask(agent: string, task: StoredTask): SourceRow {
     id: mined?.trajectory_id ?? `task:${task.id}`,
     agent,
     conversation: markOf(mined?.conversation_id),
-    day: markOf(task.group),
+    day: markOf(groupOf(task)),
     sender: markOf(mined?.user_id),
     request: identityOf({ input: task.input }),
     whole_request: identityOf(task),
@@ -41,5 +44,5 @@ export function sourceOfTask(agent: string, task: StoredTask): SourceRow {
 export function touching(sources: SourceRow[]): (task: Task) => boolean {
   const known = new Set(sources.flatMap(({ agent, sender, ...marks }) => Object.values(marks)));
   return (task) =>
-    [task.trajectory_id, markOf(task.group), ...identitiesOf(task)].some((mark) => mark && known.has(mark));
+    [task.trajectory_id, markOf(groupOf(task)), ...identitiesOf(task)].some((mark) => mark && known.has(mark));
 }

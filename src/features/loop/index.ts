@@ -42,7 +42,7 @@ export { type ChatMessage, type ChatModel, jsonIn } from "./models.ts";
 export { paretoSets } from "./optimisers/pareto.ts";
 export { addJudged, asJudged, judgeableTurns, MAX_JUDGED_AGE_MS, pauseAfterAttempts } from "./production-turns.ts";
 export { replayDispatch, systemPromptOf } from "./replay/dispatch.ts";
-export { asTools } from "./replay/play.ts";
+export { asTools, wireName } from "./replay/play.ts";
 export { stager } from "./replay/stage.ts";
 export { rolloutDispatch } from "./rollouts/dispatch.ts";
 export type { RolloutStores } from "./rollouts/stores.ts";

@@ -20,6 +20,7 @@ export interface TaskWriter {
 export interface TaskStore {
   /** Ordered by id. */
   list(agent: string): Promise<StoredTask[]>;
+  has(agent: string, id: string): Promise<boolean>;
   /** The identities of removed tasks, which mining and drafting must not bring back. */
   removed(agent: string): Promise<Set<string>>;
   /** Whole or not at all, and never beside another change for the same agent. */
@@ -60,6 +61,14 @@ function taskWriter(tx: Db, agent: string): TaskWriter {
 export function taskStore(engine: Engine): TaskStore {
   const { reader } = engine;
   return {
+    has: async (agent, id) =>
+      Boolean(
+        await engine.reader
+          .selectFrom("tasks")
+          .select("id")
+          .where((eb) => eb.and({ agent, id }))
+          .executeTakeFirst(),
+      ),
     list: (agent) => listTasks(reader, agent),
     async removed(agent) {
       const rows = await reader.selectFrom("removed_tasks").select("identity").where("agent", "=", agent).execute();

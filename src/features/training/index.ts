@@ -3,7 +3,8 @@ import { modelCommand } from "./commands/model.ts";
 import { trainCommand } from "./commands/train.ts";
 import { relay } from "./relay.ts";
 import { trainingRoutes } from "./routes.ts";
-import { type TrainingStores, trainingStore } from "./store.ts";
+import { trainingStore } from "./store.ts";
+import type { TrainingStores } from "./stores.ts";
 
 export const training = {
   stores: (engine) => ({ trainings: trainingStore(engine), relay: relay(engine) }),

@@ -1,4 +1,5 @@
 // A training's beginning and end in the service. It proposes its weights, and never activates them.
+
 import { isDeepStrictEqual } from "node:util";
 import { Proposal } from "../../api/proposal.ts";
 import type { Training, TrainingOptions } from "../../api/trainings.ts";
@@ -7,7 +8,8 @@ import { requireVisible } from "../../model/caller.ts";
 import type { NewEntry } from "../ledger/index.ts";
 import { openCycle, planCycle, readLoopSettings, requireMeasurable } from "../loop/index.ts";
 import { propose } from "../releases/index.ts";
-import type { TrainingStores } from "./store.ts";
+import { modelNameOf } from "./model-name.ts";
+import type { TrainingStores } from "./stores.ts";
 
 const MAX_TOKENS = 4096;
 
@@ -58,8 +60,7 @@ interface Weights {
 async function proposeWeights(stores: TrainingStores, training: Training, weights: Weights): Promise<string> {
   const { id, agent, options, started_by } = training;
   const { weights_digest, context_window } = weights;
-  // Turns know their release by its model's name, so other weights must have another.
-  const name = `${agent.replace(/[^\w.-]+/g, "-")}-${weights_digest.slice("sha256:".length).slice(0, 12)}`;
+  const name = modelNameOf(agent, weights_digest);
   const { agent_model } = await readLoopSettings(stores.settings, agent);
   const max_tokens = agent_model?.max_tokens ?? Math.min(MAX_TOKENS, Math.ceil(context_window / 2));
   await stores.ledger.record(entryOf(training), []);

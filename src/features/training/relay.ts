@@ -1,8 +1,10 @@
 // Carries model calls to a trainer, which fetches them. So it needs no open port, and the service calls no new address.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { newId } from "../../lib/ids.ts";
 import type { Engine } from "../../storage/engine.ts";
 import type { Lease } from "../../storage/jobs.ts";
+import { trainingStore } from "./store.ts";
 
 const POLL_MS = 25;
 /** A call that has waited this long is no longer looked for so eagerly. */
@@ -19,12 +21,15 @@ interface Reply {
 export interface Relay {
   /** Waits for as long as the training is open, so a trainer that was killed can take up its measurement. */
   fetchFor(trainingId: string): typeof fetch;
+  /** Resolves once the trainer serves the weights that are measured, or the training has ended. */
+  untilServed(trainingId: string, signal?: AbortSignal): Promise<void>;
   /** Those that this trainer has not been given, which includes what an earlier one left unanswered. */
   claim(lease: Lease, signal: AbortSignal): Promise<{ id: string; request: string }[]>;
   reply(lease: Lease, id: string, reply: Reply): Promise<void>;
 }
 
-export function relay({ reader, writer }: Engine): Relay {
+export function relay(engine: Engine): Relay {
+  const { reader, writer } = engine;
   async function replyTo(id: string, trainingId: string, signal?: AbortSignal): Promise<Reply> {
     const call = reader
       .selectFrom("relayed_calls")
@@ -35,7 +40,7 @@ export function relay({ reader, writer }: Engine): Relay {
     for (const startedAt = Date.now(); ; ) {
       await sleep(Date.now() - startedAt < EAGER_MS ? POLL_MS : SLOW_POLL_MS, undefined, { signal });
       const row = await call.executeTakeFirst();
-      if (!row) return { status: 410, body: `the training ${trainingId} has ended` };
+      if (!row) return { status: 410, body: `the training ${trainingId} has ended, or an erasure withdrew this call` };
       if (row.reply) return JSON.parse(row.reply);
     }
   }
@@ -52,6 +57,13 @@ export function relay({ reader, writer }: Engine): Relay {
         return new Response(body || null, { status, headers: { "content-type": "application/json" } });
       } finally {
         await writer.deleteFrom("relayed_calls").where("id", "=", id).execute();
+      }
+    },
+
+    async untilServed(id, signal) {
+      for (; ; await sleep(SLOW_POLL_MS, undefined, { signal })) {
+        const { ending, running, progress } = (await trainingStore(engine).get(id)) ?? {};
+        if (ending || (running && progress?.stage === "measuring")) return;
       }
     },
 

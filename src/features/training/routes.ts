@@ -17,7 +17,7 @@ import {
   requireOpen,
   requireTraining,
 } from "./lifecycle.ts";
-import type { TrainingStores } from "./store.ts";
+import type { TrainingStores } from "./stores.ts";
 
 /** It holds recordings in memory, and knows nothing of what was erased or recorded since it read them. */
 const TRIER_KEPT_MS = 60_000;
@@ -78,7 +78,7 @@ export function trainingRoutes(app: App, { store }: Context<TrainingStores>): vo
       })),
     }),
     "POST /v1/trainings/:id/tries": async (request, reply) => {
-      const attempt = (await trierOf(await open(request)))(request.body.task_id);
+      const attempt = await (await trierOf(await open(request)))(request.body.task_id);
       return sendSlowly(reply, ({ signal }) => attempt(request.body.seed, signal));
     },
     "POST /v1/trainings/:id/calls/claim": async (request, reply) => ({

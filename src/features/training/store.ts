@@ -6,9 +6,6 @@ import { writeAudit } from "../../storage/audit.ts";
 import type { Db, Engine } from "../../storage/engine.ts";
 import { type JobQueue, jobQueue, type Lease } from "../../storage/jobs.ts";
 import type { Tables } from "../../storage/tables.ts";
-import type { ExportStores } from "../datasets/index.ts";
-import type { CycleStores } from "../loop/index.ts";
-import type { Relay } from "./relay.ts";
 
 export const LEASE_MS = 10_000;
 
@@ -24,11 +21,6 @@ export interface TrainingStore {
   note(id: string, made: Partial<Pick<Training, "release_id" | "cycle_id">>): Promise<void>;
   /** Also drops the model calls that wait for its trainer. It does nothing to one that has ended. */
   end(id: string, ending: TrainingEnding): Promise<void>;
-}
-
-export interface TrainingStores extends CycleStores, ExportStores {
-  trainings: TrainingStore;
-  relay: Relay;
 }
 
 const queueOn = (db: Db): JobQueue => jobQueue("training", db);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DECLINED, spansOf, turn, WORKED } from "../../support/turns.ts";
-import { trainingService } from "./support.ts";
+import { trainingService, WEIGHTS } from "./support.ts";
 
 const { service, op, addTasks, prepare, open } = await trainingService();
 
@@ -122,6 +122,32 @@ test("only a try that does the work is learned, and no recording of the holdout 
   expect((await training.sources()).sort()).toEqual([quoted.id, "task:11", "task:12"].sort());
 
   const [holdout] = (await op.get("/v1/agents/tries/tasks?split=holdout")).items;
-  for (const task_id of ["idle", holdout.id])
+  await op.request("/v1/agents/tries/tasks/11", { method: "DELETE" });
+  for (const task_id of ["idle", holdout.id, "11"])
     expect((await op.post(`${training.path}/tries`, { task_id, seed: 1 })).status).toBe(404);
+});
+
+test("without conversation ids, a conversation is known by what was said in it", async () => {
+  const after = (opening: string, asked: string) => {
+    const sent = [opening, "Go on.", asked].map((content, at) => ({ role: at === 1 ? "assistant" : "user", content }));
+    return {
+      asked,
+      ofModel: { "gen_ai.input.messages": JSON.stringify(sent) },
+      calls: [["shop.find", { id: 1 }, WORKED]],
+    };
+  };
+  await record("bare", after("unseen 2", "And then?"), after("Free", "What next?"));
+  await prepare("bare");
+  const training = await open("bare");
+  const [example, ...others] = await training.examples();
+  expect([example.messages[1].content, others]).toEqual(["Free", []]);
+  expect([example.tools[0].function.name, example.messages[4].tool_calls[0].function.name]).toEqual([
+    "shop_find",
+    "shop_find",
+  ]);
+
+  const history = [{ role: "user", content: "Free" }];
+  await addTasks("bare", [{ input: "Later still", history, split: "holdout", answer_contains: ["yes"] }]);
+  const { cycle_id } = await op.call(`${training.path}/candidate`, WEIGHTS);
+  expect((await service.store.cycles.plan(cycle_id)).splits.holdout).toHaveLength(10);
 });

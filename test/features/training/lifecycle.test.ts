@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { makeKey } from "../../support/operator.ts";
 import { clientOf } from "../../support/service.ts";
 import { spansOf, turn } from "../../support/turns.ts";
@@ -121,4 +121,17 @@ test("cancelling ends its cycle, whose calls waited for the trainer, with no ver
   await stop();
   expect((await op.get(`/v1/cycles/${cycle_id}`)).ending.status).toBe("cancelled");
   expect((await op.get(`/v1/releases/${release_id}`)).verdict).toBeNull();
+});
+
+test("workers get no run until the trainer serves its model", async () => {
+  await prepare("worked", { use_workers: true });
+  const { path, holder } = await open("worked");
+  await op.call(`${path}/candidate`, WEIGHTS);
+  onTestFinished(runCycles(service.store));
+  const claim = async (wait_ms: number) => (await op.call("/v1/agents/worked/rollouts/claim", { wait_ms })).rollout;
+  await expect.poll(async () => (await op.get("/v1/agents/worked/cycles")).items[0].progress).not.toBeNull();
+  expect(await claim(200)).toBeNull();
+  const progress = { stage: "measuring", done: 0, total: 0, device: null, rounds: [], error: null };
+  await op.call(`${path}/heartbeat`, { holder, progress });
+  expect(await claim(20_000)).not.toBeNull();
 });

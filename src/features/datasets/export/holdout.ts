@@ -33,7 +33,10 @@ export async function holdoutOf(
       if (input !== null && [{ input }, { input, history }].some((request) => inputs.has(identityOf(request))))
         return true;
       if (task_id && ids.has(`${agent}\n${task_id}`)) return true;
-      if (conversation_id === null) return false;
+      if (conversation_id === null)
+        return (history ?? []).some(
+          ({ role, content }) => role === "user" && inputs.has(identityOf({ input: content ?? "" })),
+        );
       return [conversation_id, dayGroup(conversation_id, started_at)].some((group) => groups.has(`${agent}\n${group}`));
     },
   };

@@ -18,7 +18,7 @@ import { ceilingOf, judgesOf, reflectorOf, replayModelOf } from "../settings.ts"
 import { type CycleResult, HISTORY, improve, LEDGER } from "./improve.ts";
 import { modelCallsInRun } from "./run-counts.ts";
 import type { CyclePlan, CycleStores, HeldCycle } from "./stores.ts";
-import { relayIn } from "./trained.ts";
+import { relayIn, whileServed } from "./trained.ts";
 
 const [RESULT, PROFILE] = ["result", "profile"];
 
@@ -68,7 +68,11 @@ export async function measure(
         { ...settings, agent_model, relayOf: relayIn(stores, plan) },
         await maskerFor(stores, agent),
       )
-    : rolloutDispatch(stores, { agent, campaignId: id, timeoutMs: settings.timeout_seconds * 1000 });
+    : whileServed(
+        stores,
+        plan,
+        rolloutDispatch(stores, { agent, campaignId: id, timeoutMs: settings.timeout_seconds * 1000 }),
+      );
   const reflector = candidate || candidates ? null : reflectorOf(settings);
   // Kept, so that a resumed search asks the same questions and finds their answers stored.
   const profile = reflector && ((await ofCycle.get<AgentProfile>(PROFILE)) ?? (await profileOf(recordings)));

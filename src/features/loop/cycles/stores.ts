@@ -87,5 +87,8 @@ export interface CycleStores
   cycles: CycleStore;
   armLessons: ArmLessons;
   /** Carries model calls to a trainer. The training feature offers this. */
-  relay: { fetchFor(trainingId: string): typeof fetch };
+  relay: {
+    fetchFor(trainingId: string): typeof fetch;
+    untilServed(trainingId: string, signal?: AbortSignal): Promise<void>;
+  };
 }

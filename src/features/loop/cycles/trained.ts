@@ -1,7 +1,9 @@
 // What differs in a cycle for a model that was trained.
+
 import type { Arm } from "../../../api/campaigns.ts";
 import type { LoopSettings } from "../../../api/loop-settings.ts";
 import type { Splits } from "../../../api/tasks.ts";
+import type { Dispatch } from "../campaigns/bench.ts";
 import type { ReplayOptions } from "../replay/dispatch.ts";
 import type { CyclePlan, CycleStores } from "./stores.ts";
 
@@ -35,3 +37,11 @@ export const relayIn =
   ({ relay }: CycleStores, { training_id, candidate }: CyclePlan): ReplayOptions["relayOf"] =>
   (model) =>
     training_id && weightsOf(model) === weightsOf(candidate?.model) ? relay.fetchFor(training_id) : undefined;
+
+/** Workers call the trainer's server themselves, so they get no runs while it is away. */
+export const whileServed =
+  ({ relay }: CycleStores, { training_id }: CyclePlan, dispatch: Dispatch): Dispatch =>
+  async (cell) => {
+    if (training_id) await relay.untilServed(training_id, cell.signal);
+    return dispatch(cell);
+  };

@@ -58,11 +58,13 @@ async function requireWeights(
 /** Runs each cell in this process. Nothing is called but the model. */
 export function replayDispatch(recordings: Recordings, options: ReplayOptions, masked: Masker): Dispatch {
   const { stageOf = stager(recordings) } = options;
-  const { temperature, max_tokens } = options.agent_model;
+  const { temperature } = options.agent_model;
   const timeoutMs = options.timeout_seconds * 1000;
   return async ({ task, arm, seed, signal, metered }) => {
     const endpoint = endpointFor(options, arm.model);
     if (typeof endpoint === "string") return { excluded: endpoint };
+    const own = arm.model && "weights_digest" in arm.model ? arm.model : undefined;
+    const { max_tokens } = own ?? options.agent_model;
     try {
       await requireWeights(endpoint, arm.model, AbortSignal.timeout(timeoutMs));
       const stage = await stageOf(task);

@@ -17,7 +17,7 @@ const NO_RECORDING = "No result is available for this call, and it has had no ef
 const OVERFLOW = /context.(?:length|window|size)|maximum context|prompt is too long/i;
 
 /** Servers take only such names, and a recording may have any. */
-const wireName = (name: string): string => name.replace(/[^\w-]/g, "_").slice(0, 64);
+export const wireName = (name: string): string => name.replace(/[^\w-]/g, "_").slice(0, 64);
 
 export const asTools = (tools: ToolDefinition[]): { type: "function"; function: ToolDefinition }[] =>
   tools.map((tool) => ({ type: "function", function: { ...tool, name: wireName(tool.name) } }));

@@ -89,7 +89,7 @@ async function removeAll(engine: Engine, subject: Sought, found: Survey): Promis
     await removeFromCycles(engine, ofAgent);
     await removeInCommits(engine, ofAgent.rolloutTraceIds);
   }
-  await removeFromTrainings(engine, found.uses);
+  await removeFromTrainings(engine, found.uses, copies);
   await removeTasks(engine, tasks);
   await removeInCommits(engine, [...new Set(traceIds).difference(new Set(own.named))]);
   await engine.writer.transaction().execute((tx) => removeFeedback(engine, tx, feedbackIds));

@@ -19,9 +19,14 @@ export function usesOf(engine: Engine, subject: Sought, holdings: Holdings, copi
 }
 
 /** A training that is still open is cancelled, upon which its trainer deletes the examples. */
-export async function removeFromTrainings(engine: Engine, uses: Uses): Promise<void> {
+export async function removeFromTrainings(engine: Engine, uses: Uses, copies: TaskCopies[]): Promise<void> {
   const stores = { cycles: cycleStore(engine), trainings: trainingStore(engine) };
   for (const id of new Set(uses.map(({ entry_id }) => entry_id)))
     await cancelTraining(stores, id, "Cancelled, because a turn that it learns from was erased.");
+  for (const { agent } of copies) {
+    // A service that was killed leaves its model calls behind.
+    const trainings = engine.writer.selectFrom("trainings").select("id").where("agent", "=", agent);
+    await engine.writer.deleteFrom("relayed_calls").where("training_id", "in", trainings).execute();
+  }
   await removeUses(engine, uses);
 }

@@ -7,12 +7,13 @@ import type { Command } from "commander";
 import { integerBetween } from "../../../lib/terminal/arguments.ts";
 import { setting } from "../../command-options.ts";
 
-export const FIRST_PORT = 8181;
+export const LOOPBACK = "127.0.0.1";
+const FIRST_PORT = 8181;
 const PORTS_TRIED = 100;
 
 export interface ServingOptions {
   models: string;
-  host: string;
+  host?: string;
   port?: number;
 }
 
@@ -23,7 +24,7 @@ export const withServingOptions = (command: Command): Command =>
         .default(join(homedir(), ".spanwheel-models"), "~/.spanwheel-models")
         .argParser((folder) => resolve(folder)),
     )
-    .option("--host <address>", "where the model's server listens. It asks for no key", "127.0.0.1")
+    .option("--host <address>", "where the model's server listens, asking for no key (default: 127.0.0.1)")
     .option(
       "--port <port>",
       `its port (default: the release's, or the first free one from ${FIRST_PORT})`,

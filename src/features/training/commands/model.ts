@@ -11,7 +11,7 @@ import type { Cli } from "../../feature.ts";
 import { requireServer, type Serving, serveModel, urlOf, weightsIn } from "../trainer/model-server.ts";
 import { runJob } from "../trainer/python-job.ts";
 import { keptFolder } from "../trainer/rounds.ts";
-import { freePort, portOf, type ServingOptions, withServingOptions } from "./address.ts";
+import { freePort, LOOPBACK, portOf, type ServingOptions, withServingOptions } from "./address.ts";
 
 interface Options extends ApiOptions, ServingOptions {
   base?: string;
@@ -51,7 +51,7 @@ export function modelCommand(cli: Cli): Command {
     .option("--weights <path>", "a GGUF file for llama.cpp or a folder for vLLM (default: those in --models)")
     .option("--base <model>", "instead of a release, a model as training would start from it")
     .action(async (id: string | undefined, options: Options) => {
-      const { base, host } = options;
+      const { base, host = LOOPBACK } = options;
       if (!id === !base) throw new Error("name either a release, or a model with --base");
       const signal = stopSignal();
       try {

@@ -11,10 +11,10 @@ import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
-import type { TrainingStores } from "../store.ts";
+import type { TrainingStores } from "../stores.ts";
 import { requireServer, urlOf } from "../trainer/model-server.ts";
 import { removeEnded, runTraining } from "../trainer/run.ts";
-import { freePort, portOf, type ServingOptions, withServingOptions } from "./address.ts";
+import { freePort, LOOPBACK, portOf, type ServingOptions, withServingOptions } from "./address.ts";
 
 interface Options
   extends ApiOptions,
@@ -56,7 +56,7 @@ async function portsInUse(api: Client, agent: string): Promise<(number | undefin
 
 /** What is not typed again is taken from the training that is open. */
 async function wanted(api: Client, agent: string, options: Options, open?: Training): Promise<TrainingOptions> {
-  const { base, server, teacher, host, port, modelUrl } = options;
+  const { base, server, teacher, host = LOOPBACK, port, modelUrl } = options;
   if (!base && !open) throw new Error("name the model to start from with --base");
   const isFolder = base && existsSync(base);
   const address = async (): Promise<string> =>
@@ -98,8 +98,13 @@ async function train(api: Client, agent: string, options: Options, store?: Train
   if (options.mine && !open) await api.call("POST /v1/agents/:agent/tasks/mine", { params, body: {} });
   const opened = await api.call("POST /v1/agents/:agent/trainings", { params, body });
   console.error(open ? `Resuming the training ${opened.id}.` : `Training ${opened.id} started.`);
-  const address = { host: options.host, port: options.port ?? portOf(body.base_url) ?? (await freePort(options.host)) };
-  const { training, cycle } = await runTraining(api, opened, { ...options, address, store });
+  const { host = LOOPBACK, port = portOf(body.base_url) ?? (await freePort(host)) } = options;
+  const { training, cycle } = await runTraining(api, opened, {
+    ...options,
+    address: { host, port },
+    typed: options,
+    store,
+  });
 
   const release =
     training.release_id && (await api.call("GET /v1/releases/:id", { params: { id: training.release_id } }));

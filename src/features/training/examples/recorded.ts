@@ -8,8 +8,8 @@ import { sourceOfTurn } from "../../ledger/index.ts";
 import { armOf, asTools, systemPromptOf } from "../../loop/index.ts";
 import { offerOf, profileOf, Recordings } from "../../tasks/index.ts";
 import { entryOf } from "../lifecycle.ts";
-import type { TrainingStores } from "../store.ts";
-import { openingOf } from "./messages.ts";
+import type { TrainingStores } from "../stores.ts";
+import { openingOf, turnsInHistory } from "./messages.ts";
 import { teachingsOf } from "./steps.ts";
 
 /** For each example that is wanted. */
@@ -42,11 +42,11 @@ export async function* recordedExamples(
     const offer = turn && (await offerOf(recordings, turn));
     if (!turn || typeof offer !== "object") continue;
     const { history = [], input } = offer;
-    const earlier = history.length > 0 ? await recordings.before(turn) : [];
+    const earlier = await turnsInHistory(recordings, turn, history);
     if (holdout.touches(turn, history) || earlier.some((one) => holdout.touches(one))) continue;
 
     const system = systemPromptOf(agent, ownPromptIn(turn.system_prompt) ?? profile.system_prompt, armOf(active ?? {}));
-    const tools = toolsOf(sample.turn) ?? asTools(profile.tools);
+    const tools = asTools(toolsOf(sample.turn)?.map((tool) => tool.function) ?? profile.tools);
     for (const teaching of teachingsOf(sample, offer.guard === true)) {
       const messages = [...openingOf(system, history, input), ...teaching.messages];
       // A health check that is asked all day would crowd out the rest.

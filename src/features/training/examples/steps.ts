@@ -1,8 +1,8 @@
 // What one recorded turn can teach.
 import { isDeepStrictEqual } from "node:util";
 import type { Example, Message } from "../../../api/trainings.ts";
-import { GOOD_REWARD, messagesOf, type Round, type Sample } from "../../datasets/index.ts";
-import { learned } from "./messages.ts";
+import { GOOD_REWARD, type Round, type Sample } from "../../datasets/index.ts";
+import { learned, messagesIn } from "./messages.ts";
 
 /** The messages follow the turn's request. */
 export type Teaching = Pick<Example, "kind" | "messages" | "rejected">;
@@ -13,12 +13,12 @@ const failuresIn = ({ uses }: Round): Round["uses"] => uses.filter(({ call }) =>
 const demonstration = ({ rounds }: Sample): Teaching => ({
   kind: "good_turn",
   messages: rounds.flatMap((round) =>
-    messagesOf(round).map((one) => (one.role === "assistant" && failuresIn(round).length === 0 ? learned(one) : one)),
+    messagesIn(round).map((one) => (one.role === "assistant" && failuresIn(round).length === 0 ? learned(one) : one)),
   ),
   rejected: null,
 });
 
-const stepOf = (round: Round): Message => messagesOf(round)[0] as Message;
+const stepOf = (round: Round): Message => messagesIn(round)[0] as Message;
 
 /** With another step between them, the later call may rest on what the model could not know at first. */
 function mends(failed: Round, next: Round | undefined): next is Round {
@@ -34,12 +34,12 @@ const mendedCalls = ({ rounds }: Sample): Teaching[] =>
     const next = rounds[at + 1];
     if (!mends(round, next)) return [];
     // What the model said after the error, such as an apology, is no better for having come with the right call.
-    const messages = [...rounds.slice(0, at).flatMap(messagesOf), stepOf({ ...next, text: round.text })];
+    const messages = [...rounds.slice(0, at).flatMap(messagesIn), stepOf({ ...next, text: round.text })];
     return { kind: "mended_call", messages, rejected: stepOf(round) };
   });
 
 function corrected({ rounds }: Sample, content: string): Teaching {
-  const steps = rounds.flatMap(messagesOf);
+  const steps = rounds.flatMap(messagesIn);
   const messages = [...steps.slice(0, -1), { role: "assistant", content } as const];
   return { kind: "correction", messages, rejected: steps.at(-1) ?? null };
 }

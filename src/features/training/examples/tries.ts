@@ -6,6 +6,7 @@ import type { Run, RunToolCall } from "../../../api/rollouts.ts";
 import type { StoredTask } from "../../../api/tasks.ts";
 import type { Message, Training, Try } from "../../../api/trainings.ts";
 import { Refusal } from "../../../lib/errors.ts";
+import { messageOf } from "../../../lib/text.ts";
 import { seedOf } from "../../../model/hash.ts";
 import { maskerFor } from "../../../model/masks.ts";
 import { holdoutOf } from "../../datasets/index.ts";
@@ -18,15 +19,18 @@ import {
   replayDispatch,
   runCampaign,
   stager,
+  wireName,
 } from "../../loop/index.ts";
 import { Recordings, runnable } from "../../tasks/index.ts";
 import { entryOf } from "../lifecycle.ts";
-import type { TrainingStores } from "../store.ts";
-import { asMessage, learned } from "./messages.ts";
+import type { TrainingStores } from "../stores.ts";
+import { asMessage, learned, turnsInHistory } from "./messages.ts";
 import { tryJudges } from "./try-judges.ts";
 
 /** Tries must differ, whatever the agent's own temperature is. */
 const TEMPERATURE = 0.8;
+/** For a reply, unless `agent_model` says. A small model can go on until its context is full. */
+const MAX_TOKENS = 1024;
 
 /** Checks that only forbid things are met by doing nothing, which must not be learned. */
 function asksForWork({ expect }: StoredTask): boolean {
@@ -56,14 +60,14 @@ function stepsOf(sent: Message[], { output, tool_calls }: Run): Message[] {
   const asked = calls.map(({ name, arguments: given }, at) => ({
     id: `last${at}`,
     type: "function",
-    function: { name, arguments: given },
+    function: { name: wireName(name), arguments: given },
   }));
   const last = { role: "assistant", content: output ?? "", ...(asked.length > 0 && { tool_calls: asked }) } as const;
   return [...sent.slice(0, start), ...steps, weighed(last, calls)];
 }
 
 /** Refuses a task at once, or gives the try to run. */
-export type Trier = (taskId: string) => (seed: number, signal: AbortSignal) => Promise<Try>;
+export type Trier = (taskId: string) => Promise<(seed: number, signal: AbortSignal) => Promise<Try>>;
 
 /** It reads the recordings once, so keep it for as long as the training tries tasks. */
 export async function trierFor(stores: TrainingStores, training: Training): Promise<Trier> {
@@ -75,7 +79,13 @@ export async function trierFor(stores: TrainingStores, training: Training): Prom
   ];
   const tasks = new Map((await tasksToTry(stores, training)).map((task) => [task.id, task]));
   const arm = armOf({ prompt: (await stores.releases.active(agent))?.prompt });
-  const agent_model = { ...settings.agent_model, name: id, base_url: options.base_url, temperature: TEMPERATURE };
+  const agent_model = {
+    max_tokens: MAX_TOKENS,
+    ...settings.agent_model,
+    name: id,
+    base_url: options.base_url,
+    temperature: TEMPERATURE,
+  };
   const staged = stager(recordings, (turn) => !holdout.touches(turn));
   const stageOf: typeof staged = async (task) => ({ ...(await staged(task)), endsUnrecorded: true });
 
@@ -103,12 +113,13 @@ export async function trierFor(stores: TrainingStores, training: Training): Prom
     );
     const turns = await recordings.whole(quoted);
     const own = task.origin.type === "mined" ? await recordings.turn(task.origin.trajectory_id) : undefined;
-    turns.push(...(own && task.history ? await recordings.before(own) : []));
+    const earlier = own ? await turnsInHistory(recordings, own, task.history) : [];
     // One may have been erased since it was read.
-    for (const turn of [...turns, ...(own ? [own] : [])]) if (!(await stores.turns.get(turn.id, agent))) return outcome;
+    for (const turn of turns) if (!(await stores.turns.get(turn.id, agent))) return outcome;
+    if (!(await stores.tasks.has(agent, task.id))) return outcome;
     await stores.ledger.record(entryOf(training), [
       sourceOfTask(agent, task),
-      ...turns.map((turn) => sourceOfTurn(turn)),
+      ...[...turns, ...earlier].map((turn) => sourceOfTurn(turn)),
     ]);
     const messages = stepsOf((last.messages as HistoryMessage[]).map(asMessage), cell.run);
     const example = {
@@ -121,9 +132,12 @@ export async function trierFor(stores: TrainingStores, training: Training): Prom
     return { ...outcome, example: messages.some(({ weight }) => weight) ? masked(example) : null };
   }
 
-  return (taskId) => {
+  return async (taskId) => {
     const task = tasks.get(taskId);
-    if (!task) throw new Refusal("not_found", "that is none of the tasks that this training may try");
-    return (seed, signal) => attempt(task, seed, signal);
+    if (!task || !(await stores.tasks.has(agent, taskId)))
+      throw new Refusal("not_found", "that is none of the tasks that this training may try");
+    // Once the answer has begun, only its body can tell of a failure.
+    return (seed, signal) =>
+      attempt(task, seed, signal).catch((error) => ({ score: null, reason: messageOf(error), example: null }));
   };
 }

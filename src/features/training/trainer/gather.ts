@@ -1,9 +1,11 @@
 // Gathers a training's examples in its folder. Each file is written whole, so a kill repeats no finished work.
+
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
+import { ApiError } from "../../../api/client.ts";
 import type { Example, Round, Try } from "../../../api/trainings.ts";
 import { makePrivateFolder, writeAtomically } from "../../../lib/files.ts";
 import { hashOf, seedOf } from "../../../model/hash.ts";
@@ -22,8 +24,10 @@ export async function fetchRecorded(session: Session): Promise<void> {
   const [file, draft] = [join(examplesFolder(session), "recorded.jsonl"), join(session.folder, "recorded.tmp")];
   if (existsSync(file)) return;
   makePrivateFolder(examplesFolder(session));
-  const { body } = await patiently(signal, () => api.send("GET /v1/trainings/:id/examples", { params, signal }));
-  await pipeline(body ?? [], createWriteStream(draft, { mode: 0o600 }));
+  await patiently(signal, async () => {
+    const { body } = await api.send("GET /v1/trainings/:id/examples", { params, signal });
+    await pipeline(body ?? [], createWriteStream(draft, { mode: 0o600 }));
+  });
   await rename(draft, file);
 }
 
@@ -84,7 +88,10 @@ export async function tryTasks(
   const queue = tasks.values();
   async function work(): Promise<void> {
     for (const task of queue) {
-      const example = await bestOf(task);
+      // A task can be removed or erased meanwhile.
+      const example = await bestOf(task).catch((error) =>
+        error instanceof ApiError && error.status === 404 ? null : Promise.reject(error),
+      );
       if (example) writeAtomically(solvedFile(session, task), `${JSON.stringify(example)}\n`);
       else writeAtomically(failedFile(session, round, task), "");
       onTask(example !== null);

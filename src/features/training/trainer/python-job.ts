@@ -16,7 +16,7 @@ export interface Job extends Pick<Options, "base" | "server" | "max_length"> {
 
 export type TrainerEvent =
   | { event: "model"; context: number; device: string }
-  | { event: "examples"; too_long: number }
+  | { event: "examples"; left_out: number }
   | { event: "begin" | "step"; method: Loss["method"]; step: number; steps: number }
   | ({ event: "loss" } & Loss)
   | { event: "saving" }

@@ -9,7 +9,7 @@ import { clearProgress, showProgress } from "../../../lib/terminal/progress.ts";
 import { whileServing } from "./answer-calls.ts";
 import { trainingPython } from "./environment.ts";
 import { fetchRecorded, openTasks, tryTasks, writeExamples } from "./gather.ts";
-import { type Address, weightsIn } from "./model-server.ts";
+import { weightsIn } from "./model-server.ts";
 import { runJob, type TrainerEvent } from "./python-job.ts";
 import type { Session } from "./session.ts";
 
@@ -39,7 +39,7 @@ function follow(session: Session, round: Round, event: TrainerEvent): void {
     state.progress.device = event.device;
     state.context_window = Math.min(event.context, CONTEXT_FACTOR * training.options.max_length);
   } else if (event.event === "examples") {
-    round.too_long = event.too_long;
+    round.left_out = event.left_out;
   } else if (event.event === "begin") {
     round.losses = round.losses.filter(({ method, step }) => method !== event.method || step <= event.step);
     if (event.step > 0) say(`  Resuming from the checkpoint at step ${event.step} of ${event.steps}.`);
@@ -58,7 +58,7 @@ function follow(session: Session, round: Round, event: TrainerEvent): void {
   }
 }
 
-async function tryWithLastWeights(session: Session, number: number, round: Round, address: Address): Promise<void> {
+async function tryWithLastWeights(session: Session, number: number, round: Round): Promise<void> {
   const { training, state } = session;
   const { base, server, max_length } = training.options;
   const tasks = await openTasks(session, number);
@@ -70,7 +70,7 @@ async function tryWithLastWeights(session: Session, number: number, round: Round
   const total = round.tasks_tried + tasks.length;
   enter(session, "tries", round.tasks_tried, total);
   const serving = {
-    ...address,
+    ...state.address,
     weights: weightsIn(out, server),
     name: training.id,
     context_window: state.context_window,
@@ -88,10 +88,10 @@ async function tryWithLastWeights(session: Session, number: number, round: Round
 }
 
 /** False if it had nothing new to learn from. */
-async function runRound(session: Session, number: number, address: Address): Promise<boolean> {
+async function runRound(session: Session, number: number): Promise<boolean> {
   const { training, state } = session;
   const { base, server, max_length, epochs, learning_rate, batch_size, seed } = training.options;
-  state.progress.rounds[number - 1] ??= { examples: {}, too_long: 0, tasks_tried: 0, tasks_solved: 0, losses: [] };
+  state.progress.rounds[number - 1] ??= { examples: {}, left_out: 0, tasks_tried: 0, tasks_solved: 0, losses: [] };
   const [round, folder] = [state.progress.rounds[number - 1] as Round, join(session.folder, `round-${number}`)];
   const examples = join(folder, "examples.jsonl");
 
@@ -99,7 +99,7 @@ async function runRound(session: Session, number: number, address: Address): Pro
   if (!existsSync(examples)) {
     const draft = `${examples}.tmp`;
     makePrivateFolder(folder);
-    if (training.options.tries > 0) await tryWithLastWeights(session, number, round, address);
+    if (training.options.tries > 0) await tryWithLastWeights(session, number, round);
     if (number > 1 && round.tasks_solved === 0) return false;
     round.examples = await writeExamples(session, draft);
     if (Object.keys(round.examples).length === 0) return false;
@@ -121,14 +121,14 @@ async function runRound(session: Session, number: number, address: Address): Pro
 }
 
 /** Leaves the weights under their digest in `models`, and gives that digest. */
-export async function trainRounds(session: Session, models: string, address: Address): Promise<string> {
+export async function trainRounds(session: Session, models: string): Promise<string> {
   const { training, state } = session;
   if (!state.weights_digest) {
     enter(session, "examples");
     await fetchRecorded(session);
     enter(session, "setup");
     await trainingPython(session.signal);
-    while (state.rounds_done < training.options.rounds && (await runRound(session, state.rounds_done + 1, address)));
+    while (state.rounds_done < training.options.rounds && (await runRound(session, state.rounds_done + 1)));
     if (state.rounds_done === 0)
       throw new Error("there is nothing to learn from: no recorded turn outside the holdout went well, and no try did");
     if (state.rounds_done < training.options.rounds)

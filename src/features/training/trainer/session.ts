@@ -1,4 +1,5 @@
 // One trainer's hold on a training: its lease, its progress, and the folder from which it resumes.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,6 +10,7 @@ import { newId } from "../../../lib/ids.ts";
 import { repeat } from "../../../lib/repeat.ts";
 import { messageOf, storable, truncate } from "../../../lib/text.ts";
 import { LEASE_MS } from "../store.ts";
+import type { Address } from "./model-server.ts";
 
 const HEARTBEAT_MS = 1000;
 
@@ -17,6 +19,7 @@ export interface State {
   /** Rounds whose weights are written whole. */
   rounds_done: number;
   context_window: number;
+  address: Address;
   /** Of the last round's weights, once there is to be no other. */
   weights_digest?: string;
 }
@@ -53,37 +56,39 @@ export async function patiently<T>(signal: AbortSignal, call: () => Promise<T>):
 }
 
 /** A trainer that was killed keeps its lease for some seconds. */
-async function take(api: Client, { id }: Training, holder: string, signal: AbortSignal): Promise<void> {
+async function take(report: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
   for (const until = Date.now() + LEASE_MS + 2 * HEARTBEAT_MS; ; await sleep(HEARTBEAT_MS, undefined, { signal })) {
     try {
-      return void (await api.call("POST /v1/trainings/:id/heartbeat", { params: { id }, body: { holder } }));
+      return void (await report());
     } catch (error) {
       if (!(error instanceof ApiError && error.status === 409) || Date.now() > until) throw error;
     }
   }
 }
 
-function stateIn(file: string): State {
-  const saved = unlessMissing(() => readFileSync(file, "utf8"));
-  const progress = { stage: "setup", done: 0, total: 0, device: null, rounds: [], error: null };
-  return saved ? JSON.parse(saved) : ({ progress, rounds_done: 0, context_window: 0 } as State);
+/** Whatever stage it had reached, nothing is being served yet. */
+function stateIn(file: string, address: Address): State {
+  const saved: Partial<State> = JSON.parse(unlessMissing(() => readFileSync(file, "utf8")) ?? "{}");
+  const { device = null, rounds = [] } = saved.progress ?? {};
+  const progress = { stage: "setup", done: 0, total: 0, error: null, device, rounds } as const;
+  return { rounds_done: 0, context_window: 0, address, ...saved, progress };
 }
 
 export async function inSession<T>(
-  { api, training, folder }: Pick<Session, "api" | "training" | "folder">,
+  { api, training, folder, address }: Pick<Session, "api" | "training" | "folder"> & Pick<State, "address">,
   stop: AbortSignal,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   const [holder, over, file] = [newId("trainer"), new AbortController(), join(folder, "state.json")];
-  await take(api, training, holder, stop);
-  makePrivateFolder(folder);
-  const [state, signal] = [stateIn(file), AbortSignal.any([stop, over.signal])];
+  const [state, signal] = [stateIn(file, address), AbortSignal.any([stop, over.signal])];
   const report = (leaving: boolean): Promise<unknown> =>
     api.call("POST /v1/trainings/:id/heartbeat", {
       params: training,
       body: { holder, progress: state.progress, leaving },
       signal: AbortSignal.timeout(LEASE_MS / 2),
     });
+  await take(() => report(false), stop);
+  makePrivateFolder(folder);
   const beat = async (): Promise<number> => {
     await report(false).catch((error) => isOutage(error) || over.abort(error));
     return HEARTBEAT_MS;
