@@ -7,19 +7,24 @@ import { currentRelease, startSpanwheel } from "spanwheel/sdk";
 import { DEFINITIONS, lookUp } from "./shop.ts";
 
 export const SAMPLING = { temperature: 0, max_tokens: 48 };
-const SYSTEM_PROMPT = "Call a tool, then tell the customer its result.";
+const SYSTEM_PROMPT = "Call a tool.";
 const MAX_STEPS = 3;
 
-/** Without this exchange before each request, so small a model calls no tool at all. The shop sells no sofa. */
-export const EXAMPLE: Message[] = [
-  { role: "user", content: "Is there a sofa?" },
+const exchange = (request: string, name: string, given: object, result: string, answer: string): Message[] => [
+  { role: "user", content: request },
   {
     role: "assistant",
     content: null,
-    tool_calls: [{ id: "a", type: "function", function: { name: "stock", arguments: '{"product":"sofa"}' } }],
+    tool_calls: [{ id: name, type: "function", function: { name, arguments: JSON.stringify(given) } }],
   },
-  { role: "tool", tool_call_id: "a", content: "sold out" },
-  { role: "assistant", content: "sold out" },
+  { role: "tool", tool_call_id: name, content: result },
+  { role: "assistant", content: answer },
+];
+
+/** Without these before each request, so small a model calls no tool at all. The shop has neither record. */
+export const EXAMPLES: Message[] = [
+  ...exchange("Points of al@x.test?", "points", { email: "al@x.test" }, "no points", "No points."),
+  ...exchange("Is there a sofa?", "stock", { product: "sofa" }, "sold out", "Sold out."),
 ];
 
 export interface Served {
@@ -82,7 +87,7 @@ export function startAgent(service: { endpoint: string; key: string; spoolDir: s
   async function run(input: string, model: Model, systemPrompt: string, kind: "user" | "rollout"): Promise<Served> {
     const messages: Message[] = [
       { role: "system", content: systemPrompt },
-      ...EXAMPLE,
+      ...EXAMPLES,
       { role: "user", content: input },
     ];
     const [details, calls] = [{ input, systemPrompt, kind, conversationId: randomUUID() }, [] as Served["calls"]];

@@ -7,7 +7,7 @@ type Wordings = Record<ToolName, string[]>;
 
 /** In the recorded turns and the training tasks. */
 export const EVERYDAY: Wordings = {
-  track: [
+  order: [
     "Where is order *?",
     "Track order * for me.",
     "Has my order * shipped?",
@@ -51,7 +51,7 @@ export const EVERYDAY: Wordings = {
 
 /** In the holdout alone. */
 export const UNSEEN: Wordings = {
-  track: [
+  order: [
     "Could you find out what happened to order *?",
     "Order * has not turned up yet.",
     "Is package * on its way?",

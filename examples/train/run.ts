@@ -5,13 +5,13 @@ import { mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { type Agent, EXAMPLE, SAMPLING, type Served, startAgent } from "./agent.ts";
+import { type Agent, EXAMPLES, SAMPLING, type Served, startAgent } from "./agent.ts";
 import { serving, spanwheel, stopAll } from "./commands.ts";
 import { EVERYDAY, type Request, requests, UNSEEN } from "./requests.ts";
 import { work } from "./worker.ts";
 
 const BASE = "HuggingFaceTB/SmolLM2-135M-Instruct";
-const [RECORDED, TRAINING_TASKS, HOLDOUT_TASKS, RECORDED_AFTER] = [96, 64, 40, 64];
+const [RECORDED, TRAINING_TASKS, HOLDOUT_TASKS, RECORDED_AFTER] = [64, 64, 40, 64];
 const AT_ONCE = 4;
 const RECIPE = "--rounds 3 --epochs 1 --batch-size 2 --learning-rate 0.0005";
 
@@ -60,7 +60,7 @@ async function importTasks(api: string[]): Promise<void> {
     (split: string) =>
     ({ input, wording, call }: Request) => ({
       input,
-      history: EXAMPLE,
+      history: EXAMPLES,
       group: wording,
       split,
       expect: { calls: [call], no_failed_calls: true },

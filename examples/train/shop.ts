@@ -20,7 +20,7 @@ interface Tool {
 }
 
 export const TOOLS = {
-  track: { parameter: "order", keys: ORDERS, read: (row) => ["packed", "shipped", "delivered"][row % 3] ?? "" },
+  order: { parameter: "order", keys: ORDERS, read: (row) => ["packed", "shipped", "delivered"][row % 3] ?? "" },
   stock: { parameter: "product", keys: PRODUCTS, read: (row) => `${2 + (row % 7)} in stock` },
   hours: { parameter: "city", keys: CITIES, read: (row) => `open from ${7 + (row % 3)} to ${5 + (row % 4)}` },
   points: { parameter: "email", keys: EMAILS, read: (row) => `${10 * (1 + (row % 9))} points` },

@@ -127,6 +127,20 @@ test("only a try that does the work is learned, and no recording of the holdout 
     expect((await op.post(`${training.path}/tries`, { task_id, seed: 1 })).status).toBe(404);
 });
 
+test("a try can learn a tool that no recording has called", async () => {
+  const tools = [{ type: "function", function: { name: "hours", parameters: {} } }];
+  await record("unused", { ofModel: { "gen_ai.tool.definitions": JSON.stringify(tools) } });
+  await prepare("unused");
+  await addTasks("unused", [
+    { id: "t", input: "Leeds?", split: "train", calls: [{ name: "hours", arguments: { city: "Leeds" } }] },
+  ]);
+  const training = await open("unused");
+  training.answerWith(() => calling("hours", { city: "Leeds" }));
+  expect(learnedIn((await op.call(`${training.path}/tries`, { task_id: "t", seed: 1 })).example)).toEqual([
+    { city: "Leeds" },
+  ]);
+});
+
 test("without conversation ids, a conversation is known by what was said in it", async () => {
   const after = (opening: string, asked: string) => {
     const sent = [opening, "Go on.", asked].map((content, at) => ({ role: at === 1 ? "assistant" : "user", content }));

@@ -22,8 +22,8 @@ function missing(wanted: ExpectedCall[] | undefined, calls: RunToolCall[]): Faul
 function untested(wanted: ExpectedCall[], calls: RunToolCall[]): Fault[] {
   const doubtful = wanted.find((one) => {
     const made = calls.filter((call) => !hasFailed(call) && matches(call, one));
-    const isInDoubt = (call: RunToolCall): boolean =>
-      call.unrecorded === true && (isFreeText(one) || Boolean(call.unknown_arguments?.length));
+    const isInDoubt = ({ unrecorded, unknown_arguments = [] }: RunToolCall): boolean =>
+      unrecorded === true && (isFreeText(one) || unknown_arguments.some((name) => !Object.hasOwn(one.arguments, name)));
     return made.length > 0 && made.every(isInDoubt) && kindOfTool(one.name) !== "handoff";
   });
   const text = `No recording shows what its call to ${doubtful?.name} does, with the arguments that it gave.`;
