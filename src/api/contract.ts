@@ -1,12 +1,14 @@
 // A contract gives a route its validation, the OpenAPI document its schemas, and every client its types.
 import { z } from "zod";
-import type { Need } from "../model/caller.ts";
+import type { LeastRole, Need } from "../model/caller.ts";
 
 export type Access = Need | "public";
 export type RouteName = `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}`;
 
 export interface Route {
   access: Access;
+  /** The least that a signed-in person must be. By default a viewer where `access` is `read`, and else an admin. */
+  role?: LeastRole;
   summary: string;
   description?: string;
   params?: z.ZodType;

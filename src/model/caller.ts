@@ -4,6 +4,11 @@ import { Refusal } from "../lib/errors.ts";
 export const SCOPES = ["ingest", "read", "agent", "worker", "manage"] as const;
 export type Scope = (typeof SCOPES)[number];
 
+/** Each may do what those before it may. An owner is an admin of the project `default`, who also runs the service. */
+export const ROLES = ["viewer", "reviewer", "admin"] as const;
+export type Role = (typeof ROLES)[number];
+export type LeastRole = Role | "owner";
+
 export interface OperatorCaller {
   type: "operator";
   name: string;
