@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { AuditRecord } from "../model/audit.ts";
-import { SCOPES } from "../model/caller.ts";
+import { ROLES, SCOPES } from "../model/caller.ts";
 import { AgentName, Label } from "../model/fields.ts";
 import { TypedName } from "../model/operator-names.ts";
 import { contract, listOf, pageOf, type RoutesOf } from "./contract.ts";
@@ -26,7 +26,16 @@ export const ApiKey = z
   .meta({ id: "ApiKey" });
 export type ApiKey = z.infer<typeof ApiKey>;
 
-export const Operator = z.object({ name: z.string(), created_at: z.string() }).meta({ id: "Operator" });
+const Role = z.enum(ROLES);
+
+export const Operator = z
+  .object({
+    name: z.string(),
+    role: Role,
+    single_sign_on: z.boolean().describe("They have no password here, and their groups set their role"),
+    created_at: z.string(),
+  })
+  .meta({ id: "Operator" });
 export type Operator = z.infer<typeof Operator>;
 
 const Audited: z.ZodType<AuditRecord> = z
@@ -61,12 +70,31 @@ export const accessApi = contract("accounts", {
     response: ApiKey.extend({ key: z.string().describe("The secret, of which only a hash is stored") }),
   },
   "DELETE /v1/keys/:id": { access, summary: "Revoke a key", params: IdParams },
-  "GET /v1/operators": { access, summary: "List operators", response: listOf(Operator) },
-  "POST /v1/operators": { access, summary: "Add an operator", body: NewOperator, status: 201, response: Operator },
-  "DELETE /v1/operators/:name": { access, summary: "Remove another operator", params },
+  "GET /v1/operators": { access, summary: "List those who have a role in this project", response: listOf(Operator) },
+  "POST /v1/operators": {
+    access,
+    summary: "Add an operator",
+    body: NewOperator.extend({ role: Role.default("admin") }),
+    status: 201,
+    response: Operator,
+  },
+  "PUT /v1/operators/:name/role": {
+    access,
+    summary: "Set an operator's role in this project, which holds at once",
+    description: "Only an admin of `default` can bring in an operator of another project.",
+    params,
+    body: z.strictObject({ role: Role }),
+  },
+  "DELETE /v1/operators/:name": {
+    access,
+    summary: "Remove another operator from this project, and their account with their last role",
+    params,
+    query: query({ everywhere: z.stringbool().optional().describe("From every project; for an admin of `default`") }),
+  },
   "POST /v1/operators/:name/password": {
     access,
     summary: "Set an operator's password, which ends all their sign-ins",
+    description: "Only an admin of `default` can set that of an operator who has a role in another project.",
     params,
     body: PasswordChange,
   },

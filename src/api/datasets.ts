@@ -110,6 +110,7 @@ export type ImportReport = z.infer<typeof ImportReport>;
 export const datasetApi = contract("datasets", {
   "GET /v1/exports/:format": {
     access: "read",
+    role: "admin",
     summary: "Stream training data as JSON Lines",
     params,
     query: turnQuery({

@@ -78,6 +78,7 @@ export type FeedbackInput = z.output<typeof FeedbackInput>;
 export const feedbackApi = contract("feedback", {
   "POST /v1/feedback": {
     access: "agent",
+    role: "reviewer",
     summary: "Score, comment on or correct a turn, before or after its spans",
     description: "Name the turn by exactly one id. A correction without a score counts as 0.",
     body: FeedbackInput,
@@ -90,7 +91,7 @@ export const feedbackApi = contract("feedback", {
     query: query({ agent: Label.optional(), source: z.enum(SOURCES).optional(), limit: Limit, cursor: KeyCursor }),
     response: pageOf(Feedback),
   },
-  "DELETE /v1/feedback/:id": { access: "manage", summary: "Withdraw feedback", params: IdParams },
+  "DELETE /v1/feedback/:id": { access: "manage", role: "reviewer", summary: "Withdraw feedback", params: IdParams },
 });
 
 declare module "./contract.ts" {

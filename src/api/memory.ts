@@ -187,6 +187,7 @@ export const recallApi = contract("memory", {
   },
   "POST /v1/ratings": {
     access: "agent",
+    role: "reviewer",
     summary: "Rate a conversation's last turn before run_id; a correction becomes a proposed lesson",
     body: InTurn.omit({ trace_id: true }).extend({
       conversation_id: Id,

@@ -1,7 +1,7 @@
 // Puts a contract's routes on a server.
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import type { Caller } from "../model/caller.ts";
+import type { Caller, LeastRole } from "../model/caller.ts";
 import type { Access, Contract, Parsed, Route, RouteName } from "./contract.ts";
 import { ErrorAnswer } from "./errors.ts";
 
@@ -11,6 +11,11 @@ declare module "fastify" {
   interface FastifyContextConfig {
     /** Who may call the route. A route that does not say is refused at start-up. */
     access?: Access;
+    role?: LeastRole;
+  }
+  interface FastifyInstance {
+    /** The least role for each route that is not public, by the route's name. */
+    leastRoles: Map<string, LeastRole>;
   }
   interface FastifyRequest {
     caller: Caller;
@@ -45,7 +50,7 @@ export function serve<Named extends Record<RouteName, Route>>(
 ): void {
   for (const [name, route] of Object.entries(routes)) {
     const [method = "", url = ""] = name.split(" ");
-    const { access, summary, description, params, query, body, bodyLimit } = route;
+    const { access, role, summary, description, params, query, body, bodyLimit } = route;
     const handle = handlers[name as RouteName] as (request: FastifyRequest, reply: FastifyReply) => unknown;
     // Fastify warns of a part that is named and undefined.
     const parts = Object.entries({ description, params, querystring: query, body }).filter(([, part]) => part);
@@ -53,7 +58,7 @@ export function serve<Named extends Record<RouteName, Route>>(
       method,
       url,
       bodyLimit,
-      config: { access },
+      config: { access, role },
       schema: { tags: [tag], summary, ...Object.fromEntries(parts), response: responsesOf(route) },
       handler: async (request, reply) => handle(request, reply.code(route.response ? (route.status ?? 200) : 204)),
     });

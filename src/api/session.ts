@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ROLES } from "../model/caller.ts";
 import { OperatorName, TypedName } from "../model/operator-names.ts";
 import { contract, type RoutesOf } from "./contract.ts";
 
@@ -12,6 +13,11 @@ export const PasswordChange = z.strictObject({
 
 export const SessionView = z.object({
   operator: z.string().nullable(),
+  role: z
+    .enum([...ROLES, "owner"])
+    .nullable()
+    .describe("In this project. An owner is an admin of `default`"),
+  refused: z.array(z.string()).describe("The routes that this role may not call, such as `POST /v1/keys`"),
   expires_at: z.string().nullable(),
   has_operator: z.boolean(),
   open: z.boolean().describe("Whether this caller may read without signing in"),
@@ -45,6 +51,7 @@ export const sessionApi = contract("sign-in", {
   "DELETE /v1/session": { access: "public", summary: "Sign out" },
   "POST /v1/session/password": {
     access: "operator",
+    role: "viewer",
     summary: "Change your password, which ends all your sign-ins",
     body: PasswordChange,
   },

@@ -155,6 +155,7 @@ export const taskApi = contract("tasks", {
   },
   "POST /v1/agents/:agent/tasks": {
     ...changing,
+    role: "reviewer",
     summary: "Add tasks, all or none",
     description: `A task whose input is known sets what it states and keeps the rest. An agent has at most ${MAX_TASKS}.`,
     body: z.strictObject({ tasks: z.array(z.unknown()).describe("Each as a line of a JSON Lines file") }),
@@ -162,6 +163,7 @@ export const taskApi = contract("tasks", {
   },
   "POST /v1/agents/:agent/tasks/mine": {
     ...changing,
+    role: "reviewer",
     summary: "Make tasks of recorded turns: failures, and as many guards",
     description: "Requests that are tasks already count toward `limit`. A removed task does not come back.",
     body: z.strictObject({ limit: z.int().min(1).max(MAX_TASKS).default(DEFAULT_MINED) }).nullish(),
@@ -169,31 +171,35 @@ export const taskApi = contract("tasks", {
   },
   "POST /v1/agents/:agent/tasks/from-turn": {
     ...changing,
+    role: "reviewer",
     summary: "Make a task of one recorded turn, or give the one that it has",
     body: z.strictObject({ trajectory_id: Label }),
     response: TaskView,
   },
   "POST /v1/agents/:agent/tasks/remove": {
     ...changing,
+    role: "reviewer",
     summary: "Remove several tasks, all or none",
     body: z.strictObject({ ids: z.array(Label).min(1).max(MAX_TASKS) }),
   },
   "GET /v1/agents/:agent/tasks/:id": { access: "read", summary: "One task", params, response: TaskView },
   "PATCH /v1/agents/:agent/tasks/:id": {
     access: "manage",
+    role: "reviewer",
     summary: "Edit a task's input, history, checks or reference",
     description: "What is left out stays as it is, and null removes.",
     params,
     body: TaskEdit,
     response: TaskView,
   },
-  "DELETE /v1/agents/:agent/tasks/:id": { access: "manage", summary: "Remove a task", params },
+  "DELETE /v1/agents/:agent/tasks/:id": { access: "manage", role: "reviewer", summary: "Remove a task", params },
 });
 
 /** Apart from the rest, since it takes a body that is not JSON. */
 export const taskFileApi = contract("tasks", {
   "POST /v1/agents/:agent/tasks/import": {
     ...changing,
+    role: "reviewer",
     summary: "Add a file's tasks, all or none",
     description: `At most ${MAX_FILE_BYTES / 2 ** 20} MiB. Give JSON as \`yaml\`, and TSV as \`csv\`.`,
     query: query({ format: z.enum(FORMATS).optional().describe("With it, the body is the file itself") }),

@@ -140,6 +140,7 @@ export const trainingApi = contract("training", {
   },
   "GET /v1/trainings/:id/examples": {
     ...byTrainer,
+    role: "admin",
     access: "read",
     summary: "The examples in recorded turns, one to a line. Their turns enter the ledger",
     response: Example,

@@ -17,6 +17,8 @@ export interface Feature<Needs = unknown, Own = unknown> {
 
 export interface Context<Needs> {
   store: Needs;
+  /** Whose store it is. Left out for `default`. */
+  project?: string;
   log: Log;
   /** The origin that browsers use, when a proxy stands in front. */
   publicUrl?: string;

@@ -9,6 +9,24 @@ export const ROLES = ["viewer", "reviewer", "admin"] as const;
 export type Role = (typeof ROLES)[number];
 export type LeastRole = Role | "owner";
 
+export const DEFAULT_PROJECT = "default";
+
+const RANKS: LeastRole[] = [...ROLES, "owner"];
+export const isAtLeast = (role: LeastRole | undefined, least: LeastRole): boolean =>
+  role !== undefined && RANKS.indexOf(role) >= RANKS.indexOf(least);
+
+/** The least role for a route whose contract names none. */
+export const defaultRole = (need: Need): LeastRole => (need === "read" ? "viewer" : "admin");
+
+export function requireRole(role: LeastRole | undefined, least: LeastRole): void {
+  if (isAtLeast(role, least)) return;
+  const needed = least === "owner" ? `an admin of the project ${DEFAULT_PROJECT}` : `the role ${least}`;
+  throw new Refusal(
+    "forbidden",
+    role ? `this needs ${needed}; your role is ${role}` : "you have no role in this project",
+  );
+}
+
 export interface OperatorCaller {
   type: "operator";
   name: string;
@@ -25,7 +43,7 @@ interface ProgramCaller {
 /** `name` is how the audit log knows the caller. */
 export type Caller = OperatorCaller | ProgramCaller;
 
-/** A scope, which an operator also has, or an operator and nobody else. */
+/** A scope, which an operator with the right role also has, or an operator and nobody else. */
 export type Need = Scope | "operator";
 
 export const CSRF_HEADER = "x-csrf-token";

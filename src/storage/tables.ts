@@ -1,4 +1,5 @@
 import type { Generated } from "kysely";
+import type { Role } from "../model/caller.ts";
 import type { MemoryTables } from "./memory-tables.ts";
 import type { TrainingTables } from "./training-tables.ts";
 
@@ -108,7 +109,16 @@ export interface Tables extends MemoryTables, TrainingTables {
   content_policies: { agent: string; settings: string };
   mentions: { trace_key: number; type: "user" | "conversation"; id: string; channel: string | null; agent: string };
   tombstones: { digest: string; erased_at: number };
-  operators: { name: string; password_hash: string | null; created_at: number };
+  operators: {
+    name: string;
+    password_hash: string | null;
+    created_at: number;
+    /** The issuer and subject of one who comes by single sign-on. */
+    identity: string | null;
+    /** The project whose admin chose the password, and may still know it. */
+    confined_to: string | null;
+  };
+  operator_roles: { operator: string; project: string; role: Role };
   setup_links: { hash: string; expires_at: number };
   sessions: { hash: string; operator: string; csrf_hash: string; expires_at: number };
   sign_in_attempts: { subject: string; at: number };

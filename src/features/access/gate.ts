@@ -3,7 +3,17 @@ import type { ApiKey } from "../../api/access.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { hashSecret } from "../../lib/random-secret.ts";
 import type { AuditStore } from "../../model/audit.ts";
-import { type Caller, CSRF_HEADER, NEEDS_OPERATOR, type Need, type Scope } from "../../model/caller.ts";
+import {
+  type Caller,
+  CSRF_HEADER,
+  DEFAULT_PROJECT,
+  defaultRole,
+  type LeastRole,
+  NEEDS_OPERATOR,
+  type Need,
+  requireRole,
+  type Scope,
+} from "../../model/caller.ts";
 import type { KeyStore } from "./keys.ts";
 import { isLocalRequest } from "./loopback.ts";
 import type { OperatorStore } from "./operators.ts";
@@ -35,14 +45,22 @@ function admitKey(key: ApiKey, need: Need): Caller {
 export class Gate {
   readonly #stores: AccessStores;
   readonly #trustsLoopback: boolean;
+  readonly #project: string;
 
   /** `trustsLoopback`: the service is bound to loopback, with no proxy in front, and was not told to require keys. */
-  constructor(stores: AccessStores, trustsLoopback: boolean) {
+  constructor(stores: AccessStores, trustsLoopback: boolean, project = DEFAULT_PROJECT) {
     this.#stores = stores;
     this.#trustsLoopback = trustsLoopback;
+    this.#project = project;
   }
 
-  async admit(headers: IncomingHttpHeaders, need: Need, claim?: SessionClaim): Promise<Caller> {
+  /** A person's role is read for each request, so that a change to it holds at once, on every replica. */
+  async admit(
+    headers: IncomingHttpHeaders,
+    need: Need,
+    claim?: SessionClaim,
+    least: LeastRole = defaultRole(need),
+  ): Promise<Caller> {
     const secret = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
     const key = secret === undefined ? undefined : await this.#stores.keys.find(hashSecret(secret));
     if (key) return admitKey(key, need);
@@ -52,6 +70,7 @@ export class Gate {
       if (claim.isChange && hashSecret(String(headers[CSRF_HEADER])) !== session.csrf_hash) {
         throw new Refusal("forbidden", `a change needs the ${CSRF_HEADER} header from this sign-in; sign in again`);
       }
+      requireRole(await this.#stores.operators.roleIn(session.operator, this.#project), least);
       return { type: "operator", name: session.operator, agent: null };
     }
 

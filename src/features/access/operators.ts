@@ -1,28 +1,17 @@
 import type { Operator } from "../../api/access.ts";
 import { Refusal } from "../../lib/errors.ts";
-import { newId } from "../../lib/ids.ts";
 import { hashSecret, newSecret } from "../../lib/random-secret.ts";
 import { DAY, isoOf } from "../../lib/time.ts";
-import { describeRecovery, RECOVERY_ACTION } from "../../model/audit.ts";
+import { DEFAULT_PROJECT, type LeastRole, type Role, requireRole } from "../../model/caller.ts";
 import { looksAlike, normalName } from "../../model/operator-names.ts";
-import { writeAudit } from "../../storage/audit.ts";
-import type { Db, Engine } from "../../storage/engine.ts";
-import { enqueueAlerts } from "../alerts/index.ts";
+import { type Db, type Engine, upsert } from "../../storage/engine.ts";
+import type { Tables } from "../../storage/tables.ts";
+import { type Authority, NO_SUCH_OPERATOR, reachOf, reachOver, recordChange } from "./authority.ts";
 import { hashPassword, verifyPassword } from "./passwords.ts";
+import { type Roles, requireAnOwner, roleIn, rolesOf } from "./roles.ts";
 
-const NO_SUCH_OPERATOR = "there is no such operator";
 const SPENT_LINK =
   "this link was used or has expired; restart the service for a new one, or run: spanwheel operator create";
-
-/** Who the audit log should name, and by what right they act if they are no operator. */
-export interface Authority {
-  actor: string;
-  /** Holds only while there has never been an operator. */
-  isFirst?: boolean;
-  setupToken?: string;
-  /** Nobody allowed it, so it raises an alert. */
-  isRecovery?: boolean;
-}
 
 async function refuseSpentLink(db: Db, { setupToken }: Authority): Promise<void> {
   if (setupToken === undefined) return;
@@ -30,12 +19,22 @@ async function refuseSpentLink(db: Db, { setupToken }: Authority): Promise<void>
   if (!link || link.expires_at <= Date.now()) throw new Refusal("forbidden", SPENT_LINK);
 }
 
-async function recordChange(tx: Db, { actor, isRecovery }: Authority, action: string, subject: string): Promise<void> {
-  await writeAudit(tx, { actor, action, subject });
-  if (!isRecovery) return;
-  await writeAudit(tx, { actor, action: RECOVERY_ACTION, subject });
-  const [text, details] = [describeRecovery({ actor, subject }), { actor, action, operator: subject }];
-  await enqueueAlerts(tx, [{ id: newId("recovery"), event: "operator_recovered", agent: null, text, details }]);
+async function requirePasswordAccount(tx: Db, name: string): Promise<Tables["operators"]> {
+  const account = await tx.selectFrom("operators").selectAll().where("name", "=", name).executeTakeFirst();
+  if (account?.identity)
+    throw new Refusal(
+      "conflict",
+      `${name} comes by single sign-on, so has no password here, and groups set their role`,
+    );
+  if (!account?.password_hash) throw new Refusal("not_found", NO_SUCH_OPERATOR);
+  return account;
+}
+
+/** It ends the operator's sessions too. */
+async function changeAccount(tx: Db, name: string, change: Partial<Tables["operators"]>): Promise<void> {
+  await tx.updateTable("operators").set(change).where("name", "=", name).execute();
+  await tx.deleteFrom("sessions").where("operator", "=", name).execute();
+  await tx.deleteFrom("sign_in_attempts").where("subject", "=", `name:${name}`).execute();
 }
 
 /** A removed operator keeps a row without a password, as the record that there has been one. */
@@ -47,12 +46,18 @@ export class OperatorStore {
   }
 
   /** Refuses a name that looks like a taken one. Any new operator spends every set-up link. */
-  async add({ name, password }: { name: string; password: string }, authority: Authority): Promise<Operator> {
+  async add(
+    { name, password, role = "admin" }: { name: string; password: string; role?: Role },
+    authority: Authority,
+  ): Promise<Operator> {
     // Checked before the slow hash too, so that guessing at the link costs the service nothing.
     await refuseSpentLink(this.#engine.reader, authority);
     const password_hash = await hashPassword(password);
     return this.#engine.exclusively("operators", async (tx) => {
       await refuseSpentLink(tx, authority);
+      const { project, isOwner } = await reachOf(tx, authority);
+      if (authority.isFirst && (role !== "admin" || project !== DEFAULT_PROJECT))
+        throw new Refusal("conflict", `the first operator must be an admin of the project ${DEFAULT_PROJECT}`);
       const known = await tx.selectFrom("operators").select(["name", "password_hash"]).execute();
       if (authority.isFirst && known.length > 0)
         throw new Refusal("forbidden", "there is an operator by now, whose password this needs");
@@ -62,21 +67,46 @@ export class OperatorStore {
       await tx.deleteFrom("setup_links").execute();
       await tx.deleteFrom("operators").where("name", "=", name).execute();
       const created_at = Date.now();
-      await tx.insertInto("operators").values({ name, password_hash, created_at }).execute();
-      await recordChange(tx, authority, "operator.create", name);
-      return { name, created_at: isoOf(created_at) };
+      await tx
+        .insertInto("operators")
+        .values({ name, password_hash, created_at, confined_to: isOwner ? null : project })
+        .execute();
+      await tx.insertInto("operator_roles").values({ operator: name, project, role }).execute();
+      await recordChange(tx, authority, "operator.create", name, { role });
+      return { name, role, single_sign_on: false, created_at: isoOf(created_at) };
     });
   }
 
-  async list(): Promise<Operator[]> {
-    const present = this.#engine.reader.selectFrom("operators").selectAll().where("password_hash", "is not", null);
-    const rows = await present.orderBy("name").execute();
-    return rows.map(({ name, created_at }) => ({ name, created_at: isoOf(created_at) }));
+  async list(project = DEFAULT_PROJECT): Promise<Operator[]> {
+    const rows = await this.#engine.reader
+      .selectFrom("operators")
+      .innerJoin("operator_roles", "operator_roles.operator", "operators.name")
+      .select(["name", "role", "identity", "created_at"])
+      .where("project", "=", project)
+      .orderBy("name")
+      .execute();
+    return rows.map(({ identity, created_at, ...row }) => ({
+      ...row,
+      single_sign_on: identity !== null,
+      created_at: isoOf(created_at),
+    }));
   }
 
-  /** The stored name of the operator who is meant. */
+  roles(name: string): Promise<Roles> {
+    return rolesOf(this.#engine.reader, name);
+  }
+
+  async roleIn(name: string, project: string): Promise<LeastRole | undefined> {
+    return roleIn(await this.roles(name), project);
+  }
+
+  /** The stored name of the operator who is meant, in any project. */
   async find(typed: string): Promise<string | undefined> {
-    const names = (await this.list()).map(({ name }) => name);
+    const present = this.#engine.reader
+      .selectFrom("operators")
+      .select("name")
+      .where((eb) => eb("password_hash", "is not", null).or("identity", "is not", null));
+    const names = (await present.orderBy("name").execute()).map(({ name }) => name);
     const [exact, normal] = [typed.trim().toLowerCase(), normalName(typed)];
     return names.find((name) => name === exact) ?? names.find((name) => normalName(name) === normal);
   }
@@ -94,13 +124,47 @@ export class OperatorStore {
   }
 
   async setPassword(name: string, password: string, authority: Authority): Promise<void> {
-    await this.#replaceHash(name, await hashPassword(password), authority);
+    const password_hash = await hashPassword(password);
+    await this.#engine.exclusively("operators", async (tx) => {
+      const reach = name === authority.actor ? undefined : await reachOver(tx, name, authority);
+      await requirePasswordAccount(tx, name);
+      if (reach && !reach.isOwner && reach.roles.size > 1)
+        throw new Refusal("forbidden", `only an admin of the project ${DEFAULT_PROJECT} can set this password`);
+      const confinement = reach && { confined_to: reach.isOwner ? null : reach.project };
+      await changeAccount(tx, name, { password_hash, ...confinement });
+      await recordChange(tx, authority, "operator.password", name);
+    });
   }
 
-  async remove(name: string, authority: Authority): Promise<void> {
+  setRole(name: string, role: Role, authority: Authority): Promise<void> {
+    return this.#engine.exclusively("operators", async (tx) => {
+      const { project, roles } = await reachOver(tx, name, authority);
+      const { confined_to } = await requirePasswordAccount(tx, name);
+      if (confined_to !== null && confined_to !== project) {
+        const risk = `an admin of ${confined_to} chose the password of ${name}, and would gain this role too`;
+        throw new Refusal("conflict", `${risk}; set a new password first`);
+      }
+      if (roles.get(project) === role) return;
+      await upsert(tx, "operator_roles", ["operator", "project"], [{ operator: name, project, role }]);
+      if (roleIn(roles, project) === "owner") await requireAnOwner(tx);
+      await recordChange(tx, authority, "operator.role", name, { role, was: roles.get(project) ?? null });
+    });
+  }
+
+  /** The account goes with its last role. */
+  async remove(name: string, authority: Authority, { everywhere = false } = {}): Promise<void> {
     if (name === authority.actor)
       throw new Refusal("conflict", "another operator must remove you, so that one is always left");
-    await this.#replaceHash(name, null, authority);
+    await this.#engine.exclusively("operators", async (tx) => {
+      const { project, isOwner, roles } = await reachOver(tx, name, authority);
+      if (everywhere && !isOwner) requireRole("admin", "owner");
+      if (!everywhere && !roles.has(project)) throw new Refusal("not_found", NO_SUCH_OPERATOR);
+      const held = tx.deleteFrom("operator_roles").where("operator", "=", name);
+      await (everywhere ? held : held.where("project", "=", project)).execute();
+      if (roleIn(roles, project) === "owner") await requireAnOwner(tx);
+      if (everywhere || roles.size === 1) await changeAccount(tx, name, { password_hash: null });
+      await recordChange(tx, authority, "operator.remove", name, everywhere ? { everywhere } : {});
+    });
   }
 
   /** Whether an operator was ever made; removing the last one does not open the service again. */
@@ -116,21 +180,5 @@ export class OperatorStore {
     await this.#engine.writer.deleteFrom("setup_links").where("expires_at", "<=", Date.now()).execute();
     await this.#engine.writer.insertInto("setup_links").values(link).execute();
     return token;
-  }
-
-  /** It ends the operator's sessions too. */
-  #replaceHash(name: string, password_hash: string | null, authority: Authority): Promise<void> {
-    return this.#engine.exclusively("operators", async (tx) => {
-      const { numUpdatedRows } = await tx
-        .updateTable("operators")
-        .set({ password_hash })
-        .where("name", "=", name)
-        .where("password_hash", "is not", null)
-        .executeTakeFirstOrThrow();
-      if (numUpdatedRows === 0n) throw new Refusal("not_found", NO_SUCH_OPERATOR);
-      await tx.deleteFrom("sessions").where("operator", "=", name).execute();
-      await tx.deleteFrom("sign_in_attempts").where("subject", "=", `name:${name}`).execute();
-      await recordChange(tx, authority, password_hash ? "operator.password" : "operator.remove", name);
-    });
   }
 }

@@ -3,6 +3,7 @@ import { type App, serve } from "../../api/server.ts";
 import { sessionApi } from "../../api/session.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { isoOf } from "../../lib/time.ts";
+import { DEFAULT_PROJECT, isAtLeast } from "../../model/caller.ts";
 import type { Context } from "../feature.ts";
 import { addressOf } from "./client-address.ts";
 import { type AccessStores, Gate } from "./gate.ts";
@@ -10,7 +11,7 @@ import { clearSessionCookie, sessionClaim, setSessionCookie } from "./session-co
 import { checkPassword } from "./sign-in.ts";
 
 export function sessionRoutes(app: App, context: Context<AccessStores>): void {
-  const { store, publicUrl, trustsLoopback, demo = false } = context;
+  const { store, publicUrl, trustsLoopback, demo = false, project = DEFAULT_PROJECT } = context;
 
   // The public routes have no CSRF token yet to show that a change comes from our own page.
   app.addHook("onRequest", async (request) => {
@@ -30,11 +31,15 @@ export function sessionRoutes(app: App, context: Context<AccessStores>): void {
   serve(app, sessionApi, {
     "GET /v1/session": async (request) => {
       const session = await store.sessions.find(sessionClaim(request).tokens);
+      const role = session && (await store.operators.roleIn(session.operator, project));
+      const refused = session ? [...app.leastRoles].filter(([, least]) => !isAtLeast(role, least)) : [];
       return {
         operator: session?.operator ?? null,
+        role: role ?? null,
+        refused: refused.map(([name]) => name),
         expires_at: session ? isoOf(session.expires_at) : null,
         has_operator: await store.operators.any(),
-        open: await new Gate(store, trustsLoopback).isOpen(request.headers, "read"),
+        open: await new Gate(store, trustsLoopback, project).isOpen(request.headers, "read"),
         demo,
       };
     },

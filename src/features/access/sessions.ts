@@ -43,7 +43,7 @@ export class SessionStore {
         .select(["operator", "csrf_hash", "expires_at"])
         .where("hash", "=", hashSecret(token))
         .where("expires_at", ">", Date.now())
-        .where("password_hash", "is not", null)
+        .where((eb) => eb("password_hash", "is not", null).or("identity", "is not", null))
         .executeTakeFirst();
       if (session) return { ...session, token };
     }

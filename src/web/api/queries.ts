@@ -61,6 +61,12 @@ export const useRoute = <Of extends Name>(
 
 export const useSession = (): UseQueryResult<SessionView> => useRoute(SESSION, {}, { staleTime: 10_000 });
 
+/** Tells whether the role of whoever is signed in allows a route. The service works that out from the contracts. */
+export function useMay(): (route: Name) => boolean {
+  const refused = useSession().data?.refused;
+  return (route) => !refused?.includes(route);
+}
+
 export const useSettings = (): UiSettings | undefined => useRoute("GET /v1/settings", {}, { staleTime: 60_000 }).data;
 
 export const useAgents = (): string[] | undefined =>

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link, useLocation } from "react-router";
-import { useSession } from "../api/queries.ts";
+import type { Name } from "../../api/client.ts";
+import { useMay, useSession } from "../api/queries.ts";
 import { Notice } from "./states.tsx";
 
 export function SignInLink({ className }: { className?: string }): ReactNode {
@@ -11,6 +12,9 @@ export function SignInLink({ className }: { className?: string }): ReactNode {
     </Link>
   );
 }
+
+/** Shows its children only to those whose role allows the route that they call. */
+export const May = ({ call, children }: { call: Name; children: ReactNode }): ReactNode => useMay()(call) && children;
 
 /** Shows its children to a signed-in operator, and tells anyone else what signing in is needed for. */
 export function OperatorOnly({ to, children }: { to: string; children: ReactNode }): ReactNode {

@@ -5,8 +5,8 @@ import { ask, askPassword } from "../../../lib/terminal/ask.ts";
 import { localActor } from "../../../lib/terminal/local-actor.ts";
 import type { ApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
+import type { Authority } from "../authority.ts";
 import type { AccessStores } from "../gate.ts";
-import type { Authority } from "../operators.ts";
 import { checkPassword } from "../sign-in.ts";
 
 export type AuthorityOptions = ApiOptions & { recover?: boolean };
