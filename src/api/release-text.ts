@@ -60,3 +60,6 @@ export function describeWithdrawn(withdrawn: Withdrawal[]): string {
 }
 
 export const OVERTAKEN = "the active release has changed since this was proposed, and this replaces it whole";
+
+export const NEEDS_SECOND_PERSON =
+  "this project requires a second person: you proposed this release, or started the work or made the key that did, so another admin must activate it";

@@ -35,6 +35,10 @@ export const ReleaseView = ServedRelease.extend({
 export type ReleaseView = z.infer<typeof ReleaseView>;
 
 const ReleaseDetail = ReleaseView.extend({
+  barred: z
+    .array(z.string())
+    .optional()
+    .describe("Its proposers, where the project requires that another person approves. Given by `GET`"),
   lessons: LessonDifference,
   replaces: ReleaseContent.pick({ prompt: true, model: true })
     .nullable()

@@ -20,6 +20,7 @@ export const SessionView = z.object({
   refused: z.array(z.string()).describe("The routes that this role may not call, such as `POST /v1/keys`"),
   expires_at: z.string().nullable(),
   has_operator: z.boolean(),
+  single_sign_on: z.boolean().describe("Whether the service offers it"),
   open: z.boolean().describe("Whether this caller may read without signing in"),
   demo: z.boolean().describe("Also in the settings, which the sign-in page cannot read"),
 });
@@ -65,6 +66,26 @@ export const sessionApi = contract("sign-in", {
   },
 });
 
+export const singleSignOnApi = contract("sign-in", {
+  "POST /v1/session/sso/start": {
+    access: "public",
+    summary: "Begin single sign-on",
+    response: z.object({
+      url: z.string().describe("The provider's page, to send the browser to"),
+      attempt: z.string().describe("A secret for the browser to keep until it is back"),
+    }),
+  },
+  "POST /v1/session/sso/finish": {
+    access: "public",
+    summary: "Sign in with the provider's answer, and take the roles of one's groups",
+    body: z.strictObject({
+      attempt: z.string().min(32).max(200),
+      answer: z.string().max(16_384).describe("The query string with which the browser came back"),
+    }),
+    response: SignIn,
+  },
+});
+
 declare module "./contract.ts" {
-  interface Routes extends RoutesOf<typeof sessionApi> {}
+  interface Routes extends RoutesOf<typeof sessionApi>, RoutesOf<typeof singleSignOnApi> {}
 }

@@ -3,6 +3,7 @@ import type { FastifyBaseLogger } from "fastify";
 import { Gate, trustsLoopback } from "../features/access/index.ts";
 import { runJobs } from "../lib/jobs.ts";
 import { messageOf } from "../lib/text.ts";
+import type { SingleSignOn } from "../model/single-sign-on.ts";
 import { openPipeline } from "../pipeline/index.ts";
 import { buildApp } from "./app.ts";
 import type { TraceLinks } from "./service-routes.ts";
@@ -16,6 +17,7 @@ export interface ServiceOptions extends TraceLinks {
   requireKeys?: boolean;
   maxRequestBytes?: number;
   publicUrl?: string;
+  singleSignOn?: SingleSignOn;
   demo?: boolean;
   /** False serves requests only, leaving background work to another process. */
   background?: boolean;
@@ -32,9 +34,9 @@ export interface Service {
 const SHUTDOWN_GRACE_MS = 8000;
 
 export async function startService(store: Store, options: ServiceOptions, log: FastifyBaseLogger): Promise<Service> {
-  const { host, port, grpcPort, publicUrl, demo } = options;
+  const { host, port, grpcPort, publicUrl, singleSignOn, demo } = options;
   const pipeline = await openPipeline(store, log, options.maxRequestBytes);
-  const context = { store, log, publicUrl, demo, trustsLoopback: trustsLoopback(options) };
+  const context = { store, log, publicUrl, singleSignOn, demo, trustsLoopback: trustsLoopback(options) };
   const app = await buildApp(context, pipeline, options);
   await app.listen({ host, port });
 

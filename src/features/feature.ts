@@ -4,6 +4,7 @@ import type { Client } from "../api/client.ts";
 import type { App } from "../api/server.ts";
 import type { Job } from "../lib/jobs.ts";
 import type { Log } from "../lib/log.ts";
+import type { SingleSignOn } from "../model/single-sign-on.ts";
 import type { Engine } from "../storage/engine.ts";
 import type { ApiOptions, DataOptions } from "./command-options.ts";
 
@@ -22,6 +23,7 @@ export interface Context<Needs> {
   log: Log;
   /** The origin that browsers use, when a proxy stands in front. */
   publicUrl?: string;
+  singleSignOn?: SingleSignOn;
   /** The service is bound to loopback, with no proxy in front, and was not told to require keys. */
   trustsLoopback: boolean;
   /** The agents are scripted, and the data is thrown away. */

@@ -31,6 +31,8 @@ export interface OperatorCaller {
   type: "operator";
   name: string;
   agent: null;
+  /** In the request's project. Left out by a program that acts as an operator in its own process. */
+  role?: LeastRole;
 }
 
 interface ProgramCaller {

@@ -219,6 +219,7 @@ export interface Tables extends MemoryTables, TrainingTables {
     hash: string;
     name: string | null;
     scopes: string;
+    created_by: string | null;
     agent: string | null;
     created_at: number;
     revoked_at: number | null;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
-import { trustsLoopback } from "../../features/access/index.ts";
+import { type OidcOptions, singleSignOnOf, trustsLoopback, withOidcOptions } from "../../features/access/index.ts";
 import { placeOf } from "../../features/command-options.ts";
 import { printable } from "../../lib/terminal/output.ts";
 import { ownCommand } from "../../lib/terminal/own-command.ts";
@@ -82,9 +82,11 @@ async function serve(options: ServeOptions): Promise<void> {
 }
 
 export function serveCommand(): Command {
-  return withServeOptions(new Command("serve"))
+  return withOidcOptions(withServeOptions(new Command("serve")))
     .description("run the service")
     .option("--require-keys", "ask for a key on loopback too")
     .option("--demo", "the same as the demo command")
-    .action((options: ServeOptions, command: Command) => (options.demo ? serveDemo(options, command) : serve(options)));
+    .action((options: ServeOptions & OidcOptions, command: Command) =>
+      options.demo ? serveDemo(options, command) : serve({ ...options, singleSignOn: singleSignOnOf(options) }),
+    );
 }

@@ -70,8 +70,9 @@ export class Gate {
       if (claim.isChange && hashSecret(String(headers[CSRF_HEADER])) !== session.csrf_hash) {
         throw new Refusal("forbidden", `a change needs the ${CSRF_HEADER} header from this sign-in; sign in again`);
       }
-      requireRole(await this.#stores.operators.roleIn(session.operator, this.#project), least);
-      return { type: "operator", name: session.operator, agent: null };
+      const role = await this.#stores.operators.roleIn(session.operator, this.#project);
+      requireRole(role, least);
+      return { type: "operator", name: session.operator, agent: null, role };
     }
 
     if (need === "operator") throw new Refusal("unauthenticated", NEEDS_OPERATOR);

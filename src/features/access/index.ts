@@ -8,6 +8,7 @@ import { KeyStore } from "./keys.ts";
 import { OperatorStore } from "./operators.ts";
 import { sessionRoutes } from "./session-routes.ts";
 import { SessionStore } from "./sessions.ts";
+import { singleSignOnRoutes } from "./sso/routes.ts";
 
 export const access = {
   stores: (engine) => ({
@@ -17,6 +18,7 @@ export const access = {
   }),
   routes(app, context) {
     sessionRoutes(app, context);
+    singleSignOnRoutes(app, context);
     accountRoutes(app, context);
   },
   commands: [auditCommand, operatorCommand, keyCommand],
@@ -25,3 +27,4 @@ export const access = {
 export { type AccessStores, Gate } from "./gate.ts";
 export { isLoopbackName, trustsLoopback } from "./loopback.ts";
 export { sessionClaim } from "./session-cookie.ts";
+export { type OidcOptions, singleSignOnOf, withOidcOptions } from "./sso/options.ts";

@@ -36,6 +36,7 @@ export class KeyStore {
       name,
       agent,
       scopes: scopes.join(),
+      created_by: actor,
       created_at: Date.now(),
       revoked_at: null,
     };
@@ -54,6 +55,11 @@ export class KeyStore {
 
   async find(hash: string): Promise<ApiKey | undefined> {
     return (await this.list(hash))[0];
+  }
+
+  async makerOf(id: string): Promise<string | null> {
+    const [key] = await this.#engine.reader.selectFrom("api_keys").select("created_by").where("id", "=", id).execute();
+    return key?.created_by ?? null;
   }
 
   /** False if there is no such key. */

@@ -4,11 +4,13 @@ import { hashSecret, newSecret } from "../../lib/random-secret.ts";
 import { DAY, isoOf } from "../../lib/time.ts";
 import { DEFAULT_PROJECT, type LeastRole, type Role, requireRole } from "../../model/caller.ts";
 import { looksAlike, normalName } from "../../model/operator-names.ts";
+import type { GroupRole } from "../../model/single-sign-on.ts";
 import { type Db, type Engine, upsert } from "../../storage/engine.ts";
 import type { Tables } from "../../storage/tables.ts";
 import { type Authority, NO_SUCH_OPERATOR, reachOf, reachOver, recordChange } from "./authority.ts";
 import { hashPassword, verifyPassword } from "./passwords.ts";
 import { type Roles, requireAnOwner, roleIn, rolesOf } from "./roles.ts";
+import { admitPerson, type Person } from "./sso/people.ts";
 
 const SPENT_LINK =
   "this link was used or has expired; restart the service for a new one, or run: spanwheel operator create";
@@ -149,6 +151,11 @@ export class OperatorStore {
       if (roleIn(roles, project) === "owner") await requireAnOwner(tx);
       await recordChange(tx, authority, "operator.role", name, { role, was: roles.get(project) ?? null });
     });
+  }
+
+  /** The name of one whom the provider vouches for, unless their groups give them no role. */
+  admit(person: Person, mapping: GroupRole[]): Promise<string | undefined> {
+    return this.#engine.exclusively("operators", (tx) => admitPerson(tx, person, mapping));
   }
 
   /** The account goes with its last role. */

@@ -2,6 +2,7 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import type { SignIn } from "../../api/session.ts";
 import type { Context } from "../feature.ts";
 import type { SessionClaim } from "./gate.ts";
+import type { SessionStore } from "./sessions.ts";
 
 const COOKIE = "spanwheel_session";
 const MAX_COOKIES = 16;
@@ -37,6 +38,11 @@ export function setSessionCookie(
   return visible;
 }
 
-export function clearSessionCookie(reply: FastifyReply, token: string): void {
-  for (const [name, held] of sessionCookies(reply.request)) if (held === token) reply.clearCookie(name, { path: "/" });
+/** Also before a new sign-in, since an earlier one's cookie may have another name, and would hide it. */
+export async function endSession(reply: FastifyReply, sessions: SessionStore): Promise<void> {
+  const session = await sessions.find(sessionClaim(reply.request).tokens);
+  if (!session) return;
+  await sessions.end(session);
+  for (const [name, held] of sessionCookies(reply.request))
+    if (held === session.token) reply.clearCookie(name, { path: "/" });
 }

@@ -1,4 +1,3 @@
-import type { FastifyReply, FastifyRequest } from "fastify";
 import { type App, serve } from "../../api/server.ts";
 import { sessionApi } from "../../api/session.ts";
 import { Refusal } from "../../lib/errors.ts";
@@ -7,7 +6,7 @@ import { DEFAULT_PROJECT, isAtLeast } from "../../model/caller.ts";
 import type { Context } from "../feature.ts";
 import { addressOf } from "./client-address.ts";
 import { type AccessStores, Gate } from "./gate.ts";
-import { clearSessionCookie, sessionClaim, setSessionCookie } from "./session-cookie.ts";
+import { endSession, sessionClaim, setSessionCookie } from "./session-cookie.ts";
 import { checkPassword } from "./sign-in.ts";
 
 export function sessionRoutes(app: App, context: Context<AccessStores>): void {
@@ -21,13 +20,6 @@ export function sessionRoutes(app: App, context: Context<AccessStores>): void {
     throw new Refusal("forbidden", "sign in from this service's own page; behind a proxy, start it with --public-url");
   });
 
-  async function endSession(request: FastifyRequest, reply: FastifyReply): Promise<void> {
-    const session = await store.sessions.find(sessionClaim(request).tokens);
-    if (!session) return;
-    await store.sessions.end(session);
-    clearSessionCookie(reply, session.token);
-  }
-
   serve(app, sessionApi, {
     "GET /v1/session": async (request) => {
       const session = await store.sessions.find(sessionClaim(request).tokens);
@@ -36,20 +28,20 @@ export function sessionRoutes(app: App, context: Context<AccessStores>): void {
       return {
         operator: session?.operator ?? null,
         role: role ?? null,
-        refused: refused.map(([name]) => name),
+        refused: [...refused.map(([name]) => name), ...(session?.identity ? ["POST /v1/session/password"] : [])],
         expires_at: session ? isoOf(session.expires_at) : null,
         has_operator: await store.operators.any(),
+        single_sign_on: context.singleSignOn !== undefined,
         open: await new Gate(store, trustsLoopback, project).isOpen(request.headers, "read"),
         demo,
       };
     },
     "POST /v1/session": async (request, reply) => {
       const name = await checkPassword(store, request.body.name, request.body.password, addressOf(request));
-      // An earlier sign-in's cookie may have another name, and would hide the new one.
-      await endSession(request, reply);
+      await endSession(reply, store.sessions);
       return setSessionCookie(reply, await store.sessions.start(name), context);
     },
-    "DELETE /v1/session": endSession,
+    "DELETE /v1/session": (_request, reply) => endSession(reply, store.sessions),
     "POST /v1/session/password": async (request) => {
       const { body, caller } = request;
       await checkPassword(store, caller.name, body.current, addressOf(request));

@@ -10,6 +10,8 @@ const SESSION_MS = 12 * 3_600_000;
 export interface Session {
   token: string;
   operator: string;
+  /** Set for one who came by single sign-on. */
+  identity: string | null;
   csrf_hash: string;
   expires_at: number;
 }
@@ -40,7 +42,7 @@ export class SessionStore {
       const session = await this.#engine.reader
         .selectFrom("sessions")
         .innerJoin("operators", "operators.name", "sessions.operator")
-        .select(["operator", "csrf_hash", "expires_at"])
+        .select(["operator", "identity", "csrf_hash", "expires_at"])
         .where("hash", "=", hashSecret(token))
         .where("expires_at", ">", Date.now())
         .where((eb) => eb("password_hash", "is not", null).or("identity", "is not", null))

@@ -5,6 +5,7 @@ import { Refusal } from "../../lib/errors.ts";
 import type { OperatorCaller } from "../../model/caller.ts";
 import type { Pointer } from "../../storage/activations.ts";
 import { hostPrompts } from "./baseline.ts";
+import { barredFrom, refuseProposer } from "./second-person.ts";
 import { type ReleaseStores, type ReleaseWriter, requireRelease, type StoredRelease } from "./store.ts";
 import { detailOf, viewRelease } from "./view.ts";
 
@@ -50,7 +51,9 @@ export async function approve(
   approval: Approval,
   operator: OperatorCaller,
 ): Promise<ReleaseDetail> {
-  const { agent } = await requireRelease(stores.releases, id);
+  const proposed = await requireRelease(stores.releases, id);
+  refuseProposer(await barredFrom(stores, proposed), operator);
+  const { agent } = proposed;
   const prompts = await hostPrompts(stores, agent);
   await stores.releases.change(agent, async (releases) => {
     const release = await requireCandidate(releases, id);
@@ -87,21 +90,29 @@ export async function reject(
   return viewRelease(stores, id);
 }
 
-/** Neither verdicts nor baselines stand in the way of going back. */
-export function rollBack(
-  { releases: store, lessonSets }: ReleaseStores,
+/**
+ * Neither verdicts nor baselines stand in the way of going back, and one step back needs no second person.
+ * Any other move does, or a proposer could alone bring back what a colleague took out.
+ */
+export async function rollBack(
+  stores: ReleaseStores,
   agent: string,
   request: Rollback,
   operator: OperatorCaller,
 ): Promise<RollbackResult> {
+  const { releases: store, lessonSets } = stores;
+  const named = await store.get(request.to ?? null);
+  const barred = named ? await barredFrom(stores, named) : [];
   return store.change(agent, async (releases) => {
     const pointer = await releases.pointer(agent);
     const { dry_run } = request;
     const from = pointer.release_id;
-    const to = request.to === undefined ? ((await releases.get(from))?.replaced_id ?? null) : request.to;
+    const previous = (await releases.get(from))?.replaced_id ?? null;
+    const to = request.to === undefined ? previous : request.to;
     const target = to === null ? null : await requireRelease(releases, to, agent);
     if (target && target.state !== "approved")
       throw new Refusal("conflict", "only a release that was once approved can be returned to");
+    if (to !== previous && to !== from) refuseProposer(barred, operator);
     if (dry_run || to === from) return { from, to, changed: to !== from, dry_run, generation: pointer.generation };
 
     requireGeneration(pointer, request.expected_generation);

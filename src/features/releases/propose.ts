@@ -51,6 +51,7 @@ export async function propose(
   agent: string,
   proposal: Proposal,
   actor: string,
+  also_by?: string[],
 ): Promise<ReleaseDetail> {
   const policy = policyOf(await stores.policies.list(), agent);
   // The loop writes its prompts from text that was screened already.
@@ -82,6 +83,7 @@ export async function propose(
       note,
       created_at: new Date().toISOString(),
       created_by: actor,
+      also_by,
       base_generation: generation,
       state: "candidate",
       decision: null,

@@ -1,3 +1,4 @@
+import { approvalPolicyApi } from "../../api/approval-policy.ts";
 import { releaseApi } from "../../api/releases.ts";
 import { type App, serve } from "../../api/server.ts";
 import { statusApi } from "../../api/status.ts";
@@ -5,6 +6,7 @@ import { agentFor, operatorOf } from "../../model/caller.ts";
 import type { Context } from "../feature.ts";
 import { approve, reject, rollBack } from "./decide.ts";
 import { propose } from "./propose.ts";
+import { readApprovalPolicy, setApprovalPolicy } from "./second-person.ts";
 import { agentStatus, serviceStatus } from "./status.ts";
 import type { ReleaseStores } from "./store.ts";
 import { answerFor, listReleases, viewRelease } from "./view.ts";
@@ -42,6 +44,11 @@ export function releaseRoutes(app: App, { store }: Context<ReleaseStores>): void
       reject(store, params.id, body.reason, operatorOf(caller)),
     "POST /v1/agents/:agent/rollback": ({ caller, params, body }) =>
       rollBack(store, params.agent, body, operatorOf(caller)),
+  });
+
+  serve(app, approvalPolicyApi, {
+    "GET /v1/approval-policy": () => readApprovalPolicy(store.settings),
+    "PUT /v1/approval-policy": ({ caller, body }) => setApprovalPolicy(store.settings, body, operatorOf(caller)),
   });
 
   serve(app, statusApi, {

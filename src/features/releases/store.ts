@@ -9,6 +9,7 @@ import { maskSecrets } from "../../model/secrets.ts";
 import { addActivation, type Pointer, readPointer } from "../../storage/activations.ts";
 import { writeAudit } from "../../storage/audit.ts";
 import { type Db, type Engine, upsert } from "../../storage/engine.ts";
+import type { SettingsStore } from "../../storage/settings.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { Tables } from "../../storage/tables.ts";
 
@@ -16,6 +17,8 @@ import type { Tables } from "../../storage/tables.ts";
 export interface StoredRelease
   extends Omit<ReleaseView, "status" | "verdict" | "baseline" | "concerns" | "generation"> {
   state: "candidate" | "approved" | "rejected";
+  /** Besides `created_by`: who started the cycle that found it, or sent its weights. */
+  also_by?: string[];
 }
 
 /** What releases need of the feature that keeps lessons. A set is named by its digest, and null is the empty one. */
@@ -30,6 +33,8 @@ export interface LessonSets {
 
 export interface ReleaseStores extends TrajectoryStores {
   audit: AuditStore;
+  settings: SettingsStore;
+  keys: { makerOf(id: string): Promise<string | null> };
   releases: ReleaseStore;
   lessonSets: LessonSets;
 }

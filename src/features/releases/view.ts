@@ -2,6 +2,7 @@ import type { ActiveRelease, Concern, ReleaseDetail, ReleaseView } from "../../a
 import type { ReleaseVerdict } from "../../api/verdicts.ts";
 import { releaseBlock } from "../../model/release.ts";
 import { freshnessOf, type HostPrompts, hostPrompts } from "./baseline.ts";
+import { barredFrom } from "./second-person.ts";
 import {
   type LessonSets,
   type ReleaseReader,
@@ -30,7 +31,7 @@ function concernsOf(
 
 async function viewOf(
   releases: ReleaseReader,
-  { state, ...release }: StoredRelease,
+  { state, also_by, ...release }: StoredRelease,
   prompts: HostPrompts,
 ): Promise<ReleaseView> {
   const pointer = await releases.pointer(release.agent);
@@ -70,7 +71,9 @@ export async function viewRelease(
   agent: string | null = null,
 ): Promise<ReleaseDetail> {
   const release = await requireRelease(stores.releases, id, agent);
-  return detailOf(stores.releases, stores.lessonSets, release, await hostPrompts(stores, release.agent));
+  const detail = await detailOf(stores.releases, stores.lessonSets, release, await hostPrompts(stores, release.agent));
+  const barred = await barredFrom(stores, release);
+  return barred.length > 0 ? { ...detail, barred } : detail;
 }
 
 export async function listReleases(stores: ReleaseStores, agent: string): Promise<ReleaseView[]> {

@@ -55,7 +55,12 @@ interface Weights {
 }
 
 /** The active prompt stays, since the model was trained under it. */
-async function proposeWeights(stores: TrainingStores, training: Training, weights: Weights): Promise<string> {
+async function proposeWeights(
+  stores: TrainingStores,
+  training: Training,
+  weights: Weights,
+  sender: string,
+): Promise<string> {
   const { id, agent, options, started_by } = training;
   const { weights_digest, context_window } = weights;
   // Turns know their release by its model's name, so other weights must have another.
@@ -69,13 +74,18 @@ async function proposeWeights(stores: TrainingStores, training: Training, weight
     model: { name, base_url: options.base_url, max_tokens, ...weights },
     note: `Trained from ${options.base} in ${id}`,
   });
-  return (await propose(stores, agent, proposal, started_by)).id;
+  return (await propose(stores, agent, proposal, started_by, [sender])).id;
 }
 
 /** Asked again, it does only what is missing. */
-export async function measureWeights(stores: TrainingStores, training: Training, weights: Weights): Promise<void> {
+export async function measureWeights(
+  stores: TrainingStores,
+  training: Training,
+  weights: Weights,
+  sender: string,
+): Promise<void> {
   const { id, agent, options, started_by } = training;
-  const release_id = training.release_id ?? (await proposeWeights(stores, training, weights));
+  const release_id = training.release_id ?? (await proposeWeights(stores, training, weights, sender));
   await stores.trainings.note(id, { release_id });
   const { model } = (await stores.releases.get(release_id)) ?? {};
   if (!model || !("base_url" in model) || model.weights_digest !== weights.weights_digest)

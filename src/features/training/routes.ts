@@ -87,7 +87,7 @@ export function trainingRoutes(app: App, { store }: Context<TrainingStores>): vo
       return {};
     },
     "POST /v1/trainings/:id/candidate": async (request) => {
-      await measureWeights(store, await open(request), request.body);
+      await measureWeights(store, await open(request), request.body, request.caller.name);
       return any(request);
     },
     "POST /v1/trainings/:id/finish": async (request) => {

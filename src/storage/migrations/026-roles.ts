@@ -16,4 +16,8 @@ export async function addRoles(db: Kysely<unknown>): Promise<void> {
   await schema.alterTable("operators").addColumn("identity", "text").execute();
   await schema.createIndex("operators_by_identity").unique().on("operators").column("identity").execute();
   await schema.alterTable("operators").addColumn("confined_to", "text").execute();
+
+  await schema.alterTable("api_keys").addColumn("created_by", "text").execute();
+  await sql`update api_keys set created_by = audit.actor from audit
+    where audit.action = 'key.create' and audit.subject = api_keys.id`.execute(db);
 }

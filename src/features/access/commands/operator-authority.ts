@@ -10,7 +10,7 @@ import type { AccessStores } from "../gate.ts";
 import { checkPassword } from "../sign-in.ts";
 
 export type AuthorityOptions = ApiOptions & { recover?: boolean };
-type NewPassword = () => Promise<string>;
+export type NewPassword = () => Promise<string>;
 
 const NEEDS_OPERATOR =
   "this needs an operator's password: pass --operator NAME and --password-stdin, or run it on a terminal. " +

@@ -11,7 +11,7 @@ const ACTOR = "service:improve";
 /** Attaches the verdict to the content, and proposes a winner that could be approved. Nothing here activates it. */
 async function publish(
   stores: CycleStores,
-  { id, agent }: Cycle,
+  { id, agent, started_by }: Cycle,
   plan: CyclePlan,
   { candidate, report, holdout, tournament }: CycleResult,
 ): Promise<string | null> {
@@ -38,7 +38,7 @@ async function publish(
   if (report.verdict === "regressed") return null;
   const about = plan.finding ? `, on the finding ${plan.finding}` : "";
   const proposal = Proposal.parse({ prompt, model, note: `Found by cycle ${id}${about}` });
-  return (await propose(stores, agent, proposal, ACTOR)).id;
+  return (await propose(stores, agent, proposal, ACTOR, [started_by])).id;
 }
 
 /** Ends the cycle with a note of what needs a person, which also goes to the webhook. */

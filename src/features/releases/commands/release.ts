@@ -10,6 +10,7 @@ import { readTextFile } from "../../../lib/terminal/text-file.ts";
 import { AgentName } from "../../../model/fields.ts";
 import { type ApiOptions, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
+import { addPolicyCommand } from "./approval-policy.ts";
 import { describeEdit } from "./prompt-diff.ts";
 import { addDecisionCommands } from "./release-decisions.ts";
 import { describeCandidate, describeRelease, summariseContent, summariseDecision } from "./release-text.ts";
@@ -114,5 +115,6 @@ export function releaseCommand(cli: Cli): Command {
     });
 
   addDecisionCommands(command, cli);
+  addPolicyCommand(command, cli);
   return command;
 }
