@@ -1,10 +1,11 @@
 import { createBrowserRouter } from "react-router";
+import { CALLBACK_PATH } from "../model/single-sign-on.ts";
 import { AuditPage } from "./access/audit-page.tsx";
 import { Keys } from "./access/keys.tsx";
-import { Operators } from "./access/operators.tsx";
 import { Password } from "./access/password.tsx";
 import { SetupPage } from "./access/setup-page.tsx";
 import { SignInPage } from "./access/sign-in-page.tsx";
+import { CallbackPage } from "./access/single-sign-on.tsx";
 import { Webhook } from "./alerts/webhook.tsx";
 import { ConversationPage } from "./conversations/conversation-page.tsx";
 import { ConversationsPage } from "./conversations/conversations-page.tsx";
@@ -29,6 +30,7 @@ import { ReleasesPage } from "./releases/releases-page.tsx";
 import { Rules } from "./rules/rule-settings.tsx";
 import { Crashed, NotFound } from "./shell/dead-ends.tsx";
 import { ListOrOne } from "./shell/list-or-one.tsx";
+import { OperatorSettings } from "./shell/operator-settings.tsx";
 import { SettingsPage } from "./shell/settings-page.tsx";
 import { Root, Shell } from "./shell/shell.tsx";
 import { BreakdownPage } from "./slices/breakdown-page.tsx";
@@ -48,7 +50,7 @@ const settings = [
   { path: "data", label: "Data", Component: Data },
   { path: "keys", label: "Keys", Component: Keys },
   { path: "webhook", label: "Webhook", Component: Webhook },
-  { path: "operators", label: "Operators", Component: Operators },
+  { path: "operators", label: "Operators", Component: OperatorSettings },
   { path: "password", label: "Password", Component: Password },
 ];
 
@@ -90,6 +92,7 @@ export const router = createBrowserRouter([
     HydrateFallback: () => null,
     children: [
       { path: "sign-in", Component: SignInPage },
+      { path: CALLBACK_PATH, Component: CallbackPage },
       { path: "setup", Component: SetupPage },
       { Component: Shell, children: [{ ErrorBoundary: Crashed, children: pages }] },
     ],

@@ -45,7 +45,12 @@ const COLUMNS: Column<ApiKey>[] = [
       revoked_at ? (
         <Badge tone="failed">revoked</Badge>
       ) : (
-        <ConfirmButton label="Revoke" title={`Revoke ${name ?? id}`} action={() => revoke(id)}>
+        <ConfirmButton
+          calls="DELETE /v1/keys/:id"
+          label="Revoke"
+          title={`Revoke ${name ?? id}`}
+          action={() => revoke(id)}
+        >
           Whatever uses this key is refused from now on.
         </ConfirmButton>
       ),
@@ -65,7 +70,7 @@ async function create({ text, all }: Values): Promise<ReactNode> {
 }
 
 const NewKey = (): ReactNode => (
-  <FormButton label="Make a key" className="small primary" submit="Make the key" action={create}>
+  <FormButton calls="POST /v1/keys" label="Make a key" className="small primary" submit="Make the key" action={create}>
     <div className="pair">
       <Input label="Name" name="name" hint="What it is for." />
       <Input label="Only for the agent" name="agent" hint="Blank for every agent." />

@@ -5,6 +5,7 @@ import { useSession } from "../api/queries.ts";
 import { Form, Input } from "../components/form.tsx";
 import { Code } from "../components/text.tsx";
 import { Doorway } from "./doorway.tsx";
+import { SingleSignOnButton } from "./single-sign-on.tsx";
 
 export function SignIn(): ReactNode {
   const session = useSession().data;
@@ -27,6 +28,7 @@ export function SignIn(): ReactNode {
       {session.demo && (
         <p className="muted">The demo printed a name and a password in its terminal, with a link that fills them in.</p>
       )}
+      {session.single_sign_on && <SingleSignOnButton />}
       <Form
         key={hash}
         submit="Sign in"

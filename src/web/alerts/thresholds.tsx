@@ -39,7 +39,7 @@ function add(values: Values): Promise<Threshold> {
 }
 
 const AddThreshold = (): ReactNode => (
-  <FormButton label="Add a threshold" className="small" submit="Add" action={add}>
+  <FormButton calls="POST /v1/webhook/thresholds" label="Add a threshold" className="small" submit="Add" action={add}>
     <div className="pair">
       <Select label="Measure" name="measure" choices={MEASURES} />
       <Select label="Alert when it is" name="direction" choices={choicesOf(["above", "below"])} />
@@ -100,6 +100,7 @@ const COLUMNS: Column<Threshold>[] = [
     kind: "actions",
     cell: ({ id }) => (
       <ConfirmButton
+        calls="DELETE /v1/webhook/thresholds/:id"
         label="Remove"
         title="Remove this threshold"
         action={() => api.call("DELETE /v1/webhook/thresholds/:id", { params: { id } })}

@@ -1,4 +1,5 @@
 import { type BodyOf, type Client, createClient } from "../../api/client.ts";
+import type { SignIn } from "../../api/session.ts";
 import { CSRF_HEADER } from "../../model/caller.ts";
 
 const CSRF_TOKEN = "spanwheel.csrf_token";
@@ -9,13 +10,15 @@ export const api: Client = createClient({
 });
 
 /** The token is handed out only here, and unlike the cookie it is kept from other ports of this host. */
+export const keepSignIn = ({ csrf_token }: SignIn): void => localStorage.setItem(CSRF_TOKEN, csrf_token);
+
 export async function signIn(
   path: "/v1/session" | "/v1/setup",
   typed: Partial<BodyOf<"POST /v1/setup">>,
 ): Promise<void> {
   // The service says which field is missing.
   const body = typed as BodyOf<`POST ${typeof path}`>;
-  localStorage.setItem(CSRF_TOKEN, (await api.call(`POST ${path}`, { body })).csrf_token);
+  keepSignIn(await api.call(`POST ${path}`, { body }));
 }
 
 export async function signOut(): Promise<void> {

@@ -26,8 +26,9 @@ export const queryClient: QueryClient = new QueryClient({
     mutations: { networkMode: "always" },
   },
   queryCache: new QueryCache({
-    onError(error) {
-      if (error instanceof ApiError && error.status === 401)
+    onError(error, { queryKey }) {
+      // The sign-in has ended, or the role has changed.
+      if (error instanceof ApiError && [401, 403].includes(error.status) && queryKey[0] !== SESSION)
         void queryClient.invalidateQueries({ queryKey: [SESSION] });
     },
   }),

@@ -16,6 +16,16 @@ export function SignInLink({ className }: { className?: string }): ReactNode {
 /** Shows its children only to those whose role allows the route that they call. */
 export const May = ({ call, children }: { call: Name; children: ReactNode }): ReactNode => useMay()(call) && children;
 
+/** Around a form of settings. A role that may not save it sees the values, and can change none. */
+export const ReadOnlyUnless = ({ call, children }: { call: Name; children: ReactNode }): ReactNode =>
+  useMay()(call) ? (
+    children
+  ) : (
+    <fieldset disabled className="read-only">
+      {children}
+    </fieldset>
+  );
+
 /** Shows its children to a signed-in operator, and tells anyone else what signing in is needed for. */
 export function OperatorOnly({ to, children }: { to: string; children: ReactNode }): ReactNode {
   if (useSession().data?.operator) return children;

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { AnswerOf, BodyOf } from "../../api/client.ts";
+import { ReadOnlyUnless } from "./access.tsx";
 import { Editor } from "./editor.tsx";
 import { Form, type Values } from "./form.tsx";
 import { Card } from "./layout.tsx";
@@ -25,19 +26,21 @@ export function AgentSettings<Settings extends AnswerOf<`GET ${Path}`>>(props: P
         <Editor route={`GET ${path}`} input={{ params: { agent } }}>
           {(settings, save) => (
             <Card title={title(agent)}>
-              <Form
-                submit="Save"
-                success="Saved."
-                fields={fields}
-                action={(values) =>
-                  save(`PUT ${path}`, {
-                    params: { agent },
-                    body: { ...settings, ...read(values) } as BodyOf<`PUT ${Path}`>,
-                  })
-                }
-              >
-                {children(settings as Settings)}
-              </Form>
+              <ReadOnlyUnless call={`PUT ${path}`}>
+                <Form
+                  submit="Save"
+                  success="Saved."
+                  fields={fields}
+                  action={(values) =>
+                    save(`PUT ${path}`, {
+                      params: { agent },
+                      body: { ...settings, ...read(values) } as BodyOf<`PUT ${Path}`>,
+                    })
+                  }
+                >
+                  {children(settings as Settings)}
+                </Form>
+              </ReadOnlyUnless>
             </Card>
           )}
         </Editor>

@@ -12,6 +12,8 @@ import {
   useState,
 } from "react";
 import { useLocation } from "react-router";
+import type { Name } from "../../api/client.ts";
+import { useMay } from "../api/queries.ts";
 import { takeFocus } from "../lib/focus.ts";
 import { Form, type FormProps, type Values } from "./form.tsx";
 import { IconButton } from "./icon-button.tsx";
@@ -75,6 +77,8 @@ export function DialogHost({ children }: { children: ReactNode }): ReactNode {
 }
 
 interface ButtonProps {
+  /** The route that it leads to. A role that may not call that gets no button. Null where it changes only the page. */
+  calls: Name | null;
   label: string;
   /** Shown in place of the label. */
   icon?: ReactNode;
@@ -84,10 +88,12 @@ interface ButtonProps {
   children: ReactNode;
 }
 
-export function DialogButton({ label, icon, title = label, className = "", children }: ButtonProps): ReactNode {
+export function DialogButton({ calls, label, icon, title = label, className = "", children }: ButtonProps): ReactNode {
   const setShown = use(SetShown);
   const own = { id: useId(), path: useLocation().pathname, title, children };
   useLayoutEffect(() => setShown((shown) => (shown?.id === own.id ? { ...own, path: shown.path } : shown)));
+  const may = useMay();
+  if (calls && !may(calls)) return null;
   return (
     <button type="button" className={`button ${className}`} aria-haspopup="dialog" onClick={() => setShown(own)}>
       {icon ?? label}
@@ -108,8 +114,8 @@ export function DialogForm({ action, ...form }: FormProps): ReactNode {
 }
 
 /** A button whose dialog is one form. */
-export const FormButton = ({ label, icon, title, className, ...form }: ButtonProps & FormProps): ReactNode => (
-  <DialogButton label={label} icon={icon} title={title} className={className}>
+export const FormButton = ({ calls, label, icon, title, className, ...form }: ButtonProps & FormProps): ReactNode => (
+  <DialogButton calls={calls} label={label} icon={icon} title={title} className={className}>
     <DialogForm {...form} />
   </DialogButton>
 );

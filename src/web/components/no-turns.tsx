@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { FOLLOWING, useRoute } from "../api/queries.ts";
+import { FOLLOWING, useMay, useRoute } from "../api/queries.ts";
 import { sdkSnippet } from "../lib/sdk-snippet.ts";
 import { useUrlState } from "../lib/url.ts";
+import { May } from "./access.tsx";
 import { Card } from "./layout.tsx";
 import { Empty, Loaded } from "./states.tsx";
 import { Code } from "./text.tsx";
@@ -21,7 +22,9 @@ function Connect(): ReactNode {
       <div>
         <h2>Connect an agent</h2>
         <p className="muted">No turn has arrived yet. This page fills as soon as one does.</p>
-        <Link to="/import">Or import the logs and traces that you already have</Link>
+        <May call="POST /v1/imports/files">
+          <Link to="/import">Or import the logs and traces that you already have</Link>
+        </May>
       </div>
       {Object.entries(ways).map(([name, command]) => (
         <div key={name} className="field">
@@ -31,7 +34,7 @@ function Connect(): ReactNode {
       ))}
       <p className="muted">
         In a clone, type <code>npm run spanwheel --</code> for <code>spanwheel</code>. An agent on another machine needs
-        a <Link to="/settings/keys">key</Link>.
+        a {useMay()("POST /v1/keys") ? <Link to="/settings/keys">key</Link> : "key from an admin"}.
       </p>
     </div>
   );

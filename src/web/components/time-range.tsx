@@ -34,6 +34,7 @@ export function TimeRange({ usual }: { usual: RangeName }): ReactNode {
         <Options of={[...NAMED, ...custom]} />
       </select>
       <FormButton
+        calls={null}
         label="Choose times"
         icon={<CalendarRange role="img" aria-label="Choose times" />}
         submit="Apply"

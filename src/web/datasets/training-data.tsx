@@ -45,7 +45,13 @@ export function TrainingData({ scope }: { scope: Params }): ReactNode {
     return <Planned manifest={manifest} href={pathOf("GET /v1/exports/:format", input)} />;
   }
   return (
-    <FormButton label="Export" title="Export training data" submit="See what it holds" action={plan}>
+    <FormButton
+      calls="GET /v1/exports/:format"
+      label="Export"
+      title="Export training data"
+      submit="See what it holds"
+      action={plan}
+    >
       <p>It takes the turns of {scope.agent ?? "every agent"} in the chosen time. Other filters do not apply.</p>
       <Select label="Format" name="format" choices={Object.entries(FORMATS)} />
       <Checkbox label="Include rollouts" name="rollouts" value="true" />

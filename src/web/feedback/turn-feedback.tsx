@@ -34,7 +34,14 @@ function GiveFeedback({ id }: { id: string }): ReactNode {
       body: { trajectory_id: id, score: number("score"), comment: text("comment"), correction: text("correction") },
     });
   return (
-    <FormButton label="Give feedback" className="small" title="Give feedback on this turn" submit="Send" action={give}>
+    <FormButton
+      calls="POST /v1/feedback"
+      label="Give feedback"
+      className="small"
+      title="Give feedback on this turn"
+      submit="Send"
+      action={give}
+    >
       <Select label="Was the task solved?" name="score" choices={SCORES} />
       <TextArea label="Comment" name="comment" maxLength={MAX_TEXT_LENGTH} />
       <TextArea
@@ -60,6 +67,7 @@ function Given(feedback: Feedback): ReactNode {
           <TimeBy at={given_at} by={given_by} />
         </small>
         <ConfirmButton
+          calls="DELETE /v1/feedback/:id"
           label="Withdraw"
           title="Withdraw this feedback"
           action={() => api.call("DELETE /v1/feedback/:id", { params: { id } })}

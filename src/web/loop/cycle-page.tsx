@@ -23,6 +23,7 @@ import { Standings } from "./standings.tsx";
 function Running({ id, agent, progress }: Cycle): ReactNode {
   const stop = (
     <ConfirmButton
+      calls="POST /v1/cycles/:id/cancel"
       label="Stop it"
       title="Stop this cycle"
       action={() => api.call("POST /v1/cycles/:id/cancel", { params: { id } })}

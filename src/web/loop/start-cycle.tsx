@@ -128,6 +128,7 @@ function WithSettings(props: Props): ReactNode {
 
 export const StartCycle = (props: Props): ReactNode => (
   <DialogButton
+    calls="POST /v1/agents/:agent/cycles"
     label={props.candidate ? "Measure it" : "Start a cycle"}
     title={props.candidate ? "Measure this candidate" : "Start a cycle"}
     className={props.candidate ? "small" : "primary"}

@@ -63,12 +63,19 @@ function Actions({ lesson, list }: { lesson: LessonDetail; list: string }): Reac
   return (
     <>
       {status !== "served" && (
-        <ConfirmButton label="Erase" title="Erase this lesson" className="" action={erase}>
+        <ConfirmButton
+          calls="DELETE /v1/lessons/:id"
+          label="Erase"
+          title="Erase this lesson"
+          className=""
+          action={erase}
+        >
           Its text and counts go for good. The same lesson may be proposed again; dismissing it prevents that.
         </ConfirmButton>
       )}
       {status === "proposed" && (
         <ConfirmButton
+          calls="POST /v1/lessons/:id/dismiss"
           label="Dismiss"
           title="Dismiss this lesson"
           className=""
@@ -82,6 +89,7 @@ function Actions({ lesson, list }: { lesson: LessonDetail; list: string }): Reac
       {status === "served" && <ReleaseChange label="Retire it" agent={agent} retire={[lesson]} />}
       {status !== "proposed" && status !== "served" && (
         <ConfirmButton
+          calls="POST /v1/lessons/:id/restore"
           label="Restore"
           title="Restore this lesson"
           className=""

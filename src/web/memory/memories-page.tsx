@@ -51,7 +51,12 @@ const COLUMNS: Column<Memory>[] = [
     header: "Actions",
     kind: "actions",
     cell: ({ id, agent, user_id }) => (
-      <ConfirmButton label="Erase" title="Erase this memory" action={() => erase(agent, { id })}>
+      <ConfirmButton
+        calls="POST /v1/agents/:agent/memories/erase"
+        label="Erase"
+        title="Erase this memory"
+        action={() => erase(agent, { id })}
+      >
         The agent no longer recalls it for {user_id}. This cannot be undone.
       </ConfirmButton>
     ),
@@ -106,6 +111,7 @@ function Memories({ agent }: { agent: string }): ReactNode {
         )}
         {Boolean(memories.data?.items.length) && (
           <ConfirmButton
+            calls="POST /v1/agents/:agent/memories/erase"
             label={user_id ? "Erase this user's" : "Erase all"}
             title={`Erase the memories of ${whose}`}
             className=""

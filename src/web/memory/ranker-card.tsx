@@ -24,7 +24,13 @@ function Train({ agent }: { agent: string }): ReactNode {
     );
   }
   return (
-    <FormButton label="Train a ranker" className="small" submit="Train" action={train}>
+    <FormButton
+      calls="POST /v1/agents/:agent/rankers"
+      label="Train a ranker"
+      className="small"
+      submit="Train"
+      action={train}
+    >
       <p>It learns from the older turns, and is compared with text search on the newest. Recall does not change.</p>
     </FormButton>
   );
@@ -46,6 +52,7 @@ function Shown(ranker: RankerView): ReactNode {
           <Badge tone={served ? "ok" : "neutral"}>{served ? "served" : "not served"}</Badge>
         </span>
         <FormButton
+          calls="POST /v1/agents/:agent/releases"
           label={served ? "Propose to end it" : "Propose to use it"}
           className="small"
           submit="Make the candidate"

@@ -76,13 +76,18 @@ function Waiting({ agent }: { agent: string }): ReactNode {
 
 /** Offers the lessons that are proposed, and those that do harm. */
 export const ReleaseWaiting = ({ agent }: { agent: string }): ReactNode => (
-  <DialogButton label="Propose a release" title="Propose a release of lessons" className="primary">
+  <DialogButton
+    calls="POST /v1/agents/:agent/releases"
+    label="Propose a release"
+    title="Propose a release of lessons"
+    className="primary"
+  >
     <Waiting agent={agent} />
   </DialogButton>
 );
 
 export const ReleaseChange = ({ label, ...change }: Change & { label: string }): ReactNode => (
-  <DialogButton label={label} className={change.add ? "primary" : ""}>
+  <DialogButton calls="POST /v1/agents/:agent/releases" label={label} className={change.add ? "primary" : ""}>
     <ChangeForm {...change} />
   </DialogButton>
 );

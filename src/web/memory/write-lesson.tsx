@@ -23,7 +23,12 @@ export function WriteLesson({ agent, replaces }: { agent: string; replaces?: Les
     });
   }
   return (
-    <FormButton label={replaces ? "Reword" : "Write a lesson"} submit="Propose" action={write}>
+    <FormButton
+      calls="POST /v1/agents/:agent/lessons"
+      label={replaces ? "Reword" : "Write a lesson"}
+      submit="Propose"
+      action={write}
+    >
       <Input
         label="When it applies"
         name="situation"

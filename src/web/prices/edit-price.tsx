@@ -91,7 +91,12 @@ interface Props {
 }
 
 export const EditPrice = ({ label, className = "small", price, model }: Props): ReactNode => (
-  <DialogButton label={label} title={price ? "Change this price" : "Add a price"} className={className}>
+  <DialogButton
+    calls="PUT /v1/prices"
+    label={label}
+    title={price ? "Change this price" : "Add a price"}
+    className={className}
+  >
     <Others than={price}>
       {(others, save) => (
         <DialogForm
@@ -107,7 +112,7 @@ export const EditPrice = ({ label, className = "small", price, model }: Props): 
 );
 
 export const RemovePrice = ({ price }: { price: Price }): ReactNode => (
-  <DialogButton label="Remove" title={`Remove this price of ${price.model}`} className="small">
+  <DialogButton calls="PUT /v1/prices" label="Remove" title={`Remove this price of ${price.model}`} className="small">
     <Others than={price}>
       {(items, save) => (
         <DialogForm submit="Remove" danger action={() => save("PUT /v1/prices", { body: { items } })}>

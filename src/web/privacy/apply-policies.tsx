@@ -28,6 +28,7 @@ async function preview({ text }: Values): Promise<ReactNode> {
 
 export const ApplyPolicies = (): ReactNode => (
   <FormButton
+    calls="POST /v1/screenings"
     label="Apply to stored data"
     title="Apply the policies to what is stored"
     className="small"

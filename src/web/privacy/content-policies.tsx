@@ -106,10 +106,16 @@ const EditPolicy = (props: Props): ReactNode => (
 
 const Actions = ({ policy }: { policy: ContentPolicy }): ReactNode => (
   <span className="inline">
-    <DialogButton label="Change" title={`The policy for ${nameOf(policy.agent)}`} className="small">
+    <DialogButton
+      calls="PUT /v1/content-policies/:agent"
+      label="Change"
+      title={`The policy for ${nameOf(policy.agent)}`}
+      className="small"
+    >
       <EditPolicy of={policy.agent} />
     </DialogButton>
     <ConfirmButton
+      calls="DELETE /v1/content-policies/:agent"
       label="Remove"
       title={`Remove the policy for ${nameOf(policy.agent)}`}
       action={() => api.call("DELETE /v1/content-policies/:agent", { params: { agent: policy.agent } })}
@@ -136,7 +142,12 @@ export function ContentPolicies(): ReactNode {
   const actions = (
     <span className="inline">
       <ApplyPolicies />
-      <DialogButton label="Add a policy" title="Add a content policy" className="small primary">
+      <DialogButton
+        calls="PUT /v1/content-policies/:agent"
+        label="Add a policy"
+        title="Add a content policy"
+        className="small primary"
+      >
         <EditPolicy />
       </DialogButton>
     </span>

@@ -80,7 +80,9 @@ export function EraseButton({ subjectOf, onErased, ...button }: Props): ReactNod
       </Done>
     );
   }
-  return <FormButton {...button} className="small" submit="See what would go" action={preview} />;
+  return (
+    <FormButton calls="POST /v1/erasures" {...button} className="small" submit="See what would go" action={preview} />
+  );
 }
 
 function typedSubject({ text }: Values): Subject {

@@ -31,7 +31,7 @@ function Change({ days, put }: { days: number | null; put: Save }): ReactNode {
 export function Retention(): ReactNode {
   const retention = useRoute("GET /v1/retention", {});
   const change = (
-    <DialogButton label="Change retention" className="small">
+    <DialogButton calls="PUT /v1/retention" label="Change retention" className="small">
       <Editor route="GET /v1/retention" input={{}}>
         {({ days }, put) => <Change days={days} put={put} />}
       </Editor>

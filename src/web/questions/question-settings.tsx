@@ -4,6 +4,7 @@ import type { BodyOf } from "../../api/client.ts";
 import { describeSpent } from "../../api/question-text.ts";
 import type { QuestionsView } from "../../api/questions.ts";
 import { FOLLOWING, useRoute } from "../api/queries.ts";
+import { ReadOnlyUnless } from "../components/access.tsx";
 import { Editor, type Save } from "../components/editor.tsx";
 import { Entries, entriesOf } from "../components/entries.tsx";
 import { Form, NumberInput, type Values } from "../components/form.tsx";
@@ -28,41 +29,43 @@ function settingsOf(values: Values): BodyOf<"PUT /v1/agents/:agent/questions"> {
 
 const Settings = ({ agent, of, save }: { agent: string; of: QuestionsView; save: Save }): ReactNode => (
   <Card title={`Questions about ${agent}`}>
-    <Form
-      submit="Save"
-      success="Saved."
-      action={(values) => save("PUT /v1/agents/:agent/questions", { params: { agent }, body: settingsOf(values) })}
-    >
-      <Entries
-        legend="What the judge is asked"
-        name="items"
-        hint="Each yes makes a finding, so ask whether something went wrong. A name has small letters, digits and dashes. Clear a row to remove it."
-        add="Add a question"
-        columns={[
-          { name: "question_name", label: "Name", maxLength: 40 },
-          { name: "question_text", label: "Question", maxLength: 500, style: { gridColumn: "span 3" } },
-        ]}
-        rows={of.items.map(({ name, text }) => [name, text])}
-      />
-      <div className="trio">
-        <NumberInput
-          label="Percent of turns"
-          name="sample_rate"
-          step="any"
-          max={100}
-          required
-          defaultValue={Number((of.sample_rate * 100).toPrecision(10))}
+    <ReadOnlyUnless call="PUT /v1/agents/:agent/questions">
+      <Form
+        submit="Save"
+        success="Saved."
+        action={(values) => save("PUT /v1/agents/:agent/questions", { params: { agent }, body: settingsOf(values) })}
+      >
+        <Entries
+          legend="What the judge is asked"
+          name="items"
+          hint="Each yes makes a finding, so ask whether something went wrong. A name has small letters, digits and dashes. Clear a row to remove it."
+          add="Add a question"
+          columns={[
+            { name: "question_name", label: "Name", maxLength: 40 },
+            { name: "question_text", label: "Question", maxLength: 500, style: { gridColumn: "span 3" } },
+          ]}
+          rows={of.items.map(({ name, text }) => [name, text])}
         />
-        <NumberInput label="Most calls a day" name="max_calls_per_day" required defaultValue={of.max_calls_per_day} />
-        <NumberInput
-          label="Most US dollars a day"
-          name="max_cost_per_day"
-          step="any"
-          placeholder="No limit"
-          defaultValue={of.max_cost_per_day}
-        />
-      </div>
-    </Form>
+        <div className="trio">
+          <NumberInput
+            label="Percent of turns"
+            name="sample_rate"
+            step="any"
+            max={100}
+            required
+            defaultValue={Number((of.sample_rate * 100).toPrecision(10))}
+          />
+          <NumberInput label="Most calls a day" name="max_calls_per_day" required defaultValue={of.max_calls_per_day} />
+          <NumberInput
+            label="Most US dollars a day"
+            name="max_cost_per_day"
+            step="any"
+            placeholder="No limit"
+            defaultValue={of.max_cost_per_day}
+          />
+        </div>
+      </Form>
+    </ReadOnlyUnless>
   </Card>
 );
 

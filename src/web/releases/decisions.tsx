@@ -64,13 +64,14 @@ function Approval(current: Candidate): ReactNode {
 }
 
 export const Approve = (candidate: Candidate): ReactNode => (
-  <DialogButton label="Approve" className="primary" title="Approve this release">
+  <DialogButton calls="POST /v1/releases/:id/approve" label="Approve" className="primary" title="Approve this release">
     <Approval {...candidate} />
   </DialogButton>
 );
 
 export const Reject = ({ release: { id } }: { release: ReleaseView }): ReactNode => (
   <FormButton
+    calls="POST /v1/releases/:id/reject"
     label="Reject"
     title="Reject this candidate"
     submit="Reject it"
@@ -111,7 +112,7 @@ function RollbackForm(move: Move): ReactNode {
 }
 
 export const RollBack = ({ label, ...move }: Move & { label: string }): ReactNode => (
-  <DialogButton label={label} title="Roll back">
+  <DialogButton calls="POST /v1/agents/:agent/rollback" label={label} title="Roll back">
     <RollbackForm {...move} />
   </DialogButton>
 );

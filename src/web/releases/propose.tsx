@@ -36,6 +36,7 @@ export function Propose({ agent, active }: { agent: string; active: ReleaseView 
   }
   return (
     <FormButton
+      calls={ROUTE}
       label="Propose a release"
       className="small"
       title={`Propose a release for ${agent}`}

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { useParams } from "react-router";
-import { describeConcern, describeWithdrawn } from "../../api/release-text.ts";
+import { describeConcern, describeWithdrawn, NEEDS_SECOND_PERSON } from "../../api/release-text.ts";
 import type { ReleaseView } from "../../api/releases.ts";
-import { useReleases, useRoute } from "../api/queries.ts";
+import { useReleases, useRoute, useSession } from "../api/queries.ts";
 import { OperatorOnly } from "../components/access.tsx";
 import { Card, Facts, Page, TITLE_LENGTH } from "../components/layout.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
@@ -32,16 +32,24 @@ function standingOf(id: string, all: ReleaseView[] = []): Standing | undefined {
   );
 }
 
-function Actions({ release, active, replaced, isBlocked }: Standing & { isBlocked: boolean }): ReactNode {
+function Actions({
+  release,
+  active,
+  replaced,
+  isBlocked,
+  isBarred,
+}: Standing & { isBlocked: boolean; isBarred: boolean }): ReactNode {
   const { status, agent, generation } = release;
   const move = { agent, generation, from: active };
   if (status === "rejected") return null;
   return (
     <OperatorOnly to={status === "candidate" ? "approve or reject it" : "roll back"}>
       {status === "active" && <RollBack label="Roll back" {...move} to={replaced} />}
-      {status === "superseded" && <RollBack label="Return to this release" {...move} to={release} />}
+      {status === "superseded" && !(isBarred && active?.replaced_id !== release.id) && (
+        <RollBack label="Return to this release" {...move} to={release} />
+      )}
       {status === "candidate" && <Reject release={release} />}
-      {status === "candidate" && release.verdict?.verdict !== "regressed" && !isBlocked && (
+      {status === "candidate" && release.verdict?.verdict !== "regressed" && !isBlocked && !isBarred && (
         <Approve release={release} active={active} />
       )}
     </OperatorOnly>
@@ -90,10 +98,12 @@ function Release({ release, active, replaced, Measure }: Standing & Measuring): 
 
 export function ReleasePage({ Measure }: Measuring): ReactNode {
   const [{ id = "" }, { agent }] = [useParams(), useUrlState().params];
+  const operator = useSession().data?.operator ?? "";
   const found = useRoute("GET /v1/releases/:id", { params: { id } });
   const all = useReleases(found.data?.agent);
   const standing = standingOf(id, all.data?.items);
   const release = standing?.release;
+  const isBarred = Boolean(found.data?.barred?.includes(operator));
   const withdrawn = found.data?.status === "candidate" ? found.data.lessons.withdrawn : [];
   return (
     <Page
@@ -106,9 +116,10 @@ export function ReleasePage({ Measure }: Measuring): ReactNode {
           </div>
         )
       }
-      actions={standing && <Actions {...standing} isBlocked={withdrawn.length > 0} />}
+      actions={standing && <Actions {...standing} isBlocked={withdrawn.length > 0} isBarred={isBarred} />}
     >
       {withdrawn.length > 0 && <Notice tone="failed">{fullSentence(describeWithdrawn(withdrawn))}</Notice>}
+      {isBarred && release?.status === "candidate" && <Notice>{fullSentence(NEEDS_SECOND_PERSON)}</Notice>}
       <Loaded query={found}>
         {() => <Loaded query={all}>{() => standing && <Release {...standing} Measure={Measure} />}</Loaded>}
       </Loaded>

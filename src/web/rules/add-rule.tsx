@@ -68,7 +68,7 @@ function RuleForm({ tool, agent }: Target): ReactNode {
 }
 
 export const AddRule = ({ label, className, ...target }: Target & { label: string; className: string }): ReactNode => (
-  <DialogButton label={label} className={className} title="Add an outcome rule">
+  <DialogButton calls="POST /v1/rules" label={label} className={className} title="Add an outcome rule">
     <RuleForm {...target} />
   </DialogButton>
 );

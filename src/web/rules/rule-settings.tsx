@@ -20,6 +20,7 @@ const COLUMNS: Column<Rule>[] = [
     kind: "actions",
     cell: ({ id, tool }) => (
       <ConfirmButton
+        calls="DELETE /v1/rules/:id"
         label="Remove"
         title={`Remove this rule for ${tool}`}
         action={() => api.call("DELETE /v1/rules/:id", { params: { id } })}

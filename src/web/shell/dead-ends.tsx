@@ -14,6 +14,16 @@ export const NotFound = (): ReactNode => (
   </Page>
 );
 
+export const NotForRole = (): ReactNode => (
+  <Page title="Not for your role">
+    <Card flush>
+      <Empty title="Your role does not allow this page">
+        <Link to="/">Go to the overview</Link>
+      </Empty>
+    </Card>
+  </Page>
+);
+
 export const Crashed = (): ReactNode => (
   <Page title="This page could not be shown" lead="If Spanwheel was just upgraded, reloading mends it.">
     <Notice tone="failed">{messageOf(useRouteError())}</Notice>

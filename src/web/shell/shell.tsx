@@ -1,10 +1,12 @@
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
-import { Outlet, ScrollRestoration } from "react-router";
+import { Outlet, ScrollRestoration, useLocation } from "react-router";
 import { SignIn } from "../access/sign-in-page.tsx";
+import { useMayOpen } from "../api/pages.ts";
 import { useSession } from "../api/queries.ts";
 import { DialogHost } from "../components/dialog.tsx";
 import { Loaded } from "../components/states.tsx";
+import { NotForRole } from "./dead-ends.tsx";
 import { RecoveryNotices } from "./recovery-notices.tsx";
 import { Sidebar } from "./sidebar.tsx";
 
@@ -31,6 +33,7 @@ export function Root(): ReactNode {
 /** Asks for a sign-in in place, so that a link still leads where it pointed. */
 export function Shell(): ReactNode {
   const session = useSession().data;
+  const isAllowed = useMayOpen()(useLocation().pathname);
   if (!session?.operator && !session?.open) return <SignIn />;
   return (
     <div className="shell">
@@ -40,9 +43,7 @@ export function Shell(): ReactNode {
       <Sidebar />
       <main id="content">
         <RecoveryNotices />
-        <DialogHost>
-          <Outlet />
-        </DialogHost>
+        <DialogHost>{isAllowed ? <Outlet /> : <NotForRole />}</DialogHost>
       </main>
     </div>
   );

@@ -22,6 +22,7 @@ import {
 import { type ReactNode, useState } from "react";
 import { NavLink, useLocation, useNavigate, useParams } from "react-router";
 import { signOut } from "../api/client.ts";
+import { useMayOpen } from "../api/pages.ts";
 import { useAgents, useSession, useSettings } from "../api/queries.ts";
 import { useSubmit } from "../api/submit.ts";
 import { SignInLink } from "../components/access.tsx";
@@ -81,7 +82,7 @@ function AgentPicker(): ReactNode {
 }
 
 function Account(): ReactNode {
-  const operator = useSession().data?.operator;
+  const { operator, role } = useSession().data ?? {};
   const leaving = useSubmit<void>(signOut);
   if (!operator) return <SignInLink className="button" />;
   return (
@@ -91,7 +92,10 @@ function Account(): ReactNode {
         <span className="avatar" aria-hidden>
           {[...operator][0]}
         </span>
-        <span className="grow cut">{operator}</span>
+        <span className="grow cut" title={operator}>
+          {operator}
+        </span>
+        {role && role !== "owner" && <small>{role}</small>}
         <IconButton label="Sign out" onClick={() => leaving.submit()}>
           <LogOut />
         </IconButton>
@@ -103,6 +107,7 @@ function Account(): ReactNode {
 export function Sidebar(): ReactNode {
   const { agent, range, from, to } = useUrlState().params;
   const version = useSettings()?.version;
+  const mayOpen = useMayOpen();
   // On a phone the menu is folded, and folds again once it has led somewhere.
   const location = useLocation();
   const [openAt, setOpenAt] = useState<object>();
@@ -123,11 +128,13 @@ export function Sidebar(): ReactNode {
         {Object.entries(SECTIONS).map(([section, links]) => (
           <div key={section}>
             <span className="label">{section}</span>
-            {links.map(({ path, label, Icon }) => (
-              <NavLink key={path} to={withParams(path, { agent, range, from, to })}>
-                <Icon /> {label}
-              </NavLink>
-            ))}
+            {links
+              .filter(({ path }) => mayOpen(path))
+              .map(({ path, label, Icon }) => (
+                <NavLink key={path} to={withParams(path, { agent, range, from, to })}>
+                  <Icon /> {label}
+                </NavLink>
+              ))}
           </div>
         ))}
       </nav>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Overview } from "../../api/statistics.ts";
 import { formatCost } from "../../lib/money.ts";
+import { May } from "../components/access.tsx";
 import { Unpriced } from "../components/cost.tsx";
 import { PageLink } from "../components/links.tsx";
 import { OutcomeBreakdown } from "../components/outcomes.tsx";
@@ -41,7 +42,9 @@ function TotalCost({ overview: { turns, cost_usd, unpriced_turns }, slice }: Pro
         {unpriced_turns > 0 && (
           <div className="figure-line links">
             <Unpriced turns={unpriced_turns} of={slice} />
-            <PageLink to="/settings/prices">Set prices</PageLink>
+            <May call="PUT /v1/prices">
+              <PageLink to="/settings/prices">Set prices</PageLink>
+            </May>
           </div>
         )}
         <div className="figure-line links">

@@ -56,20 +56,31 @@ export function AddTasks({ agent }: { agent: string }): ReactNode {
     api.call("POST /v1/agents/:agent/tasks/mine", { params, body: { limit: Number(text("limit")) } }).then(shown);
   return (
     <>
-      <FormButton label="Write a task" submit="Add it" action={write}>
+      <FormButton calls="POST /v1/agents/:agent/tasks" label="Write a task" submit="Add it" action={write}>
         <TaskFields />
       </FormButton>
-      <FormButton label="Import a file" submit="Import" action={({ file }) => upload(agent, file("file")).then(shown)}>
+      <FormButton
+        calls="POST /v1/agents/:agent/tasks/import"
+        label="Import a file"
+        submit="Import"
+        action={({ file }) => upload(agent, file("file")).then(shown)}
+      >
         <p>
           JSON Lines, YAML or CSV, with an <code>input</code> for each task. Either every task is imported or none is.
         </p>
         <Input label="File" name="file" type="file" accept={EXTENSIONS} required />
       </FormButton>
-      <FormButton label="Draft with a model" submit="Draft" action={draft}>
+      <FormButton calls="POST /v1/agents/:agent/tasks/draft" label="Draft with a model" submit="Draft" action={draft}>
         <p>The reflecting model writes requests for the tools in recent turns. Read them before a cycle runs them.</p>
         <NumberInput label="How many" name="count" min={1} max={MAX_DRAFTED} required defaultValue={DEFAULT_DRAFTED} />
       </FormButton>
-      <FormButton label="Mine recorded turns" className="primary" submit="Mine" action={mine}>
+      <FormButton
+        calls="POST /v1/agents/:agent/tasks/mine"
+        label="Mine recorded turns"
+        className="primary"
+        submit="Mine"
+        action={mine}
+      >
         <p>Users' requests become tasks. Those that went wrong come first, with as many guards that went well.</p>
         <NumberInput
           label="At most"

@@ -3,6 +3,7 @@ import { useNavigate } from "react-router";
 import type { TurnOutline } from "../../api/turns.ts";
 import { api } from "../api/client.ts";
 import { useSubmit } from "../api/submit.ts";
+import { May } from "../components/access.tsx";
 import { Failure } from "../components/states.tsx";
 import { withParams } from "../lib/url.ts";
 
@@ -17,11 +18,11 @@ export function MakeTask({ turn: { id, agent, kind } }: { turn: TurnOutline }): 
   // A rollout is the run of a task already.
   if (kind === "rollout") return null;
   return (
-    <>
+    <May call="POST /v1/agents/:agent/tasks/from-turn">
       <Failure error={error} />
       <button type="button" className="button" aria-disabled={isPending} onClick={() => submit()}>
         Make a task
       </button>
-    </>
+    </May>
   );
 }

@@ -51,10 +51,15 @@ export function WholeTask({ agent, task, onRemoved }: Props): ReactNode {
     <>
       <TaskFacts task={task} more={more} />
       <div className="row">
-        <DialogButton label="Edit" title="Edit this task" className="small">
+        <DialogButton calls="PATCH /v1/agents/:agent/tasks/:id" label="Edit" title="Edit this task" className="small">
           <EditTask agent={agent} task={task} />
         </DialogButton>
-        <ConfirmButton label="Remove" title="Remove this task" action={remove}>
+        <ConfirmButton
+          calls="DELETE /v1/agents/:agent/tasks/:id"
+          label="Remove"
+          title="Remove this task"
+          action={remove}
+        >
           Mining and drafting will not bring it back. The removal goes in the audit log.
         </ConfirmButton>
       </div>

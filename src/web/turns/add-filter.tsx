@@ -71,6 +71,7 @@ function Choose({ slice }: { slice: Slice }): ReactNode {
 
 export const AddFilter = ({ slice }: { slice: Slice }): ReactNode => (
   <DialogButton
+    calls={null}
     label="Add a filter"
     icon={
       <>

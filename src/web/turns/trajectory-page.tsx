@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { Link, useLocation, useParams } from "react-router";
 import type { StepPage, Totals, TurnOutline } from "../../api/turns.ts";
 import { EVIDENCE } from "../../model/outcome.ts";
+import { May } from "../components/access.tsx";
 import { Badge } from "../components/badge.tsx";
 import { Filter, SearchBox } from "../components/filters.tsx";
 import { FindingBadges } from "../components/finding-badges.tsx";
@@ -44,9 +45,11 @@ function Verdict({ turn, totals }: { turn: TurnOutline; totals: Totals }): React
 const Actions = ({ turn }: { turn: TurnOutline }): ReactNode => (
   <>
     <MakeTask turn={turn} />
-    <PageLink className="button" to={`/trajectories/${encodeURIComponent(turn.id)}/try`}>
-      Try this turn
-    </PageLink>
+    <May call="POST /v1/trajectories/:id/try">
+      <PageLink className="button" to={`/trajectories/${encodeURIComponent(turn.id)}/try`}>
+        Try this turn
+      </PageLink>
+    </May>
     <TraceLinks traceId={turn.trace_id} />
   </>
 );
