@@ -43,6 +43,16 @@ export interface RankedIndex {
   ): Promise<{ key: number; score: number }[]>;
 }
 
+/** The stores of the other projects, which stand beside that of `default`. Each is known by its project's id. */
+export interface Neighbours {
+  /** Makes an empty store. */
+  create(id: string): Promise<Engine>;
+  /** A store that is missing is an error, and not a new and empty one. */
+  open(id: string): Promise<Engine>;
+  /** Removes whatever there is of it. */
+  drop(id: string): Promise<void>;
+}
+
 /** All that differs between databases. The queries themselves are shared. */
 export interface Engine extends AsyncDisposable {
   writer: Db;
@@ -52,6 +62,7 @@ export interface Engine extends AsyncDisposable {
   schema?: string;
   /** Where ClickHouse holds the spans and turns. */
   warehouse?: Warehouse;
+  neighbours: Neighbours;
   syntax: Syntax;
   blobType: "blob" | "bytea";
   /** Adds an ascending integer primary key named `key`. */

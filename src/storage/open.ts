@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { Refusal } from "../lib/errors.ts";
 import type { Engine } from "./engine.ts";
-import { migrate } from "./migrations/index.ts";
+import { migrated } from "./migrations/index.ts";
 import { openSqlite } from "./sqlite/engine.ts";
 
 export interface StoreLocation {
@@ -20,13 +20,10 @@ async function refuseIfLinked(postgres: Engine): Promise<void> {
 
 /** The database, with its tables brought up to date. */
 export async function openEngine({ data, databaseUrl, clickhouseUrl }: StoreLocation): Promise<Engine> {
+  if (!databaseUrl) return migrated(await openSqlite(data));
   // A driver is loaded only where it is used, as every command would pay for it.
-  const engine = databaseUrl
-    ? (await import("./postgres/engine.ts")).openPostgres(databaseUrl)
-    : await openSqlite(data);
+  const engine = await migrated((await import("./postgres/engine.ts")).openPostgres(databaseUrl));
   try {
-    await migrate(engine);
-    if (!databaseUrl) return engine;
     if (clickhouseUrl) return await (await import("./clickhouse/engine.ts")).withClickHouse(engine, clickhouseUrl);
     await refuseIfLinked(engine);
     return engine;

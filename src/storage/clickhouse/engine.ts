@@ -1,12 +1,12 @@
 // PostgreSQL with ClickHouse beside it. Start reading at turn-outbox.ts for turns, and at bodies.ts for spans.
 import { sql } from "kysely";
 import type { Job } from "../../lib/jobs.ts";
-import type { Db, Engine } from "../engine.ts";
+import type { Db, Engine, Neighbours } from "../engine.ts";
 import { TURN_SEARCH } from "../traces/turn-rows.ts";
 import type { Warehouse } from "../warehouse.ts";
 import { movedBodies } from "./bodies.ts";
 import { type ClickHouse, connect } from "./client.ts";
-import { link } from "./link.ts";
+import { isLinked, link } from "./link.ts";
 import { holdBodies } from "./lock.ts";
 import { moveBodies } from "./moving.ts";
 import { isTurnToPurge, purge } from "./purge.ts";
@@ -63,6 +63,29 @@ function warehouseOf(postgres: Engine, clickhouse: ClickHouse, ship: Ship): Ware
   };
 }
 
+/** A project's database is named after that of `default`. */
+function neighboursOf({ neighbours }: Engine, clickhouse: ClickHouse, url: string): Neighbours {
+  const nameOf = (id: string): string => `${decodeURIComponent(new URL(url).pathname.slice(1)) || "default"}_${id}`;
+  async function attach(id: string, postgres: Engine): Promise<Engine> {
+    try {
+      // Also for a project from before ClickHouse was added.
+      if (!(await isLinked(postgres))) await clickhouse.run(sql`create database if not exists ${sql.id(nameOf(id))}`);
+      return await withClickHouse(postgres, Object.assign(new URL(url), { pathname: nameOf(id) }).href);
+    } catch (error) {
+      await postgres.close();
+      throw error;
+    }
+  }
+  return {
+    create: async (id) => attach(id, await neighbours.create(id)),
+    open: async (id) => attach(id, await neighbours.open(id)),
+    async drop(id) {
+      await neighbours.drop(id);
+      await clickhouse.run(sql`drop database if exists ${sql.id(nameOf(id))} sync`);
+    },
+  };
+}
+
 export async function withClickHouse(postgres: Engine, url: string): Promise<Engine> {
   const connection = connect(url);
   const clickhouse = await link(postgres, connection).catch((error) =>
@@ -74,6 +97,7 @@ export async function withClickHouse(postgres: Engine, url: string): Promise<Eng
   }
   return {
     ...postgres,
+    neighbours: neighboursOf(postgres, clickhouse, url),
     warehouse: warehouseOf(postgres, clickhouse, ship),
     textIndex: (name) => (name === TURN_SEARCH ? outboxFor(postgres.textIndex(name)) : postgres.textIndex(name)),
     async wipe() {

@@ -56,6 +56,9 @@ async function setUp(postgres: Engine, clickhouse: ClickHouse): Promise<void> {
   });
 }
 
+export const isLinked = async (postgres: Engine): Promise<boolean> =>
+  (await postgres.hasTable("clickhouse_link")) && ((await readLink(postgres.writer))?.steps ?? 0) > 0;
+
 /** Sets up both databases if need be. A store that is set up opens while ClickHouse is away, and checks it later. */
 export async function link(postgres: Engine, clickhouse: ClickHouse): Promise<ClickHouse> {
   const { id, steps = 0 } = ((await postgres.hasTable("clickhouse_link")) && (await readLink(postgres.writer))) || {};

@@ -2,7 +2,7 @@
 import { sql } from "kysely";
 import type { Db, Engine } from "../engine.ts";
 
-const LOCK = sql`hashtextextended('spanwheel:bodies', 0)`;
+const LOCK = sql`hashtextextended(current_schema() || ':bodies', 0)`;
 
 /** False, with nothing done, if the lock is taken. */
 export const unlessBusy = (postgres: Engine, run: (tx: Db) => Promise<void>): Promise<boolean> =>

@@ -27,6 +27,7 @@ import { addIndexingState } from "./022-indexing.ts";
 import { addSlices } from "./023-slices.ts";
 import { createTrainingTables } from "./024-training.ts";
 import { createRankerTable } from "./025-rankers.ts";
+import { createProjectTable } from "./027-projects.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -55,6 +56,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "023-slices": addSlices,
   "024-training": createTrainingTables,
   "025-rankers": createRankerTable,
+  "027-projects": createProjectTable,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {
@@ -63,8 +65,14 @@ async function appliedMigrations(engine: Engine): Promise<string[]> {
   return rows.map(({ name }) => name);
 }
 
+/** The engine with its tables brought up to date. It is closed if that fails. */
+export async function migrated(engine: Engine): Promise<Engine> {
+  await migrate(engine).catch((error) => engine.close().then(() => Promise.reject(error)));
+  return engine;
+}
+
 /** Brings a store up to date in one transaction. One that a newer version wrote is refused untouched. */
-export async function migrate(engine: Engine): Promise<void> {
+async function migrate(engine: Engine): Promise<void> {
   const applied = await appliedMigrations(engine);
   const foreign = applied.find((name) => !Object.hasOwn(MIGRATIONS, name));
   if (foreign) {

@@ -15,15 +15,17 @@ export function unavailable(cause: unknown): Refusal {
 
 export class PooledConnection implements DatabaseConnection {
   readonly #client: pg.PoolClient;
+  readonly #schema: string;
   #isBroken = false;
   #isInTransaction = false;
 
-  constructor(client: pg.PoolClient) {
+  constructor(client: pg.PoolClient, schema: string) {
     this.#client = client;
+    this.#schema = schema;
   }
 
   async begin(isolationLevel: string): Promise<void> {
-    const settings = isBehindPooler(this.#client) ? settingsFor("local") : "";
+    const settings = isBehindPooler(this.#client) ? settingsFor("local", this.#schema) : "";
     await this.#run(`begin isolation level ${isolationLevel};${settings}`).catch((error) => {
       if (!messageOf(error).includes("statement pooling")) throw error;
       throw new Refusal(

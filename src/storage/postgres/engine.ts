@@ -1,10 +1,12 @@
 import { Kysely, sql } from "kysely";
+import type pg from "pg";
 import { Refusal } from "../../lib/errors.ts";
-import { type Db, type Engine, inBatches } from "../engine.ts";
+import { type Db, type Engine, inBatches, type Neighbours } from "../engine.ts";
+import { migrated } from "../migrations/index.ts";
 import type { Syntax } from "../syntax.ts";
 import type { Tables } from "../tables.ts";
-import { pooledDialect } from "./dialect.ts";
-import { SCHEMA } from "./settings.ts";
+import { openPool, pooledDialect } from "./dialect.ts";
+import { SCHEMA, schemaOf } from "./settings.ts";
 import { postgresRankedIndex, postgresTextIndex } from "./text-index.ts";
 
 const SYNTAX: Syntax = {
@@ -14,8 +16,38 @@ const SYNTAX: Syntax = {
   percentile: (column, share) => sql`percentile_cont(${sql.lit(share)}) within group (order by ${sql.ref(column)})`,
 };
 
-async function take(how: string, tx: Db, lock: string): Promise<void> {
-  await sql`select ${sql.raw(how)}(hashtextextended(${`${SCHEMA}:${lock}`}, 0))`.execute(tx);
+/** Two pools, so that writes which wait for a lock hold up no read. */
+interface Pools {
+  writing: pg.Pool;
+  reading: pg.Pool;
+  /** How many connections of each pool one store may hold. */
+  share: number;
+}
+
+const OWN_CONNECTIONS = 8;
+/** For all projects but `default`. One takes half at most, so that it cannot keep the others waiting. */
+const SHARED_CONNECTIONS = 12;
+
+const openPools = (url: string, size: number, share: number): Pools => ({
+  writing: openPool(url, size),
+  reading: openPool(url, size),
+  share,
+});
+
+function neighboursOn(pools: Pools): Neighbours {
+  const neighbours: Neighbours = {
+    create: (id) => migrated(engineOn(pools, schemaOf(id), neighbours)),
+    async open(id) {
+      const engine = engineOn(pools, schemaOf(id), neighbours);
+      if (await engine.hasTable("migrations")) return migrated(engine);
+      throw new Refusal("unavailable", `the schema ${engine.schema} is missing`);
+    },
+    async drop(id) {
+      await using engine = engineOn(pools, schemaOf(id), neighbours);
+      await engine.exclusively("migrations", (tx) => tx.schema.dropSchema(schemaOf(id)).ifExists().cascade().execute());
+    },
+  };
+  return neighbours;
 }
 
 export function openPostgres(url: string): Engine {
@@ -25,9 +57,23 @@ export function openPostgres(url: string): Engine {
       "the database address must look like postgres://user:password@host/database, with # / ? in a password percent-encoded",
     );
   }
-  // Two pools, so that writes which wait for a lock hold up no read.
-  const writer = new Kysely<Tables>({ dialect: pooledDialect(url) });
-  const reader = new Kysely<Tables>({ dialect: pooledDialect(url) });
+  const own = openPools(url, OWN_CONNECTIONS, OWN_CONNECTIONS);
+  const shared = openPools(url, SHARED_CONNECTIONS, SHARED_CONNECTIONS / 2);
+  const engine = engineOn(own, SCHEMA, neighboursOn(shared));
+  let closed: Promise<unknown> | undefined;
+  async function close(): Promise<void> {
+    closed ??= Promise.all([own, shared].flatMap(({ writing, reading }) => [writing.end(), reading.end()]));
+    await Promise.all([engine.close(), closed]);
+  }
+  return { ...engine, close, [Symbol.asyncDispose]: close };
+}
+
+function engineOn({ writing, reading, share }: Pools, schema: string, neighbours: Neighbours): Engine {
+  const writer = new Kysely<Tables>({ dialect: pooledDialect(writing, schema, share) });
+  const reader = new Kysely<Tables>({ dialect: pooledDialect(reading, schema, share) });
+  async function take(how: string, tx: Db, lock: string): Promise<void> {
+    await sql`select ${sql.raw(how)}(hashtextextended(${`${schema}:${lock}`}, 0))`.execute(tx);
+  }
   const close = async (): Promise<void> => {
     await Promise.all([reader.destroy(), writer.destroy()]);
   };
@@ -41,14 +87,15 @@ export function openPostgres(url: string): Engine {
   return {
     writer,
     reader,
-    schema: SCHEMA,
+    schema,
+    neighbours,
     syntax: SYNTAX,
     blobType: "bytea",
     withKey: (table) =>
       table.addColumn("key", "bigint", (column) => column.primaryKey().generatedByDefaultAsIdentity()),
     async resumeKeys(db) {
       const { rows } = await sql<{ name: string }>`select table_name as name from information_schema.columns
-        where table_schema = ${SCHEMA} and column_name = 'key' and is_identity = 'YES'`.execute(db);
+        where table_schema = ${schema} and column_name = 'key' and is_identity = 'YES'`.execute(db);
       for (const { name } of rows)
         await sql`select setval(pg_get_serial_sequence(${name}, 'key'), max(key)) from ${sql.table(name)}`.execute(db);
     },

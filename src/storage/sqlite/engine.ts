@@ -1,7 +1,10 @@
-import { closeSync, mkdirSync, openSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { sql } from "kysely";
-import type { Engine } from "../engine.ts";
+import { Refusal } from "../../lib/errors.ts";
+import type { Engine, Neighbours } from "../engine.ts";
+import { migrated } from "../migrations/index.ts";
 import type { Syntax } from "../syntax.ts";
 import { openReader, openWriter } from "./dialect.ts";
 import { insertEach } from "./insert-each.ts";
@@ -9,6 +12,7 @@ import { sqliteRankedIndex, sqliteTextIndex } from "./text-index.ts";
 import { sqliteWipe } from "./wipe.ts";
 
 export const databaseFile = (folder: string): string => join(folder, "spanwheel.db");
+export const projectFolder = (folder: string, id: string): string => join(folder, "projects", id);
 
 const SYNTAX: Syntax = {
   attribute: (key) => sql`(attributes ->> ${`$.${JSON.stringify(key)}`})`,
@@ -16,6 +20,19 @@ const SYNTAX: Syntax = {
     from ${turns} left join json_each(findings) as found) as turns`,
   percentile: (column, share) => sql`percentile_cont(${sql.ref(column)}, ${sql.lit(share)})`,
 };
+
+function neighboursIn(folder: string): Neighbours {
+  const create = async (id: string): Promise<Engine> => migrated(await openSqlite(projectFolder(folder, id)));
+  return {
+    create,
+    async open(id) {
+      const path = databaseFile(projectFolder(folder, id));
+      if (!existsSync(path)) throw new Refusal("unavailable", `${path} is missing`);
+      return create(id);
+    },
+    drop: (id) => rm(projectFolder(folder, id), { recursive: true, force: true, maxRetries: 3 }),
+  };
+}
 
 export async function openSqlite(folder: string): Promise<Engine> {
   const path = databaseFile(folder);
@@ -26,6 +43,7 @@ export async function openSqlite(folder: string): Promise<Engine> {
   const engine: Engine = {
     writer,
     reader,
+    neighbours: neighboursIn(folder),
     syntax: SYNTAX,
     blobType: "blob",
     withKey: (table) => table.addColumn("key", "integer", (column) => column.primaryKey()),
