@@ -19,6 +19,8 @@ declare module "fastify" {
   }
   interface FastifyRequest {
     caller: Caller;
+    /** The project that the path or the key names. */
+    project: string;
   }
 }
 

@@ -17,6 +17,7 @@ export const SessionView = z.object({
     .enum([...ROLES, "owner"])
     .nullable()
     .describe("In this project. An owner is an admin of `default`"),
+  projects: z.array(z.string()).describe("The projects in which this person has a role"),
   refused: z.array(z.string()).describe("The routes that this role may not call, such as `POST /v1/keys`"),
   expires_at: z.string().nullable(),
   has_operator: z.boolean(),

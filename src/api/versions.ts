@@ -1,6 +1,6 @@
 // Settings are replaced whole, so a save from a stale form would undo a colleague's change.
 import { createHash } from "node:crypto";
-import type { FastifyReply } from "fastify";
+import type { FastifyInstance, FastifyReply } from "fastify";
 import { Refusal } from "../lib/errors.ts";
 import { canonicalJson } from "../model/release.ts";
 
@@ -13,8 +13,8 @@ export function withVersion<T>(reply: FastifyReply, settings: T): T {
   return settings;
 }
 
-/** Saves take turns, so that of two from one version only the first passes. */
-let lastSave: Promise<unknown> = Promise.resolve();
+/** Saves take turns, so that of two from one version only the first passes. Those of other projects do not wait. */
+const lastSaves = new WeakMap<FastifyInstance, Promise<unknown>>();
 
 /** Runs `save`, unless the request's If-Match names another version than that of what `read` gives. */
 export function unlessChanged<T>(
@@ -23,7 +23,7 @@ export function unlessChanged<T>(
   save: () => Promise<T>,
 ): Promise<T> {
   const seen = reply.request.headers["if-match"] ?? "*";
-  const saving = lastSave.then(async () => {
+  const saving = Promise.resolve(lastSaves.get(reply.server)).then(async () => {
     // A proxy that compresses adds to an ETag.
     if (seen !== "*" && !seen.includes(versionOf(await read())))
       throw new Refusal("conflict", "someone else has changed this since you loaded it, so nothing was saved");
@@ -31,6 +31,9 @@ export function unlessChanged<T>(
     withVersion(reply, await read());
     return saved;
   });
-  lastSave = saving.catch(() => {});
+  lastSaves.set(
+    reply.server,
+    saving.catch(() => {}),
+  );
   return saving;
 }

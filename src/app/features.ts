@@ -14,6 +14,7 @@ export { mcp } from "../features/mcp/index.ts";
 export { memory } from "../features/memory/index.ts";
 export { prices } from "../features/prices/index.ts";
 export { privacy } from "../features/privacy/index.ts";
+export { projects } from "../features/projects/index.ts";
 export { prompts } from "../features/prompts/index.ts";
 export { questions } from "../features/questions/index.ts";
 export { releases } from "../features/releases/index.ts";

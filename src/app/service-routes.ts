@@ -13,11 +13,16 @@ export interface TraceLinks {
   grafanaUrl?: string;
 }
 
+export interface ServiceFacts extends TraceLinks {
+  /** The same for every project. */
+  openApi(): object;
+}
+
 export function serviceRoutes(
   app: App,
   { store, demo = false }: Context<Store>,
   metrics: Registry,
-  links: TraceLinks,
+  facts: ServiceFacts,
 ): void {
   serve(app, serviceApi, {
     "GET /healthz": () => ({ status: "ok" as const }),
@@ -27,12 +32,12 @@ export function serviceRoutes(
       const registry = Registry.merge([metrics, await agentMetrics(store)]);
       return reply.type(registry.contentType).send(await registry.metrics());
     },
-    "GET /openapi.json": (_request, reply) => reply.send(app.swagger()),
+    "GET /openapi.json": (_request, reply) => reply.send(facts.openApi()),
     "GET /v1/settings": () => ({
       version: packageVersion(),
       demo,
-      jaeger_url: links.jaegerUrl ?? null,
-      grafana_url: links.grafanaUrl ?? null,
+      jaeger_url: facts.jaegerUrl ?? null,
+      grafana_url: facts.grafanaUrl ?? null,
     }),
   });
 }

@@ -1,24 +1,26 @@
 import type { AddressInfo } from "node:net";
 import type { FastifyBaseLogger } from "fastify";
-import { Gate, trustsLoopback } from "../features/access/index.ts";
-import { runJobs } from "../lib/jobs.ts";
+import { collectDefaultMetrics, Gauge, type Registry } from "prom-client";
+import { trustsLoopback } from "../features/access/index.ts";
+import type { ListedProject } from "../features/projects/index.ts";
+import { type Job, runJobs } from "../lib/jobs.ts";
 import { messageOf } from "../lib/text.ts";
 import { openPipeline } from "../pipeline/index.ts";
-import { buildApp } from "./app.ts";
+import { type AppContext, buildApp, type Holding } from "./app.ts";
+import { frontDoor } from "./front-door.ts";
+import { finishPipeline, jobsOf, type OpenProject, openProject, type WorkOptions } from "./open-project.ts";
+import { type OpeningOptions, OpenProjects } from "./open-projects.ts";
 import type { TraceLinks } from "./service-routes.ts";
-import { features, type Store } from "./store.ts";
+import type { Store } from "./store.ts";
 
-export interface ServiceOptions extends TraceLinks {
+export interface ServiceOptions extends TraceLinks, WorkOptions, OpeningOptions {
   host: string;
   port: number;
   /** No gRPC when 0 or left out. */
   grpcPort?: number;
   requireKeys?: boolean;
-  maxRequestBytes?: number;
   publicUrl?: string;
   demo?: boolean;
-  /** False serves requests only, leaving background work to another process. */
-  background?: boolean;
 }
 
 export interface Service {
@@ -30,12 +32,35 @@ export interface Service {
 }
 
 const SHUTDOWN_GRACE_MS = 8000;
+const DROP_MS = 60_000;
+
+/** They concern the whole service, so only `default` shows them. */
+function addProcessMetrics(register: Registry, projects: OpenProjects): void {
+  collectDefaultMetrics({ register });
+  new Gauge({
+    name: "spanwheel_open_projects",
+    help: "Projects that are open in this process, besides default",
+    registers: [register],
+    collect() {
+      this.set(projects.count);
+    },
+  });
+}
 
 export async function startService(store: Store, options: ServiceOptions, log: FastifyBaseLogger): Promise<Service> {
   const { host, port, grpcPort, publicUrl, demo } = options;
   const pipeline = await openPipeline(store, log, options.maxRequestBytes);
-  const context = { store, log, publicUrl, demo, trustsLoopback: trustsLoopback(options) };
-  const app = await buildApp(context, pipeline, options);
+  const closeProject = (id: string): Promise<void> => projects.close(id);
+  const context: AppContext = { store, log, publicUrl, demo, trustsLoopback: trustsLoopback(options), closeProject };
+  async function open(listed: ListedProject, hold: Holding): Promise<OpenProject> {
+    const project = listed.name;
+    const own = { ...context, project, store: await store.openProject(listed), log: log.child({ project }) };
+    return openProject(own, { ...options, openApi: () => app.swagger() }, hold);
+  }
+  const projects = new OpenProjects(store.projects, open, log, options);
+  addProcessMetrics(pipeline.metrics, projects);
+  const door = frontDoor(context, pipeline, projects);
+  const app = await buildApp(context, pipeline, options, door.guard);
   await app.listen({ host, port });
 
   const addressOn = (number: number | undefined): string => `${host.includes(":") ? `[${host}]` : host}:${number}`;
@@ -43,18 +68,17 @@ export async function startService(store: Store, options: ServiceOptions, log: F
   // A Collector or Jaeger beside us often holds 4317, which is no reason to refuse HTTP.
   const stopGrpc = grpcPort
     ? await pipeline
-        .listenGrpc(hosts, grpcPort, new Gate(store, context.trustsLoopback))
+        .listenGrpc(hosts, grpcPort, door.grpc)
         .catch((error) => log.warn({ reason: messageOf(error) }, "OTLP/gRPC is off"))
     : undefined;
 
   const stopping = new AbortController();
-  const jobs = [pipeline.releasing];
-  if (options.background !== false)
-    jobs.push(
-      ...pipeline.indexer.jobs,
-      ...(store.warehouse?.jobs ?? []),
-      ...features.flatMap((feature) => feature.jobs?.(context) ?? []),
-    );
+  const dropping: Job = {
+    task: "remove the store of a deleted project",
+    step: () => store.projects.dropLeftOver().then(() => DROP_MS),
+    retryMs: DROP_MS,
+  };
+  const jobs = [...jobsOf(context, pipeline, options), projects.job, dropping];
   const working = runJobs(jobs, log, stopping.signal);
   return {
     url: `http://${addressOn((app.server.address() as AddressInfo).port)}`,
@@ -67,7 +91,7 @@ export async function startService(store: Store, options: ServiceOptions, log: F
       await Promise.all([app.close(), stopGrpc?.(SHUTDOWN_GRACE_MS), working]);
       clearInterval(sweep);
       clearTimeout(deadline);
-      await pipeline.finish().catch((error) => log.error({ err: error }, "could not store withheld content"));
+      await Promise.all([finishPipeline(pipeline, context), projects.closeAll()]);
     },
   };
 }

@@ -5,10 +5,13 @@ import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { baseUrl } from "../lib/terminal/arguments.ts";
 import { AGENT_NAME_RULE, isAgentName } from "../model/names.ts";
+import { PROJECT_NAME, PROJECT_NAME_RULE } from "../model/projects.ts";
 import type { StoreLocation } from "../storage/open.ts";
 import { databaseFile } from "../storage/sqlite/engine.ts";
 
 export interface DataOptions extends StoreLocation {
+  /** Left out for `default`, or for the project of the key. */
+  project?: string;
   json?: boolean;
 }
 
@@ -39,7 +42,17 @@ function chooseOneStore(command: Command): void {
   if (clickhouseUrl && !databaseUrl && !url) throw new Error("--clickhouse-url needs --database-url");
 }
 
+function projectName(text: string): string {
+  if (text !== "" && !PROJECT_NAME.test(text)) throw new InvalidArgumentError(`Give ${PROJECT_NAME_RULE}.`);
+  return text;
+}
+
 export const withDataOptions = (command: Command): Command =>
+  withStoreOptions(command).addOption(
+    setting("--project <name>", "the project (default: that of the key, or else `default`)").argParser(projectName),
+  );
+
+export const withStoreOptions = (command: Command): Command =>
   command
     .addOption(dataOption())
     .addOption(databaseOption())
@@ -78,16 +91,24 @@ export interface ApiOptions extends DataOptions {
   password?: string;
 }
 
-export const withApiOptions = (command: Command): Command =>
-  withDataOptions(command)
+const withUrlOptions = (command: Command): Command =>
+  command
     .option("--url <url>", "a running service, instead of the data folder", baseUrl)
     .addOption(setting("--key <key>", "with --url: a key of that service"));
 
-/** For a command that only an operator may run, at least against a running service. */
-export const withOperatorOptions = (command: Command): Command =>
-  withApiOptions(command)
+const withSignInOptions = (command: Command): Command =>
+  command
     .option("--operator <name>", "who signs in")
     .option("--password-stdin", "read the password from standard input");
+
+export const withApiOptions = (command: Command): Command => withUrlOptions(withDataOptions(command));
+
+/** For a command that only an operator may run, at least against a running service. */
+export const withOperatorOptions = (command: Command): Command => withSignInOptions(withApiOptions(command));
+
+/** The same for one that concerns the whole service, and so takes no project. */
+export const withOwnerOptions = (command: Command): Command =>
+  withSignInOptions(withUrlOptions(withStoreOptions(command)));
 
 export function agentName(text: string): string {
   if (!isAgentName(text)) throw new InvalidArgumentError(`Give ${AGENT_NAME_RULE}.`);

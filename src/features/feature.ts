@@ -9,10 +9,17 @@ import type { ApiOptions, DataOptions } from "./command-options.ts";
 
 /** `Needs` are the stores that the feature works with: its own, those of `storage/` and other features' offers. */
 export interface Feature<Needs = unknown, Own = unknown> {
-  stores?(engine: Engine): Own;
+  stores?(engine: Engine, place: Place): Own;
   routes?: (app: App, context: Context<Needs>) => void | Promise<void>;
   commands?: ((cli: Cli<Needs>) => Command)[];
   jobs?: (context: Context<Needs>) => Job[];
+}
+
+/** Which project a store is of. */
+export interface Place {
+  project: string;
+  /** The store of `default`, which also keeps what is the whole service's: accounts, and the list of projects. */
+  home: Engine;
 }
 
 export interface Context<Needs> {
@@ -26,6 +33,8 @@ export interface Context<Needs> {
   trustsLoopback: boolean;
   /** The agents are scripted, and the data is thrown away. */
   demo?: boolean;
+  /** Has the running service let go of the store with this id. */
+  closeProject?(id: string): Promise<void>;
 }
 
 export interface Use {

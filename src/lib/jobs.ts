@@ -11,6 +11,14 @@ export interface Job {
   retryMs?: number;
   /** Waits, after the last step, for work that steps have left running. */
   finish?(): Promise<unknown>;
+
+  // An idle project is closed. It is opened again at midnight, when a queued job is due, and as these three say.
+  /** The pause after a step that found nothing to do. A shorter one, or else none, means that more work waits. */
+  idleMs?: number;
+  /** When there is next work, though no request comes. What was due before `since` has had its step. */
+  dueAt?(since: number): Promise<number | undefined>;
+  /** Work is running that must not be cut short to make room for another project. */
+  mustStayOpen?(): boolean;
 }
 
 /** Each job runs apart from the others, so that a slow one holds up none. Resolves when all have stopped. */

@@ -19,7 +19,7 @@ import { DEFAULT_MAX_REQUEST_BYTES } from "../otlp/limits.ts";
 import type { TrajectoryStores } from "../storage/span-store.ts";
 import { Indexer } from "./indexing/indexer.ts";
 import { Ingest } from "./ingest.ts";
-import { type Gate, type StopGrpc, startGrpc } from "./receive/grpc.ts";
+import { type Entrance, type StopGrpc, startGrpc } from "./receive/grpc.ts";
 import { otlpRoutes } from "./receive/http.ts";
 import { Receiver } from "./receive/receive.ts";
 
@@ -27,7 +27,8 @@ export interface Pipeline {
   /** OTLP/HTTP. Register it in a scope of its own: it replaces body parsing and the form of errors. */
   routes(scope: App): Promise<void>;
   /** OTLP/gRPC on a port of each of `hosts`, or of none. */
-  listenGrpc(hosts: string[], port: number, gate: Gate): Promise<StopGrpc>;
+  listenGrpc(hosts: string[], port: number, enter: Entrance): Promise<StopGrpc>;
+  receiver: Receiver;
   /** How the service itself is doing. */
   metrics: Registry;
   /** Every process that receives must run it, since what is withheld is in its memory. */
@@ -47,7 +48,8 @@ export async function openPipeline(
   const receiver = new Receiver(ingest, indexer.backlog, log, maxRequestBytes);
   return {
     routes: async (scope) => otlpRoutes(scope, receiver),
-    listenGrpc: (hosts, port, gate) => startGrpc(hosts, port, gate, receiver),
+    listenGrpc: (hosts, port, enter) => startGrpc(hosts, port, enter, receiver),
+    receiver,
     metrics: receiver.metrics,
     releasing: ingest.releasing,
     indexer,
@@ -57,4 +59,4 @@ export async function openPipeline(
 
 export { Batch } from "./indexing/batch.ts";
 export { Screen } from "./screen/screen.ts";
-export { Indexer, Ingest };
+export { type Entrance, Indexer, Ingest };

@@ -120,6 +120,7 @@ export class Ingest {
     task: "store withheld content",
     step: () => this.#review(this.#withheld.due(false)).then(() => REVIEW_MS),
     retryMs: 4 * REVIEW_MS,
+    dueAt: async () => (this.#withheld.isEmpty ? undefined : Date.now()),
   };
 
   /** For when no more spans will come: what is still withheld is decided on what is known. */

@@ -48,6 +48,13 @@ export interface JobQueue {
 
 const FIELDS = ["id", "holder", "attempts", "due_at"] as const;
 
+/** When a job of any kind is next due, leaving out those that were due at `since` already and were left lying. */
+export async function nextQueuedAt(db: Db, since: number): Promise<number | undefined> {
+  const waiting = db.selectFrom("jobs").select("due_at").where("due_at", "is not", null);
+  const unseen = waiting.where((eb) => eb("due_at", ">=", since).or("queued_at", ">=", since));
+  return (await unseen.orderBy("due_at").limit(1).executeTakeFirst())?.due_at ?? undefined;
+}
+
 /** The jobs of one kind. `writer` may be a transaction. With a `reader`, asking an idle queue costs no write. */
 export function jobQueue(kind: string, writer: Db, reader: Db = writer): JobQueue {
   const jobs = reader.selectFrom("jobs").select(FIELDS).where("kind", "=", kind);

@@ -71,6 +71,8 @@ export interface StaleQuery {
 }
 
 export interface SpanStore {
+  /** No other store of this process has it, nor ever had. */
+  readonly id: string;
   /** Stores all arrivals in one commit. Storing the same arrival again adds nothing, nor does one of what was erased. */
   append(arrivals: Arrival[]): Promise<ArrivalResult[]>;
   /** Everything stored for each trace, which may hold a span more than once. Unknown traces are left out. */
@@ -143,6 +145,8 @@ export interface RuleStore {
 }
 
 export interface TrajectoryStores {
+  /** The name of the project whose stores these are. */
+  project: string;
   traces: SpanStore;
   turns: TurnIndex;
   outlines: OutlineStore;

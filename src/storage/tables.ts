@@ -222,5 +222,7 @@ export interface Tables extends MemoryTables, TrainingTables {
     agent: string | null;
     created_at: number;
     revoked_at: number | null;
+    project: string;
   };
+  projects: { id: string; name: string | null; created_at: number; wake_at: number };
 }

@@ -5,16 +5,34 @@ import { type Client, type ClientOptions, createClient } from "../../api/client.
 import type { App } from "../../api/server.ts";
 import { type ApiOptions, assertHasStore } from "../../features/command-options.ts";
 import type { Cli, Use } from "../../features/feature.ts";
+import { USED_BY_COMMAND } from "../../features/projects/index.ts";
+import { routeUrl } from "../../lib/route-url.ts";
 import { localActor } from "../../lib/terminal/local-actor.ts";
-import type { Caller } from "../../model/caller.ts";
+import { type Caller, DEFAULT_PROJECT } from "../../model/caller.ts";
 import { openStore, type Store } from "../store.ts";
 import { signedIn } from "./sign-in.ts";
 
+/** A service is told before and after, so that it sees to any work that the command leaves, even by dying. */
+async function inProject<T>(home: Store, name: string, use: (store: Store) => Promise<T>): Promise<T> {
+  const project = await home.projects.require(name);
+  // On a full disk it can still be read.
+  const tellService = (): Promise<void> => home.projects.wakeAt([project.id], USED_BY_COMMAND).catch(() => {});
+  const store = await home.openProject(project);
+  try {
+    await tellService();
+    return await use(store);
+  } finally {
+    await store.close();
+    await tellService();
+  }
+}
+
 const withStore: Cli<Store>["store"] = async (options, use, { creates = false } = {}) => {
-  if (!creates) assertHasStore(options);
+  const project = options.project || DEFAULT_PROJECT;
+  if (!creates || project !== DEFAULT_PROJECT) assertHasStore(options);
   const store = await openStore(options);
   try {
-    return await use(store);
+    return await (project === DEFAULT_PROJECT ? use(store) : inProject(store, project, use));
   } finally {
     await store.close();
   }
@@ -37,7 +55,8 @@ async function reach<T>(
   use: (service: ClientOptions) => Promise<T>,
   how?: Use,
 ): Promise<T> {
-  if (options.url) return use({ url: options.url });
+  if (options.url)
+    return use({ url: options.project ? routeUrl(options.url, `/projects/${options.project}`) : options.url });
   // The server is loaded only here, as a command that calls another has no need of it.
   const { buildLocalApp } = await import("../app.ts");
   return withStore(

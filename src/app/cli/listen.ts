@@ -1,6 +1,7 @@
 // What `serve` and `demo` share: the service's flags, and its life in this process.
 import { type Command, Option } from "commander";
-import { type DataOptions, setting, withDataOptions } from "../../features/command-options.ts";
+import { MAX_PROJECTS } from "../../api/projects.ts";
+import { type DataOptions, setting, withStoreOptions } from "../../features/command-options.ts";
 import { baseUrl, byteSize, integerBetween, origin } from "../../lib/terminal/arguments.ts";
 import type { Service, ServiceOptions } from "../service.ts";
 import type { Store } from "../store.ts";
@@ -25,7 +26,7 @@ const port = integerBetween(0, 65535);
 const BEHIND_PROXY = "the address that browsers use, behind a TLS proxy; every request then needs a key";
 
 export const withServeOptions = (command: Command): Command =>
-  withDataOptions(command)
+  withStoreOptions(command)
     .addOption(setting("--host <address>", "address to listen on").default("127.0.0.1"))
     .addOption(setting("--port <number>", "HTTP port; 0 picks a free one").default(4318).argParser(port))
     .addOption(setting("--grpc-port <number>", "OTLP/gRPC port; 0 switches it off").default(4317).argParser(port))
@@ -33,6 +34,12 @@ export const withServeOptions = (command: Command): Command =>
     .addOption(setting("--jaeger-url <url>", "link each turn to its trace in Jaeger").argParser(baseUrl))
     .addOption(setting("--grafana-url <url>", "link each turn to its trace in Grafana").argParser(baseUrl))
     .option("--max-request-bytes <size>", "largest export, once inflated (default: 64MiB)", byteSize)
+    .addOption(
+      setting(
+        "--max-open-projects <count>",
+        "how many projects may be open at once, besides default (default: 32)",
+      ).argParser(integerBetween(1, MAX_PROJECTS)),
+    )
     .addOption(
       new Option("--log-level <level>", "how much to log")
         .choices(["debug", "info", "warn", "error", "silent"])

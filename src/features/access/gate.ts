@@ -14,7 +14,7 @@ import {
   requireRole,
   type Scope,
 } from "../../model/caller.ts";
-import type { KeyStore } from "./keys.ts";
+import { KEY_PREFIX, type KeyStore } from "./keys.ts";
 import { isLocalRequest } from "./loopback.ts";
 import type { OperatorStore } from "./operators.ts";
 import type { SessionStore } from "./sessions.ts";
@@ -24,6 +24,7 @@ export interface AccessStores {
   operators: OperatorStore;
   sessions: SessionStore;
   audit: AuditStore;
+  projects: { list(): Promise<{ name: string }[]> };
 }
 
 /** A browser's sign-in cookies, and whether the request would change anything. */
@@ -34,8 +35,12 @@ export interface SessionClaim {
 
 const LOCAL: Caller = { type: "local", name: "local:anonymous", agent: null };
 
-function admitKey(key: ApiKey, need: Need): Caller {
+const secretIn = ({ authorization = "" }: IncomingHttpHeaders): string | undefined =>
+  /^Bearer +(\S+)$/i.exec(authorization)?.[1];
+
+function admitKey(key: ApiKey & { project: string }, need: Need, project: string): Caller {
   if (key.revoked_at) throw new Refusal("unauthenticated", "this key was revoked");
+  if (key.project !== project) throw new Refusal("forbidden", `this key belongs to the project ${key.project}`);
   if (need === "operator") throw new Refusal("forbidden", `${NEEDS_OPERATOR}; no key can`);
   if (!key.scopes.includes(need)) throw new Refusal("forbidden", `this key lacks the scope "${need}"`);
   return { type: "key", name: `key:${key.id}`, agent: key.agent };
@@ -61,9 +66,9 @@ export class Gate {
     claim?: SessionClaim,
     least: LeastRole = defaultRole(need),
   ): Promise<Caller> {
-    const secret = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+    const secret = secretIn(headers);
     const key = secret === undefined ? undefined : await this.#stores.keys.find(hashSecret(secret));
-    if (key) return admitKey(key, need);
+    if (key) return admitKey(key, need, this.#project);
 
     const session = claim && (await this.#stores.sessions.find(claim.tokens));
     if (session) {
@@ -75,15 +80,21 @@ export class Gate {
     }
 
     if (need === "operator") throw new Refusal("unauthenticated", NEEDS_OPERATOR);
-    // An unknown key counts as none: some exporters always send one, such as "Bearer undefined".
-    if (await this.isOpen(headers, need)) return LOCAL;
+    // Some exporters always send a key, such as "Bearer undefined". One of our own form may be meant for a project.
+    if (!secret?.startsWith(`${KEY_PREFIX}_`) && (await this.isOpen(headers, need))) return LOCAL;
     const problem = secret === undefined ? "sign in, or send a key as Authorization: Bearer" : "this key is not known";
     throw new Refusal("unauthenticated", `${problem}; make one with: spanwheel key create --scope ${need}`);
   }
 
+  /** The project whose gate is to judge a request that names none. */
+  async projectOfKey(headers: IncomingHttpHeaders): Promise<string> {
+    const secret = secretIn(headers);
+    return (secret && (await this.#stores.keys.projectOf(hashSecret(secret)))) || DEFAULT_PROJECT;
+  }
+
   /** Whether the loopback exceptions let this request through without a key. */
   async isOpen(headers: IncomingHttpHeaders, scope: Scope): Promise<boolean> {
-    if (!this.#trustsLoopback || !isLocalRequest(headers)) return false;
+    if (this.#project !== DEFAULT_PROJECT || !this.#trustsLoopback || !isLocalRequest(headers)) return false;
     return scope === "ingest" || !((await this.#stores.keys.any()) || (await this.#stores.operators.any()));
   }
 }

@@ -10,18 +10,20 @@ import { sessionRoutes } from "./session-routes.ts";
 import { SessionStore } from "./sessions.ts";
 
 export const access = {
-  stores: (engine) => ({
-    keys: new KeyStore(engine),
-    operators: new OperatorStore(engine),
-    sessions: new SessionStore(engine),
+  stores: (engine, { home, project }) => ({
+    keys: new KeyStore(home, project, engine),
+    operators: new OperatorStore(home),
+    sessions: new SessionStore(home),
   }),
   routes(app, context) {
     sessionRoutes(app, context);
     accountRoutes(app, context);
   },
   commands: [auditCommand, operatorCommand, keyCommand],
-} satisfies Feature<AccessStores, Omit<AccessStores, "audit">>;
+} satisfies Feature<AccessStores, Omit<AccessStores, "audit" | "projects">>;
 
+export { closeAccountsOf } from "./close-accounts.ts";
+export { asOwner } from "./commands/key.ts";
 export { type AccessStores, Gate } from "./gate.ts";
 export { isLoopbackName, trustsLoopback } from "./loopback.ts";
 export { sessionClaim } from "./session-cookie.ts";

@@ -3,15 +3,16 @@ import { type App, serve } from "../../api/server.ts";
 import { sessionApi } from "../../api/session.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { isoOf } from "../../lib/time.ts";
-import { DEFAULT_PROJECT, isAtLeast } from "../../model/caller.ts";
+import { isAtLeast } from "../../model/caller.ts";
 import type { Context } from "../feature.ts";
 import { addressOf } from "./client-address.ts";
 import { type AccessStores, Gate } from "./gate.ts";
+import { roleIn } from "./roles.ts";
 import { clearSessionCookie, sessionClaim, setSessionCookie } from "./session-cookie.ts";
 import { checkPassword } from "./sign-in.ts";
 
 export function sessionRoutes(app: App, context: Context<AccessStores>): void {
-  const { store, publicUrl, trustsLoopback, demo = false, project = DEFAULT_PROJECT } = context;
+  const { store, publicUrl, trustsLoopback, demo = false } = context;
 
   // The public routes have no CSRF token yet to show that a change comes from our own page.
   app.addHook("onRequest", async (request) => {
@@ -31,11 +32,14 @@ export function sessionRoutes(app: App, context: Context<AccessStores>): void {
   serve(app, sessionApi, {
     "GET /v1/session": async (request) => {
       const session = await store.sessions.find(sessionClaim(request).tokens);
-      const role = session && (await store.operators.roleIn(session.operator, project));
+      const { project } = request;
+      const roles = session && (await store.operators.roles(session.operator));
+      const role = roles && roleIn(roles, project);
       const refused = session ? [...app.leastRoles].filter(([, least]) => !isAtLeast(role, least)) : [];
       return {
         operator: session?.operator ?? null,
         role: role ?? null,
+        projects: roles ? (await store.projects.list()).flatMap(({ name }) => (roleIn(roles, name) ? name : [])) : [],
         refused: refused.map(([name]) => name),
         expires_at: session ? isoOf(session.expires_at) : null,
         has_operator: await store.operators.any(),

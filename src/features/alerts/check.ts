@@ -4,7 +4,7 @@ import { hasRisen, percent, type Rate } from "../../model/rates.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import { checkFindings } from "./new-findings.ts";
 import { type Alert, type AlertStores, pagePath } from "./store.ts";
-import { checkThresholds } from "./thresholds.ts";
+import { checkThresholds, listThresholds } from "./thresholds.ts";
 import { deliver, readWebhook } from "./webhook.ts";
 
 export type Needs = AlertStores & TrajectoryStores;
@@ -15,10 +15,18 @@ const MIN_USUAL_CALLS = 20;
 /** Every tool is tested all day long, so the bar is far above the usual two standard errors. */
 const LEAST_JUMP = { rise: 0.1, standardErrors: 4 };
 
-async function silence({ turns }: Needs, agent: string, afterMinutes: number): Promise<Alert[]> {
+/** How often an idle project is opened for its thresholds, whose windows move on, and else to see what is unsent. */
+const [IDLE_THRESHOLDS_MS, IDLE_CHECK_MS] = [5 * 60_000, HOUR];
+
+async function lastTurnOf({ turns }: Needs, agent: string): Promise<{ id: string; endedAt: number } | undefined> {
   const [last] = (await turns.list({ agent, rollouts: false }, { limit: 1 })).items;
+  return last && { id: last.id, endedAt: Date.parse(last.started_at) + last.duration_ms };
+}
+
+async function silence(stores: Needs, agent: string, afterMinutes: number): Promise<Alert[]> {
+  const last = await lastTurnOf(stores, agent);
   if (!last) return [];
-  const endedAt = Date.parse(last.started_at) + last.duration_ms;
+  const { endedAt } = last;
   const overdue = Date.now() - endedAt - afterMinutes * 60_000;
   // An agent retired long before the webhook was set is not news.
   if (overdue < 0 || overdue > DAY) return [];
@@ -62,6 +70,18 @@ async function toolFailures(stores: Needs, agent: string): Promise<Alert[]> {
     const details = { tool, failed: recent.count, calls: recent.of, usual_failed: usual.count, usual_calls: usual.of };
     return [{ id, event: "tool_failures", agent, text, path: pagePath("/tools", { agent }), details }];
   });
+}
+
+/** When time alone may next raise an alert, given a check at `since`. */
+export async function nextCheckAt(stores: Needs, since: number): Promise<number | undefined> {
+  const { url, events, silent_after_minutes } = await readWebhook(stores.settings);
+  if (!url) return undefined;
+  let next = since + ((await listThresholds(stores)).length > 0 ? IDLE_THRESHOLDS_MS : IDLE_CHECK_MS);
+  for (const agent of events.includes("recorder_silent") ? await stores.stats.agents() : []) {
+    const silentAt = ((await lastTurnOf(stores, agent))?.endedAt ?? 0) + silent_after_minutes * 60_000;
+    if (silentAt >= since) next = Math.min(next, silentAt);
+  }
+  return next;
 }
 
 /** Replicas may run it at the same time. */

@@ -1,5 +1,5 @@
 import type { Feature } from "../feature.ts";
-import { checkAlerts, type Needs } from "./check.ts";
+import { checkAlerts, type Needs, nextCheckAt } from "./check.ts";
 import { alertsCommand } from "./command.ts";
 import { alertRoutes } from "./routes.ts";
 import { type AlertStores, alertStore } from "./store.ts";
@@ -16,6 +16,7 @@ export const alerts = {
       task: "check for alerts",
       step: (signal) => checkAlerts(store, { signal, publicUrl }).then(() => CHECK_MS),
       retryMs: CHECK_MS,
+      dueAt: (since) => nextCheckAt(store, since),
     },
   ],
 } satisfies Feature<Needs, Pick<AlertStores, "alerts">>;

@@ -37,7 +37,7 @@ type Optional = (typeof OPTIONAL)[number];
 const MAX_WAIT_MS = 600_000;
 const MAX_WAITS = 5;
 
-/** By address and model, so that each is found out once. */
+/** By address, model and key, so that each is found out once. */
 const refusedBy = new Map<string, Optional[]>();
 
 /**
@@ -100,7 +100,7 @@ export async function complete(
   // OPENAI_LOG would otherwise print users' messages.
   const quiet = { logLevel: "off", fetch: endpoint.relay ?? fetchWithKey(apiKey) } as const;
   const client = new OpenAI({ baseURL: baseUrl, apiKey, timeout: timeoutMs, ...(once && { maxRetries: 0 }), ...quiet });
-  const server = `${baseUrl} ${model}`;
+  const server = `${baseUrl} ${model} ${apiKey}`;
   const refused = [...(refusedBy.get(server) ?? [])];
   for (let waits = 0; ; ) {
     const body = { ...request, model, ...Object.fromEntries(refused.map((name) => [name, undefined])) };

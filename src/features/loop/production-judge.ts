@@ -80,5 +80,5 @@ export function productionJudge(stores: JudgeStores, log: Log): Job {
     }
     return IDLE_PAUSE_MS;
   }
-  return { task: "look for turns to judge", step, retryMs: IDLE_PAUSE_MS };
+  return { task: "look for turns to judge", step, retryMs: IDLE_PAUSE_MS, idleMs: IDLE_PAUSE_MS };
 }

@@ -16,6 +16,7 @@ export const memoryJobs = ({ store, log }: Context<MemoryStores>): Job[] => [
   {
     task: "tie recalls to their turns",
     step: async () => pause(await queueFeedback(store), await updateRecallOutcomes(store, Date.now())),
+    idleMs: IDLE_MS,
   },
   {
     task: "look for failed turns",
@@ -25,5 +26,9 @@ export const memoryJobs = ({ store, log }: Context<MemoryStores>): Job[] => [
       return SCAN_MS;
     },
   },
-  { task: "learn from feedback", step: async (signal) => pause(await learnFromNext(store, log, signal)) },
+  {
+    task: "learn from feedback",
+    step: async (signal) => pause(await learnFromNext(store, log, signal)),
+    idleMs: IDLE_MS,
+  },
 ];

@@ -123,5 +123,5 @@ export function questionAsker(stores: QuestionStores, log: Log): Job {
     }
     return isBusy ? BUSY_PAUSE_MS : IDLE_PAUSE_MS;
   }
-  return { task: "ask the judge questions", step, retryMs: IDLE_PAUSE_MS };
+  return { task: "ask the judge questions", step, retryMs: IDLE_PAUSE_MS, idleMs: IDLE_PAUSE_MS };
 }

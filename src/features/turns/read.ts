@@ -38,7 +38,7 @@ function derived<T>(
     const traceId = traceIdOf(id);
     if (!traceId) return undefined;
     const [packed, ruleSet] = await Promise.all([traces.readPacked([{ traceId }]), rules.current()]);
-    return task(packed, { judging: judgingOf(ruleSet), id, agent });
+    return task(packed, { store: traces.id, judging: judgingOf(ruleSet), id, agent });
   }
   return attempt().catch((error) => (error instanceof Refusal ? Promise.reject(error) : attempt()));
 }

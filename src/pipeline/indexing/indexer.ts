@@ -79,6 +79,7 @@ export class Indexer {
       step: async () => ((await this.#round("arrived", "due")).hasMore || this.#fullRounds > 0 ? 0 : POLL_MS),
       retryMs: RETRY_MS,
       finish: () => this.#large.finish(),
+      dueAt: async () => ((await this.isBehind()) ? Date.now() : undefined),
     },
     {
       task: "update trajectories",
@@ -90,6 +91,11 @@ export class Indexer {
       retryMs: RETRY_MS,
     },
   ];
+
+  async isBehind(): Promise<boolean> {
+    const { traces, rules } = this.#stores;
+    return (await traces.countUnsearched((await rules.current()).generation)) > 0;
+  }
 
   /** Lets a reader see what was just sent, unless the index is far behind. It never fails the read. */
   async freshen({ withText }: { withText: boolean }): Promise<void> {

@@ -9,6 +9,8 @@ export const LARGE_TRACE_BYTES = 8 * 1024 * 1024;
 
 /** `agent` is that of a bound key. */
 export interface Sought {
+  /** Tells the stores of this process apart, since two may hold a trace with the same id. */
+  store: string;
   judging: Judging;
   id: string;
   agent: string | null;
@@ -19,8 +21,9 @@ export const sentBytesOf = ({ chunks }: Packed): number =>
 
 let last: { key: string; turn: Trajectory | undefined } | undefined;
 
-export function turnIn(packed: Packed, { judging, id, agent }: Sought): Trajectory | undefined {
+export function turnIn(packed: Packed, { store, judging, id, agent }: Sought): Trajectory | undefined {
   const key = JSON.stringify([
+    store,
     id,
     agent,
     packed.chunks.map(({ revision }) => revision),

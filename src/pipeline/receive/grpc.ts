@@ -14,9 +14,11 @@ import { LOGS, TRACES } from "../../otlp/signals.ts";
 import { readMessage, sendMessage, sendRefusal } from "./grpc-call.ts";
 import { type Export, METRICS_NOT_KEPT, type Receiver } from "./receive.ts";
 
-export interface Gate {
-  admit(headers: IncomingHttpHeaders, need: "ingest"): Promise<Caller>;
-}
+/** Admits a caller, and lends the receiver of their project for as long as `take` runs. */
+export type Entrance = (
+  headers: IncomingHttpHeaders,
+  take: (receiver: Receiver, caller: Caller) => Promise<Buffer>,
+) => Promise<Buffer>;
 
 export type StopGrpc = (graceMs: number) => Promise<void>;
 
@@ -28,16 +30,18 @@ const SIGNALS = new Map([
   ["/opentelemetry.proto.collector.logs.v1.LogsService/Export", LOGS],
 ]);
 
-function callHandler(gate: Gate, receiver: Receiver) {
+/** `front` words the refusals. */
+function callHandler(enter: Entrance, front: Receiver) {
   async function answer(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<Buffer> {
     const signal = SIGNALS.get(headers[":path"] ?? "");
     if (!signal && headers[":path"] !== METRICS_PATH)
       throw new Refusal("unsupported", "only OTLP's Export methods are served here");
     // The caller is checked before its body is read.
-    const caller = await gate.admit({ ...headers, host: headers[":authority"] ?? headers.host }, "ingest");
-    if (!signal) return exportReply("protobuf", METRICS_NOT_KEPT);
-    const readBody: Export["readBody"] = (bodies) => readMessage(stream, headers, bodies);
-    return receiver.receive({ transport: "grpc", signal, encoding: "protobuf", caller, readBody });
+    return enter({ ...headers, host: headers[":authority"] ?? headers.host }, async (receiver, caller) => {
+      if (!signal) return exportReply("protobuf", METRICS_NOT_KEPT);
+      const readBody: Export["readBody"] = (bodies) => readMessage(stream, headers, bodies);
+      return receiver.receive({ transport: "grpc", signal, encoding: "protobuf", caller, readBody });
+    });
   }
   return (stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void => {
     const deadline = setTimeout(() => stream.close(constants.NGHTTP2_CANCEL), CALL_TIMEOUT_MS);
@@ -45,7 +49,7 @@ function callHandler(gate: Gate, receiver: Receiver) {
     stream.on("error", () => {}).on("close", () => clearTimeout(deadline));
     answer(stream, headers).then(
       (reply) => sendMessage(stream, reply),
-      (error) => sendRefusal(stream, receiver.refusalFor(error)),
+      (error) => sendRefusal(stream, front.refusalFor(error)),
     );
   };
 }
@@ -57,13 +61,13 @@ function track<T extends Socket | Http2Session>(open: Set<T>): (item: T) => void
   };
 }
 
-export async function startGrpc(hosts: string[], port: number, gate: Gate, receiver: Receiver): Promise<StopGrpc> {
+export async function startGrpc(hosts: string[], port: number, enter: Entrance, front: Receiver): Promise<StopGrpc> {
   const [sockets, sessions] = [new Set<Socket>(), new Set<Http2Session>()];
   const servers = hosts.map((host) =>
     createServer({ settings: { maxConcurrentStreams: MAX_CALLS_PER_CONNECTION } })
       .on("connection", track(sockets))
       .on("session", track(sessions))
-      .on("stream", callHandler(gate, receiver))
+      .on("stream", callHandler(enter, front))
       .listen(port, host),
   );
   const stop: StopGrpc = async (graceMs) => {

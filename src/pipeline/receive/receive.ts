@@ -1,4 +1,4 @@
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import { placeRecord } from "../../analysis/dialects/index.ts";
 import { refusalOf } from "../../api/errors.ts";
 import { discard } from "../../lib/discard.ts";
@@ -66,7 +66,6 @@ export class Receiver {
   #waitingBytes = 0;
 
   constructor(ingest: Ingest, backlog: Backlog, log: Log, maxRequestBytes: number) {
-    collectDefaultMetrics({ register: this.metrics });
     new Gauge({
       name: "spanwheel_index_backlog_bytes",
       help: "Stored spans that lists and statistics do not show yet",

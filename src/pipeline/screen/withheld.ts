@@ -32,6 +32,10 @@ export class Withheld {
     return this.#bytes > MAX_BYTES;
   }
 
+  get isEmpty(): boolean {
+    return this.#traces.size === 0;
+  }
+
   has(traceId: string): boolean {
     return this.#traces.has(traceId);
   }

@@ -1,4 +1,4 @@
-import { randomInt } from "node:crypto";
+import { randomInt, randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import { countOf, type Engine } from "../engine.ts";
 import type { SpanStore } from "../span-store.ts";
@@ -19,6 +19,7 @@ export function traceStore(engine: Engine): SpanStore {
     ...((await engine.warehouse?.outOfReach()) ?? []),
   ];
   return {
+    id: randomUUID(),
     append: (arrivals) => appendArrivals(engine, arrivals, receiver.id),
     read: (traceIds) => readChunks(engine, reader, traceIds),
     readPacked: (wanted) => readPacked(engine, reader, wanted),

@@ -72,5 +72,12 @@ export function cycleRunner(stores: CycleStores, log: Log): Job {
     }
     return POLL_MS;
   }
-  return { task: "run cycles", step, retryMs: POLL_MS, finish: () => Promise.all(running.values()) };
+  return {
+    task: "run cycles",
+    step,
+    retryMs: POLL_MS,
+    finish: () => Promise.all(running.values()),
+    dueAt: async () => ((await stores.cycles.unheld()).length > 0 ? Date.now() : undefined),
+    mustStayOpen: () => running.size > 0,
+  };
 }

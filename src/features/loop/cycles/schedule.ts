@@ -53,5 +53,9 @@ export function cycleScheduler(stores: CycleStores, log: Log): Job {
       await openIfDue(stores, agent).catch((error) => log.error({ err: error, agent }, "could not open a cycle"));
     return MINUTE;
   }
-  return { task: "open the cycles that are due", step, retryMs: MINUTE };
+  async function dueAt(): Promise<number> {
+    const schedules = await Promise.all((await knownAgents(stores)).map((agent) => scheduleOf(stores, agent)));
+    return Math.min(...schedules.flatMap(({ next_at }) => (next_at ? Date.parse(next_at) : [])));
+  }
+  return { task: "open the cycles that are due", step, retryMs: MINUTE, dueAt };
 }
