@@ -5,6 +5,7 @@ import { trustsLoopback } from "../features/access/index.ts";
 import type { ListedProject } from "../features/projects/index.ts";
 import { type Job, runJobs } from "../lib/jobs.ts";
 import { messageOf } from "../lib/text.ts";
+import type { SingleSignOn } from "../model/single-sign-on.ts";
 import { openPipeline } from "../pipeline/index.ts";
 import { type AppContext, buildApp, type Holding } from "./app.ts";
 import { frontDoor } from "./front-door.ts";
@@ -20,6 +21,7 @@ export interface ServiceOptions extends TraceLinks, WorkOptions, OpeningOptions 
   grpcPort?: number;
   requireKeys?: boolean;
   publicUrl?: string;
+  singleSignOn?: SingleSignOn;
   demo?: boolean;
 }
 
@@ -48,10 +50,10 @@ function addProcessMetrics(register: Registry, projects: OpenProjects): void {
 }
 
 export async function startService(store: Store, options: ServiceOptions, log: FastifyBaseLogger): Promise<Service> {
-  const { host, port, grpcPort, publicUrl, demo } = options;
+  const { host, port, grpcPort, publicUrl, singleSignOn, demo } = options;
   const pipeline = await openPipeline(store, log, options.maxRequestBytes);
   const closeProject = (id: string): Promise<void> => projects.close(id);
-  const context: AppContext = { store, log, publicUrl, demo, trustsLoopback: trustsLoopback(options), closeProject };
+  const context: AppContext = { store, log, publicUrl, singleSignOn, demo, trustsLoopback: trustsLoopback(options), closeProject };
   async function open(listed: ListedProject, hold: Holding): Promise<OpenProject> {
     const project = listed.name;
     const own = { ...context, project, store: await store.openProject(listed), log: log.child({ project }) };

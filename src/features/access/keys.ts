@@ -54,6 +54,7 @@ export class KeyStore {
       name,
       agent,
       scopes: scopes.join(),
+      created_by: actor,
       created_at: Date.now(),
       revoked_at: null,
       project: this.#project,
@@ -87,6 +88,11 @@ export class KeyStore {
     if (this.#projectsByHash.size >= MAX_REMEMBERED) this.#projectsByHash.clear();
     if (project) this.#projectsByHash.set(hash, project);
     return project;
+  }
+
+  async makerOf(id: string): Promise<string | null> {
+    const [key] = await this.#engine.reader.selectFrom("api_keys").select("created_by").where("id", "=", id).execute();
+    return key?.created_by ?? null;
   }
 
   /** False if there is no such key. */
