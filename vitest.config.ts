@@ -9,7 +9,7 @@ const ON_BOTH_DATABASES = [
   "test/storage/{backup,kept-stores,jobs}.test.ts",
   "test/features/{tasks/mine,loop/production-judge,loop/upgrade}.test.ts",
   "test/agent/plugins/rollout/**/*.test.ts",
-  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,loop/rollouts,memory,prices,privacy,questions,releases,statistics}/**/*.test.ts",
+  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,loop/rollouts,memory,prices,privacy,questions,releases,statistics,usage}/**/*.test.ts",
 ];
 /** Those of them that touch spans or turns run with ClickHouse as well. */
 const WITH_CLICKHOUSE = [
@@ -17,6 +17,7 @@ const WITH_CLICKHOUSE = [
   "test/storage/{backup,kept-stores}.test.ts",
   "test/features/{tasks/mine,loop/production-judge}.test.ts",
   "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,prices,privacy,questions,statistics}/**/*.test.ts",
+  "test/features/usage/counting.test.ts",
 ];
 /** Slow tests, most of which start the command again and again. They would take `npm test` past five minutes. */
 const COMMAND_TESTS = [

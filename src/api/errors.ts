@@ -13,6 +13,7 @@ export const STATUSES: Record<RefusalKind, { http: number; rpc: number }> = {
   too_large: { http: 413, rpc: 8 },
   unsupported: { http: 415, rpc: 12 },
   rate_limited: { http: 429, rpc: 8 },
+  over_quota: { http: 429, rpc: 8 },
   unavailable: { http: 503, rpc: 14 },
 };
 
@@ -53,9 +54,9 @@ export function refusalOf(error: unknown): Refusal | undefined {
   return new Refusal(kind ?? "invalid", message);
 }
 
-export function setRefusalStatus(reply: FastifyReply, { kind }: Refusal): FastifyReply {
+export function setRefusalStatus(reply: FastifyReply, { kind, retryAfterSeconds }: Refusal): FastifyReply {
   if (kind === "unavailable") reply.header("retry-after", RETRY_AFTER_SECONDS);
-  if (kind === "rate_limited") reply.header("retry-after", ATTEMPT_WINDOW_MS / 1000);
+  if (STATUSES[kind].http === 429) reply.header("retry-after", retryAfterSeconds ?? ATTEMPT_WINDOW_MS / 1000);
   if (kind === "unauthenticated") reply.header("www-authenticate", "Bearer");
   return reply.code(STATUSES[kind].http);
 }

@@ -22,3 +22,4 @@ export { statistics } from "../features/statistics/index.ts";
 export { tasks } from "../features/tasks/index.ts";
 export { training } from "../features/training/index.ts";
 export { turns } from "../features/turns/index.ts";
+export { usage } from "../features/usage/index.ts";

@@ -7,6 +7,7 @@ export type RefusalKind =
   | "too_large"
   | "unsupported"
   | "rate_limited"
+  | "over_quota"
   | "unavailable";
 
 /** What is wrong with one field of a request. `field` is its path, such as `model.base_url`. */
@@ -19,11 +20,18 @@ export interface FieldProblem {
 export class Refusal extends Error {
   readonly kind: RefusalKind;
   readonly fields: FieldProblem[];
+  /** Set where the refusal knows when to come back. */
+  readonly retryAfterSeconds?: number;
 
-  constructor(kind: RefusalKind, message: string, options?: ErrorOptions & { fields?: FieldProblem[] }) {
+  constructor(
+    kind: RefusalKind,
+    message: string,
+    options?: ErrorOptions & { fields?: FieldProblem[]; retryAfterSeconds?: number },
+  ) {
     super(message, options);
     this.kind = kind;
     this.fields = options?.fields ?? [];
+    this.retryAfterSeconds = options?.retryAfterSeconds;
   }
 }
 

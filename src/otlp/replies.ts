@@ -11,11 +11,13 @@ export const CONTENT_TYPES: Record<Encoding, string> = {
 
 const MAX_MESSAGE_LENGTH = 2000;
 const BAD_REQUEST_TYPE = "type.googleapis.com/google.rpc.BadRequest";
+const RETRY_INFO_TYPE = "type.googleapis.com/google.rpc.RetryInfo";
 const INVALID_ARGUMENT = 3;
-const [ReplyType, FailureType, BadRequestType] = [
+const [ReplyType, FailureType, BadRequestType, RetryInfoType] = [
   messageType("Reply"),
   messageType("Failure"),
   messageType("BadRequest"),
+  messageType("RetryInfo"),
 ];
 
 /** Each distinct reason once, with how many spans it cost. */
@@ -33,6 +35,13 @@ export function exportReply(encoding: Encoding, errorMessage = "", rejected = 0,
   const reply = errorMessage === "" ? {} : { partialSuccess: { ...count, errorMessage } };
   return encoding === "json" ? Buffer.from(JSON.stringify(reply)) : encode(ReplyType, reply);
 }
+
+/** A google.rpc.RetryInfo. */
+export const retryInfo = (seconds: number): Buffer => encode(RetryInfoType, { retryDelay: { seconds } });
+
+/** A google.rpc.Status in protobuf that holds one. */
+export const retryStatus = (code: number, message: string, seconds: number): Buffer =>
+  encode(FailureType, { code, message, details: [{ typeUrl: RETRY_INFO_TYPE, value: retryInfo(seconds) }] });
 
 /** A google.rpc.Status. */
 export function failureReply(encoding: Encoding, code: number, reason: string): Buffer {

@@ -4,6 +4,7 @@ import { Refusal } from "../lib/errors.ts";
 import { EventLoopShare } from "../lib/event-loop-share.ts";
 import type { Job } from "../lib/jobs.ts";
 import { oneAtATime } from "../lib/one-at-a-time.ts";
+import type { Metered } from "../model/usage.ts";
 import { encodeProtobuf, type RequestByTrace } from "../otlp/protobuf.ts";
 import type { Span } from "../otlp/span.ts";
 import { arrivalOf } from "../storage/arrival.ts";
@@ -51,24 +52,33 @@ const spansIn = (arrivals: Arrival[]): number => arrivals.reduce((sum, { spanCou
 
 /** The one way in for spans, whatever the transport: it screens an export, and appends it. */
 export class Ingest {
-  readonly #stores: TrajectoryStores;
+  readonly #stores: TrajectoryStores & Metered;
   readonly #indexer: Indexer;
   readonly #withheld = new Withheld();
   readonly #append: Append;
   readonly #reviewing = oneAtATime();
   readonly #preparing = oneAtATime();
 
-  constructor(stores: TrajectoryStores, indexer: Indexer) {
+  constructor(stores: TrajectoryStores & Metered, indexer: Indexer) {
     this.#stores = stores;
     this.#indexer = indexer;
     this.#append = groupCommits(stores.traces);
+  }
+
+  /** Throws if the project is past a quota or its rate. Ask before reading an export. */
+  admit(): Promise<void> {
+    return this.#stores.usage.admitExport();
   }
 
   /** Resolves once the spans are on disk. `owner` is the agent that the sender's key is bound to. */
   async accept(decode: () => RequestByTrace, owner: string | null): Promise<IngestResult> {
     const ruleSet = await this.#stores.rules.current();
     // One export at a time, so that the first can be committed while the next is prepared.
-    const prepared = this.#preparing(() => this.#prepare(decode(), owner, ruleSet));
+    const prepared = this.#preparing(async () => {
+      // Exports that were let in together have not paid the rate yet.
+      this.#stores.usage.requireRate();
+      return this.#prepare(decode(), owner, ruleSet);
+    });
     const { arrivals, rejected, undecided, telling } = await prepared;
     const results = await this.#append(arrivals);
     this.#indexer.noteAppended(arrivals);
@@ -99,11 +109,13 @@ export class Ingest {
     const screen = new Screen(ruleSet);
     const share = new EventLoopShare();
     for (const sent of traces) {
+      this.#stores.usage.noteDecoded(sent.length);
       if (owner !== null && sent.some((span) => (statedAgent(span) ?? owner) !== owner)) {
         throw new Refusal("forbidden", `this key is bound to the agent "${owner}", and the spans name another`);
       }
       const screened = screen.pass({ owner, spans: sent });
       const arrival = arrivalOf({ owner, spans: screened.spans });
+      arrival.counted = sent.map(({ spanId, bytes }) => ({ spanId, size: bytes.length }));
       arrivals.push(arrival);
       const isUndecided = screened.undecided.length > 0;
       if (isUndecided) undecided.set(arrival.traceId, Buffer.from(encodeProtobuf(screened.undecided)));
@@ -111,6 +123,7 @@ export class Ingest {
       // A commit takes several exchanges with the database. Answered meanwhile, it runs beside this work.
       if (share.isSpent) await share.giveWay();
     }
+    this.#stores.usage.noteDecoded(rejected.length);
     await screen.rememberServices(this.#stores.policies);
     return { arrivals, rejected, undecided, telling };
   }

@@ -31,6 +31,8 @@ export interface Arrival {
   /** The same for an arrival that is sent again. */
   digest: Uint8Array;
   spanCount: number;
+  /** For usage: its spans with their sizes as they were sent. Left out where they are only stored anew. */
+  counted?: { spanId: string; size: number }[];
   hasRoot: boolean;
   /** No erasure from before this time can cover it. */
   erasableFrom: number;

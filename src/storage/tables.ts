@@ -25,7 +25,21 @@ export interface Tables extends MemoryTables, TrainingTables {
     redo_at: number | null;
     /** Set while a long turn runs, which new spans may extend for as long as this generation lasts. */
     open_generation: number | null;
+    /** Ids of the spans that it began with, 8 bytes each. With `later_spans`, those that usage has counted. */
+    first_spans: Uint8Array | null;
   };
+  later_spans: { trace_key: number; span_id: string };
+  /** A day, in UTC, is the sum of its shards. Nothing is ever taken from it. */
+  daily_usage: {
+    day: string;
+    shard: number;
+    spans: number;
+    bytes: number;
+    rollouts: number;
+    model_tokens: number;
+    refused_exports: number;
+  };
+  counted_rollouts: { id: string; at: number };
   /** The spans that an open trace's turns count, so that one which comes again is noticed. */
   open_spans: { trace_key: number; span_id: string };
   /** `parts` counts the chunks that the block still holds. */

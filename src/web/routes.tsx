@@ -78,6 +78,7 @@ const pages = [
   { path: "memories", Component: MemoriesPage },
   { path: "reports", Component: ReportsPage },
   { path: "import", Component: ImportPage },
+  { path: "usage", lazy: { Component: async () => (await import("./usage/usage-page.tsx")).UsagePage } },
   { path: "audit", Component: AuditPage },
   { path: "settings", element: <SettingsPage sections={settings} />, children: settings },
   { path: "*", Component: NotFound },

@@ -9,6 +9,8 @@ import type { Answer, Transport } from "./transport.ts";
 const TOO_LARGE = 413;
 const BLAMES_THE_BATCH = new Set([400, TOO_LARGE, 422]);
 const COME_BACK_LATER = new Set([429, 502, 503, 504]);
+const CHECK_KEY = "; check the recorder's key";
+const ADVICE: Record<number, string> = { 401: CHECK_KEY, 403: CHECK_KEY, 429: "; past a quota or a rate" };
 const MAX_RETRY_AFTER_MS = 60_000;
 const MAX_REASON_LENGTH = 300;
 
@@ -21,7 +23,7 @@ export interface SendFailure {
 }
 
 function failureOf({ status, retryAfter = "" }: Answer): SendFailure {
-  const message = `HTTP ${status}${status === 401 || status === 403 ? "; check the recorder's key" : ""}`;
+  const message = `HTTP ${status}${ADVICE[status] ?? ""}`;
   if (!COME_BACK_LATER.has(status)) return { status, message };
   const wait = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
   return { message, retryAfterMs: wait > 0 ? Math.min(wait, MAX_RETRY_AFTER_MS) : 0 };

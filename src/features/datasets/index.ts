@@ -1,3 +1,4 @@
+import type { Metered } from "../../model/usage.ts";
 import type { Feature } from "../feature.ts";
 import { exportCommand } from "./commands/export.ts";
 import { importCommand } from "./commands/import.ts";
@@ -8,7 +9,7 @@ import { datasetRoutes } from "./routes.ts";
 export const datasets = {
   routes: datasetRoutes,
   commands: [reportCommand, importCommand, exportCommand],
-} satisfies Feature<ExportStores>;
+} satisfies Feature<ExportStores & Metered>;
 
 export { messagesOf, toolsOf } from "./export/chat.ts";
 export { GOOD_REWARD, type Sample, type Screen, withoutAnswer } from "./export/format.ts";

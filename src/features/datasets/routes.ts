@@ -5,6 +5,7 @@ import type { FastifyReply } from "fastify";
 import { datasetApi, type ExportFormat, type ExportQuery, uploadApi } from "../../api/datasets.ts";
 import { type App, serve } from "../../api/server.ts";
 import { agentFor, refuseBound } from "../../model/caller.ts";
+import type { Metered } from "../../model/usage.ts";
 import { Indexer } from "../../pipeline/index.ts";
 import type { Context } from "../feature.ts";
 import { type Export, startExport } from "./export/export.ts";
@@ -18,7 +19,7 @@ async function* withManifest({ lines, manifest }: Export): AsyncGenerator<string
   yield `${JSON.stringify({ manifest })}\n`;
 }
 
-export function datasetRoutes(app: App, { store, log }: Context<ExportStores>): void {
+export function datasetRoutes(app: App, { store, log }: Context<ExportStores & Metered>): void {
   const storeNew = importer(store, log);
 
   async function start(format: ExportFormat, query: ExportQuery, reply: FastifyReply, actor?: string): Promise<Export> {

@@ -1,4 +1,5 @@
 // Calls to an OpenAI-compatible endpoint, whatever that server does not take and however busy it is.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { findProvider } from "@pydantic/genai-prices";
 import type { APIError } from "openai";
@@ -6,6 +7,7 @@ import type { ChatCompletion, ChatCompletionCreateParamsNonStreaming } from "ope
 import { readMessages, textOf } from "../../analysis/content/messages.ts";
 import type { ChatToolCall } from "../../api/messages.ts";
 import type { Run } from "../../api/rollouts.ts";
+import type { Meter } from "../../model/usage.ts";
 
 export interface ChatEndpoint {
   baseUrl: string;
@@ -16,6 +18,8 @@ export interface ChatEndpoint {
   once?: boolean;
   /** Carries the request in place of the network. */
   relay?: typeof fetch;
+  /** Of the project that pays for the call. */
+  meter?: Pick<Meter, "require" | "addModelTokens">;
 }
 
 export type ChatRequest = Omit<ChatCompletionCreateParamsNonStreaming, "model">;
@@ -89,12 +93,20 @@ function completionOf({ choices, usage }: ChatCompletion, baseUrl: string): Comp
   };
 }
 
+/** Whatever a server leaves out, or says that is no count, is taken as none. */
+const tokensIn = ({ usage }: ChatCompletion): number =>
+  [usage?.prompt_tokens, usage?.completion_tokens].reduce<number>(
+    (sum, count = 0) => sum + (Number.isInteger(count) && count > 0 && count < 2 ** 31 ? count : 0),
+    0,
+  );
+
 export async function complete(
   endpoint: ChatEndpoint,
   request: ChatRequest,
   signal?: AbortSignal,
 ): Promise<Completion> {
-  const { baseUrl, model, timeoutMs = 120_000, once } = endpoint;
+  const { baseUrl, model, timeoutMs = 120_000, once, meter } = endpoint;
+  await meter?.require("model_tokens");
   const { APIError, OpenAI } = await import("openai");
   const apiKey = endpoint.apiKey || "none";
   // OPENAI_LOG would otherwise print users' messages.
@@ -107,6 +119,7 @@ export async function complete(
     try {
       const answer = await client.chat.completions.create(body, { signal });
       refusedBy.set(server, refused);
+      await meter?.addModelTokens(tokensIn(answer));
       return completionOf(answer, baseUrl);
     } catch (error) {
       if (!(error instanceof APIError)) throw error;

@@ -5,6 +5,7 @@ import { messageOf, truncate } from "../../lib/text.ts";
 import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
 import { seedOf } from "../../model/hash.ts";
 import { DEFAULT_DRAFTED, MAX_TASKS } from "../../model/tasks.ts";
+import { OverQuota } from "../../model/usage.ts";
 import { profileOf, Recordings, TaskSet } from "../tasks/index.ts";
 import type { CycleStores } from "./cycles/stores.ts";
 import { type ChatMessage, type ChatModel, jsonIn } from "./models.ts";
@@ -35,6 +36,7 @@ async function askForDrafts(model: ChatModel, request: object): Promise<unknown[
   ];
   const schema = z.toJSONSchema(z.object({ tasks: z.array(Draft) }));
   const { text } = await model.complete(messages, { seed: seedOf(request), schema }).catch((error) => {
+    if (error instanceof OverQuota) throw error;
     throw new Refusal("unavailable", `${model.name} did not answer: ${messageOf(error)}`);
   });
   try {
@@ -46,7 +48,7 @@ async function askForDrafts(model: ChatModel, request: object): Promise<unknown[
 
 /** Has the agent's configured model write tasks. It sees the tools and its own earlier drafts, and no user's words. */
 export async function draftTasks(stores: CycleStores, agent: string, count = DEFAULT_DRAFTED): Promise<TaskReport> {
-  const model = reflectorOf(await readLoopSettings(stores.settings, agent));
+  const model = reflectorOf(await readLoopSettings(stores.settings, agent), stores.usage);
   if (!model) throw new Refusal("conflict", `drafting needs a model; ${HOW_TO_SET_MODEL}`);
   const profile = await profileOf(new Recordings(stores, agent));
   const tools = new Map(

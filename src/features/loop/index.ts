@@ -25,6 +25,7 @@ export const loop = {
 export type { Dispatch } from "./campaigns/bench.ts";
 export { costOf } from "./campaigns/budget.ts";
 export { armOf, runCampaign } from "./campaigns/campaign.ts";
+export { meteredRuns, meteredWorkerRuns } from "./campaigns/metered.ts";
 export type { ChatRequest } from "./chat-client.ts";
 export { providerAt } from "./chat-client.ts";
 export { followCycle } from "./commands/follow-cycle.ts";

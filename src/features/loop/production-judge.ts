@@ -5,6 +5,7 @@ import type { Job } from "../../lib/jobs.ts";
 import type { Log } from "../../lib/log.ts";
 import { messageOf } from "../../lib/text.ts";
 import { hashOf, seedOf } from "../../model/hash.ts";
+import type { Metered } from "../../model/usage.ts";
 import type { JobQueue } from "../../storage/jobs.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
@@ -17,7 +18,7 @@ const CALL_PAUSE_MS = 2000;
 const IDLE_PAUSE_MS = 30_000;
 const MAX_SCANNED = 200;
 
-export interface JudgeStores extends TrajectoryStores, FeedbackStores {
+export interface JudgeStores extends TrajectoryStores, FeedbackStores, Metered {
   settings: SettingsStore;
   /** By trajectory id. */
   judgeQueue: JobQueue;
@@ -46,7 +47,7 @@ async function judgeTurn(
   const { task, run } = await asJudged(stores, { id, agent });
   const ask: Ask = async (model, messages, schema) =>
     (await model.complete(messages, { seed: seedOf(id), signal, schema })).text;
-  const judgement = checked((await judgeOf(settings)?.judge(task, run, ask)) ?? null);
+  const judgement = checked((await judgeOf(settings, stores.usage)?.judge(task, run, ask)) ?? null);
   if (!judgement) throw new Error("judge_dimensions names no dimension");
   const judged = {
     // The same for every process, so a turn can never have two.
@@ -63,6 +64,7 @@ async function judgeTurn(
 export function productionJudge(stores: JudgeStores, log: Log): Job {
   let lastAgent = "";
   async function step(signal: AbortSignal): Promise<number> {
+    if ((await stores.usage.reached(["model_tokens"])).length > 0) return IDLE_PAUSE_MS;
     const agents = (await stores.stats.agents()).sort();
     const next = agents.indexOf(lastAgent) + 1;
     for (const agent of [...agents.slice(next), ...agents.slice(0, next)]) {

@@ -1,5 +1,6 @@
 import { AGENT_KEY_VARIABLE, type Endpoint, LoopSettings, MODEL_KEY_VARIABLE } from "../../api/loop-settings.ts";
 import { invalidField } from "../../lib/errors.ts";
+import type { Meter } from "../../model/usage.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
 import type { RuleStore } from "../../storage/span-store.ts";
 import type { Ceiling } from "./campaigns/budget.ts";
@@ -34,8 +35,8 @@ export async function saveLoopSettings(
   return wanted;
 }
 
-export const modelAt = ({ base_url, name }: Endpoint, { once = false } = {}): ChatModel =>
-  openAiModel({ baseUrl: base_url, model: name, apiKey: process.env[MODEL_KEY_VARIABLE], once });
+export const modelAt = ({ base_url, name }: Endpoint, meter: Meter, { once = false } = {}): ChatModel =>
+  openAiModel({ baseUrl: base_url, model: name, apiKey: process.env[MODEL_KEY_VARIABLE], once, meter });
 
 export const agentKey = (): string | undefined => process.env[AGENT_KEY_VARIABLE] ?? process.env[MODEL_KEY_VARIABLE];
 
@@ -44,9 +45,9 @@ export const replayModelOf = ({ agent_model, use_workers }: LoopSettings): Agent
   use_workers ? null : agent_model;
 
 /** The model that searches and drafts. */
-export function reflectorOf({ model, agent_model: own }: LoopSettings): ChatModel | null {
-  if (model) return modelAt(model);
-  return own && openAiModel({ baseUrl: own.base_url, model: own.name, apiKey: agentKey() });
+export function reflectorOf({ model, agent_model: own }: LoopSettings, meter: Meter): ChatModel | null {
+  if (model) return modelAt(model, meter);
+  return own && openAiModel({ baseUrl: own.base_url, model: own.name, apiKey: agentKey(), meter });
 }
 
 export const ceilingOf = async (rules: RuleStore, { max_calls, max_cost, prices }: LoopSettings): Promise<Ceiling> => ({
@@ -56,7 +57,8 @@ export const ceilingOf = async (rules: RuleStore, { max_calls, max_cost, prices 
   operatorPrices: (await rules.current()).prices,
 });
 
-export const judgesOf = (settings: LoopSettings): Judge[] => [checksJudge(), judgeOf(settings) ?? []].flat();
+export const judgesOf = (settings: LoopSettings, meter: Meter): Judge[] =>
+  [checksJudge(), judgeOf(settings, meter) ?? []].flat();
 
-export const judgeOf = ({ judge, judge_dimensions }: LoopSettings): Judge | null =>
-  judge && modelJudge({ model: modelAt(judge), dimensions: judge_dimensions ?? undefined });
+export const judgeOf = ({ judge, judge_dimensions }: LoopSettings, meter: Meter): Judge | null =>
+  judge && modelJudge({ model: modelAt(judge, meter), dimensions: judge_dimensions ?? undefined });

@@ -1,14 +1,17 @@
 // Replays one recorded turn with another prompt or model.
+
 import { Proposal } from "../../api/proposal.ts";
 import type { Run } from "../../api/rollouts.ts";
 import type { Task } from "../../api/tasks.ts";
 import type { TriedTurn, TurnChange } from "../../api/try-turn.ts";
 import { Refusal } from "../../lib/errors.ts";
+import { newId } from "../../lib/ids.ts";
 import { requireVisible } from "../../model/caller.ts";
 import { maskerFor } from "../../model/masks.ts";
 import { findTurn } from "../../storage/traces/turns.ts";
 import { Recordings, requireOffer } from "../tasks/index.ts";
 import { runCampaign } from "./campaigns/campaign.ts";
+import { meteredRuns } from "./campaigns/metered.ts";
 import type { CycleStores } from "./cycles/stores.ts";
 import { checksOf } from "./judges/checks.ts";
 import { checked, scoreOf } from "./judges/judge.ts";
@@ -39,10 +42,11 @@ export async function tryTurn(
   const prompt = wanted.prompt === undefined ? (ranWith?.prompt ?? null) : wanted.prompt;
   const named = wanted.model && Proposal.shape.model.parse({ name: wanted.model, base_url: agent_model.base_url });
   const change = { prompt, model: named || ranWith?.model || null };
+  const replay = replayDispatch(recordings, { ...settings, agent_model }, await maskerFor(stores, agent), stores.usage);
   const { cells } = await runCampaign({
     tasks: [task],
     arm: change,
-    dispatch: replayDispatch(recordings, { ...settings, agent_model }, await maskerFor(stores, agent)),
+    dispatch: meteredRuns(stores.usage, newId("try"), replay),
     ceiling: await ceilingOf(stores.rules, settings),
     // Trying again should show another of the model's answers.
     seed: Date.now(),

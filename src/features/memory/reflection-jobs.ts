@@ -45,7 +45,9 @@ async function reflectorOf(
     readLoopSettings(stores.settings, agent),
     stores.memorySettings.scope(agent),
   ]);
-  return model && settings.reflect ? { model: modelAt(model), calls: settings.max_reflections } : undefined;
+  return model && settings.reflect
+    ? { model: modelAt(model, stores.usage), calls: settings.max_reflections }
+    : undefined;
 }
 
 /** A turn that failed before any tool call is an outage of its model, which teaches nothing. */
@@ -95,6 +97,8 @@ async function learnFrom(stores: MemoryStores, { id, attempts }: QueuedJob, sign
 
   const reflector = turn.input ? await reflectorOf(stores, agent) : undefined;
   if (!reflector || verbatim?.status === "dismissed") return true;
+  // Before the day's reflections are charged for a call that would not be made. The job is tried again later.
+  await stores.usage.require("model_tokens");
   if (await stores.reflections.spend(agent, reflector.calls))
     await reflect(stores, reflector.model, { turn, feedback, evidence, verbatim }, signal);
   return true;

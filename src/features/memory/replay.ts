@@ -8,7 +8,7 @@ import { hashOf, seedOf } from "../../model/hash.ts";
 import { userIdOf } from "../../model/users.ts";
 import { findTurn } from "../../storage/traces/turns.ts";
 import { withRewards } from "../feedback/index.ts";
-import { armOf, rolloutDispatch } from "../loop/index.ts";
+import { armOf, meteredWorkerRuns, rolloutDispatch } from "../loop/index.ts";
 import { requireRelease } from "../releases/index.ts";
 import { recallerFor, withLessons } from "./candidate-recall.ts";
 import { idsOf } from "./lesson.ts";
@@ -76,7 +76,8 @@ export async function replay(stores: MemoryStores, agent: string, request: Repla
 /** Adds a worker's run to each arm of each turn. A run gets no memories, as a rollout has no user. */
 export async function addRuns(stores: MemoryStores, { agent, items }: Replay, signal: AbortSignal): Promise<void> {
   const campaignId = newId("rpl");
-  const dispatch = withLessons(stores, agent, rolloutDispatch(stores, { agent, campaignId }));
+  const onWorkers = meteredWorkerRuns(stores.usage, campaignId, rolloutDispatch(stores, { agent, campaignId }));
+  const dispatch = withLessons(stores, agent, onWorkers);
   try {
     for (const { trajectory_id: id, input, arms } of items) {
       const runs = arms.map(async (side) => {

@@ -51,9 +51,10 @@ async function openTurns(
   return new Map(open.slice(0, MAX_QUEUED));
 }
 
-/** False if the budget forbids it. */
+/** False if the budget or the project's quota forbids it. */
 async function ask(stores: QuestionStores, asking: Asking, id: string, questions: Question[]): Promise<boolean> {
   const { agent, settings, judge, signal } = asking;
+  if ((await stores.usage.reached(["model_tokens"])).length > 0) return false;
   const [{ task, run }, masked] = [await asJudged(stores, { id, agent }), await maskerFor(stores, agent)];
   const { messages, schema } = promptFor(questions, transcriptOf(masked(task), masked(run)));
   const estimate = judge.costOf({
@@ -64,7 +65,7 @@ async function ask(stores: QuestionStores, asking: Asking, id: string, questions
   if (!reservation) return false;
   const ending: Ending = { usd: null };
   try {
-    const { text, usage } = await modelAt(judge.endpoint, { once: true }).complete(messages, {
+    const { text, usage } = await modelAt(judge.endpoint, stores.usage, { once: true }).complete(messages, {
       seed: seedOf(id),
       signal,
       schema,

@@ -1,6 +1,7 @@
 import type { Endpoint } from "../../api/loop-settings.ts";
 import { QuestionSettings, type QuestionsView } from "../../api/questions.ts";
 import type { Run } from "../../api/rollouts.ts";
+import type { Metered } from "../../model/usage.ts";
 import type { JobQueue } from "../../storage/jobs.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
@@ -8,7 +9,7 @@ import type { FeedbackStores } from "../feedback/index.ts";
 import { ceilingOf, costOf, HOW_TO_SET_JUDGE, providerAt, readLoopSettings } from "../loop/index.ts";
 import { type LedgerStore, obstacleIn, wordingOf } from "./ledger.ts";
 
-export interface QuestionStores extends TrajectoryStores, FeedbackStores {
+export interface QuestionStores extends TrajectoryStores, FeedbackStores, Metered {
   settings: SettingsStore;
   questionLedger: LedgerStore;
   questionQueue: JobQueue;

@@ -6,6 +6,7 @@ import type { ReleaseView } from "../../api/releases.ts";
 import type { AgentStatus, Outcomes, ServiceStatus } from "../../api/status.ts";
 import { RECOVERY_ACTION, recoveryWarnings } from "../../model/audit.ts";
 import { type Caller, maySee } from "../../model/caller.ts";
+import { MEASURES } from "../../model/usage.ts";
 import { rollbackAdvice } from "./advice.ts";
 import type { ReleaseStores } from "./store.ts";
 import { listReleases } from "./view.ts";
@@ -87,6 +88,9 @@ export async function serviceStatus(stores: ReleaseStores, caller: Caller): Prom
     last_span_at: (await stores.traces.lastArrival())?.toISOString() ?? null,
     outdated_traces: await stores.traces.countOutdated(DERIVATION_VERSION),
     agents,
-    warnings: recoveryWarnings(await stores.audit.list({ action: RECOVERY_ACTION, limit: 10 })),
+    warnings: [
+      ...recoveryWarnings(await stores.audit.list({ action: RECOVERY_ACTION, limit: 10 })),
+      ...(await stores.usage.reached(MEASURES)).map(({ message }) => message),
+    ],
   };
 }

@@ -6,6 +6,7 @@ import type { ReleaseVerdict } from "../../api/verdicts.ts";
 import type { AuditEntry, AuditStore } from "../../model/audit.ts";
 import { requireVisible } from "../../model/caller.ts";
 import { maskSecrets } from "../../model/secrets.ts";
+import type { Metered } from "../../model/usage.ts";
 import { addActivation, type Pointer, readPointer } from "../../storage/activations.ts";
 import { writeAudit } from "../../storage/audit.ts";
 import { type Db, type Engine, upsert } from "../../storage/engine.ts";
@@ -28,7 +29,7 @@ export interface LessonSets {
   recalledIn(turnIds: string[]): Promise<Set<string>>;
 }
 
-export interface ReleaseStores extends TrajectoryStores {
+export interface ReleaseStores extends TrajectoryStores, Metered {
   audit: AuditStore;
   releases: ReleaseStore;
   lessonSets: LessonSets;

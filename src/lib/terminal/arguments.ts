@@ -15,13 +15,27 @@ export function fraction(text: string): number {
   return Number(text);
 }
 
-const SIZE_UNITS: Record<string, number> = { "": 1, b: 1, kb: 1e3, mb: 1e6, kib: 2 ** 10, mib: 2 ** 20 };
+const SIZE_UNITS: Record<string, number> = {
+  "": 1,
+  b: 1,
+  kb: 1e3,
+  mb: 1e6,
+  gb: 1e9,
+  kib: 2 ** 10,
+  mib: 2 ** 20,
+  gib: 2 ** 30,
+};
 /** Past this a JSON body no longer fits in one string. */
 const MAX_SIZE = 256 * 2 ** 20;
 
-export function byteSize(text: string): number {
+/** NaN for what is no size. */
+export function bytesIn(text: string): number {
   const [, amount, unit = ""] = /^(\d+)\s*([a-z]*)$/.exec(text.trim().toLowerCase()) ?? [];
-  const bytes = Number(amount) * (SIZE_UNITS[unit] ?? Number.NaN);
+  return Number(amount) * (SIZE_UNITS[unit] ?? Number.NaN);
+}
+
+export function byteSize(text: string): number {
+  const bytes = bytesIn(text);
   if (!(bytes >= 1 && bytes <= MAX_SIZE))
     throw new InvalidArgumentError("Give a size up to 256MiB, such as 1048576 or 16MiB.");
   return bytes;

@@ -1,8 +1,10 @@
 // A unary gRPC call on an HTTP/2 stream. gRPC's own server buffers a message unseen, and so outside our read limit.
+
 import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
 import { STATUSES } from "../../api/errors.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { truncate } from "../../lib/text.ts";
+import { retryInfo, retryStatus } from "../../otlp/replies.ts";
 import type { BodyReader } from "./read-body.ts";
 
 /** Before each message: one byte that says whether it is compressed, and four of its length. */
@@ -52,9 +54,15 @@ export function sendMessage(stream: ServerHttp2Stream, message: Buffer): void {
   stream.resume().end(Buffer.concat([prefix, message]));
 }
 
-export function sendRefusal(stream: ServerHttp2Stream, { kind, message }: Refusal): void {
+export function sendRefusal(stream: ServerHttp2Stream, { kind, message, retryAfterSeconds }: Refusal): void {
   if (stream.closed || stream.destroyed) return;
-  const reason = encodeURI(truncate(message, MAX_REASON_LENGTH).toWellFormed());
-  stream.respond({ ...REPLY_HEADERS, "grpc-status": STATUSES[kind].rpc, "grpc-message": reason }, { endStream: true });
+  const [code, reason] = [STATUSES[kind].rpc, truncate(message, MAX_REASON_LENGTH).toWellFormed()];
+  // Without RetryInfo, RESOURCE_EXHAUSTED is final. Go's clients look for it in the status, and Python's beside it.
+  const retry = retryAfterSeconds !== undefined && {
+    "grpc-status-details-bin": retryStatus(code, reason, retryAfterSeconds).toString("base64"),
+    "google.rpc.retryinfo-bin": retryInfo(retryAfterSeconds).toString("base64"),
+  };
+  const status = { "grpc-status": code, "grpc-message": encodeURI(reason), ...retry };
+  stream.respond({ ...REPLY_HEADERS, ...status }, { endStream: true });
   stream.resume();
 }

@@ -5,6 +5,7 @@ import { discard } from "../../lib/discard.ts";
 import { Refusal } from "../../lib/errors.ts";
 import type { Log } from "../../lib/log.ts";
 import type { Caller } from "../../model/caller.ts";
+import { OverQuota } from "../../model/usage.ts";
 import { protobufFromJson } from "../../otlp/json.ts";
 import { decodeLogs, NOT_AGENT_WORK } from "../../otlp/logs.ts";
 import type { RequestByTrace } from "../../otlp/protobuf.ts";
@@ -58,6 +59,12 @@ export class Receiver {
     buckets: [0.005, 0.02, 0.05, 0.1, 0.25, 1, 5],
     registers: [this.metrics],
   });
+  readonly #overQuota = new Counter({
+    name: "spanwheel_ingest_over_quota_total",
+    help: "Exports that were refused, by the quota or rate that they were past",
+    labelNames: ["quota"],
+    registers: [this.metrics],
+  });
   readonly #ingest: Ingest;
   readonly #backlog: Backlog;
   readonly #bodies: BodyReader;
@@ -86,6 +93,7 @@ export class Receiver {
     const { transport, signal, encoding, readBody } = sent;
     const stopTimer = this.#requests.startTimer({ transport });
     try {
+      await this.#ingest.admit();
       await this.#backlog.awaitRoom();
       this.#refuseIfBehind();
       const body = await readBody(this.#bodies);
@@ -106,6 +114,7 @@ export class Receiver {
       return exportReply(encoding, explainRejections(rejected, signal), rejected.length, signal);
     } catch (error) {
       stopTimer({ result: refusalOf(error)?.kind ?? "unavailable" });
+      if (error instanceof OverQuota) this.#overQuota.inc({ quota: error.quota });
       throw error;
     }
   }

@@ -27,6 +27,7 @@ import { addIndexingState } from "./022-indexing.ts";
 import { addSlices } from "./023-slices.ts";
 import { createTrainingTables } from "./024-training.ts";
 import { createRankerTable } from "./025-rankers.ts";
+import { createUsageTables } from "./028-usage.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -55,6 +56,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "023-slices": addSlices,
   "024-training": createTrainingTables,
   "025-rankers": createRankerTable,
+  "028-usage": createUsageTables,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

@@ -8,20 +8,31 @@ import { type Arrival, type ArrivalResult, MAX_SENT_TRACE_BYTES, MAX_TRACE_BYTES
 import { lastErasure } from "../tombstones.ts";
 import { type PackedBlock, packBlocks } from "./blocks.ts";
 import { type PlacedArrival, sizesOf, writeChunks } from "./chunks.ts";
+import { type CountedTrace, countSpans, firstSpansOf, type SentSpans, sentIn } from "./count-spans.ts";
 import { type Part, writeUnlessErased } from "./keep-out.ts";
 
 /** How long spans may wait for their root while more keep coming and nobody reads. */
 const PATIENCE_MS = 5000;
 
+type Place = Omit<PlacedArrival, "arrival">;
+
+interface Placing {
+  placed: PlacedArrival[];
+  /** The traces that take their arrivals. */
+  counted: CountedTrace[];
+}
+
 /** Creates or marks each trace, in one order, so that two replicas never wait for each other's rows in a ring. */
-async function place(engine: Engine, tx: Db, arrivals: Arrival[], receiver: number): Promise<PlacedArrival[]> {
+async function place(engine: Engine, tx: Db, arrivals: Arrival[], receiver: number): Promise<Placing> {
   const now = Date.now();
   const byTrace = Map.groupBy(arrivals, ({ traceId }) => traceId);
+  const sent = new Map(byTrace.entries().map(([traceId, own]) => [traceId, sentIn(own)]));
   const rows = [...byTrace.keys()].sort().map((trace_id) => {
     const own = byTrace.get(trace_id) ?? [];
     const due_at = own.some(({ hasRoot }) => hasRoot) ? now : now + PATIENCE_MS;
     const underived = { derived_revision: 0, derived_size: 0, generation: 0 };
-    return { trace_id, received_at: now, revision: own.length, receiver, due_at, ...underived, ...sizesOf(own) };
+    const held = { ...sizesOf(own), first_spans: firstSpansOf(sent.get(trace_id) as SentSpans) };
+    return { trace_id, received_at: now, revision: own.length, receiver, due_at, ...underived, ...held };
   });
   const touched = await engine.insertAll(tx, rows, (batch) =>
     tx
@@ -38,15 +49,17 @@ async function place(engine: Engine, tx: Db, arrivals: Arrival[], receiver: numb
           due_at: sql`case when traces.due_at < excluded.due_at then traces.due_at else excluded.due_at end`,
         }),
       )
-      .returning(["key", "trace_id", "revision", "size", "sent_size"]),
+      .returning(["key", "trace_id", "revision", "size", "sent_size", "first_spans"]),
   );
-  const traces = new Map(touched.map((trace) => [trace.trace_id, trace]));
-  return arrivals.map((arrival) => {
-    const { key, revision, size, sent_size } = traces.get(arrival.traceId) as (typeof touched)[number];
-    const own = sizesOf(byTrace.get(arrival.traceId) ?? []);
+  const [places, counted] = [new Map<string, Place>(), [] as CountedTrace[]];
+  for (const { key, trace_id, revision, size, sent_size, first_spans: firstSpans } of touched) {
+    const own = sizesOf(byTrace.get(trace_id) ?? []);
     const isRefused = size - own.size >= MAX_TRACE_BYTES || sent_size - own.sent_size >= MAX_SENT_TRACE_BYTES;
-    return { arrival, traceKey: key, revision, isRefused };
-  });
+    places.set(trace_id, { traceKey: key, revision, isRefused });
+    const isNew = size === own.size && firstSpans !== null;
+    if (!isRefused) counted.push({ key, sent: sent.get(trace_id) as SentSpans, isNew, firstSpans });
+  }
+  return { placed: arrivals.map((arrival) => ({ arrival, ...(places.get(arrival.traceId) as Place) })), counted };
 }
 
 /** Only spans from before an erasure are derived here, to refuse an erased user's before they touch the disk. */
@@ -80,8 +93,9 @@ export async function appendArrivals(engine: Engine, arrivals: Arrival[], receiv
     (tx) => partsOf(tx, arrivals),
     async (tx, parts) => {
       const kept = parts.map(({ arrival }) => arrival);
-      const placed = await place(engine, tx, kept, receiver);
+      const { placed, counted } = await place(engine, tx, kept, receiver);
       await writeChunks(engine, tx, placed, kept.length < arrivals.length ? await pack(kept) : blocks);
+      await countSpans(engine, tx, counted, receiver);
       return placed;
     },
   );

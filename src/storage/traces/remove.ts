@@ -32,4 +32,5 @@ export async function removeTraces(engine: Engine, tx: Db, traceIds: string[]): 
   const keys = removed.map(({ key }) => key);
   await writeDerived(engine, tx, new Map(), keys);
   await removeChunks(engine, tx, keys);
+  await deleteIn(tx, "later_spans", "trace_key", keys);
 }

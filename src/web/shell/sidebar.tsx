@@ -3,6 +3,7 @@ import {
   ChartColumn,
   FileText,
   FileUp,
+  Gauge,
   GraduationCap,
   ListChecks,
   ListTree,
@@ -55,6 +56,7 @@ const SECTIONS = {
   ],
   Manage: [
     { path: "/import", label: "Import", Icon: FileUp },
+    { path: "/usage", label: "Usage", Icon: Gauge },
     { path: "/audit", label: "Audit log", Icon: ScrollText },
     { path: "/settings", label: "Settings", Icon: Settings },
   ],

@@ -8,6 +8,7 @@ import { ownCommand } from "../../../lib/terminal/own-command.ts";
 import { clearProgress, showProgress } from "../../../lib/terminal/progress.ts";
 import { truncate } from "../../../lib/text.ts";
 import { DAY } from "../../../lib/time.ts";
+import type { Metered } from "../../../model/usage.ts";
 import type { TrajectoryStores } from "../../../storage/span-store.ts";
 import { type ApiOptions, agentName, withApiOptions } from "../../command-options.ts";
 import type { Cli } from "../../feature.ts";
@@ -87,13 +88,13 @@ async function read(paths: string[], { agent, content }: Options, deliver?: Deli
   }
 }
 
-function store(cli: Cli<TrajectoryStores>, paths: string[], options: Options): Promise<Summary> {
+function store(cli: Cli<TrajectoryStores & Metered>, paths: string[], options: Options): Promise<Summary> {
   if (options.url) return cli.api(options, (api) => read(paths, options, deliverTo(api)));
   // Through the route, every span would be encoded and decoded once more.
   return cli.store(options, (stores) => read(paths, options, importer(stores, terminalLog)), { creates: true });
 }
 
-export function importCommand(cli: Cli<TrajectoryStores>): Command {
+export function importCommand(cli: Cli<TrajectoryStores & Metered>): Command {
   return withApiOptions(new Command("import"))
     .description("read chat logs, agents' transcripts, and traces from OTLP files, Jaeger, Tempo, Langfuse or Phoenix")
     .argument("<paths...>", "files or folders; each is recognised by what it holds")

@@ -1,7 +1,9 @@
 // The reading half of an import: it reads the sources, and delivers their spans in batches.
+
 import { IMPORT_FORMATS } from "../../../api/import-text.ts";
 import { MAX_RECORD_BYTES, TOO_LARGE } from "./bytes.ts";
 import type { Deliver, Part } from "./deliver.ts";
+import { deliverAtRate } from "./deliver.ts";
 import { Discovery } from "./discover.ts";
 import { nameAgent } from "./name-agent.ts";
 import type { Item, ReadOptions, Source } from "./source.ts";
@@ -39,7 +41,7 @@ async function send(
   summary: Summary,
   deliver?: Deliver,
 ): Promise<void> {
-  const answer = await deliver?.(batch, more);
+  const answer = deliver && (await deliverAtRate(deliver, batch, more));
   for (const [index, { path, spans, lineage }] of batch.entries()) {
     const { already_recorded, new_spans = spans.length, erased, rejection } = answer?.[index] ?? {};
     const isTurn = lineage !== undefined && lineage.length <= 1;

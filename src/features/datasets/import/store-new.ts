@@ -1,6 +1,8 @@
 // The service's half of an import. It leaves out what the store has, so that a second import writes nothing.
+
 import type { Delivery } from "../../../analysis/derive.ts";
 import type { Log } from "../../../lib/log.ts";
+import type { Metered } from "../../../model/usage.ts";
 import { explainRejections } from "../../../otlp/replies.ts";
 import type { Span } from "../../../otlp/span.ts";
 import { Indexer } from "../../../pipeline/indexing/indexer.ts";
@@ -39,13 +41,14 @@ function pickNew(spans: Span[], isBuilt: boolean, held: Map<string, Span[]>, scr
   return fresh;
 }
 
-export function importer(stores: TrajectoryStores, log: Log): Deliver {
+export function importer(stores: TrajectoryStores & Metered, log: Log): Deliver {
   let indexer: Indexer | undefined;
   /** It outlasts a request, as it holds the content that waits for its agent. */
   let ingest: Ingest | undefined;
   return async (parts, more) => {
     indexer ??= await Indexer.open(stores, log);
     ingest ??= new Ingest(stores, indexer);
+    await ingest.admit();
     // Whether a turn is recorded already is asked of derived turns.
     if (parts.some(({ lineage }) => lineage?.length)) await indexer.catchUp();
     const sent = byTrace(parts.flatMap(({ spans }) => spans));

@@ -2,6 +2,7 @@ import { costOfCall } from "../../../analysis/prices.ts";
 import type { Spending } from "../../../api/campaigns.ts";
 import type { Price } from "../../../api/prices.ts";
 import type { Run } from "../../../api/rollouts.ts";
+import { OverQuota } from "../../../model/usage.ts";
 
 /** By model name, in US dollars for a million tokens. */
 export type Prices = Record<string, { input: number; output: number }>;
@@ -18,6 +19,9 @@ export interface Ceiling {
 }
 
 export class CeilingReached extends Error {}
+
+/** Neither is the fault of an agent, a judge or a model. A ceiling skips the rest, and a quota ends the whole. */
+export const isOutOfMeans = (error: unknown): boolean => error instanceof CeilingReached || error instanceof OverQuota;
 
 type Billed = Pick<Run, "model" | "provider" | "usage" | "cost_usd">;
 

@@ -7,7 +7,7 @@ import { messageOf } from "../../../lib/text.ts";
 import { hashOf, seedOf } from "../../../model/hash.ts";
 import { checked, type Judge, scoreOf } from "../judges/judge.ts";
 import { askerOf, type Bench, type Cell, cached } from "./bench.ts";
-import { CeilingReached, costOf } from "./budget.ts";
+import { CeilingReached, costOf, isOutOfMeans } from "./budget.ts";
 
 /** A judge that could not answer is an infrastructure fault, while a storage failure must stop the campaign. */
 class JudgeFailure extends Error {}
@@ -31,7 +31,7 @@ async function runOf(bench: Bench, cell: Cell): Promise<Run | Exclusion> {
   try {
     answer = await bench.dispatch({ ...cell, metered });
   } catch (error) {
-    if (error instanceof CeilingReached) throw error;
+    if (isOutOfMeans(error)) throw error;
     answer = { output: null, outcome: "failed", error: messageOf(error) };
   }
   bench.signal?.throwIfAborted();
@@ -53,9 +53,7 @@ async function judgementsOf(bench: Bench, { task, seed }: Cell, run: Run): Promi
       try {
         return checked(await judge.judge(task, run, askerOf(bench, seed)));
       } catch (error) {
-        throw error instanceof CeilingReached
-          ? error
-          : new JudgeFailure(`the judge ${judge.name} failed: ${messageOf(error)}`);
+        throw isOutOfMeans(error) ? error : new JudgeFailure(`the judge ${judge.name} failed: ${messageOf(error)}`);
       }
     };
     const identity = ["judgement", judge.name, judge.fingerprint, seed, task, run];

@@ -7,6 +7,7 @@ import type { Tournament } from "../../../api/tournaments.ts";
 import type { HoldoutSummary } from "../../../api/verdicts.ts";
 import { assertAlpha } from "../../../lib/statistics.ts";
 import { hashOf, seedOf } from "../../../model/hash.ts";
+import { OverQuota } from "../../../model/usage.ts";
 import { identityOf, refuseOverlap, splitTasks } from "../../tasks/index.ts";
 import { type Bench, type BenchOptions, benchOf } from "../campaigns/bench.ts";
 import { armOf, type Progress, runArms } from "../campaigns/campaign.ts";
@@ -167,9 +168,14 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
   const earlier = ledger.filter((other) => other.cycle !== entry.cycle || other.candidate !== entry.candidate);
   plan = planHoldout(splits.holdout, earlier, alpha, cheaper?.margin);
   await storage.set(LEDGER, [...earlier, { ...entry, tasks: plan.tasks.map(identityOf) }]);
+  // No score is shown of a measurement that a quota cuts short, so it must not wear the holdout.
+  async function giveBack(error: unknown): Promise<never> {
+    if (error instanceof OverQuota) await storage.set(LEDGER, earlier);
+    throw error;
+  }
   const [before, after] = await runArms(bench, [baseline, candidate], plan.tasks, (progress) =>
     tell("holdout", progress),
-  );
+  ).catch(giveBack);
   if (after.score === null) {
     // Nothing was learnt about the candidate, so a missing worker or a dead judge must not wear the holdout.
     await storage.set(LEDGER, earlier);
@@ -184,7 +190,7 @@ export async function improve(options: ImproveOptions): Promise<CycleResult> {
     margin: cheaper?.margin,
     anchors: history.anchors,
     bench,
-  });
+  }).catch(giveBack);
   tell("gates");
   const wasTried = report.gates.some(({ status }) => status === "fail");
   await remember(optimiser && wasTried ? candidate.prompt?.text : undefined);

@@ -5,6 +5,7 @@ import { seedOf } from "../../../model/hash.ts";
 import { maskerFor } from "../../../model/masks.ts";
 import { profileOf, Recordings } from "../../tasks/index.ts";
 import { Budget } from "../campaigns/budget.ts";
+import { meteredRuns, meteredWorkerRuns } from "../campaigns/metered.ts";
 import type { LoopStorage } from "../campaigns/storage.ts";
 import { costGate, latencyGate } from "../gates/allowances.ts";
 import { defaultGates } from "../gates/defaults.ts";
@@ -67,9 +68,11 @@ export async function measure(
         recordings,
         { ...settings, agent_model, relayOf: relayIn(stores, plan) },
         await maskerFor(stores, agent),
+        stores.usage,
       )
     : rolloutDispatch(stores, { agent, campaignId: id, timeoutMs: settings.timeout_seconds * 1000 });
-  const reflector = candidate || candidates ? null : reflectorOf(settings);
+  const metered = (agent_model ? meteredRuns : meteredWorkerRuns)(stores.usage, id, dispatch);
+  const reflector = candidate || candidates ? null : reflectorOf(settings, stores.usage);
   // Kept, so that a resumed search asks the same questions and finds their answers stored.
   const profile = reflector && ((await ofCycle.get<AgentProfile>(PROFILE)) ?? (await profileOf(recordings)));
   if (profile) await ofCycle.set(PROFILE, profile);
@@ -78,7 +81,7 @@ export async function measure(
     (await ofCycle.get<CycleResult>(RESULT)) ??
     (await improve({
       agent,
-      dispatch: stores.armLessons.withLessons(agent, dispatch),
+      dispatch: stores.armLessons.withLessons(agent, metered),
       callsInRun: agent_model ? modelCallsInRun(plan.splits.holdout) : 1,
       profile: profile ?? undefined,
       tasks: plan.splits,
@@ -86,7 +89,7 @@ export async function measure(
       candidate: candidate ?? undefined,
       candidates,
       optimiser: reflector ? keepingScores(stores, agent, gepa({ model: reflector })) : undefined,
-      judges: judgesOf(settings),
+      judges: judgesOf(settings, stores.usage),
       gates: gatesFor(settings),
       ...goalOptionsOf(plan.goal, settings),
       repeats: settings.repeats,

@@ -1,10 +1,11 @@
-import type { CycleProgress } from "../../../api/cycles.ts";
+import type { CycleEnding, CycleProgress } from "../../../api/cycles.ts";
 import { Refusal } from "../../../lib/errors.ts";
 import { newId } from "../../../lib/ids.ts";
 import type { Job } from "../../../lib/jobs.ts";
 import type { Log } from "../../../lib/log.ts";
 import { repeat } from "../../../lib/repeat.ts";
 import { messageOf, storable } from "../../../lib/text.ts";
+import { OverQuota } from "../../../model/usage.ts";
 import type { Lease } from "../../../storage/jobs.ts";
 import { conclude, endCycle } from "./conclude.ts";
 import { measure } from "./measure.ts";
@@ -14,6 +15,11 @@ import type { CycleStores } from "./stores.ts";
 const POLL_MS = 1000;
 
 export const newHolder = (): string => newId("run");
+
+const endingAfter = (error: unknown): Pick<CycleEnding, "status" | "note"> =>
+  error instanceof OverQuota
+    ? { status: "not_scored", note: `The cycle stopped, and spent none of the holdout: ${error.message}.` }
+    : { status: "failed", note: storable(`The cycle failed: ${messageOf(error)}`) };
 
 /**
  * Runs an open cycle to its end, unless another process holds it. Aborted, or without its store, it leaves the cycle
@@ -46,12 +52,7 @@ export async function runCycle(stores: CycleStores, lease: Lease, signal: AbortS
     // A lost lease shows first as a refused write, which is no failure of the cycle.
     await renew();
     if (running.aborted) return;
-    await endCycle(stores, cycle, {
-      status: "failed",
-      note: storable(`The cycle failed: ${messageOf(error)}`),
-      release_id: null,
-      result: null,
-    });
+    await endCycle(stores, cycle, { ...endingAfter(error), release_id: null, result: null });
   } finally {
     over.abort();
     await renewing;

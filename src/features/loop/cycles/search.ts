@@ -6,7 +6,7 @@ import { seededRandom } from "../../../lib/random.ts";
 import { messageOf } from "../../../lib/text.ts";
 import { hashOf, seedOf } from "../../../model/hash.ts";
 import { askerOf, type Bench, cached } from "../campaigns/bench.ts";
-import { CeilingReached } from "../campaigns/budget.ts";
+import { CeilingReached, isOutOfMeans } from "../campaigns/budget.ts";
 import { type Progress, runArms } from "../campaigns/campaign.ts";
 import type { Hindsight, Mode, Optimiser } from "../optimisers/optimiser.ts";
 
@@ -67,7 +67,7 @@ export async function runSearch(bench: Bench, plan: SearchPlan): Promise<SearchR
         const questionSeed = seedOf([seed, questions++]);
         return cached(bench, ["reply", model.fingerprint, messages, questionSeed], () =>
           askerOf(bench, questionSeed)(model, messages).catch((cause) => {
-            if (cause instanceof CeilingReached || bench.signal?.aborted) throw cause;
+            if (isOutOfMeans(cause) || bench.signal?.aborted) throw cause;
             throw new Error(`the model ${model.name} did not answer: ${messageOf(cause)}`, { cause });
           }),
         );

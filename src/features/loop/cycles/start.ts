@@ -81,7 +81,7 @@ export async function planCycle(
   const same = contenders.find(({ digest }) => digest === active?.digest);
   if (same) throw new Refusal("conflict", `the content of ${same.id} is the active release, and so the baseline`);
   if (!first && goal === "cheaper") throw invalidField("goal", "cheaper needs a candidate to measure");
-  if (!first && !reflectorOf(settings))
+  if (!first && !reflectorOf(settings, stores.usage))
     throw new Refusal("conflict", `a search needs a model, such as the agent's own; ${HOW_TO_SET_AGENT_MODEL}`);
   let splits = await taskSplits(stores, agent);
   for (const contender of contenders) splits = await withoutTasksLearnedFrom(stores, contender, splits);

@@ -4,6 +4,7 @@ import type { Run } from "../../../api/rollouts.ts";
 import type { Task } from "../../../api/tasks.ts";
 import type { GateReport, GateResult } from "../../../api/verdicts.ts";
 import { messageOf } from "../../../lib/text.ts";
+import { OverQuota } from "../../../model/usage.ts";
 import type { Bench } from "../campaigns/bench.ts";
 
 /** A run and the score that a model judge once gave it. */
@@ -62,6 +63,7 @@ export async function runGates(gates: Gate[], input: GateInput): Promise<GateRep
       finding = await gate.evaluate(input);
     } catch (error) {
       input.bench.signal?.throwIfAborted();
+      if (error instanceof OverQuota) throw error;
       finding = { status: "fail", summary: `The gate could not finish: ${messageOf(error)}` };
     }
     reports.push({ name: gate.name, required: gate.required, ...finding } as GateResult);

@@ -3,10 +3,11 @@ import type { LoopSettings } from "../../../api/loop-settings.ts";
 import { messageOf, truncate } from "../../../lib/text.ts";
 import type { Masker } from "../../../model/masks.ts";
 import { releaseBlock, releaseDigest } from "../../../model/release.ts";
+import type { Meter } from "../../../model/usage.ts";
 import { otherWeights } from "../../../model/weights.ts";
 import type { Recordings } from "../../tasks/index.ts";
 import type { Dispatch } from "../campaigns/bench.ts";
-import { CeilingReached } from "../campaigns/budget.ts";
+import { isOutOfMeans } from "../campaigns/budget.ts";
 import { type ChatEndpoint, complete, fetchWithKey } from "../chat-client.ts";
 import { type AgentModel, agentKey } from "../settings.ts";
 import { play } from "./play.ts";
@@ -56,7 +57,7 @@ async function requireWeights(
 }
 
 /** Runs each cell in this process. Nothing is called but the model. */
-export function replayDispatch(recordings: Recordings, options: ReplayOptions, masked: Masker): Dispatch {
+export function replayDispatch(recordings: Recordings, options: ReplayOptions, masked: Masker, meter: Meter): Dispatch {
   const { stageOf = stager(recordings) } = options;
   const { temperature, max_tokens } = options.agent_model;
   const timeoutMs = options.timeout_seconds * 1000;
@@ -68,12 +69,13 @@ export function replayDispatch(recordings: Recordings, options: ReplayOptions, m
       const stage = await stageOf(task);
       const startedAt = performance.now();
       const run = await play(task, stage, systemPromptOf(recordings.agent, stage.systemPrompt, arm), (request) => {
-        const call = () => complete({ timeoutMs, ...endpoint }, { ...request, seed, temperature, max_tokens }, signal);
+        const call = () =>
+          complete({ timeoutMs, ...endpoint, meter }, { ...request, seed, temperature, max_tokens }, signal);
         return metered ? metered(endpoint.model, call) : call();
       });
       return masked({ ...run, model: endpoint.model, duration_ms: performance.now() - startedAt });
     } catch (error) {
-      if (error instanceof CeilingReached) throw error;
+      if (isOutOfMeans(error)) throw error;
       return masked({ excluded: `replay on ${endpoint.model} failed: ${truncate(messageOf(error), 500)}` });
     }
   };

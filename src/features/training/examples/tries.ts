@@ -14,6 +14,7 @@ import {
   type ChatRequest,
   GOOD_JUDGEMENT,
   judgesOf,
+  meteredRuns,
   readLoopSettings,
   replayDispatch,
   runCampaign,
@@ -82,12 +83,13 @@ export async function trierFor(stores: TrainingStores, training: Training): Prom
       last = JSON.parse(String(init?.body));
       return stores.relay.fetchFor(id)(url, init);
     };
-    const dispatch = replayDispatch(recordings, { ...settings, agent_model, stageOf, relayOf: () => relayed }, masked);
+    const replaying = { ...settings, agent_model, stageOf, relayOf: () => relayed };
+    const dispatch = meteredRuns(stores.usage, id, replayDispatch(recordings, replaying, masked, stores.usage));
     const campaign = await runCampaign({
       tasks: [runnable(task)],
       arm,
       dispatch,
-      judges: judgesOf(settings),
+      judges: judgesOf(settings, stores.usage),
       seed,
       signal,
     });

@@ -31,7 +31,7 @@ const withRealTools =
 const WAYS = {
   async replay() {
     const options = { agent_model: (await chatEndpoint()).endpoint, model_origins: [], timeout_seconds: 60 };
-    return replayDispatch(recordings, options, (run) => run);
+    return replayDispatch(recordings, options, (run) => run, service.store.usage);
   },
   "real tools": async () => withRealTools(),
 };

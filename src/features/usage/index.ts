@@ -1,0 +1,11 @@
+import type { Feature } from "../feature.ts";
+import { quotaCommand } from "./quota-command.ts";
+import { type UsageStores, usageRoutes } from "./routes.ts";
+import { UsageStore } from "./store.ts";
+import { usageCommand } from "./usage-command.ts";
+
+export const usage = {
+  stores: (engine) => ({ usage: new UsageStore(engine) }),
+  routes: usageRoutes,
+  commands: [usageCommand, quotaCommand],
+} satisfies Feature<UsageStores, UsageStores>;
