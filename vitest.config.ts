@@ -23,7 +23,7 @@ const WITH_CLICKHOUSE = [
 const COMMAND_TESTS = [
   "test/{app/cli,fuzz,docs,features/connect,features/datasets/import}/**/*.test.ts",
   "test/{agent,features}/**/{commands,connect,kill}.test.ts",
-  "test/features/{loop/cycles,loop/on-finding,loop/replay/cycle,privacy/screen,access/sign-in}.test.ts",
+  "test/features/{loop/cycles,loop/on-finding,loop/replay/cycle,privacy/screen,access/sign-in,usage/loop}.test.ts",
   "test/{app/durability,storage/interrupted-upgrade,agent/sdk/delivery,agent/plugins/recorder/delivery}.test.ts",
 ];
 const NOT_UNIT = [...COMMAND_TESTS, "test/{e2e,browser,interop,postgres,clickhouse}/**"];

@@ -4,6 +4,7 @@ import { Link } from "react-router";
 import type { Usage, UsageDay } from "../../api/usage.ts";
 import { MEASURES } from "../../model/usage.ts";
 import { FOLLOWING, useRoute } from "../api/queries.ts";
+import { May } from "../components/access.tsx";
 import { CsvLink } from "../components/csv-link.tsx";
 import { Card, Page } from "../components/layout.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
@@ -54,7 +55,9 @@ export function UsagePage(): ReactNode {
         <ChevronRight />
       </Link>
       <CsvLink route="GET /v1/usage" query={month.range} />
-      <EditQuota />
+      <May call="PUT /v1/quota">
+        <EditQuota />
+      </May>
     </>
   );
   return (

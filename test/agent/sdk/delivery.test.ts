@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { limit, start } from "../../features/usage/support.ts";
 import { makeKey } from "../../support/operator.ts";
 import { freePort } from "../../support/ports.ts";
 import { startTestService } from "../../support/service.ts";
@@ -50,6 +51,16 @@ describe("through an outage", () => {
     await service.settled();
     expect(await service.trajectories()).toMatchObject(Array(15).fill({ complete: true, tool_calls: [{ name: "t" }] }));
     expect(filesIn(HOME).filter((path) => /\.(gz|journal|lock)$/.test(path))).toEqual([]);
+  });
+
+  test("spans that a quota refuses wait in the spool, and count once when it is lifted", async () => {
+    const service = await start();
+    const env = { HOME: testFolder(), XDG_STATE_HOME: "", SPANWHEEL_ENDPOINT: service.url };
+    await limit(service, { spans: 0 });
+    expect((await script(turns(3), env)).stderr).toMatch(/HTTP 429; past a quota or a rate.*spans wait in/);
+    await limit(service, {});
+    await script('await startSpanwheel({ agent: "a" }).shutdown()', env);
+    expect((await service.get("/v1/usage")).spans).toBe(6);
   });
 
   test("a running agent delivers by itself once the endpoint is back", async () => {

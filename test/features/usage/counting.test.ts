@@ -83,8 +83,8 @@ test("a span belongs to the day on which it first came, whatever is later done t
   expect(await service.get("/v1/usage")).toMatchObject({ spans: 7, days, today: days[1] });
 
   const op = await signedInOperator(service.url, service.store);
-  expect((await put(op, "/v1/content-policies/test", { content: false })).status).toBe(200);
-  expect((await op.call("/v1/screenings", {})).traces).toBe(2);
+  expect((await put(op, "/v1/content-policies/test", { content: "drop" })).status).toBe(200);
+  expect((await op.call("/v1/screenings", {})).traces).toBe(3);
   expect((await op.call("/v1/erasures", { type: "user", id: "bob", rewrite_files: false })).traces).toBe(1);
   await service.store.rules.invalidate();
   await service.settled();

@@ -39,7 +39,7 @@ test.each([
     await limit(service, {});
     const again = await endingOf(service, await measuringCycle(op, "shop"));
     expect(again).toMatchObject({ status: "measured", result: { holdout: { attempt: 1 } } });
-    expect(await op.get("/v1/usage")).toMatchObject({ rollouts: 27, model_tokens: 2970 });
+    expect(await op.get("/v1/usage")).toMatchObject({ rollouts: requests.length, model_tokens: 110 * requests.length });
   },
 );
 
@@ -48,9 +48,13 @@ test("a worker's run counts once, though it is reported twice and its cycle is r
   await configure(service, "shop", { concurrency: 20, repeats: 1 });
   const op = await signedInOperator(service.url, service.store);
   const worker = clientOf(service.url, (await makeKey(service.store, { scopes: ["worker"] })).key);
-  async function work(runs: number) {
-    for (let done = 0; done < runs; done++) {
-      const { id, lease } = (await worker.call("/v1/agents/shop/rollouts/claim", { wait_ms: 20_000 })).rollout;
+  let runs = 0;
+  async function workUntil(isDone: () => unknown) {
+    while (!(await isDone())) {
+      const { rollout } = await worker.call("/v1/agents/shop/rollouts/claim", { wait_ms: 20 });
+      if (!rollout) continue;
+      const { id, lease } = rollout;
+      runs++;
       for (const _ of [1, 2]) await worker.call(`/v1/rollouts/${id}/report`, { lease, output: "right" });
     }
   }
@@ -62,13 +66,14 @@ test("a worker's run counts once, though it is reported twice and its cycle is r
     return { ...storage, set: async (key, value) => key.startsWith("run/") || storage.set(key, value) };
   };
   const stop = runCycles({ ...service.store, cycles: { ...cycles, storage: forgetting } });
-  await work(5);
+  await workUntil(() => runs === 5);
   await expect.poll(async () => (await op.get("/v1/usage")).rollouts).toBe(5);
   await stop();
 
-  const [ending] = await Promise.all([endingOf(service, cycle), work(15)]);
-  expect(ending.status).toBe("measured");
-  expect(await op.get("/v1/usage")).toMatchObject({ rollouts: 20, model_tokens: 0 });
+  runCycles(service.store);
+  await workUntil(async () => (await cycles.get(cycle.id)).ending);
+  expect((await cycles.get(cycle.id)).ending.status).toBe("measured");
+  expect(await op.get("/v1/usage")).toMatchObject({ rollouts: runs, model_tokens: 0 });
 });
 
 test("workers are given nothing while their spans would be refused", async () => {
