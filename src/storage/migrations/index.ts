@@ -29,6 +29,7 @@ import { createTrainingTables } from "./024-training.ts";
 import { createRankerTable } from "./025-rankers.ts";
 import { addRoles } from "./026-roles.ts";
 import { createProjectTable } from "./027-projects.ts";
+import { createUsageTables } from "./028-usage.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -59,6 +60,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "025-rankers": createRankerTable,
   "026-roles": addRoles,
   "027-projects": createProjectTable,
+  "028-usage": createUsageTables,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {
