@@ -1,4 +1,5 @@
 // Calls to an OpenAI-compatible endpoint, whatever that server does not take and however busy it is.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { findProvider } from "@pydantic/genai-prices";
 import type { APIError } from "openai";
@@ -6,6 +7,7 @@ import type { ChatCompletion, ChatCompletionCreateParamsNonStreaming } from "ope
 import { readMessages, textOf } from "../../analysis/content/messages.ts";
 import type { ChatToolCall } from "../../api/messages.ts";
 import type { Run } from "../../api/rollouts.ts";
+import type { Meter } from "../../model/usage.ts";
 
 export interface ChatEndpoint {
   baseUrl: string;
@@ -16,6 +18,8 @@ export interface ChatEndpoint {
   once?: boolean;
   /** Carries the request in place of the network. */
   relay?: typeof fetch;
+  /** Of the project that pays for the call. */
+  meter?: Pick<Meter, "require" | "addModelTokens">;
 }
 
 export type ChatRequest = Omit<ChatCompletionCreateParamsNonStreaming, "model">;
@@ -37,7 +41,7 @@ type Optional = (typeof OPTIONAL)[number];
 const MAX_WAIT_MS = 600_000;
 const MAX_WAITS = 5;
 
-/** By address and model, so that each is found out once. */
+/** By address, model and key, so that each is found out once. */
 const refusedBy = new Map<string, Optional[]>();
 
 /**
@@ -89,24 +93,33 @@ function completionOf({ choices, usage }: ChatCompletion, baseUrl: string): Comp
   };
 }
 
+/** Whatever a server leaves out, or says that is no count, is taken as none. */
+const tokensIn = ({ usage }: ChatCompletion): number =>
+  [usage?.prompt_tokens, usage?.completion_tokens].reduce<number>(
+    (sum, count = 0) => sum + (Number.isInteger(count) && count > 0 && count < 2 ** 31 ? count : 0),
+    0,
+  );
+
 export async function complete(
   endpoint: ChatEndpoint,
   request: ChatRequest,
   signal?: AbortSignal,
 ): Promise<Completion> {
-  const { baseUrl, model, timeoutMs = 120_000, once } = endpoint;
+  const { baseUrl, model, timeoutMs = 120_000, once, meter } = endpoint;
+  await meter?.require("model_tokens");
   const { APIError, OpenAI } = await import("openai");
   const apiKey = endpoint.apiKey || "none";
   // OPENAI_LOG would otherwise print users' messages.
   const quiet = { logLevel: "off", fetch: endpoint.relay ?? fetchWithKey(apiKey) } as const;
   const client = new OpenAI({ baseURL: baseUrl, apiKey, timeout: timeoutMs, ...(once && { maxRetries: 0 }), ...quiet });
-  const server = `${baseUrl} ${model}`;
+  const server = `${baseUrl} ${model} ${apiKey}`;
   const refused = [...(refusedBy.get(server) ?? [])];
   for (let waits = 0; ; ) {
     const body = { ...request, model, ...Object.fromEntries(refused.map((name) => [name, undefined])) };
     try {
       const answer = await client.chat.completions.create(body, { signal });
       refusedBy.set(server, refused);
+      await meter?.addModelTokens(tokensIn(answer));
       return completionOf(answer, baseUrl);
     } catch (error) {
       if (!(error instanceof APIError)) throw error;
