@@ -7,6 +7,12 @@ export const PROJECT_NAME_RULE = "1 to 40 lower-case letters, digits, - and _, s
 /** What stands before the path of every page and route of a project. */
 export const projectPrefix = (project: string): string => (project === DEFAULT_PROJECT ? "" : `/projects/${project}`);
 
+/** A service's address, which may end in a project's prefix, as the service's own and that project. */
+export function splitProjectUrl(url: string): { service: string; project?: string } {
+  const [, service = url, project] = /^(.*)\/projects\/([\w-]+)(?:\/v1\/traces)?\/?$/.exec(url) ?? [];
+  return { service, project };
+}
+
 /** The project that a path names, if any, and the rest of the path with its query. */
 export function splitProjectPath(path: string): { project?: string; rest: string } {
   const [, project, rest = ""] = /^\/projects\/([\w-]{1,40})(?:\/|(?=\?)|$)(.*)/s.exec(path) ?? [];

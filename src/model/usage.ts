@@ -35,6 +35,8 @@ export class OverQuota extends Refusal {
 
 /** The usage feature offers this. Spans and bytes are counted by the commit that stores them. */
 export interface Meter {
+  /** Whose usage it counts, and so whose keys pay for a call to a model. */
+  readonly project: string;
   /** The refusals that today's usage calls for, of those measures. */
   reached(measures: readonly Measure[]): Promise<OverQuota[]>;
   /** Throws the first of them. */

@@ -9,6 +9,7 @@ import { USED_BY_COMMAND } from "../../features/projects/index.ts";
 import { routeUrl } from "../../lib/route-url.ts";
 import { localActor } from "../../lib/terminal/local-actor.ts";
 import { type Caller, DEFAULT_PROJECT } from "../../model/caller.ts";
+import { splitProjectUrl } from "../../model/projects.ts";
 import { openStore, type Store } from "../store.ts";
 import { signedIn } from "./sign-in.ts";
 
@@ -56,7 +57,11 @@ async function reach<T>(
   how?: Use,
 ): Promise<T> {
   if (options.url)
-    return use({ url: options.project ? routeUrl(options.url, `/projects/${options.project}`) : options.url });
+    return use({
+      url: options.project
+        ? routeUrl(splitProjectUrl(options.url).service, `/projects/${options.project}`)
+        : options.url,
+    });
   // The server is loaded only here, as a command that calls another has no need of it.
   const { buildLocalApp } = await import("../app.ts");
   return withStore(

@@ -11,7 +11,7 @@ import { checkPassword } from "./sign-in.ts";
 /** A command on the data folder passes the gate. It may manage keys, and `operatorOf` keeps it from the operators. */
 export function accountRoutes(app: App, { store, project = DEFAULT_PROJECT }: Context<AccessStores>): void {
   const { keys, operators } = store;
-  const by = (caller: Caller): Authority => ({ actor: operatorOf(caller).name, project });
+  const by = (caller: Caller): Authority => ({ actor: operatorOf(caller).name, project, log: store.audit });
   serve(app, accessApi, {
     "GET /v1/keys": async ({ query }) => ({ items: await keys.list(query.hash) }),
     "POST /v1/keys": ({ body, caller }) => keys.create(body, caller.name),

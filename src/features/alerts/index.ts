@@ -3,7 +3,7 @@ import { checkAlerts, type Needs, nextCheckAt } from "./check.ts";
 import { alertsCommand } from "./command.ts";
 import { alertRoutes } from "./routes.ts";
 import { type AlertStores, alertStore } from "./store.ts";
-import { readWebhook } from "./webhook.ts";
+import { pagesAt, readWebhook } from "./webhook.ts";
 
 const CHECK_MS = 30_000;
 
@@ -14,7 +14,8 @@ export const alerts = {
   jobs: ({ store, publicUrl }) => [
     {
       task: "check for alerts",
-      step: (signal) => checkAlerts(store, { signal, publicUrl }).then(() => CHECK_MS),
+      step: (signal) =>
+        checkAlerts(store, { signal, publicUrl: pagesAt(publicUrl, store.project) }).then(() => CHECK_MS),
       retryMs: CHECK_MS,
       dueAt: (since) => nextCheckAt(store, since),
     },

@@ -6,7 +6,7 @@ import type { Context } from "../feature.ts";
 import type { Needs } from "./check.ts";
 import { overlookFindings } from "./new-findings.ts";
 import { addThreshold, listThresholds, removeThreshold } from "./thresholds.ts";
-import { deliverTest, readWebhook, saveWebhook, viewWebhook } from "./webhook.ts";
+import { deliverTest, pagesAt, readWebhook, saveWebhook, viewWebhook } from "./webhook.ts";
 
 const watchesFindings = ({ url, events }: WebhookSettings): boolean => url !== null && events.includes("new_finding");
 
@@ -26,7 +26,7 @@ export function alertRoutes(app: App, { store, publicUrl }: Context<Needs>): voi
           return saveWebhook(settings, body, caller.name);
         },
       ),
-    "POST /v1/webhook/test": () => deliverTest(settings, publicUrl),
+    "POST /v1/webhook/test": () => deliverTest(settings, pagesAt(publicUrl, store.project)),
   });
 
   serve(app, thresholdApi, {

@@ -5,6 +5,7 @@ import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
 import { newSecret } from "../../lib/random-secret.ts";
 import { messageOf } from "../../lib/text.ts";
+import { projectPrefix } from "../../model/projects.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
 import type { Alert } from "./store.ts";
 
@@ -40,6 +41,10 @@ export async function saveWebhook(
 /** Chat services read `<!channel>` and `<url|label>` in `text`, and agents choose their tools' names. */
 const inert = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("@", "@\u200b");
+
+/** What the links in a project's alerts start with. */
+export const pagesAt = (publicUrl: string | undefined, project: string): string | undefined =>
+  publicUrl && publicUrl + projectPrefix(project);
 
 function bodyOf({ path, ...alert }: Alert, publicUrl?: string): string {
   const url = publicUrl && path ? publicUrl + path : null;

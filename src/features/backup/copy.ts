@@ -24,10 +24,10 @@ export async function plainTables(sqlite: Db): Promise<string[]> {
   return rows.map(({ name }) => name).filter((name) => !SCHEMA_TABLES.includes(name));
 }
 
-async function makeRoom(target: AnyDb, table: string): Promise<void> {
-  if (BOOKKEEPING_TABLES.includes(table)) await target.deleteFrom(table).execute();
-  else if (await target.selectFrom(table).select(sql`1`.as("one")).limit(1).executeTakeFirst()) {
-    throw new Refusal("conflict", `the database already holds Spanwheel data (in ${table}); name an empty one`);
+export async function requireUnused(target: Db, tables: string[]): Promise<void> {
+  for (const table of tables.filter((name) => !BOOKKEEPING_TABLES.includes(name))) {
+    if (await (target as unknown as AnyDb).selectFrom(table).select(sql`1`.as("one")).limit(1).executeTakeFirst())
+      throw new Refusal("conflict", `the database already holds Spanwheel data (in ${table}); name an empty one`);
   }
 }
 
@@ -57,7 +57,8 @@ async function copyTable(source: AnyDb, target: AnyDb, table: string, moved?: Wa
 export function copyStore(source: Db, target: Engine, tables: string[], moved?: Warehouse): Promise<Copied> {
   return changeTraces(target, async (tx) => {
     const [from, to] = [source, tx] as unknown as [AnyDb, AnyDb];
-    for (const table of tables) await makeRoom(to, table);
+    await requireUnused(tx, tables);
+    for (const table of BOOKKEEPING_TABLES) await to.deleteFrom(table).execute();
     const copied: Copied = {};
     for (const table of tables) copied[table] = await copyTable(from, to, table, moved);
     await target.resumeKeys(tx);

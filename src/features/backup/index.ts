@@ -1,7 +1,8 @@
-import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { Feature } from "../feature.ts";
-import { backupCommand, migrateCommand, restoreCommand } from "./commands.ts";
+import { backupCommand, migrateCommand, type Needs, restoreCommand } from "./commands.ts";
 
-export const backup = { commands: [backupCommand, restoreCommand, migrateCommand] } satisfies Feature<TrajectoryStores>;
+export const backup = { commands: [backupCommand, restoreCommand, migrateCommand] } satisfies Feature<Needs>;
 
-export { backUp, moveToPostgres, restore } from "./backup.ts";
+export { backUp } from "./backup.ts";
+export { moveToPostgres } from "./move.ts";
+export { restore } from "./restore.ts";

@@ -1,5 +1,6 @@
 import { AGENT_KEY_VARIABLE, type Endpoint, LoopSettings, MODEL_KEY_VARIABLE } from "../../api/loop-settings.ts";
 import { invalidField } from "../../lib/errors.ts";
+import { projectVariable } from "../../model/projects.ts";
 import type { Meter } from "../../model/usage.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
 import type { RuleStore } from "../../storage/span-store.ts";
@@ -35,10 +36,15 @@ export async function saveLoopSettings(
   return wanted;
 }
 
-export const modelAt = ({ base_url, name }: Endpoint, meter: Meter, { once = false } = {}): ChatModel =>
-  openAiModel({ baseUrl: base_url, model: name, apiKey: process.env[MODEL_KEY_VARIABLE], once, meter });
+/** An admin chooses where a key is sent, so a project never falls back on those of `default`. */
+const keyIn = (variable: string, project: string): string | undefined =>
+  process.env[projectVariable(variable, project)];
 
-export const agentKey = (): string | undefined => process.env[AGENT_KEY_VARIABLE] ?? process.env[MODEL_KEY_VARIABLE];
+export const modelAt = ({ base_url, name }: Endpoint, meter: Meter, { once = false } = {}): ChatModel =>
+  openAiModel({ baseUrl: base_url, model: name, apiKey: keyIn(MODEL_KEY_VARIABLE, meter.project), once, meter });
+
+export const agentKey = (project: string): string | undefined =>
+  keyIn(AGENT_KEY_VARIABLE, project) ?? keyIn(MODEL_KEY_VARIABLE, project);
 
 /** Null when workers run the rollouts. */
 export const replayModelOf = ({ agent_model, use_workers }: LoopSettings): AgentModel | null =>
@@ -47,7 +53,7 @@ export const replayModelOf = ({ agent_model, use_workers }: LoopSettings): Agent
 /** The model that searches and drafts. */
 export function reflectorOf({ model, agent_model: own }: LoopSettings, meter: Meter): ChatModel | null {
   if (model) return modelAt(model, meter);
-  return own && openAiModel({ baseUrl: own.base_url, model: own.name, apiKey: agentKey(), meter });
+  return own && openAiModel({ baseUrl: own.base_url, model: own.name, apiKey: agentKey(meter.project), meter });
 }
 
 export const ceilingOf = async (rules: RuleStore, { max_calls, max_cost, prices }: LoopSettings): Promise<Ceiling> => ({

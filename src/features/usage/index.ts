@@ -5,7 +5,7 @@ import { UsageStore } from "./store.ts";
 import { usageCommand } from "./usage-command.ts";
 
 export const usage = {
-  stores: (engine) => ({ usage: new UsageStore(engine) }),
+  stores: (engine, { project }) => ({ usage: new UsageStore(engine, project) }),
   routes: usageRoutes,
   commands: [usageCommand, quotaCommand],
 } satisfies Feature<UsageStores, UsageStores>;

@@ -25,13 +25,15 @@ const ROLLOUTS_KEPT_MS = 30 * DAY;
 
 /** One project's usage and limits. All of its state, the rate's too, is its store's own. */
 export class UsageStore implements Meter {
+  readonly project: string;
   readonly #engine: Engine;
   readonly #settings: SettingsStore;
   readonly #rate = new Rate();
   #kept?: { quota: Quota; at: number };
   #unsavedRefusals = 0;
 
-  constructor(engine: Engine) {
+  constructor(engine: Engine, project: string) {
+    this.project = project;
     this.#engine = engine;
     this.#settings = settingsStore(engine);
   }

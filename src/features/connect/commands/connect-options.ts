@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import { asText, type JsonObject } from "../../../lib/json.ts";
 import { baseUrl } from "../../../lib/terminal/arguments.ts";
 import { ask } from "../../../lib/terminal/ask.ts";
+import { projectPrefix, splitProjectUrl } from "../../../model/projects.ts";
 import { type ApiOptions, agentName, withDataOptions } from "../../command-options.ts";
 import type { Connection, PluginFlags } from "../connection.ts";
 import { HOST_NAMES, type HostId, homeOption } from "../home.ts";
@@ -26,6 +27,15 @@ const serviceUrl = (text: string): string => baseUrl(text).replace(/\/v1\/traces
 const askAboutContent = async (): Promise<boolean> =>
   process.stdin.isTTY === true && /^\s*y/i.test(await ask(CONTENT_QUESTION, "--content or --no-content"));
 
+/** The address names the project too, so that a missing key or another project's is refused, and no span goes astray. */
+function inProject(address: string, { project, key }: ConnectOptions): string {
+  const { service, project: named } = splitProjectUrl(address);
+  if (project) return service + projectPrefix(project);
+  if (named && key === undefined)
+    throw new Error(`this sends to the project ${named}; pass --project ${named}, or name another to move it`);
+  return address;
+}
+
 /** A flag wins, then what an earlier `connect` set, then the default. */
 export async function choose(
   options: ConnectOptions,
@@ -38,7 +48,8 @@ export async function choose(
     content: options.content ?? (typeof before.content === "boolean" ? before.content : await askAboutContent()),
   };
   const usual = before.agent ? undefined : `http://127.0.0.1:${process.env.SPANWHEEL_PORT ?? 4318}`;
-  const url = options.offline ? undefined : (options.url ?? asText(before.endpoint) ?? usual);
+  const address = options.offline ? undefined : (options.url ?? asText(before.endpoint) ?? usual);
+  const url = address && inProject(address, options);
   if (url === undefined && options.key !== undefined) throw new Error("--key needs --url");
   return { choices: { ...choices, singleUser: options.singleUser }, url };
 }

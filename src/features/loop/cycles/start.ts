@@ -45,7 +45,11 @@ export async function requireReplayable(stores: CycleStores, plan: CyclePlan, ar
   if (!agent_model) return;
   const ceiling = await ceilingOf(stores.rules, settings);
   for (const arm of arms) {
-    const endpoint = endpointFor({ ...settings, agent_model, relayOf: relayIn(stores, plan) }, arm.model);
+    const endpoint = endpointFor(
+      { ...settings, agent_model, relayOf: relayIn(stores, plan) },
+      arm.model,
+      stores.project,
+    );
     if (typeof endpoint === "string") throw new Refusal("conflict", endpoint);
     const { model, baseUrl } = endpoint;
     const call = { model, provider: providerAt(baseUrl), usage: { input_tokens: 1, output_tokens: 1 } };

@@ -26,7 +26,7 @@ const RELAY_TIMEOUT_MS = 2 ** 31 - 1;
 const originOf = (url: string): string => new URL(url).origin;
 
 /** Any key with `manage` can propose a model's address, so conversations go only where an operator has said. */
-export function endpointFor(options: ReplayOptions, model: Arm["model"]): ChatEndpoint | string {
+export function endpointFor(options: ReplayOptions, model: Arm["model"], project: string): ChatEndpoint | string {
   const { agent_model, model_origins } = options;
   const baseUrl = model && "base_url" in model ? model.base_url : agent_model.base_url;
   const relay = options.relayOf?.(model);
@@ -36,7 +36,7 @@ export function endpointFor(options: ReplayOptions, model: Arm["model"]): ChatEn
     return `replay may not call ${baseUrl}; an operator can add it to the setting model_origins`;
   if (model && "api" in model && model.api !== "openai-completions")
     return `replay speaks only openai-completions, and ${model.name} needs ${model.api}`;
-  return { baseUrl, model: model?.name ?? agent_model.name, apiKey: isOwn ? agentKey() : undefined };
+  return { baseUrl, model: model?.name ?? agent_model.name, apiKey: isOwn ? agentKey(project) : undefined };
 }
 
 /** As the plugins and SDKs would send it. */
@@ -62,7 +62,7 @@ export function replayDispatch(recordings: Recordings, options: ReplayOptions, m
   const { temperature, max_tokens } = options.agent_model;
   const timeoutMs = options.timeout_seconds * 1000;
   return async ({ task, arm, seed, signal, metered }) => {
-    const endpoint = endpointFor(options, arm.model);
+    const endpoint = endpointFor(options, arm.model, meter.project);
     if (typeof endpoint === "string") return { excluded: endpoint };
     try {
       await requireWeights(endpoint, arm.model, AbortSignal.timeout(timeoutMs));
