@@ -6,6 +6,7 @@ import { tryFullDisk } from "./crashes/full-disk.ts";
 import { tryKills } from "./crashes/kills.ts";
 import { measureImport } from "./import.ts";
 import { PEERS } from "./peers/index.ts";
+import { measureProjects } from "./projects.ts";
 import { measureRecall } from "./recall.ts";
 import { measureRecorder } from "./recorder.ts";
 import { measureReplicas } from "./replicas.ts";
@@ -40,6 +41,7 @@ const PARTS: Part[] = [
   { name: "volume", run: async ({ spans, databaseUrl }) => (figures.volume = await measureVolume(spans, databaseUrl)) },
   ...Object.entries(SHAPES).map(([name, measure]) => ({ name, group: "shapes", run: () => measure().then(add) })),
   { name: "replicas", run: () => measureReplicas().then(add) },
+  { name: "projects", run: () => measureProjects().then(add) },
   { name: "import", run: ({ importMb }) => measureImport(importMb).then(add) },
   { name: "recall", run: async () => (figures.recall = await measureRecall()) },
   ...Object.entries(PEERS).map(([name, peer]) => ({

@@ -20,6 +20,8 @@ export class BenchService implements AsyncDisposable {
   readonly #flags: string[];
   #running?: { child: ChildProcess; exited: Promise<unknown> };
   #url?: string;
+  /** Makes the first operator. */
+  setupToken = "";
 
   private constructor(flags: string[]) {
     this.#flags = flags;
@@ -41,7 +43,8 @@ export class BenchService implements AsyncDisposable {
     const child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "inherit"] });
     this.#running = { child, exited: once(child, "exit") };
     for await (const line of createInterface(child.stdout)) {
-      if (!child.killed) this.#url = JSON.parse(line).url;
+      const { url, setup_url } = JSON.parse(line);
+      if (!child.killed) [this.#url, this.setupToken] = [url, setup_url?.split("#")[1] ?? ""];
       return;
     }
     if (!child.killed) throw new Error("the service stopped before it was listening");
@@ -90,9 +93,18 @@ export class BenchService implements AsyncDisposable {
     return sum(names.map((name) => statSync(join(this.#data, name), { throwIfNoEntry: false })?.size ?? 0));
   }
 
-  /** The most that the process has ever had resident, by the kernel's own count. */
+  #statusBytes(field: string): number {
+    return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${this.pid}/status`, "utf8"))?.[1]) * 1024;
+  }
+
+  /** What the process has resident, by the kernel's own count. */
+  memoryBytes(): number {
+    return this.#statusBytes("VmRSS");
+  }
+
+  /** The most that it has ever had. */
   peakMemoryBytes(): number {
-    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${this.pid}/status`, "utf8"))?.[1]) * 1024;
+    return this.#statusBytes("VmHWM");
   }
 
   /** User and system time so far, of all its threads. */

@@ -11,6 +11,7 @@ import { ConversationPage } from "./conversations/conversation-page.tsx";
 import { ConversationsPage } from "./conversations/conversations-page.tsx";
 import { FindingsPage } from "./findings/findings-page.tsx";
 import { ImportPage } from "./import/import-page.tsx";
+import { PREFIX } from "./lib/project.ts";
 import { CyclesPage } from "./loop/cycles-page.tsx";
 import { Loop } from "./loop/loop-settings.tsx";
 import { StartCycle } from "./loop/start-cycle.tsx";
@@ -22,6 +23,7 @@ import { Memory } from "./memory/memory-settings.tsx";
 import { ReportsPage } from "./memory/reports-page.tsx";
 import { Prices } from "./prices/price-settings.tsx";
 import { Data } from "./privacy/privacy-settings.tsx";
+import { Projects } from "./projects/project-settings.tsx";
 import { PromptPage } from "./prompts/prompt-page.tsx";
 import { PromptsPage } from "./prompts/prompts-page.tsx";
 import { Questions } from "./questions/question-settings.tsx";
@@ -51,6 +53,7 @@ const settings = [
   { path: "keys", label: "Keys", Component: Keys },
   { path: "webhook", label: "Webhook", Component: Webhook },
   { path: "operators", label: "Operators", Component: OperatorSettings },
+  { path: "projects", label: "Projects", Component: Projects },
   { path: "password", label: "Password", Component: Password },
 ];
 
@@ -86,16 +89,19 @@ const pages = [
   { path: "*", Component: NotFound },
 ];
 
-export const router = createBrowserRouter([
-  {
-    Component: Root,
-    ErrorBoundary: Crashed,
-    HydrateFallback: () => null,
-    children: [
-      { path: "sign-in", Component: SignInPage },
-      { path: CALLBACK_PATH, Component: CallbackPage },
-      { path: "setup", Component: SetupPage },
-      { Component: Shell, children: [{ ErrorBoundary: Crashed, children: pages }] },
-    ],
-  },
-]);
+export const router = createBrowserRouter(
+  [
+    {
+      Component: Root,
+      ErrorBoundary: Crashed,
+      HydrateFallback: () => null,
+      children: [
+        { path: "sign-in", Component: SignInPage },
+        { path: CALLBACK_PATH, Component: CallbackPage },
+        { path: "setup", Component: SetupPage },
+        { Component: Shell, children: [{ ErrorBoundary: Crashed, children: pages }] },
+      ],
+    },
+  ],
+  { basename: PREFIX || "/" },
+);

@@ -4,6 +4,7 @@ import { Link, useLocation } from "react-router";
 import { api, keepSignIn } from "../api/client.ts";
 import { useSubmit } from "../api/submit.ts";
 import { Failure } from "../components/states.tsx";
+import { PREFIX } from "../lib/project.ts";
 import { Doorway } from "./doorway.tsx";
 
 /** Kept by this tab alone, so a link from elsewhere can neither sign it in nor choose where it goes next. */
@@ -19,7 +20,7 @@ export function SingleSignOnButton(): ReactNode {
   const back: string = pathname.startsWith("/sign-in") ? (state?.back ?? "/") : pathname + search;
   const { submit, isPending, error } = useSubmit<void>(async () => {
     const { url, attempt } = await api.call("POST /v1/session/sso/start");
-    sessionStorage.setItem(BEGUN, JSON.stringify({ attempt, back } satisfies Begun));
+    sessionStorage.setItem(BEGUN, JSON.stringify({ attempt, back: PREFIX + back } satisfies Begun));
     location.assign(url);
   });
   return (

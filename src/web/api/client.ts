@@ -1,11 +1,12 @@
 import { type BodyOf, type Client, createClient } from "../../api/client.ts";
 import type { SignIn } from "../../api/session.ts";
 import { CSRF_HEADER } from "../../model/caller.ts";
+import { PREFIX } from "../lib/project.ts";
 
 const CSRF_TOKEN = "spanwheel.csrf_token";
 
 export const api: Client = createClient({
-  url: location.origin,
+  url: location.origin + PREFIX,
   headers: () => ({ [CSRF_HEADER]: localStorage.getItem(CSRF_TOKEN) ?? "" }),
 });
 

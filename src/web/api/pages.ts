@@ -11,6 +11,7 @@ const CALLS: Record<string, Name> = {
   "/settings/keys": "GET /v1/keys",
   "/settings/webhook": "GET /v1/webhook",
   "/settings/operators": "GET /v1/operators",
+  "/settings/projects": "GET /v1/projects",
   "/settings/password": "POST /v1/session/password",
 };
 

@@ -1,6 +1,7 @@
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Name, QueryOf } from "../../api/client.ts";
+import { PREFIX } from "../lib/project.ts";
 import { type Params, withParams } from "../lib/url.ts";
 
 type WithCsv = { [Of in Name]: "csv" extends QueryOf<Of>["format" & keyof QueryOf<Of>] ? Of : never }[Name];
@@ -10,7 +11,7 @@ export const CsvLink = ({ route, query }: { route: WithCsv; query: Params }): Re
   <a
     className="button"
     title="Download every row that matches"
-    href={withParams(route.slice(route.indexOf("/")), { ...query, cursor: null, limit: null, format: "csv" })}
+    href={withParams(PREFIX + route.slice(route.indexOf("/")), { ...query, cursor: null, limit: null, format: "csv" })}
     download
   >
     <Download /> CSV

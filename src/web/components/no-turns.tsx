@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { FOLLOWING, useMay, useRoute } from "../api/queries.ts";
+import { PREFIX, PROJECT_FLAG } from "../lib/project.ts";
 import { sdkSnippet } from "../lib/sdk-snippet.ts";
 import { useUrlState } from "../lib/url.ts";
 import { May } from "./access.tsx";
@@ -10,11 +11,13 @@ import { Code } from "./text.tsx";
 
 function Connect(): ReactNode {
   const { origin } = location;
+  // Without a key, a sender is then refused, and does not fill `default`.
+  const endpoint = origin + PREFIX;
   const ways = {
-    OpenClaw: `spanwheel connect openclaw --url ${origin}`,
-    "DeepSeek Harness": `spanwheel connect dsh --url ${origin}`,
-    "Your own Node agent": sdkSnippet(origin),
-    "Any framework that exports OpenTelemetry": `export OTEL_EXPORTER_OTLP_ENDPOINT=${origin}`,
+    OpenClaw: `spanwheel connect openclaw --url ${origin}${PROJECT_FLAG}`,
+    "DeepSeek Harness": `spanwheel connect dsh --url ${origin}${PROJECT_FLAG}`,
+    "Your own Node agent": sdkSnippet(endpoint),
+    "Any framework that exports OpenTelemetry": `export OTEL_EXPORTER_OTLP_ENDPOINT=${endpoint}`,
     "No agent at hand? See these pages with scripted ones": "spanwheel demo --port 0 --grpc-port 0",
   };
   return (
@@ -33,8 +36,9 @@ function Connect(): ReactNode {
         </div>
       ))}
       <p className="muted">
-        In a clone, type <code>npm run spanwheel --</code> for <code>spanwheel</code>. An agent on another machine needs
-        a {useMay()("POST /v1/keys") ? <Link to="/settings/keys">key</Link> : "key from an admin"}.
+        In a clone, type <code>npm run spanwheel --</code> for <code>spanwheel</code>. An agent{" "}
+        {PROJECT_FLAG ? "of this project" : "on another machine"} needs a{" "}
+        {useMay()("POST /v1/keys") ? <Link to="/settings/keys">key</Link> : "key from an admin"}.
       </p>
     </div>
   );

@@ -7,6 +7,7 @@ import { Done, FormButton } from "../components/dialog.tsx";
 import { Checkbox, Select, type Values } from "../components/form.tsx";
 import { Notice } from "../components/states.tsx";
 import { formatCount, plural } from "../lib/format.ts";
+import { PREFIX } from "../lib/project.ts";
 import type { Params } from "../lib/url.ts";
 
 const FORMATS: Record<ExportFormat, string> = {
@@ -42,7 +43,7 @@ export function TrainingData({ scope }: { scope: Params }): ReactNode {
   async function plan({ text }: Values): Promise<ReactNode> {
     const input = { params: { format: text("format") ?? "" }, query: { ...scope, rollouts: text("rollouts") } };
     const manifest = await api.call("GET /v1/exports/:format/manifest", input);
-    return <Planned manifest={manifest} href={pathOf("GET /v1/exports/:format", input)} />;
+    return <Planned manifest={manifest} href={PREFIX + pathOf("GET /v1/exports/:format", input)} />;
   }
   return (
     <FormButton

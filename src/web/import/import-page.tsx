@@ -9,6 +9,7 @@ import { Input } from "../components/form.tsx";
 import { Card, Page } from "../components/layout.tsx";
 import { Failure, Notice } from "../components/states.tsx";
 import { plural } from "../lib/format.ts";
+import { PROJECT_FLAG } from "../lib/project.ts";
 import { useUrlState } from "../lib/url.ts";
 import { Imported } from "./imported.tsx";
 
@@ -77,7 +78,7 @@ function Importer(): ReactNode {
           </label>
           {isFolderDropped && (
             <Notice tone="unknown">
-              Drop the files themselves. For a whole folder, run <code>spanwheel import</code>.
+              Drop the files themselves. For a whole folder, run <code>spanwheel import{PROJECT_FLAG}</code>.
             </Notice>
           )}
           <Failure error={error} />

@@ -1,11 +1,13 @@
 import type { ReactNode } from "react";
 import type { LoopSettings } from "../../api/loop-settings.ts";
 import { invalidField } from "../../lib/errors.ts";
+import { projectVariable } from "../../model/projects.ts";
 import { AgentSettings } from "../components/agent-settings.tsx";
 import { Entries, entriesOf } from "../components/entries.tsx";
 import { Checkbox, Checkboxes, Input, NumberInput, Section, TextArea, type Values } from "../components/form.tsx";
 import { Notice } from "../components/states.tsx";
 import { linesOf, sentence } from "../lib/format.ts";
+import { PROJECT } from "../lib/project.ts";
 import { gateLabel } from "../releases/gate-report.tsx";
 
 const GATES: Record<LoopSettings["required_gates"][number], string> = {
@@ -95,7 +97,7 @@ function Endpoint({ name, hint, of }: EndpointProps): ReactNode {
 const Replay = ({ of: { agent_model, model_origins, use_workers } }: { of: LoopSettings }): ReactNode => (
   <Section
     title="Replay"
-    about="With the model that the agent runs on, the service plays the agent itself and answers its calls from recordings. Conversations are sent to this OpenAI-compatible endpoint, with the key in SPANWHEEL_AGENT_MODEL_API_KEY, or else SPANWHEEL_MODEL_API_KEY."
+    about={`With the model that the agent runs on, the service plays the agent itself and answers its calls from recordings. Conversations are sent to this OpenAI-compatible endpoint, with the key in ${projectVariable("SPANWHEEL_AGENT_MODEL_API_KEY", PROJECT)}, or else ${projectVariable("SPANWHEEL_MODEL_API_KEY", PROJECT)}.`}
   >
     <Endpoint name="agent_model" of={agent_model} />
     <div className="pair">
@@ -136,7 +138,7 @@ function Fields({ of }: { of: LoopSettings }): ReactNode {
       <Replay of={of} />
       <Section
         title="Other models"
-        about="Any OpenAI-compatible endpoint. Transcripts are sent to it, with the key in SPANWHEEL_MODEL_API_KEY."
+        about={`Any OpenAI-compatible endpoint. Transcripts are sent to it, with the key in ${projectVariable("SPANWHEEL_MODEL_API_KEY", PROJECT)}.`}
       >
         <Endpoint name="model" hint="Optional. Without one, the agent model writes the prompts." of={of.model} />
         <Endpoint name="judge" of={of.judge} />

@@ -1,7 +1,9 @@
 // Who runs an agent's tasks: the service by replay, or a worker.
+
 import type { ReactNode } from "react";
 import { useLoopSettings } from "../api/queries.ts";
 import { AgentLink } from "../components/links.tsx";
+import { PROJECT_FLAG } from "../lib/project.ts";
 
 export const SettingsLink = ({ agent }: { agent: string }): ReactNode => (
   <AgentLink agent={agent} to="/settings/loop">
@@ -22,7 +24,7 @@ export function RunsNeed({ agent }: { agent: string }): ReactNode {
           Runs need the agent's model in the <SettingsLink agent={agent} />, or
         </>
       )}{" "}
-      a worker on a training install: <code>spanwheel connect openclaw --rollout</code>, or the same with{" "}
+      a worker on a training install: <code>spanwheel connect openclaw --rollout{PROJECT_FLAG}</code>, or the same with{" "}
       <code>dsh</code>
     </p>
   );

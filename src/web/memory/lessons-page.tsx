@@ -9,6 +9,7 @@ import { AgentPage } from "../components/one-agent.tsx";
 import { Empty, Loaded, Notice } from "../components/states.tsx";
 import { type Column, Pager, Table } from "../components/table.tsx";
 import { formatCount, plural } from "../lib/format.ts";
+import { PROJECT_FLAG } from "../lib/project.ts";
 import { useUrlState } from "../lib/url.ts";
 import { headlineOf, LessonBadges } from "./lesson-parts.tsx";
 import { ReleaseWaiting } from "./release-lessons.tsx";
@@ -56,7 +57,7 @@ function Lessons({ agent }: { agent: string }): ReactNode {
   const none = (
     <Empty title="No lessons">
       <p>Users' corrections become proposed lessons. An agent is told the approved ones through the memory plugin:</p>
-      <code>spanwheel connect openclaw --memory</code>
+      <code>spanwheel connect openclaw --memory{PROJECT_FLAG}</code>
     </Empty>
   );
   return (

@@ -17,6 +17,7 @@ import { Empty, Loaded } from "../components/states.tsx";
 import { type Column, Pager, Table } from "../components/table.tsx";
 import { Time } from "../components/text.tsx";
 import { formatCount } from "../lib/format.ts";
+import { PROJECT_FLAG } from "../lib/project.ts";
 import { useUrlState } from "../lib/url.ts";
 
 const MOST_USERS = 15;
@@ -93,7 +94,7 @@ function Memories({ agent }: { agent: string }): ReactNode {
         "A user is found by the whole id, such as telegram:12345."
       ) : (
         <p>
-          An agent stores them through the memory plugin: <code>spanwheel connect openclaw --memory</code>
+          An agent stores them through the memory plugin: <code>spanwheel connect openclaw --memory{PROJECT_FLAG}</code>
         </p>
       )}
     </Empty>

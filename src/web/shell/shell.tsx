@@ -6,6 +6,8 @@ import { useMayOpen } from "../api/pages.ts";
 import { useSession } from "../api/queries.ts";
 import { DialogHost } from "../components/dialog.tsx";
 import { Loaded } from "../components/states.tsx";
+import { PROJECT } from "../lib/project.ts";
+import { OtherProjects } from "../projects/project-picker.tsx";
 import { NotForRole } from "./dead-ends.tsx";
 import { RecoveryNotices } from "./recovery-notices.tsx";
 import { Sidebar } from "./sidebar.tsx";
@@ -35,6 +37,7 @@ export function Shell(): ReactNode {
   const session = useSession().data;
   const isAllowed = useMayOpen()(useLocation().pathname);
   if (!session?.operator && !session?.open) return <SignIn />;
+  if (session.operator && !session.projects.includes(PROJECT)) return <OtherProjects projects={session.projects} />;
   return (
     <div className="shell">
       <a className="button skip-link" href="#content">

@@ -32,6 +32,7 @@ import { choicesOf, Select } from "../components/form.tsx";
 import { IconButton } from "../components/icon-button.tsx";
 import { Failure } from "../components/states.tsx";
 import { useUrlState, withParams } from "../lib/url.ts";
+import { ProjectPicker } from "../projects/project-picker.tsx";
 import { ThemeSwitch } from "./theme.tsx";
 
 const SECTIONS = {
@@ -125,6 +126,7 @@ export function Sidebar(): ReactNode {
       >
         <Menu /> Menu
       </button>
+      <ProjectPicker />
       <AgentPicker />
       <nav aria-label="Main">
         {Object.entries(SECTIONS).map(([section, links]) => (

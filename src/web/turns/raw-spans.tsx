@@ -4,10 +4,11 @@ import { InBatches } from "../components/batches.tsx";
 import { Card } from "../components/layout.tsx";
 import { Code } from "../components/text.tsx";
 import { plural } from "../lib/format.ts";
+import { PREFIX } from "../lib/project.ts";
 import { attributesOf, type SpanRow } from "../lib/span-rows.ts";
 
 export const DownloadTrace = ({ traceId }: { traceId: string }): ReactNode => (
-  <a className="button small" href={`/v1/traces/${traceId}`} download={`${traceId}.json`}>
+  <a className="button small" href={`${PREFIX}/v1/traces/${traceId}`} download={`${traceId}.json`}>
     <Download /> The trace as OTLP/JSON
   </a>
 );
