@@ -8,6 +8,7 @@ const ON_BOTH_DATABASES = [
   "test/postgres/**/*.test.ts",
   "test/storage/{backup,kept-stores,jobs}.test.ts",
   "test/features/{tasks/mine,loop/production-judge,loop/upgrade}.test.ts",
+  "test/features/projects/{isolation,backup}.test.ts",
   "test/agent/plugins/rollout/**/*.test.ts",
   "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,loop/rollouts,memory,prices,privacy,questions,releases,statistics,usage}/**/*.test.ts",
 ];
@@ -15,7 +16,7 @@ const ON_BOTH_DATABASES = [
 const WITH_CLICKHOUSE = [
   "test/clickhouse/**/*.test.ts",
   "test/storage/{backup,kept-stores}.test.ts",
-  "test/features/{tasks/mine,loop/production-judge}.test.ts",
+  "test/features/{tasks/mine,loop/production-judge,projects/backup}.test.ts",
   "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,prices,privacy,questions,statistics}/**/*.test.ts",
   "test/features/usage/counting.test.ts",
 ];
@@ -23,7 +24,7 @@ const WITH_CLICKHOUSE = [
 const COMMAND_TESTS = [
   "test/{app/cli,fuzz,docs,features/connect,features/datasets/import}/**/*.test.ts",
   "test/{agent,features}/**/{commands,connect,kill}.test.ts",
-  "test/features/{loop/cycles,loop/on-finding,loop/replay/cycle,privacy/screen,access/sign-in,usage/loop}.test.ts",
+  "test/features/{loop/cycles,loop/on-finding,loop/replay/cycle,privacy/screen,projects/idle,access/sign-in,usage/loop}.test.ts",
   "test/{app/durability,storage/interrupted-upgrade,agent/sdk/delivery,agent/plugins/recorder/delivery}.test.ts",
 ];
 const NOT_UNIT = [...COMMAND_TESTS, "test/{e2e,browser,interop,postgres,clickhouse}/**"];

@@ -1,6 +1,7 @@
+import { onTestFinished } from "vitest";
 import { SCOPES } from "../../src/model/caller.ts";
-import type { signIn } from "./operator.ts";
-import { clientOf } from "./service.ts";
+import { signedInOperator, type signIn } from "./operator.ts";
+import { clientOf, removeFolder, startTestService, temporaryFolder } from "./service.ts";
 
 type Operator = Awaited<ReturnType<typeof signIn>>;
 
@@ -14,4 +15,26 @@ export async function makeProject(owner: Operator, name: string) {
   const there = inProject(owner, name);
   const { key, id } = await there.call("/v1/keys", { scopes: SCOPES });
   return { ...clientOf(owner.url, key), name, key, keyId: id as string, owner: there };
+}
+
+/** A service with an owner until the test ends. `stop` ends it earlier, and leaves a given folder in place. */
+export async function serviceWithOwner(options: Parameters<typeof startTestService>[0] = {}) {
+  const service = await startTestService(options);
+  let stopped: Promise<void> | undefined;
+  const stop = () => {
+    stopped ??= service.close();
+    return stopped;
+  };
+  onTestFinished(stop);
+  const owner = await signedInOperator(service.url, service.store);
+  const openCount = async () =>
+    Number(/^spanwheel_open_projects (\d+)/m.exec(await (await owner.request("/metrics")).text())?.[1]);
+  return { service, owner, stop, openCount };
+}
+
+/** A folder until the test ends, for services that follow each other. */
+export function keptFolder() {
+  const folder = temporaryFolder();
+  onTestFinished(() => removeFolder(folder));
+  return folder;
 }
