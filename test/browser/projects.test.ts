@@ -2,7 +2,16 @@ import { expect, test } from "vitest";
 import { turn } from "../features/feedback/turns.ts";
 import { PASSWORD } from "../support/operator.ts";
 import { inProject } from "../support/projects.ts";
-import { accessibilityFindings, button, link, phoneFindings, rows, serviceWithOperator, shows, signIn } from "./support.ts";
+import {
+  accessibilityFindings,
+  button,
+  link,
+  phoneFindings,
+  rows,
+  serviceWithOperator,
+  shows,
+  signIn,
+} from "./support.ts";
 
 const { service, op, signedInAt } = await serviceWithOperator();
 

@@ -14,7 +14,10 @@ test("a backup holds every project, and one of them can be backed up and restore
   const [folder, here] = [keptFolder(), locationOf(service.data)];
   const [all, alone] = [join(folder, "all.db"), join(folder, "shop.db")];
   const shop = await makeProject(owner, "shop");
-  await Promise.all([shop.send(turn("a", { input: "walrus" }).spans), service.send(turn("a", { input: "heron" }).spans)]);
+  await Promise.all([
+    shop.send(turn("a", { input: "walrus" }).spans),
+    service.send(turn("a", { input: "heron" }).spans),
+  ]);
   expect(await backUp(here, all)).toEqual(["default", "shop"]);
   expect(await backUp({ ...here, project: "shop" }, alone)).toEqual(["shop"]);
 

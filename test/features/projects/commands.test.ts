@@ -30,7 +30,8 @@ test("commands make a project, reach it by flag, variable or key, connect an age
   expect(connected).toMatchObject({ url: `${service.url}/projects/shop`, notes: [] });
   const pluginKey = /swk_[\w-]+/.exec(readFileSync(join(home, "openclaw.json"), "utf8"))?.[0];
   expect((await clientOf(connected.url, pluginKey).post("/v1/traces", {})).status).toBe(200);
-  const added = async (client) => (await client.get("/v1/audit?action=operator.create")).items.map((one) => one.subject);
+  const added = async (client) =>
+    (await client.get("/v1/audit?action=operator.create")).items.map((one) => one.subject);
   expect([await added(inProject(owner, "shop")), await added(owner)]).toEqual([["lee"], [owner.name]]);
 
   const [again, unasked] = await Promise.all([spanwheel(connect), spanwheel(["project", "delete", "shop", ...data])]);

@@ -29,7 +29,10 @@ async function peek<T>({ store }, name: string, read: (store) => Promise<T>): Pr
 test("a closed project is opened for a silence alert, which links to its own pages, and for its retention", async () => {
   // Far from midnight, which opens every project.
   skipTo(Math.ceil(Date.now() / DAY) * DAY + DAY / 2);
-  const { service, owner, openCount } = await serviceWithOwner({ projectIdleMs: 0, publicUrl: "http://spanwheel.test" });
+  const { service, owner, openCount } = await serviceWithOwner({
+    projectIdleMs: 0,
+    publicUrl: "http://spanwheel.test",
+  });
   const [shop, receiver] = [await makeProject(owner, "shop"), await webhookReceiver()];
   await Promise.all([
     shop.send(turn("support", { start: Date.now() - START_MS }).spans),
@@ -57,7 +60,8 @@ test("after a restart, what was left unindexed is seen to, one project at a time
   const first = await serviceWithOwner({ data, background: false });
   const names = ["a", "b"];
   for (const name of names) await (await makeProject(first.owner, name)).send(turn(name).spans);
-  const agents = ({ service }) => Promise.all(names.map((name) => peek(service, name, (store) => store.stats.agents())));
+  const agents = ({ service }) =>
+    Promise.all(names.map((name) => peek(service, name, (store) => store.stats.agents())));
   expect(await agents(first)).toEqual([[], []]);
   await first.stop();
 
@@ -81,7 +85,8 @@ test("a project with a running cycle keeps its place, and only its own model key
   const candidate = await shop.call("/v1/agents/support/releases", { prompt: { text: FIX } });
   const cycle = await shop.call("/v1/agents/support/cycles", { candidate: candidate.id });
   await expect.poll(() => requests.length).toBeGreaterThan(0);
-  const counted = async ({ request }) => /spans_total{result="stored"} (\d+)/.test(await (await request("/metrics")).text());
+  const counted = async ({ request }) =>
+    /spans_total{result="stored"} (\d+)/.test(await (await request("/metrics")).text());
 
   // Counters start anew when a project is opened again.
   await a.send(turn("a").spans);
