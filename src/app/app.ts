@@ -139,7 +139,7 @@ export async function buildProjectApp(
 /** The features' routes for a command in this process. With a `caller`, every request is theirs. */
 export async function buildLocalApp(store: Store, caller?: Caller): Promise<App> {
   const log = pino({ level: "error" }, process.stderr);
-  const context = { store, project: store.project, log, trustsLoopback: false };
+  const context = { store, log, trustsLoopback: false };
   const indexer = new Indexer(store, log);
   // On a full disk, what is indexed can still be read.
   await indexer.deriveLeftOver().catch((err) => log.error({ err }, "could not index the newest spans"));

@@ -53,7 +53,15 @@ export async function startService(store: Store, options: ServiceOptions, log: F
   const { host, port, grpcPort, publicUrl, singleSignOn, demo } = options;
   const pipeline = await openPipeline(store, log, options.maxRequestBytes);
   const closeProject = (id: string): Promise<void> => projects.close(id);
-  const context: AppContext = { store, log, publicUrl, singleSignOn, demo, trustsLoopback: trustsLoopback(options), closeProject };
+  const context: AppContext = {
+    store,
+    log,
+    publicUrl,
+    singleSignOn,
+    demo,
+    trustsLoopback: trustsLoopback(options),
+    closeProject,
+  };
   async function open(listed: ListedProject, hold: Holding): Promise<OpenProject> {
     const project = listed.name;
     const own = { ...context, project, store: await store.openProject(listed), log: log.child({ project }) };

@@ -25,8 +25,6 @@ export interface Place {
 
 export interface Context<Needs> {
   store: Needs;
-  /** Whose store it is. Left out for `default`. */
-  project?: string;
   log: Log;
   /** The origin that browsers use, when a proxy stands in front. */
   publicUrl?: string;

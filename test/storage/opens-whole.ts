@@ -11,6 +11,10 @@ export async function expectOpensWhole(data: string, { name, password, key, answ
   await service.settled();
 
   const operator = await signIn(service.url, name, password);
+  expect(await operator.get("/v1/session")).toMatchObject({ role: "owner", refused: [] });
+  const [{ id }] = (await operator.get("/v1/keys")).items;
+  const made = (await operator.get("/v1/audit?action=key.create")).items.find(({ subject }) => subject === id);
+  expect(await service.store.keys.makerOf(id)).toBe(made.actor);
   const close = (value) => (typeof value === "number" && !Number.isInteger(value) ? expect.closeTo(value, 6) : value);
   for (const [path, answer] of Object.entries(answers)) {
     // A later version may add fields. Sums differ in their last digits with the order of addition.

@@ -1,7 +1,7 @@
 import { accessApi } from "../../api/access.ts";
 import { type App, serve } from "../../api/server.ts";
 import { Refusal } from "../../lib/errors.ts";
-import { agentFor, type Caller, DEFAULT_PROJECT, operatorOf } from "../../model/caller.ts";
+import { agentFor, type Caller, operatorOf } from "../../model/caller.ts";
 import type { Context } from "../feature.ts";
 import type { Authority } from "./authority.ts";
 import { addressOf } from "./client-address.ts";
@@ -9,9 +9,9 @@ import type { AccessStores } from "./gate.ts";
 import { checkPassword } from "./sign-in.ts";
 
 /** A command on the data folder passes the gate. It may manage keys, and `operatorOf` keeps it from the operators. */
-export function accountRoutes(app: App, { store, project = DEFAULT_PROJECT }: Context<AccessStores>): void {
-  const { keys, operators } = store;
-  const by = (caller: Caller): Authority => ({ actor: operatorOf(caller).name, project });
+export function accountRoutes(app: App, { store }: Context<AccessStores>): void {
+  const { keys, operators, project, audit } = store;
+  const by = (caller: Caller): Authority => ({ actor: operatorOf(caller).name, project, audit });
   serve(app, accessApi, {
     "GET /v1/keys": async ({ query }) => ({ items: await keys.list(query.hash) }),
     "POST /v1/keys": ({ body, caller }) => keys.create(body, caller.name),

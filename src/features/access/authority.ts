@@ -1,7 +1,7 @@
 // By what right the operators are changed, and the record of it.
 import { Refusal } from "../../lib/errors.ts";
 import { newId } from "../../lib/ids.ts";
-import { describeRecovery, RECOVERY_ACTION } from "../../model/audit.ts";
+import { type AuditStore, describeRecovery, RECOVERY_ACTION } from "../../model/audit.ts";
 import { DEFAULT_PROJECT, requireRole } from "../../model/caller.ts";
 import { writeAudit } from "../../storage/audit.ts";
 import type { Db } from "../../storage/engine.ts";
@@ -15,6 +15,8 @@ export interface Authority {
   actor: string;
   /** Where they act. Left out for `default`. */
   project?: string;
+  /** That project's own log. The change is also in the log of `default`, where the accounts are. */
+  audit?: AuditStore;
   /** Holds only while there has never been an operator. */
   isFirst?: boolean;
   setupToken?: string;
@@ -43,7 +45,7 @@ export async function reachOver(db: Db, name: string, authority: Authority): Pro
 
 export async function recordChange(
   tx: Db,
-  { actor, project = DEFAULT_PROJECT, isRecovery }: Authority,
+  { actor, project = DEFAULT_PROJECT, audit, isRecovery }: Authority,
   action: string,
   subject: string,
   change: object = {},
@@ -54,6 +56,7 @@ export async function recordChange(
     subject,
     details: project === DEFAULT_PROJECT ? change : { ...change, project },
   });
+  if (project !== DEFAULT_PROJECT) await audit?.add({ actor, action, subject, details: change });
   if (!isRecovery) return;
   await writeAudit(tx, { actor, action: RECOVERY_ACTION, subject });
   const [text, details] = [describeRecovery({ actor, subject }), { actor, action, operator: subject }];

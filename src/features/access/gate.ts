@@ -20,6 +20,7 @@ import type { OperatorStore } from "./operators.ts";
 import type { SessionStore } from "./sessions.ts";
 
 export interface AccessStores {
+  project: string;
   keys: KeyStore;
   operators: OperatorStore;
   sessions: SessionStore;

@@ -22,7 +22,7 @@ export const access = {
     accountRoutes(app, context);
   },
   commands: [auditCommand, operatorCommand, keyCommand],
-} satisfies Feature<AccessStores, Omit<AccessStores, "audit" | "projects">>;
+} satisfies Feature<AccessStores, Omit<AccessStores, "project" | "audit" | "projects">>;
 
 export { closeAccountsOf } from "./close-accounts.ts";
 export { asOwner } from "./commands/key.ts";

@@ -73,9 +73,35 @@ const AddOperator = (): ReactNode => (
   </FormButton>
 );
 
+function BringIn(): ReactNode {
+  const { role, projects = [] } = useSession().data ?? {};
+  if (role !== "owner" || projects.length < 2) return null;
+  return (
+    <FormButton
+      calls="PUT /v1/operators/:name/role"
+      label="Add from another project"
+      className="small"
+      submit="Add"
+      action={(values) => setRole(values.text("name") ?? "", values)}
+    >
+      <Input label="Name" name="name" required />
+      <RoleField chosen="viewer" />
+    </FormButton>
+  );
+}
+
 export function Operators(): ReactNode {
   return (
-    <Card title="Operators" actions={<AddOperator />} flush>
+    <Card
+      title="Operators"
+      actions={
+        <>
+          <BringIn />
+          <AddOperator />
+        </>
+      }
+      flush
+    >
       <Loaded query={useRoute("GET /v1/operators", {})}>
         {({ items }) => <Table label="Operators" columns={COLUMNS} rows={items} keyOf={({ name }) => name} />}
       </Loaded>

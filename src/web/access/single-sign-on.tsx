@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Link, useLocation } from "react-router";
+import { Link, useHref, useLocation } from "react-router";
 import { api, keepSignIn } from "../api/client.ts";
 import { useSubmit } from "../api/submit.ts";
 import { Failure } from "../components/states.tsx";
@@ -16,7 +16,7 @@ interface Begun {
 
 export function SingleSignOnButton(): ReactNode {
   const { pathname, search, state } = useLocation();
-  const back: string = pathname.startsWith("/sign-in") ? (state?.back ?? "/") : pathname + search;
+  const back = useHref(pathname.startsWith("/sign-in") ? (state?.back ?? "/") : pathname + search);
   const { submit, isPending, error } = useSubmit<void>(async () => {
     const { url, attempt } = await api.call("POST /v1/session/sso/start");
     sessionStorage.setItem(BEGUN, JSON.stringify({ attempt, back } satisfies Begun));

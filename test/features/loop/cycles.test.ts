@@ -132,7 +132,7 @@ test("a release that regresses when the service measures it can no longer be app
 test("with --url a key starts and follows a cycle that the service runs, and only an operator changes settings", async () => {
   await start({ requireKeys: true });
   await startWorker();
-  const { key } = await makeKey(service.store, { scopes: ["read", "manage"] });
+  const { key } = await op.call("/v1/keys", { scopes: ["read", "manage"] });
   const remote = [AGENT, "--url", service.url, "--key", key];
   const change = ["improve-settings", ...remote, "--set", "max_search_runs=99"];
   expect(await spanwheel(change)).toMatchObject({ code: 1, stderr: expect.stringContaining("operator") });
@@ -144,6 +144,13 @@ test("with --url a key starts and follows a cycle that the service runs, and onl
     started_by: expect.stringMatching(/^key:/),
     ending: { result: { report: { verdict: "pass" } } },
   });
+
+  // Whoever made the key that started the cycle is its winner's proposer.
+  const rule = { method: "PUT", headers: { "content-type": "application/json" }, body: '{"second_person":true}' };
+  await op.request("/v1/approval-policy", rule);
+  const [winner] = (await op.get(`/v1/agents/${AGENT}/status`)).candidates;
+  expect(winner.created_by).toBe("service:improve");
+  await expect(op.approve(winner)).rejects.toThrow(/second person/);
 });
 
 test("a cycle has one holder until its lease runs out; the next finishes it without running anything twice", async () => {

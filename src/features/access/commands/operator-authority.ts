@@ -40,22 +40,20 @@ async function askOperator(
 
 /** With the data at hand, the first operator needs nobody's password, and nor does a recovery. No route allows either. */
 export async function askAuthority(store: AccessStores, options: AuthorityOptions): Promise<[Authority, NewPassword]> {
-  const actor = localActor();
+  const [actor, { project, audit }] = [localActor(), store];
   if (!(await store.operators.any())) {
     const piped = options.passwordStdin ? await askPassword(options) : undefined;
-    return [{ actor, isFirst: true }, () => askNewPassword(piped)];
+    return [{ actor, project, isFirst: true }, () => askNewPassword(piped)];
   }
   if (options.recover) {
     if (!process.stdin.isTTY || !process.stderr.isTTY || options.passwordStdin)
       throw new Error("--recover works only on a terminal, and without --password-stdin");
     console.error("This recovery is written to the audit log, and the other operators are alerted.");
-    return [{ actor, isRecovery: true }, askNewPassword];
+    return [{ actor, project, audit, isRecovery: true }, askNewPassword];
   }
   const { operator, password, newPassword } = await askOperator(options);
-  return [
-    { actor: await checkPassword(store, operator, password, { address: actor, mayBeShared: true }) },
-    newPassword,
-  ];
+  const name = await checkPassword(store, operator, password, { address: actor, mayBeShared: true });
+  return [{ actor: name, project, audit }, newPassword];
 }
 
 /** Signs in to the service at `--url`. */
