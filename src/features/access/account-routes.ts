@@ -10,8 +10,8 @@ import { checkPassword } from "./sign-in.ts";
 
 /** A command on the data folder passes the gate. It may manage keys, and `operatorOf` keeps it from the operators. */
 export function accountRoutes(app: App, { store }: Context<AccessStores>): void {
-  const { keys, operators, project, audit } = store;
-  const by = (caller: Caller): Authority => ({ actor: operatorOf(caller).name, project, audit });
+  const { keys, operators, project } = store;
+  const by = (caller: Caller): Authority => ({ actor: operatorOf(caller).name, project, log: store.audit });
   serve(app, accessApi, {
     "GET /v1/keys": async ({ query }) => ({ items: await keys.list(query.hash) }),
     "POST /v1/keys": ({ body, caller }) => keys.create(body, caller.name),

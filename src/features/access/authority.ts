@@ -15,8 +15,8 @@ export interface Authority {
   actor: string;
   /** Where they act. Left out for `default`. */
   project?: string;
-  /** That project's own log. The change is also in the log of `default`, where the accounts are. */
-  audit?: AuditStore;
+  /** That project's audit log. Without it the entry goes to that of `default`, as the service's. */
+  log?: AuditStore;
   /** Holds only while there has never been an operator. */
   isFirst?: boolean;
   setupToken?: string;
@@ -45,18 +45,14 @@ export async function reachOver(db: Db, name: string, authority: Authority): Pro
 
 export async function recordChange(
   tx: Db,
-  { actor, project = DEFAULT_PROJECT, audit, isRecovery }: Authority,
+  { actor, project = DEFAULT_PROJECT, log, isRecovery }: Authority,
   action: string,
   subject: string,
   change: object = {},
 ): Promise<void> {
-  await writeAudit(tx, {
-    actor,
-    action,
-    subject,
-    details: project === DEFAULT_PROJECT ? change : { ...change, project },
-  });
-  if (project !== DEFAULT_PROJECT) await audit?.add({ actor, action, subject, details: change });
+  if (project === DEFAULT_PROJECT) await writeAudit(tx, { actor, action, subject, details: change });
+  else if (log) await log.add({ actor, action, subject, details: change });
+  else await writeAudit(tx, { actor, action, subject, details: { ...change, project } });
   if (!isRecovery) return;
   await writeAudit(tx, { actor, action: RECOVERY_ACTION, subject });
   const [text, details] = [describeRecovery({ actor, subject }), { actor, action, operator: subject }];

@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Link, useHref, useLocation } from "react-router";
+import { Link, useLocation } from "react-router";
 import { api, keepSignIn } from "../api/client.ts";
 import { useSubmit } from "../api/submit.ts";
 import { Failure } from "../components/states.tsx";
+import { PREFIX } from "../lib/project.ts";
 import { Doorway } from "./doorway.tsx";
 
 /** Kept by this tab alone, so a link from elsewhere can neither sign it in nor choose where it goes next. */
@@ -16,10 +17,10 @@ interface Begun {
 
 export function SingleSignOnButton(): ReactNode {
   const { pathname, search, state } = useLocation();
-  const back = useHref(pathname.startsWith("/sign-in") ? (state?.back ?? "/") : pathname + search);
+  const back: string = pathname.startsWith("/sign-in") ? (state?.back ?? "/") : pathname + search;
   const { submit, isPending, error } = useSubmit<void>(async () => {
     const { url, attempt } = await api.call("POST /v1/session/sso/start");
-    sessionStorage.setItem(BEGUN, JSON.stringify({ attempt, back } satisfies Begun));
+    sessionStorage.setItem(BEGUN, JSON.stringify({ attempt, back: PREFIX + back } satisfies Begun));
     location.assign(url);
   });
   return (

@@ -44,9 +44,11 @@ function pathsOf(path: string, route, known: Known): string[] {
 /** Those that remove come last, so that the others find something. `bodies` adds ones that no schema could suggest. */
 export function callsOf(known: Known, bodies: Record<string, object> = {}) {
   const removes = ({ name }) => Number(/^DELETE|eras|remove|forget|reject|cancel|password|retention/.test(name));
+  // It would wait for work, were its training not cancelled by then.
+  const rank = (route) => (route.name.endsWith("calls/claim") ? 2 : removes(route));
   return routes
     .filter(({ access }) => access !== "public")
-    .sort((a, b) => removes(a) - removes(b) || Number(b.name.startsWith("GET")) - Number(a.name.startsWith("GET")))
+    .sort((a, b) => rank(a) - rank(b) || Number(b.name.startsWith("GET")) - Number(a.name.startsWith("GET")))
     .flatMap((route) => {
       const [method, path] = route.name.split(" ");
       const queries = method === "GET" ? variantsOf(route.query, known) : variantsOf(route.query, known).slice(0, 1);
