@@ -122,3 +122,16 @@ test.runIf(process.platform === "linux")("a recovery on a terminal is audited, a
   await checkAlerts(service.store);
   expect(alerts).toMatchObject([{ event: "operator_recovered", details: { operator: "lead" } }]);
 });
+
+test("only an admin's password changes a role, on the data or through a service", async () => {
+  const own = await startTestService({ background: false });
+  onTestFinished(() => own.close());
+  await own.store.operators.add({ name: "lead", password: PASSWORD }, { actor: "cli:test" });
+  const run = (by: string, ...args: string[]) =>
+    spanwheel([...args, "--operator", by, "--password-stdin"], { input: `${PASSWORD}\n${PASSWORD}\n` });
+  const [data, url] = [["--data", own.data], ["--url", own.url]];
+  await run("lead", "operator", "create", "sam", "--role", "reviewer", ...data);
+  expect((await run("sam", "operator", "role", "sam", "admin", ...data)).stderr).toContain("your role is reviewer");
+  expect((await run("lead", "operator", "role", "sam", "admin", ...url)).stdout).toBe("Set the role of sam to admin\n");
+  expect((await run("sam", "release", "second-person", "on", ...url)).stdout).toContain("did not propose");
+});
