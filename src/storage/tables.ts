@@ -233,8 +233,11 @@ export interface Tables extends MemoryTables, TrainingTables {
     hash: string;
     name: string | null;
     scopes: string;
+    created_by: string | null;
     agent: string | null;
     created_at: number;
     revoked_at: number | null;
+    project: string;
   };
+  projects: { id: string; name: string | null; created_at: number; wake_at: number };
 }

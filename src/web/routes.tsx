@@ -1,15 +1,17 @@
 import { createBrowserRouter } from "react-router";
+import { CALLBACK_PATH } from "../model/single-sign-on.ts";
 import { AuditPage } from "./access/audit-page.tsx";
 import { Keys } from "./access/keys.tsx";
-import { Operators } from "./access/operators.tsx";
 import { Password } from "./access/password.tsx";
 import { SetupPage } from "./access/setup-page.tsx";
 import { SignInPage } from "./access/sign-in-page.tsx";
+import { CallbackPage } from "./access/single-sign-on.tsx";
 import { Webhook } from "./alerts/webhook.tsx";
 import { ConversationPage } from "./conversations/conversation-page.tsx";
 import { ConversationsPage } from "./conversations/conversations-page.tsx";
 import { FindingsPage } from "./findings/findings-page.tsx";
 import { ImportPage } from "./import/import-page.tsx";
+import { PREFIX } from "./lib/project.ts";
 import { CyclesPage } from "./loop/cycles-page.tsx";
 import { Loop } from "./loop/loop-settings.tsx";
 import { StartCycle } from "./loop/start-cycle.tsx";
@@ -21,6 +23,7 @@ import { Memory } from "./memory/memory-settings.tsx";
 import { ReportsPage } from "./memory/reports-page.tsx";
 import { Prices } from "./prices/price-settings.tsx";
 import { Data } from "./privacy/privacy-settings.tsx";
+import { Projects } from "./projects/project-settings.tsx";
 import { PromptPage } from "./prompts/prompt-page.tsx";
 import { PromptsPage } from "./prompts/prompts-page.tsx";
 import { Questions } from "./questions/question-settings.tsx";
@@ -29,6 +32,7 @@ import { ReleasesPage } from "./releases/releases-page.tsx";
 import { Rules } from "./rules/rule-settings.tsx";
 import { Crashed, NotFound } from "./shell/dead-ends.tsx";
 import { ListOrOne } from "./shell/list-or-one.tsx";
+import { OperatorSettings } from "./shell/operator-settings.tsx";
 import { SettingsPage } from "./shell/settings-page.tsx";
 import { Root, Shell } from "./shell/shell.tsx";
 import { BreakdownPage } from "./slices/breakdown-page.tsx";
@@ -48,7 +52,8 @@ const settings = [
   { path: "data", label: "Data", Component: Data },
   { path: "keys", label: "Keys", Component: Keys },
   { path: "webhook", label: "Webhook", Component: Webhook },
-  { path: "operators", label: "Operators", Component: Operators },
+  { path: "operators", label: "Operators", Component: OperatorSettings },
+  { path: "projects", label: "Projects", Component: Projects },
   { path: "password", label: "Password", Component: Password },
 ];
 
@@ -84,15 +89,19 @@ const pages = [
   { path: "*", Component: NotFound },
 ];
 
-export const router = createBrowserRouter([
-  {
-    Component: Root,
-    ErrorBoundary: Crashed,
-    HydrateFallback: () => null,
-    children: [
-      { path: "sign-in", Component: SignInPage },
-      { path: "setup", Component: SetupPage },
-      { Component: Shell, children: [{ ErrorBoundary: Crashed, children: pages }] },
-    ],
-  },
-]);
+export const router = createBrowserRouter(
+  [
+    {
+      Component: Root,
+      ErrorBoundary: Crashed,
+      HydrateFallback: () => null,
+      children: [
+        { path: "sign-in", Component: SignInPage },
+        { path: CALLBACK_PATH, Component: CallbackPage },
+        { path: "setup", Component: SetupPage },
+        { Component: Shell, children: [{ ErrorBoundary: Crashed, children: pages }] },
+      ],
+    },
+  ],
+  { basename: PREFIX || "/" },
+);
