@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MEASURES } from "../model/usage.ts";
-import { contract, type RoutesOf } from "./contract.ts";
+import { contract, listOf, type RoutesOf } from "./contract.ts";
 import { csvParameter } from "./csv.ts";
 
 const Used = z.object({
@@ -36,6 +36,9 @@ const Usage = Used.extend({
 }).meta({ id: "Usage" });
 export type Usage = z.infer<typeof Usage>;
 
+const ProjectUsage = z.object({ project: z.string(), ...Used.shape, days: Usage.shape.days });
+export type ProjectUsage = z.infer<typeof ProjectUsage>;
+
 const UsageQuery = z
   .object({
     from: z.iso.date().optional().describe("The first day, such as 2027-01-01"),
@@ -51,6 +54,14 @@ export const usageApi = contract("usage", {
     summary: "What the project has used, in all and on each day",
     query: UsageQuery,
     response: Usage,
+  },
+  "GET /v1/usage/projects": {
+    access: "operator",
+    role: "owner",
+    summary: "What every project has used",
+    description: "CSV has a row for each project and day.",
+    query: UsageQuery,
+    response: listOf(ProjectUsage),
   },
   "GET /v1/quota": { access: "read", summary: "The project's quotas and its rate", response: Quota },
   "PUT /v1/quota": {

@@ -1,4 +1,5 @@
 import { type Days, Quota, type Usage, type UsageDay } from "../../api/usage.ts";
+import { oneAtATime } from "../../lib/one-at-a-time.ts";
 import { DAY } from "../../lib/time.ts";
 import {
   dayOf,
@@ -20,6 +21,7 @@ import { Rate } from "./rate.ts";
 const QUOTA = "quota";
 /** How soon another process's change of the quota shows. Until then an export asks the database nothing for it. */
 const QUOTA_KEPT_MS = 1000;
+const SAVE_REFUSALS_MS = 1000;
 /** Longer than any cycle waits to be resumed. */
 const ROLLOUTS_KEPT_MS = 30 * DAY;
 
@@ -31,6 +33,8 @@ export class UsageStore implements Meter {
   readonly #rate = new Rate();
   #kept?: { quota: Quota; at: number };
   #unsavedRefusals = 0;
+  #refusalsSavedAt = Number.NEGATIVE_INFINITY;
+  readonly #saving = oneAtATime();
 
   constructor(engine: Engine, project: string) {
     this.project = project;
@@ -111,6 +115,7 @@ export class UsageStore implements Meter {
 
   #refuse(refusal: OverQuota): never {
     this.#unsavedRefusals++;
+    if (performance.now() - this.#refusalsSavedAt >= SAVE_REFUSALS_MS) void this.#saveRefusals();
     throw refusal;
   }
 
@@ -120,17 +125,20 @@ export class UsageStore implements Meter {
 
   async #recentQuota(): Promise<Quota> {
     if (this.#kept && performance.now() - this.#kept.at < QUOTA_KEPT_MS) return this.#kept.quota;
-    await this.#saveRefusals();
+    void this.#saveRefusals();
     return this.quota();
   }
 
-  /** Many in one write, so that a flood of refusals costs no commits. On a full disk they wait. */
-  async #saveRefusals(): Promise<void> {
-    const refused_exports = this.#unsavedRefusals;
-    if (refused_exports === 0) return;
-    this.#unsavedRefusals = 0;
-    await addUsage(this.#engine.writer, { refused_exports }).catch(() => {
-      this.#unsavedRefusals += refused_exports;
+  /** Many in one write, so that a flood of refusals costs few commits. On a full disk they wait. */
+  #saveRefusals(): Promise<void> {
+    if (this.#unsavedRefusals > 0) this.#refusalsSavedAt = performance.now();
+    return this.#saving(async () => {
+      const refused_exports = this.#unsavedRefusals;
+      if (refused_exports === 0) return;
+      this.#unsavedRefusals = 0;
+      await addUsage(this.#engine.writer, { refused_exports }).catch(() => {
+        this.#unsavedRefusals += refused_exports;
+      });
     });
   }
 }

@@ -10,7 +10,7 @@ const typedQuota = ({ number }: Values): Partial<Quota> =>
   Object.fromEntries([...MEASURES, RATE].map((name) => [name, number(name)]));
 
 export const EditQuota = (): ReactNode => (
-  <DialogButton label="Set quotas">
+  <DialogButton calls="PUT /v1/quota" label="Set quotas">
     <Editor route="GET /v1/quota" input={{}}>
       {(quota, save) => (
         <DialogForm submit="Save" action={(values) => save("PUT /v1/quota", { body: typedQuota(values) })}>

@@ -4,13 +4,13 @@ import { Link } from "react-router";
 import type { Usage, UsageDay } from "../../api/usage.ts";
 import { MEASURES } from "../../model/usage.ts";
 import { FOLLOWING, useRoute } from "../api/queries.ts";
-import { May } from "../components/access.tsx";
 import { CsvLink } from "../components/csv-link.tsx";
 import { Card, Page } from "../components/layout.tsx";
 import { Loaded, Notice } from "../components/states.tsx";
 import { type Column, Table } from "../components/table.tsx";
 import { formatCount, fullSentence } from "../lib/format.ts";
 import { useUrlState } from "../lib/url.ts";
+import { AllProjects } from "./all-projects.tsx";
 import { AMOUNT_COLUMNS, formatAmount, titleOf } from "./amounts.ts";
 import { EditQuota } from "./edit-quota.tsx";
 import { monthOf } from "./month.ts";
@@ -55,9 +55,7 @@ export function UsagePage(): ReactNode {
         <ChevronRight />
       </Link>
       <CsvLink route="GET /v1/usage" query={month.range} />
-      <May call="PUT /v1/quota">
-        <EditQuota />
-      </May>
+      <EditQuota />
     </>
   );
   return (
@@ -87,6 +85,7 @@ export function UsagePage(): ReactNode {
           </>
         )}
       </Loaded>
+      <AllProjects month={month} />
     </Page>
   );
 }

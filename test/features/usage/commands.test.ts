@@ -23,12 +23,12 @@ test("quotas are changed one by one, an import stops at one, and usage says so",
   const [imported, shown, csv, mistyped] = await Promise.all([
     spanwheel(["import", file, ...data]),
     spanwheel(["usage", ...data]),
-    spanwheel(["usage", "--csv", "--url", service.url]),
+    spanwheel(["usage", "--csv", "--all-projects", ...data]),
     spanwheel(["quota", "--spans", "many", ...data]),
   ]);
   expect(imported).toMatchObject({ code: 1, stderr: expect.stringContaining("used its quota of 3 spans a day") });
   expect(shown.stdout).toMatch(/Total +3 .*\nDaily quota +3 .*\nWarning: this project has used its quota/);
-  expect(csv.stdout).toMatch(/^day,spans,bytes,rollouts,model_tokens,refused_exports\n[\d-]+,3,/);
+  expect(csv.stdout).toMatch(/^project,day,spans,bytes,rollouts,model_tokens,refused_exports\ndefault,[\d-]+,3,/);
   expect(mistyped.stderr).toContain("Give a whole number, or none.");
 });
 
