@@ -9,14 +9,14 @@ const ON_BOTH_DATABASES = [
   "test/storage/{backup,kept-stores,jobs}.test.ts",
   "test/features/{tasks/mine,loop/production-judge,loop/upgrade}.test.ts",
   "test/agent/plugins/rollout/**/*.test.ts",
-  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,loop/rollouts,memory,prices,privacy,questions,releases,statistics}/**/*.test.ts",
+  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,loop/rollouts,memory,prices,privacy,questions,releases,review,statistics}/**/*.test.ts",
 ];
 /** Those of them that touch spans or turns run with ClickHouse as well. */
 const WITH_CLICKHOUSE = [
   "test/clickhouse/**/*.test.ts",
   "test/storage/{backup,kept-stores}.test.ts",
   "test/features/{tasks/mine,loop/production-judge}.test.ts",
-  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,prices,privacy,questions,statistics}/**/*.test.ts",
+  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,prices,privacy,questions,review,statistics}/**/*.test.ts",
 ];
 /** Slow tests, most of which start the command again and again. They would take `npm test` past five minutes. */
 const COMMAND_TESTS = [

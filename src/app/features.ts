@@ -17,6 +17,7 @@ export { privacy } from "../features/privacy/index.ts";
 export { prompts } from "../features/prompts/index.ts";
 export { questions } from "../features/questions/index.ts";
 export { releases } from "../features/releases/index.ts";
+export { review } from "../features/review/index.ts";
 export { rules } from "../features/rules/index.ts";
 export { statistics } from "../features/statistics/index.ts";
 export { tasks } from "../features/tasks/index.ts";

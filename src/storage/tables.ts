@@ -1,10 +1,11 @@
 import type { Generated } from "kysely";
 import type { Role } from "../model/caller.ts";
 import type { MemoryTables } from "./memory-tables.ts";
+import type { ReviewTables } from "./review-tables.ts";
 import type { TrainingTables } from "./training-tables.ts";
 
 /** Times are milliseconds since 1970 and flags are 0 or 1, so that every engine returns the same values. */
-export interface Tables extends MemoryTables, TrainingTables {
+export interface Tables extends MemoryTables, ReviewTables, TrainingTables {
   state: { name: string; value: number };
   traces: {
     key: Generated<number>;

@@ -26,6 +26,8 @@ import { PromptsPage } from "./prompts/prompts-page.tsx";
 import { Questions } from "./questions/question-settings.tsx";
 import { ReleasePage } from "./releases/release-page.tsx";
 import { ReleasesPage } from "./releases/releases-page.tsx";
+import { QueuesPage } from "./review/queues-page.tsx";
+import { ReviewPage } from "./review/review-page.tsx";
 import { Rules } from "./rules/rule-settings.tsx";
 import { Crashed, NotFound } from "./shell/dead-ends.tsx";
 import { ListOrOne } from "./shell/list-or-one.tsx";
@@ -65,6 +67,8 @@ const pages = [
   { path: "trajectories", Component: TrajectoriesPage },
   { path: "trajectories/:id", Component: TrajectoryPage },
   { path: "trajectories/:id/try", Component: TryPage },
+  { path: "review", Component: QueuesPage },
+  { path: "review/:id", Component: ReviewPage },
   { path: "tasks", Component: TasksPage },
   { path: "cycles", Component: CyclesPage },
   {

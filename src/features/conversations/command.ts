@@ -21,7 +21,7 @@ function describeList(items: Conversation[]): string {
   return table(["ID", "AGENT", "USER", "LAST TURN", "TURNS", "FAILED CALLS", "WITH FINDINGS", "COST", "REWARD"], rows);
 }
 
-function describeTurn(turn: ChatTurn): string {
+export function describeChatTurn(turn: ChatTurn): string {
   const calls = turn.steps.map((step) => {
     const told = step.error ?? (step.role === "tool" ? asDisplayText(step.arguments ?? "") : "");
     return `  ${oneLine(titleOf(step))}  ${paintOutcome(step.outcome)}  ${dim(truncate(oneLine(told), 100))}`;
@@ -40,7 +40,7 @@ function describeTurn(turn: ChatTurn): string {
 const describeChat = ({ conversation, items, next_cursor }: Chat): string =>
   [
     describeList([conversation]),
-    ...items.map(describeTurn),
+    ...items.map(describeChatTurn),
     ...(next_cursor ? [`More turns: --cursor ${next_cursor}`] : []),
   ].join("\n\n");
 

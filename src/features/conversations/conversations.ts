@@ -30,7 +30,7 @@ export async function listConversations(
   return { items: conversations, total };
 }
 
-async function chatTurn(stores: TurnNeeds, id: string, agent: string): Promise<ChatTurn | undefined> {
+export async function chatTurn(stores: TurnNeeds, id: string, agent: string): Promise<ChatTurn | undefined> {
   const page = await readSteps(stores, id, agent, TOOL_CALLS);
   if (!page?.turn) return undefined;
   const { system_prompt, tool_definitions, input, output, ...turn } = page.turn;

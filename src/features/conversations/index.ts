@@ -7,3 +7,6 @@ export const conversations = {
   routes: conversationRoutes,
   commands: [conversationsCommand],
 } satisfies Feature<TurnNeeds>;
+
+export { describeChatTurn } from "./command.ts";
+export { chatTurn } from "./conversations.ts";

@@ -54,22 +54,30 @@ async function treatmentOf(
   return agents.length > 0 ? strictest(agents) : { ...strictest([common, ...policies]), content: common.content };
 }
 
-/** Keeps feedback, whether or not its turn has arrived. `isNew` is false when an idempotency id repeats. */
-export async function giveFeedback(
-  stores: FeedbackStores & TrajectoryStores,
-  input: FeedbackInput & Pick<StoredFeedback, "user_id">,
-  actor: string,
-): Promise<{ feedback: Feedback; isNew: boolean }> {
-  const [store, given] = [stores.feedback, contentOf(input)];
+type Given = FeedbackInput & Pick<StoredFeedback, "user_id">;
+
+/** The feedback as it is to be stored: checked, and masked by its agent's policy. */
+export async function feedbackFrom(stores: TrajectoryStores, input: Given, actor: string): Promise<StoredFeedback> {
+  const given = contentOf(input);
   const content = maskFeedback(given, await treatmentOf(stores, given));
   const givenAt = input.given_at ? new Date(input.given_at) : new Date();
   if (givenAt.getTime() > Date.now() + MAX_CLOCK_LEAD_MS) {
     throw new Refusal("invalid", "given_at is more than an hour in the future; check its zone and the clock");
   }
   const id = input.idempotency_id ? `fb_${hashOf(["given", content.agent, input.idempotency_id])}` : newId("fb");
-  const { user_id } = input;
-  const isNew = await store.add({ id, ...content, user_id, given_at: givenAt.toISOString(), given_by: actor });
-  const feedback = await store.get(id);
+  return { id, ...content, user_id: input.user_id, given_at: givenAt.toISOString(), given_by: actor };
+}
+
+/** Keeps feedback, whether or not its turn has arrived. `isNew` is false when an idempotency id repeats. */
+export async function giveFeedback(
+  stores: FeedbackStores & TrajectoryStores,
+  input: Given,
+  actor: string,
+): Promise<{ feedback: Feedback; isNew: boolean }> {
+  const stored = await feedbackFrom(stores, input, actor);
+  const { id, user_id, given_at, given_by, ...content } = stored;
+  const isNew = await stores.feedback.add(stored);
+  const feedback = await stores.feedback.get(id);
   if (!feedback || !(isNew || isDeepStrictEqual(feedback, { ...feedback, ...content }))) {
     throw new Refusal("conflict", "this idempotency_id was used for other feedback");
   }

@@ -10,6 +10,6 @@ export const feedback = {
   commands: [feedbackCommand],
 } satisfies Feature<FeedbackStores & TrajectoryStores, FeedbackStores>;
 
-export { giveFeedback } from "./give.ts";
-export { correctionOf, withRewards } from "./reward.ts";
-export type { FeedbackStores } from "./store.ts";
+export { feedbackFrom, giveFeedback } from "./give.ts";
+export { correctionOf, isModelJudgement, MODEL_JUDGE, withRewards } from "./reward.ts";
+export { addFeedback, type FeedbackStores, withdrawFeedback } from "./store.ts";

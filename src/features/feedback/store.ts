@@ -1,6 +1,6 @@
 import type { Feedback, Source, StoredFeedback } from "../../api/feedback.ts";
 import { Refusal } from "../../lib/errors.ts";
-import type { Engine } from "../../storage/engine.ts";
+import type { Db, Engine } from "../../storage/engine.ts";
 import {
   feedbackOf,
   feedbackOfTurns,
@@ -29,6 +29,27 @@ export interface FeedbackStores {
   feedback: FeedbackStore;
 }
 
+/** In a transaction. False, and nothing changes, when the id is taken. */
+export async function addFeedback(engine: Engine, tx: Db, feedback: StoredFeedback): Promise<boolean> {
+  await lockTurns(engine, tx);
+  const insert = tx.insertInto("feedback").values(feedbackRow(feedback));
+  const added = await insert
+    .onConflict((conflict) => conflict.column("id").doNothing())
+    .returning("id")
+    .execute();
+  await assessFeedback(engine, tx, [feedback.id]);
+  return added.length > 0;
+}
+
+/** In a transaction. */
+export async function withdrawFeedback(engine: Engine, tx: Db, id: string): Promise<void> {
+  await lockTurns(engine, tx);
+  // Lessons were credited with this turn's reward.
+  const turn = tx.selectFrom("feedback").select("turn_id").where("feedback.id", "=", id);
+  await tx.updateTable("recalls").set({ due_at: 0 }).where("trajectory_id", "in", turn).execute();
+  await removeFeedback(engine, tx, [id]);
+}
+
 export function feedbackStore(engine: Engine): FeedbackStore {
   const { reader, writer } = engine;
   const rows = feedbackRows(reader);
@@ -36,16 +57,7 @@ export function feedbackStore(engine: Engine): FeedbackStore {
     async add(feedback) {
       if (await isErased(reader, feedback))
         throw new Refusal("not_found", "this turn was erased, and takes no feedback");
-      return writer.transaction().execute(async (tx) => {
-        await lockTurns(engine, tx);
-        const insert = tx.insertInto("feedback").values(feedbackRow(feedback));
-        const added = await insert
-          .onConflict((conflict) => conflict.column("id").doNothing())
-          .returning("id")
-          .execute();
-        await assessFeedback(engine, tx, [feedback.id]);
-        return added.length > 0;
-      });
+      return writer.transaction().execute((tx) => addFeedback(engine, tx, feedback));
     },
     get: async (id) => (await rows.where("id", "=", id).execute()).map(feedbackOf)[0],
     ofTurns: (turns) => feedbackOfTurns(reader, turns),
@@ -57,13 +69,6 @@ export function feedbackStore(engine: Engine): FeedbackStore {
       if (source !== undefined) query = query.where("source", "=", source);
       return pageOf(query, page, feedbackOf);
     },
-    remove: (id) =>
-      writer.transaction().execute(async (tx) => {
-        await lockTurns(engine, tx);
-        // Lessons were credited with this turn's reward.
-        const turn = tx.selectFrom("feedback").select("turn_id").where("feedback.id", "=", id);
-        await tx.updateTable("recalls").set({ due_at: 0 }).where("trajectory_id", "in", turn).execute();
-        await removeFeedback(engine, tx, [id]);
-      }),
+    remove: (id) => writer.transaction().execute((tx) => withdrawFeedback(engine, tx, id)),
   };
 }

@@ -39,6 +39,7 @@ export { planHoldout } from "./gates/ledger.ts";
 export { transcriptOf } from "./judges/transcript.ts";
 export { type ChatMessage, type ChatModel, jsonIn } from "./models.ts";
 export { paretoSets } from "./optimisers/pareto.ts";
+export { type JudgeStores, judgeTurn } from "./production-judge.ts";
 export { addJudged, asJudged, judgeableTurns, MAX_JUDGED_AGE_MS, pauseAfterAttempts } from "./production-turns.ts";
 export { replayDispatch, systemPromptOf } from "./replay/dispatch.ts";
 export { asTools } from "./replay/play.ts";

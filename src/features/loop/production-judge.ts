@@ -8,7 +8,7 @@ import { hashOf, seedOf } from "../../model/hash.ts";
 import type { JobQueue } from "../../storage/jobs.ts";
 import type { SettingsStore } from "../../storage/settings.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
-import type { FeedbackStores } from "../feedback/index.ts";
+import { type FeedbackStores, MODEL_JUDGE } from "../feedback/index.ts";
 import { type Ask, checked, scoreOf } from "./judges/judge.ts";
 import { addJudged, asJudged, judgeableTurns, MAX_JUDGED_AGE_MS, pauseAfterAttempts } from "./production-turns.ts";
 import { judgeOf, readLoopSettings } from "./settings.ts";
@@ -37,7 +37,7 @@ async function claimTurn(stores: JudgeStores, agent: string): Promise<string | u
   return (await stores.judgeQueue.claim({ among, leaseMs: pauseAfterAttempts }))?.id;
 }
 
-async function judgeTurn(
+export async function judgeTurn(
   stores: JudgeStores,
   { id, agent }: { id: string; agent: string },
   settings: LoopSettings,
@@ -54,7 +54,7 @@ async function judgeTurn(
     score: scoreOf(judgement),
     name: settings.judge?.name ?? null,
     dimensions: judgement.dimensions,
-    given_by: "service:judge",
+    given_by: MODEL_JUDGE,
   };
   await addJudged(stores, { id, agent }, judged, judgement.feedback);
 }

@@ -90,8 +90,13 @@ export async function requireOffer(stores: MiningStores, recordings: Recordings,
   return offer;
 }
 
-/** A person asks for it, so it is made even if it was removed before. */
-export async function taskFromTurn(stores: MiningStores, agent: string, id: string): Promise<TaskView> {
+/** A person asks for it, so it is made even if it was removed before. With `revises`, its task follows new feedback. */
+export async function taskFromTurn(
+  stores: MiningStores,
+  agent: string,
+  id: string,
+  { revises = false } = {},
+): Promise<TaskView> {
   const recordings = new Recordings(stores, agent);
   const offer = await requireOffer(stores, recordings, id);
   if ((await recordings.turn(id))?.kind === "rollout") throw new Refusal("conflict", "a rollout is the run of a task");
@@ -99,6 +104,7 @@ export async function taskFromTurn(stores: MiningStores, agent: string, id: stri
   await TaskSet.change(stores, agent, (set) => {
     const known = set.minedFrom(offer) ?? set.duplicateOf(offer);
     if (!known && set.size >= MAX_TASKS) throw new Refusal("too_large", REASONS.no_room);
+    if (revises && known && known === set.minedFrom(offer)) set.revise(known, offer);
     taskId = (known ?? set.add(offer)).id;
   });
   return getTask(stores, agent, taskId);

@@ -12,7 +12,7 @@ export const tasks = {
 
 export { describeTaskReport } from "./commands/task-text.ts";
 export { tasksFromFinding } from "./from-finding.ts";
-export { type MiningStores, offerOf, requireOffer } from "./from-turn.ts";
+export { type MiningStores, offerOf, requireOffer, taskFromTurn } from "./from-turn.ts";
 export { importTasks } from "./import.ts";
 export { mineTasks } from "./mine.ts";
 export { profileOf, toolsIn } from "./profile.ts";

@@ -28,6 +28,7 @@ import { addSlices } from "./023-slices.ts";
 import { createTrainingTables } from "./024-training.ts";
 import { createRankerTable } from "./025-rankers.ts";
 import { addRoles } from "./026-roles.ts";
+import { createReviewTables } from "./029-review.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -57,6 +58,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "024-training": createTrainingTables,
   "025-rankers": createRankerTable,
   "026-roles": addRoles,
+  "029-review": createReviewTables,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {

@@ -21,7 +21,7 @@ interface Props {
   isAlone?: boolean;
 }
 
-function Calls({ turn: { id }, calls, callCount }: Props): ReactNode {
+export function Calls({ turn: { id }, calls, callCount }: Props): ReactNode {
   if (callCount === 0) return null;
   return (
     <ol className="chat-calls">

@@ -6,6 +6,7 @@ import { Loaded } from "../components/states.tsx";
 import { ChatTurn } from "../conversations/chat-turn.tsx";
 import { plural, totalOf } from "../lib/format.ts";
 import type { Slice } from "../lib/slice.ts";
+import { ReviewButton } from "../review/review-button.tsx";
 
 const CALLS_SHOWN = 5;
 
@@ -26,6 +27,7 @@ export const FindingExamples = ({ finding, slice }: { finding: Finding; slice: S
     <div className="row">
       <h2 className="grow">Examples</h2>
       <Link to={slice.turns()}>All {plural(finding.turns, "turn")}</Link>
+      <ReviewButton slice={slice} />
     </div>
     {finding.example_ids.map((id) => (
       <Example key={id} id={id} />

@@ -1,6 +1,7 @@
 import {
   BookUser,
   ChartColumn,
+  ClipboardCheck,
   FileText,
   FileUp,
   GraduationCap,
@@ -44,6 +45,7 @@ const SECTIONS = {
     { path: "/prompts", label: "Prompts", Icon: FileText },
   ],
   Improve: [
+    { path: "/review", label: "Review", Icon: ClipboardCheck },
     { path: "/tasks", label: "Tasks", Icon: ListChecks },
     { path: "/cycles", label: "Cycles", Icon: RefreshCw },
     { path: "/releases", label: "Releases", Icon: Rocket },

@@ -10,6 +10,7 @@ import { TrainingData } from "../datasets/training-data.tsx";
 import { useSlice } from "../lib/slice.ts";
 import { boundsOf } from "../lib/time.ts";
 import { useUrlState } from "../lib/url.ts";
+import { ReviewButton } from "../review/review-button.tsx";
 import { TurnFilters } from "./turn-filters.tsx";
 import { TurnTable } from "./turn-table.tsx";
 
@@ -40,6 +41,7 @@ export function TrajectoriesPage(): ReactNode {
         {isLive ? <Pause /> : <Play />}
       </button>
       <TimeRange usual="all" />
+      <ReviewButton slice={slice} />
       <CsvLink route="GET /v1/trajectories" query={query} />
       <TrainingData scope={{ agent: params.agent, ...boundsOf(params, "all") }} />
     </>
