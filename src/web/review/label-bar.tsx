@@ -1,4 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { describeProgress } from "../../api/review-text.ts";
 import { MAX_TEXT_LENGTH } from "../../model/feedback.ts";
 import { REVIEW_KEYS, type ReviewAction } from "../../model/review.ts";
 import { Checkbox, TextArea } from "../components/form.tsx";
@@ -58,7 +59,7 @@ function Editor({ field, review }: { field: keyof typeof FIELDS; review: Review 
 }
 
 export function LabelBar({ review }: { review: Review }): ReactNode {
-  const { draft, said, error, can, act } = review;
+  const { assignment, draft, said, error, can, act } = review;
   // Speech input types letters too, so single keys must be something that one can switch off.
   const [hasKeys, setKeys] = useState(true);
   useShortcuts(hasKeys && !draft.editing, act);
@@ -95,7 +96,9 @@ export function LabelBar({ review }: { review: Review }): ReactNode {
             </p>
           ),
       )}
-      <small role="status">{said}</small>
+      <small role="status">
+        {said} {assignment?.turn && describeProgress(assignment.queue)}
+      </small>
     </section>
   );
 }
