@@ -1,9 +1,9 @@
 import type { Feature } from "../feature.ts";
-import { checkAlerts, type Needs } from "./check.ts";
+import { checkAlerts, type Needs, nextCheckAt } from "./check.ts";
 import { alertsCommand } from "./command.ts";
 import { alertRoutes } from "./routes.ts";
 import { type AlertStores, alertStore } from "./store.ts";
-import { readWebhook } from "./webhook.ts";
+import { pagesAt, readWebhook } from "./webhook.ts";
 
 const CHECK_MS = 30_000;
 
@@ -14,8 +14,10 @@ export const alerts = {
   jobs: ({ store, publicUrl }) => [
     {
       task: "check for alerts",
-      step: (signal) => checkAlerts(store, { signal, publicUrl }).then(() => CHECK_MS),
+      step: (signal) =>
+        checkAlerts(store, { signal, publicUrl: pagesAt(publicUrl, store.project) }).then(() => CHECK_MS),
       retryMs: CHECK_MS,
+      dueAt: (since) => nextCheckAt(store, since),
     },
   ],
 } satisfies Feature<Needs, Pick<AlertStores, "alerts">>;

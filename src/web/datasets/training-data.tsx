@@ -7,6 +7,7 @@ import { Done, FormButton } from "../components/dialog.tsx";
 import { Checkbox, Select, type Values } from "../components/form.tsx";
 import { Notice } from "../components/states.tsx";
 import { formatCount, plural } from "../lib/format.ts";
+import { PREFIX } from "../lib/project.ts";
 import type { Params } from "../lib/url.ts";
 
 const FORMATS: Record<ExportFormat, string> = {
@@ -42,10 +43,16 @@ export function TrainingData({ scope }: { scope: Params }): ReactNode {
   async function plan({ text }: Values): Promise<ReactNode> {
     const input = { params: { format: text("format") ?? "" }, query: { ...scope, rollouts: text("rollouts") } };
     const manifest = await api.call("GET /v1/exports/:format/manifest", input);
-    return <Planned manifest={manifest} href={pathOf("GET /v1/exports/:format", input)} />;
+    return <Planned manifest={manifest} href={PREFIX + pathOf("GET /v1/exports/:format", input)} />;
   }
   return (
-    <FormButton label="Export" title="Export training data" submit="See what it holds" action={plan}>
+    <FormButton
+      calls="GET /v1/exports/:format"
+      label="Export"
+      title="Export training data"
+      submit="See what it holds"
+      action={plan}
+    >
       <p>It takes the turns of {scope.agent ?? "every agent"} in the chosen time. Other filters do not apply.</p>
       <Select label="Format" name="format" choices={Object.entries(FORMATS)} />
       <Checkbox label="Include rollouts" name="rollouts" value="true" />

@@ -17,6 +17,7 @@ import { Empty, Loaded } from "../components/states.tsx";
 import { type Column, Pager, Table } from "../components/table.tsx";
 import { Time } from "../components/text.tsx";
 import { formatCount } from "../lib/format.ts";
+import { PROJECT_FLAG } from "../lib/project.ts";
 import { useUrlState } from "../lib/url.ts";
 
 const MOST_USERS = 15;
@@ -51,7 +52,12 @@ const COLUMNS: Column<Memory>[] = [
     header: "Actions",
     kind: "actions",
     cell: ({ id, agent, user_id }) => (
-      <ConfirmButton label="Erase" title="Erase this memory" action={() => erase(agent, { id })}>
+      <ConfirmButton
+        calls="POST /v1/agents/:agent/memories/erase"
+        label="Erase"
+        title="Erase this memory"
+        action={() => erase(agent, { id })}
+      >
         The agent no longer recalls it for {user_id}. This cannot be undone.
       </ConfirmButton>
     ),
@@ -88,7 +94,7 @@ function Memories({ agent }: { agent: string }): ReactNode {
         "A user is found by the whole id, such as telegram:12345."
       ) : (
         <p>
-          An agent stores them through the memory plugin: <code>spanwheel connect openclaw --memory</code>
+          An agent stores them through the memory plugin: <code>spanwheel connect openclaw --memory{PROJECT_FLAG}</code>
         </p>
       )}
     </Empty>
@@ -106,6 +112,7 @@ function Memories({ agent }: { agent: string }): ReactNode {
         )}
         {Boolean(memories.data?.items.length) && (
           <ConfirmButton
+            calls="POST /v1/agents/:agent/memories/erase"
             label={user_id ? "Erase this user's" : "Erase all"}
             title={`Erase the memories of ${whose}`}
             className=""

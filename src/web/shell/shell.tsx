@@ -1,10 +1,14 @@
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
-import { Outlet, ScrollRestoration } from "react-router";
+import { Outlet, ScrollRestoration, useLocation } from "react-router";
 import { SignIn } from "../access/sign-in-page.tsx";
+import { useMayOpen } from "../api/pages.ts";
 import { useSession } from "../api/queries.ts";
 import { DialogHost } from "../components/dialog.tsx";
 import { Loaded } from "../components/states.tsx";
+import { PROJECT } from "../lib/project.ts";
+import { OtherProjects } from "../projects/project-picker.tsx";
+import { NotForRole } from "./dead-ends.tsx";
 import { RecoveryNotices } from "./recovery-notices.tsx";
 import { Sidebar } from "./sidebar.tsx";
 
@@ -31,7 +35,9 @@ export function Root(): ReactNode {
 /** Asks for a sign-in in place, so that a link still leads where it pointed. */
 export function Shell(): ReactNode {
   const session = useSession().data;
+  const isAllowed = useMayOpen()(useLocation().pathname);
   if (!session?.operator && !session?.open) return <SignIn />;
+  if (session.operator && !session.projects.includes(PROJECT)) return <OtherProjects projects={session.projects} />;
   return (
     <div className="shell">
       <a className="button skip-link" href="#content">
@@ -40,9 +46,7 @@ export function Shell(): ReactNode {
       <Sidebar />
       <main id="content">
         <RecoveryNotices />
-        <DialogHost>
-          <Outlet />
-        </DialogHost>
+        <DialogHost>{isAllowed ? <Outlet /> : <NotForRole />}</DialogHost>
       </main>
     </div>
   );

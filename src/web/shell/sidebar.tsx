@@ -4,6 +4,7 @@ import {
   ClipboardCheck,
   FileText,
   FileUp,
+  Gauge,
   GraduationCap,
   ListChecks,
   ListTree,
@@ -23,6 +24,7 @@ import {
 import { type ReactNode, useState } from "react";
 import { NavLink, useLocation, useNavigate, useParams } from "react-router";
 import { signOut } from "../api/client.ts";
+import { useMayOpen } from "../api/pages.ts";
 import { useAgents, useSession, useSettings } from "../api/queries.ts";
 import { useSubmit } from "../api/submit.ts";
 import { SignInLink } from "../components/access.tsx";
@@ -31,6 +33,7 @@ import { choicesOf, Select } from "../components/form.tsx";
 import { IconButton } from "../components/icon-button.tsx";
 import { Failure } from "../components/states.tsx";
 import { useUrlState, withParams } from "../lib/url.ts";
+import { ProjectPicker } from "../projects/project-picker.tsx";
 import { ThemeSwitch } from "./theme.tsx";
 
 const SECTIONS = {
@@ -57,6 +60,7 @@ const SECTIONS = {
   ],
   Manage: [
     { path: "/import", label: "Import", Icon: FileUp },
+    { path: "/usage", label: "Usage", Icon: Gauge },
     { path: "/audit", label: "Audit log", Icon: ScrollText },
     { path: "/settings", label: "Settings", Icon: Settings },
   ],
@@ -83,7 +87,7 @@ function AgentPicker(): ReactNode {
 }
 
 function Account(): ReactNode {
-  const operator = useSession().data?.operator;
+  const { operator, role } = useSession().data ?? {};
   const leaving = useSubmit<void>(signOut);
   if (!operator) return <SignInLink className="button" />;
   return (
@@ -93,7 +97,10 @@ function Account(): ReactNode {
         <span className="avatar" aria-hidden>
           {[...operator][0]}
         </span>
-        <span className="grow cut">{operator}</span>
+        <span className="grow cut" title={operator}>
+          {operator}
+        </span>
+        {role && role !== "owner" && <small>{role}</small>}
         <IconButton label="Sign out" onClick={() => leaving.submit()}>
           <LogOut />
         </IconButton>
@@ -105,6 +112,7 @@ function Account(): ReactNode {
 export function Sidebar(): ReactNode {
   const { agent, range, from, to } = useUrlState().params;
   const version = useSettings()?.version;
+  const mayOpen = useMayOpen();
   // On a phone the menu is folded, and folds again once it has led somewhere.
   const location = useLocation();
   const [openAt, setOpenAt] = useState<object>();
@@ -120,16 +128,19 @@ export function Sidebar(): ReactNode {
       >
         <Menu /> Menu
       </button>
+      <ProjectPicker />
       <AgentPicker />
       <nav aria-label="Main">
         {Object.entries(SECTIONS).map(([section, links]) => (
           <div key={section}>
             <span className="label">{section}</span>
-            {links.map(({ path, label, Icon }) => (
-              <NavLink key={path} to={withParams(path, { agent, range, from, to })}>
-                <Icon /> {label}
-              </NavLink>
-            ))}
+            {links
+              .filter(({ path }) => mayOpen(path))
+              .map(({ path, label, Icon }) => (
+                <NavLink key={path} to={withParams(path, { agent, range, from, to })}>
+                  <Icon /> {label}
+                </NavLink>
+              ))}
           </div>
         ))}
       </nav>
