@@ -30,6 +30,7 @@ import { createRankerTable } from "./025-rankers.ts";
 import { addRoles } from "./026-roles.ts";
 import { createProjectTable } from "./027-projects.ts";
 import { createUsageTables } from "./028-usage.ts";
+import { createReviewTables } from "./029-review.ts";
 
 /** A released migration is never edited or renamed; a change to the schema is a new entry. */
 const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promise<void>> = {
@@ -61,6 +62,7 @@ const MIGRATIONS: Record<string, (db: Kysely<unknown>, engine: Engine) => Promis
   "026-roles": addRoles,
   "027-projects": createProjectTable,
   "028-usage": createUsageTables,
+  "029-review": createReviewTables,
 };
 
 async function appliedMigrations(engine: Engine): Promise<string[]> {
