@@ -11,7 +11,7 @@ export function guardRoutes(app: App, gate: Gate, caller?: Caller): void {
     if (!access) throw new Error(`${route.method} ${route.url} does not say who may call it`);
     if (access === "public") return;
     const role = route.config?.role ?? defaultRole(access);
-    if (route.method !== "HEAD") app.leastRoles.set(`${route.method} ${route.url}`, role);
+    if (route.method !== "HEAD" && !route.schema?.hide) app.leastRoles.set(`${route.method} ${route.url}`, role);
     const needs = `Needs: \`${access}\`. Least role: ${role}.`;
     const description = [route.schema?.description, needs].filter(Boolean).join("\n\n");
     route.schema = {

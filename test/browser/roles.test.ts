@@ -54,22 +54,24 @@ test("single sign-on leads back to the page that was asked for, and a viewer is 
 
   const single = "trajectories releases lessons cycles findings".split(" ");
   const paths = [
-    ..."tasks cycles releases lessons trajectories usage".split(" "),
+    ..."tasks cycles releases lessons trajectories usage review".split(" "),
     ..."rules prices questions loop memory data".split(" ").map((name) => `settings/${name}`),
     ...single.map((name) => `${name}/${encodeURIComponent(known[`${name}/`][0])}`),
   ];
   const offered = new Set();
   for (const path of paths) {
+    // So that the cards of the page before are not taken for this one's.
+    await moveTo(page, "/nowhere");
+    await shows(page, "There is no page");
     await moveTo(page, `/${path}?agent=desk`);
-    await page.locator("main .card").first().waitFor();
+    await page.locator("main .card", { hasNotText: "There is no page" }).first().waitFor();
     await page.waitForFunction(() => !document.querySelector("main .loading"));
-    for (const name of await page
-      .locator("main :is(.button.primary, [aria-haspopup], [type=submit]):visible")
-      .allInnerTexts())
-      offered.add(name);
+    const buttons = page.locator("main :is(.button.primary, [aria-haspopup], [type=submit]):visible");
+    for (const name of await buttons.allInnerTexts()) offered.add(name);
     if (path === "settings/loop") expect(await accessibilityFindings(page)).toEqual([]);
   }
-  expect([...offered].sort()).toEqual(["Add a filter"]);
+  // The one without text is the calendar of the time range.
+  expect([...offered].sort()).toEqual(["", "Add a filter"]);
   expect(await link(page, /^(Import|Memories|Keys)$/).count()).toBe(0);
   await moveTo(page, "/settings/keys");
   await shows(page, "Your role does not allow this page");

@@ -141,7 +141,8 @@ test.each(["shop", "default"] as const)(
 test("the same calls by the project's own admin do see and change all that, and leave `default` its data", async () => {
   const { showing, changed } = await walkAs("admin");
   expect(showing(PRIVATE)).toEqual(expect.arrayContaining(["GET /v1/agents/:agent/memories", "GET /v1/webhook"]));
-  const managed = "releases activations settings rules content_policies cycles trainings ledger memories tombstones";
+  const managed =
+    "releases activations settings rules content_policies cycles trainings ledger_entries memories tombstones";
   expect(changed).toEqual(expect.arrayContaining(managed.split(" ").map((table) => `${table} of shop`)));
   const accounts = ["api_keys", "operator_roles", "operators"].map((table) => `${table} of default`);
   expect(changed.filter((table) => table.endsWith("default")).sort()).toEqual(accounts);

@@ -49,6 +49,8 @@ export async function seed(admin: Awaited<ReturnType<typeof signIn>>, nowhere: s
   await put(`${own}/loop-settings`, { agent_model: { name: MARK, base_url: nowhere } });
   await put(`${own}/questions`, { items: [{ name: "q", text: `Was the ${MARK} lost?` }] });
   await put("/v1/prices", { items: [{ model: MARK, input: 1, output: 1 }] });
+  await put(`/v1/content-policies/${AGENT}`, { content: "keep" });
+  const queue = await admin.call("/v1/review-queues", { name: MARK });
   const training = await admin.call(`${own}/trainings`, { base: MARK, base_url: nowhere });
   const cycle = await admin.call(`${own}/cycles`, { candidate: waiting.id });
   await (await admin.request("/v1/exports/atif")).text();
@@ -84,6 +86,7 @@ export async function seed(admin: Awaited<ReturnType<typeof signIn>>, nowhere: s
     "ledger/": await first("/v1/ledger"),
     "findings/": await first("/v1/findings"),
     "recalls/": await first(`${own}/recalls`),
+    "queues/": [queue.id],
     "keys/": [key.id],
     "thresholds/": [threshold.id],
   };
@@ -94,6 +97,7 @@ export async function seed(admin: Awaited<ReturnType<typeof signIn>>, nowhere: s
     key: ["x"],
     service: ["test"],
     trace_id: [traceId],
+    turn_id: [turn.id],
     trajectory_id: [turn.id],
     conversation_id: ["talk"],
     user_id: ["ann"],

@@ -129,7 +129,10 @@ test("only an admin's password changes a role, on the data or through a service"
   await own.store.operators.add({ name: "lead", password: PASSWORD }, { actor: "cli:test" });
   const run = (by: string, ...args: string[]) =>
     spanwheel([...args, "--operator", by, "--password-stdin"], { input: `${PASSWORD}\n${PASSWORD}\n` });
-  const [data, url] = [["--data", own.data], ["--url", own.url]];
+  const [data, url] = [
+    ["--data", own.data],
+    ["--url", own.url],
+  ];
   await run("lead", "operator", "create", "sam", "--role", "reviewer", ...data);
   expect((await run("sam", "operator", "role", "sam", "admin", ...data)).stderr).toContain("your role is reviewer");
   expect((await run("lead", "operator", "role", "sam", "admin", ...url)).stdout).toBe("Set the role of sam to admin\n");
