@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MEASURES } from "../model/usage.ts";
-import { contract, type RoutesOf } from "./contract.ts";
+import { contract, listOf, type RoutesOf } from "./contract.ts";
 import { csvParameter } from "./csv.ts";
 
 const Used = z.object({
@@ -33,8 +33,11 @@ const Usage = Used.extend({
   today: UsageDay,
   quota: Quota,
   reached: z.array(z.object({ quota: z.enum(MEASURES), message: z.string() })).describe("Today's used-up quotas"),
-}).meta({ id: "Usage" });
+}).meta({ id: "ProjectUsage" });
 export type Usage = z.infer<typeof Usage>;
+
+const ProjectUsage = z.object({ project: z.string(), ...Used.shape, days: Usage.shape.days });
+export type ProjectUsage = z.infer<typeof ProjectUsage>;
 
 const UsageQuery = z
   .object({
@@ -51,6 +54,14 @@ export const usageApi = contract("usage", {
     summary: "What the project has used, in all and on each day",
     query: UsageQuery,
     response: Usage,
+  },
+  "GET /v1/usage/projects": {
+    access: "operator",
+    role: "owner",
+    summary: "What every project has used",
+    description: "CSV has a row for each project and day.",
+    query: UsageQuery,
+    response: listOf(ProjectUsage),
   },
   "GET /v1/quota": { access: "read", summary: "The project's quotas and its rate", response: Quota },
   "PUT /v1/quota": {
