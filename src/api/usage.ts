@@ -33,7 +33,7 @@ const Usage = Used.extend({
   today: UsageDay,
   quota: Quota,
   reached: z.array(z.object({ quota: z.enum(MEASURES), message: z.string() })).describe("Today's used-up quotas"),
-}).meta({ id: "Usage" });
+}).meta({ id: "UsageReport" });
 export type Usage = z.infer<typeof Usage>;
 
 const ProjectUsage = z.object({ project: z.string(), ...Used.shape, days: Usage.shape.days });
