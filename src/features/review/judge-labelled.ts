@@ -8,6 +8,7 @@ import type { ReviewNeeds } from "./stores.ts";
 
 const MAX_ASKED = 1000;
 const CALL_PAUSE_MS = 200;
+const FAILED_PAUSE_MS = 5000;
 const IDLE_PAUSE_MS = 10_000;
 
 export async function askJudge(
@@ -17,6 +18,7 @@ export async function askJudge(
 ): Promise<void> {
   const { judge } = await readLoopSettings(stores.settings, which.agent);
   if (!judge) throw new Refusal("conflict", `${which.agent} has no judge; ${HOW_TO_SET_JUDGE}`);
+  await stores.usage.require("model_tokens");
   const unscored = (await stores.reviewLabels.judged(which)).filter(({ judgement }) => !judgement).slice(0, MAX_ASKED);
   const ids = unscored.flatMap(({ turn_id, judging }) => (judging === "waiting" ? [] : turn_id));
   if (ids.length === 0) return;
@@ -37,6 +39,7 @@ async function judgeLabelled(stores: ReviewNeeds, id: string, signal: AbortSigna
 export function labelledJudge(stores: ReviewNeeds, log: Log): Job {
   const queue = stores.reviewJudging;
   async function step(signal: AbortSignal): Promise<number> {
+    if ((await stores.usage.reached(["model_tokens"])).length > 0) return IDLE_PAUSE_MS;
     const job = await queue.claim({ leaseMs: pauseAfterAttempts });
     if (!job) return IDLE_PAUSE_MS;
     try {
@@ -46,8 +49,8 @@ export function labelledJudge(stores: ReviewNeeds, log: Log): Job {
     } catch (error) {
       if (!signal.aborted) log.warn({ turn: job.id, reason: messageOf(error) }, "the judge gave no score");
       await (signal.aborted ? queue.retry(job, 0) : queue.finish([job.id]));
-      return IDLE_PAUSE_MS;
+      return FAILED_PAUSE_MS;
     }
   }
-  return { task: "have labelled turns judged", step, retryMs: IDLE_PAUSE_MS };
+  return { task: "have labelled turns judged", step, retryMs: IDLE_PAUSE_MS, idleMs: IDLE_PAUSE_MS };
 }

@@ -76,6 +76,7 @@ function AskJudge({ agent, queue, judge }: Props & Pick<Compared, "judge">): Rea
     );
   return (
     <FormButton
+      calls="POST /v1/agents/:agent/agreement/judge"
       label="Have the judge score them"
       className="small"
       submit="Send"

@@ -22,15 +22,14 @@ function Actions({ id }: ReviewQueue): ReactNode {
           Label turns
         </PageLink>
       )}
-      {may("DELETE /v1/review-queues/:id") && (
-        <ConfirmButton
-          label="Remove"
-          title="Remove this queue"
-          action={() => api.call("DELETE /v1/review-queues/:id", { params: { id } })}
-        >
-          Its turns and their labels stay.
-        </ConfirmButton>
-      )}
+      <ConfirmButton
+        calls="DELETE /v1/review-queues/:id"
+        label="Remove"
+        title="Remove this queue"
+        action={() => api.call("DELETE /v1/review-queues/:id", { params: { id } })}
+      >
+        Its turns and their labels stay.
+      </ConfirmButton>
     </div>
   );
 }
