@@ -3,7 +3,8 @@ import { globSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import type { Access, Contract, Route } from "../src/api/contract.ts";
+import type { Contract, Route } from "../src/api/contract.ts";
+import { defaultRole } from "../src/model/caller.ts";
 import { anchorOf, capitalised, code, sentences, table } from "./reference-markdown.ts";
 import { Types } from "./reference-types.ts";
 
@@ -30,8 +31,11 @@ function nameSchemas(exported: [string, unknown][]): void {
 
 const headingOf = (name: string): string => name.replace(/:(\w+)/g, "{$1}");
 
-const needs = (access: Access): string =>
-  access === "public" ? "nothing" : access === "operator" ? "an operator" : `the scope ${code(access)}`;
+function needs({ access, role }: Route): string {
+  if (access === "public") return "nothing";
+  const person = `the role ${code(role ?? defaultRole(access))}`;
+  return access === "operator" ? person : `the scope ${code(access)} or ${person}`;
+}
 
 function answerOf({ response, status, media }: Route, types: Types): string[] {
   if (!response) return ["Answers 204."];
@@ -41,11 +45,11 @@ function answerOf({ response, status, media }: Route, types: Types): string[] {
 }
 
 function sectionOf([name, route]: [string, Route], types: Types): string[] {
-  const { summary, description, access, query, body } = route;
+  const { summary, description, query, body } = route;
   const sent = body && types.describe(body, "input", "Body");
   return [
     `### ${headingOf(name)}`,
-    sentences(summary, description, `Needs ${needs(access)}`),
+    sentences(summary, description, `Needs ${needs(route)}`),
     ...(query ? types.describe(query, "input", "Query").tables : []),
     ...(sent?.name ? [`The body is ${sent.name}.`] : (sent?.tables ?? [])),
     ...answerOf(route, types),

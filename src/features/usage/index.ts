@@ -6,7 +6,10 @@ import { UsageStore } from "./store.ts";
 import { usageCommand } from "./usage-command.ts";
 
 export const usage = {
-  stores: (engine, { project, home }) => ({ usage: new UsageStore(engine, project), usageOfProjects: (range) => usageOfProjects(home, range) }),
+  stores: (engine, { project, home }) => ({
+    usage: new UsageStore(engine, project),
+    usageOfProjects: (range) => usageOfProjects(home, range),
+  }),
   routes: usageRoutes,
   commands: [usageCommand, quotaCommand],
 } satisfies Feature<UsageStores, UsageStores>;

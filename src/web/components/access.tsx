@@ -22,6 +22,7 @@ export const ReadOnlyUnless = ({ call, children }: { call: Name; children: React
     children
   ) : (
     <fieldset disabled className="read-only">
+      <Notice>Your role can see these settings, but not change them.</Notice>
       {children}
     </fieldset>
   );

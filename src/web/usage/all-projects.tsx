@@ -22,7 +22,12 @@ function Totals({ month }: { month: Month }): ReactNode {
   return (
     <Loaded query={useRoute(ROUTE, { query: month.range }, { staleTime: 60_000 })}>
       {({ items }) => (
-        <Table<ProjectUsage> label="All projects" columns={[name, ...AMOUNT_COLUMNS]} rows={items} keyOf={({ project }) => project} />
+        <Table<ProjectUsage>
+          label="All projects"
+          columns={[name, ...AMOUNT_COLUMNS]}
+          rows={items}
+          keyOf={({ project }) => project}
+        />
       )}
     </Loaded>
   );

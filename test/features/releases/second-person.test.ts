@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { signedInOperator } from "../../support/operator.ts";
 import { clientOf, startTestService, type TestService } from "../../support/service.ts";
+import { configure } from "../feedback/turns.ts";
+import { recordShop } from "../loop/replay/shop.ts";
 
 let service: TestService;
 let ada: Awaited<ReturnType<typeof signedInOperator>>;
@@ -39,6 +41,17 @@ test("a proposer can step back alone, but cannot bring back their release that w
   expect((await ada.rollback("b", first.id)).to).toBe(first.id);
   await expect(ada.rollback("b", second.id)).rejects.toThrow(REFUSED);
   expect((await bo.rollback("b", second.id)).to).toBe(second.id);
+});
+
+test("trained weights count as proposed by who opened the training, and by who sent them", async () => {
+  await recordShop(service, "shop");
+  await ada.call("/v1/agents/shop/tasks/mine", {});
+  const base_url = `${service.url}/v1/nowhere`;
+  await configure(service, "shop", { agent_model: { name: "m", base_url } });
+  const { id } = await ada.call("/v1/agents/shop/trainings", { base: "m", base_url });
+  const weights = { weights_digest: `sha256:${"a".repeat(64)}`, context_window: 4096 };
+  const { release_id } = await bo.call(`/v1/trainings/${id}/candidate`, weights);
+  expect((await ada.get(`/v1/releases/${release_id}`)).barred).toEqual(["ada", "bo"]);
 });
 
 test("ending the rule is audited, and lets a proposer approve", async () => {
