@@ -10,22 +10,22 @@ const ON_BOTH_DATABASES = [
   "test/features/{tasks/mine,loop/production-judge,loop/upgrade}.test.ts",
   "test/features/projects/{isolation,backup}.test.ts",
   "test/agent/plugins/rollout/**/*.test.ts",
-  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,loop/rollouts,memory,prices,privacy,questions,releases,statistics,usage}/**/*.test.ts",
+  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,loop/rollouts,memory,prices,privacy,questions,releases,review,statistics,usage}/**/*.test.ts",
 ];
 /** Those of them that touch spans or turns run with ClickHouse as well. */
 const WITH_CLICKHOUSE = [
   "test/clickhouse/**/*.test.ts",
   "test/storage/{backup,kept-stores}.test.ts",
   "test/features/{tasks/mine,loop/production-judge,projects/backup}.test.ts",
-  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,prices,privacy,questions,statistics}/**/*.test.ts",
+  "test/features/{alerts,conversations,datasets/export,feedback,findings,jaeger,prices,privacy,questions,review,statistics}/**/*.test.ts",
   "test/features/usage/counting.test.ts",
 ];
 /** Slow tests, most of which start the command again and again. They would take `npm test` past five minutes. */
 const COMMAND_TESTS = [
   "test/{app/cli,fuzz,docs,features/connect,features/datasets/import}/**/*.test.ts",
   "test/{agent,features}/**/{commands,connect,kill}.test.ts",
-  "test/features/{loop/cycles,loop/on-finding,loop/replay/cycle,privacy/screen,projects/idle,access/sign-in,usage/loop}.test.ts",
-  "test/{app/durability,storage/interrupted-upgrade,agent/sdk/delivery,agent/plugins/recorder/delivery}.test.ts",
+  "test/features/{loop/cycles,loop/on-finding,loop/replay/cycle,privacy/screen,projects/idle,access/sign-in,access/single-sign-on,usage/loop}.test.ts",
+  "test/{app/access/every-role,app/durability,storage/interrupted-upgrade,agent/sdk/delivery,agent/plugins/recorder/delivery}.test.ts",
 ];
 const NOT_UNIT = [...COMMAND_TESTS, "test/{e2e,browser,interop,postgres,clickhouse}/**"];
 /** These replace modules or set globals. The other unit tests share a process, so that it loads the service once. */
