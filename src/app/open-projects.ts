@@ -57,6 +57,7 @@ export class OpenProjects {
   readonly #closing = new Map<string, Promise<void>>();
   readonly #failedUntil = new Map<string, number>();
   #isStopped = false;
+  closedSoFar = 0;
 
   constructor(
     list: ProjectStore,
@@ -141,6 +142,7 @@ export class OpenProjects {
     if (this.#entries.get(id) !== entry) return this.#closing.get(id) ?? Promise.resolve();
     const shut = async (open: OpenProject): Promise<void> => {
       const dueAt = await open.close().finally(() => this.#slots.free());
+      this.closedSoFar++;
       const wakeAt = open.work.seenUntil > entry.changedAt ? dueAt : 0;
       await this.#list.wakeAt([id], Math.max(wakeAt, Date.now() + restMs), { unlessUsed: true });
     };

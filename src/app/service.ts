@@ -9,6 +9,7 @@ import type { SingleSignOn } from "../model/single-sign-on.ts";
 import { openPipeline } from "../pipeline/index.ts";
 import { type AppContext, buildApp, type Holding } from "./app.ts";
 import { frontDoor } from "./front-door.ts";
+import { giveBackMemory } from "./give-back-memory.ts";
 import { finishPipeline, jobsOf, type OpenProject, openProject, type WorkOptions } from "./open-project.ts";
 import { type OpeningOptions, OpenProjects } from "./open-projects.ts";
 import type { TraceLinks } from "./service-routes.ts";
@@ -88,7 +89,12 @@ export async function startService(store: Store, options: ServiceOptions, log: F
     step: () => store.projects.dropLeftOver().then(() => DROP_MS),
     retryMs: DROP_MS,
   };
-  const jobs = [...jobsOf(context, pipeline, options), projects.job, dropping];
+  const jobs = [
+    ...jobsOf(context, pipeline, options),
+    projects.job,
+    dropping,
+    giveBackMemory(() => projects.closedSoFar),
+  ];
   const working = runJobs(jobs, log, stopping.signal);
   return {
     url: `http://${addressOn((app.server.address() as AddressInfo).port)}`,

@@ -265,7 +265,10 @@ export function storeContract(openEmpty: OpenEmptyStore) {
   test("keys are found by their hash, and stay on record once revoked", async () => {
     expect(await store.keys.any()).toBe(false);
     const { key, ...record } = await makeKey(store, { scopes: ["read", "ingest"], agent: "a" });
-    expect([await store.keys.find(hashSecret(key)), await store.keys.find(key)]).toEqual([record, undefined]);
+    expect([await store.keys.find(hashSecret(key)), await store.keys.find(key)]).toEqual([
+      { ...record, project: "default" },
+      undefined,
+    ]);
     expect([await store.keys.revoke(record.id), await store.keys.revoke("none"), await store.keys.any()]).toEqual([
       true,
       false,

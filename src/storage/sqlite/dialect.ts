@@ -9,6 +9,7 @@ import {
 } from "kysely";
 import { type Db, statement } from "../engine.ts";
 import { ThreadConnection } from "./connection.ts";
+import type { ThreadPool } from "./threads.ts";
 
 /** With two, a slow search does not hold up the key check of every other request. */
 const READER_THREADS = 2;
@@ -52,8 +53,8 @@ function threadDialect(isShared: boolean, acquire: () => DatabaseConnection, own
   };
 }
 
-export function openReader(path: string): Db {
-  const threads = Array.from({ length: READER_THREADS }, () => new ThreadConnection({ path, readOnly: true }));
+export function openReader(path: string, pool?: ThreadPool): Db {
+  const threads = Array.from({ length: READER_THREADS }, () => new ThreadConnection({ path, readOnly: true }, pool));
   const idlest = (): ThreadConnection => threads.reduce((idlest, other) => (other.load < idlest.load ? other : idlest));
   return new Kysely({ dialect: threadDialect(true, idlest, threads) });
 }
@@ -62,8 +63,8 @@ export function openReader(path: string): Db {
  * `pipeline` joins the transaction that is open on `writer`. Kysely's own would send a statement only when the one
  * before is answered, and the thread would stand idle whenever the event loop is busy.
  */
-export function openWriter(path: string): { writer: Db; pipeline: Db } {
-  const thread = new ThreadConnection({ path, readOnly: false });
+export function openWriter(path: string, pool?: ThreadPool): { writer: Db; pipeline: Db } {
+  const thread = new ThreadConnection({ path, readOnly: false }, pool);
   const joined: DatabaseConnection = {
     executeQuery: (query) => thread.executeQuery({ ...query, needsTransaction: true }),
     streamQuery: (query, pageRows) => thread.streamQuery(query, pageRows),

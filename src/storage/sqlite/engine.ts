@@ -9,6 +9,7 @@ import type { Syntax } from "../syntax.ts";
 import { openReader, openWriter } from "./dialect.ts";
 import { insertEach } from "./insert-each.ts";
 import { sqliteRankedIndex, sqliteTextIndex } from "./text-index.ts";
+import { type SharedThreads, ThreadPool } from "./threads.ts";
 import { sqliteWipe } from "./wipe.ts";
 
 export const databaseFile = (folder: string): string => join(folder, "spanwheel.db");
@@ -21,8 +22,11 @@ const SYNTAX: Syntax = {
   percentile: (column, share) => sql`percentile_cont(${sql.ref(column)}, ${sql.lit(share)})`,
 };
 
+const SHARED_THREADS = 4;
+
 function neighboursIn(folder: string): Neighbours {
-  const create = async (id: string): Promise<Engine> => migrated(await openSqlite(projectFolder(folder, id)));
+  const threads = { writing: new ThreadPool(SHARED_THREADS), reading: new ThreadPool(SHARED_THREADS) };
+  const create = async (id: string): Promise<Engine> => migrated(await openSqlite(projectFolder(folder, id), threads));
   return {
     create,
     async open(id) {
@@ -34,12 +38,12 @@ function neighboursIn(folder: string): Neighbours {
   };
 }
 
-export async function openSqlite(folder: string): Promise<Engine> {
+export async function openSqlite(folder: string, threads?: SharedThreads): Promise<Engine> {
   const path = databaseFile(folder);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   createPrivately(path);
-  const { writer, pipeline } = openWriter(path);
-  const reader = openReader(path);
+  const { writer, pipeline } = openWriter(path, threads?.writing);
+  const reader = openReader(path, threads?.reading);
   const engine: Engine = {
     writer,
     reader,

@@ -1,8 +1,9 @@
-// One SQLite connection on a thread of its own: node:sqlite is synchronous, and a commit waits for the disk.
+// SQLite connections on a thread of their own: node:sqlite is synchronous, and a commit waits for the disk.
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
-import { parentPort, workerData } from "node:worker_threads";
+import { parentPort } from "node:worker_threads";
 
-export interface WorkerOptions {
+export interface ConnectionOptions {
+  id: number;
   path: string;
   readOnly: boolean;
 }
@@ -14,7 +15,7 @@ export interface StatementOptions {
 /** With `pageRows`, the answer is one page; a request without `sql` asks for the next. */
 export type WorkerQuery =
   ({ sql: string; parameters: SQLInputValue[]; pageRows?: number } & StatementOptions) | { pageRows: number };
-export type WorkerRequest = WorkerQuery | "close";
+export type WorkerRequest = { connection: ConnectionOptions; query: WorkerQuery } | { close: number };
 export type WorkerReply = { rows: unknown[]; changes?: number } | { error: string; code?: number };
 
 const BUSY_TIMEOUT_MS = 4000;
@@ -30,23 +31,40 @@ const WRITER_SETTINGS = `
 /** A sort goes in runs of the cache's size, and a second thread sorts one while the next is read. */
 const READER_SETTINGS = "pragma query_only = on; pragma cache_size = -2048; pragma threads = 1";
 
-const { path, readOnly } = workerData as WorkerOptions;
-const statements = new Map<string, StatementSync>();
-let database: DatabaseSync | undefined;
-let cursor: Iterator<unknown> | undefined;
+interface Connection {
+  database: DatabaseSync;
+  statements: Map<string, StatementSync>;
+  cursor?: Iterator<unknown>;
+}
 
-function connect(): DatabaseSync {
-  const connection = new DatabaseSync(path, { timeout: BUSY_TIMEOUT_MS });
-  connection.exec(readOnly ? READER_SETTINGS : WRITER_SETTINGS);
+const connections = new Map<number, Connection>();
+
+function connect({ id, path, readOnly }: ConnectionOptions): Connection {
+  const database = new DatabaseSync(path, { timeout: BUSY_TIMEOUT_MS });
+  try {
+    database.exec(readOnly ? READER_SETTINGS : WRITER_SETTINGS);
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+  const connection = { database, statements: new Map() };
+  connections.set(id, connection);
   return connection;
 }
 
-function nextPage(pageRows: number): WorkerReply {
+function close(id: number): WorkerReply {
+  const connection = connections.get(id);
+  connections.delete(id);
+  connection?.database.close();
+  return { rows: [] };
+}
+
+function nextPage(connection: Connection, pageRows: number): WorkerReply {
   const rows = [];
-  while (cursor && rows.length < pageRows) {
-    const next = cursor.next();
+  while (connection.cursor && rows.length < pageRows) {
+    const next = connection.cursor.next();
     // Asked again after its end, the statement would start over.
-    if (next.done) cursor = undefined;
+    if (next.done) connection.cursor = undefined;
     else rows.push(next.value);
   }
   return { rows };
@@ -59,13 +77,14 @@ function repeat(statement: StatementSync, parameters: SQLInputValue[], width: nu
   return { rows };
 }
 
-function execute(query: WorkerQuery): WorkerReply {
-  if (!("sql" in query)) return nextPage(query.pageRows);
+function execute(options: ConnectionOptions, query: WorkerQuery): WorkerReply {
+  const connection = connections.get(options.id) ?? connect(options);
+  if (!("sql" in query)) return nextPage(connection, query.pageRows);
   const { sql, parameters, width, needsTransaction, pageRows } = query;
-  database ??= connect();
+  const { database, statements } = connection;
   if (pageRows) {
-    cursor = database.prepare(sql).iterate(...parameters);
-    return nextPage(pageRows);
+    connection.cursor = database.prepare(sql).iterate(...parameters);
+    return nextPage(connection, pageRows);
   }
   // After a full disk or an I/O error SQLite has rolled back by itself, and would commit what was queued behind.
   if (needsTransaction && !database.isTransaction) throw new Error("the transaction was rolled back");
@@ -88,14 +107,10 @@ function largeBlobsIn(rows: unknown[]): ArrayBuffer[] {
   });
 }
 
-parentPort?.on("message", (request: WorkerRequest) => {
-  if (request === "close") {
-    database?.close();
-    parentPort?.close();
-    return;
-  }
+parentPort?.on("message", (request: WorkerRequest | "exit") => {
+  if (request === "exit") return parentPort?.close();
   try {
-    const reply = execute(request);
+    const reply = "close" in request ? close(request.close) : execute(request.connection, request.query);
     parentPort?.postMessage(reply, "rows" in reply ? largeBlobsIn(reply.rows) : []);
   } catch (error) {
     const { message, errcode } = error as Error & { errcode?: number };
