@@ -128,7 +128,9 @@ test("only an admin's password changes a role, on the data or through a service"
   onTestFinished(() => own.close());
   await own.store.operators.add({ name: "lead", password: PASSWORD }, { actor: "cli:test" });
   const run = (by: string, ...args: string[]) =>
-    spanwheel([...args, "--operator", by, "--password-stdin"], { input: `${PASSWORD}\n${PASSWORD}\n` });
+    spanwheel([...args, "--operator", by, "--password-stdin"], {
+      input: `${PASSWORD}\n`.repeat(args.includes("create") ? 2 : 1),
+    });
   const [data, url] = [
     ["--data", own.data],
     ["--url", own.url],

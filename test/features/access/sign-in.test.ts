@@ -52,6 +52,10 @@ test("a cookie alone reads but changes nothing, and a foreign page cannot sign i
   const cookieOnly = clientOf(service.url, undefined, { cookie: op.headers.cookie });
   expect(await cookieOnly.get("/v1/session")).toEqual({
     operator: "lead",
+    role: "owner",
+    projects: ["default"],
+    refused: [],
+    single_sign_on: false,
     demo: false,
     expires_at: expect.any(String),
     has_operator: true,
@@ -93,7 +97,11 @@ test.each([
   ["time", () => skipAhead(SESSION_MS + 1)],
   ["signing out", (op) => op.request("/v1/session", { method: "DELETE" })],
   ["a new password", (op) => op.post("/v1/session/password", { current: PASSWORD, password: `new ${PASSWORD}` })],
-  ["removal", (op) => service.store.operators.remove(op.name, { actor: "cli:test" })],
+  [
+    "removal",
+    async (op) =>
+      (await signedInOperator(service.url, service.store)).request(`/v1/operators/${op.name}`, { method: "DELETE" }),
+  ],
 ])("a sign-in ends with %s", async (_, end) => {
   const op = await signedInOperator(service.url, service.store);
   expect((await op.request("/v1/operators")).status).toBe(200);
