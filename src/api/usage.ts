@@ -36,8 +36,8 @@ const Usage = Used.extend({
 }).meta({ id: "ProjectUsage" });
 export type Usage = z.infer<typeof Usage>;
 
-const ProjectUsage = z.object({ project: z.string(), ...Used.shape, days: Usage.shape.days });
-export type ProjectUsage = z.infer<typeof ProjectUsage>;
+const UsageOfProject = z.object({ project: z.string(), ...Used.shape, days: Usage.shape.days });
+export type UsageOfProject = z.infer<typeof UsageOfProject>;
 
 const UsageQuery = z
   .object({
@@ -61,7 +61,7 @@ export const usageApi = contract("usage", {
     summary: "What every project has used",
     description: "CSV has a row for each project and day.",
     query: UsageQuery,
-    response: listOf(ProjectUsage),
+    response: listOf(UsageOfProject),
   },
   "GET /v1/quota": { access: "read", summary: "The project's quotas and its rate", response: Quota },
   "PUT /v1/quota": {

@@ -1,4 +1,4 @@
-import type { Days, ProjectUsage } from "../../api/usage.ts";
+import type { Days, UsageOfProject } from "../../api/usage.ts";
 import { Refusal } from "../../lib/errors.ts";
 import { DEFAULT_PROJECT } from "../../model/caller.ts";
 import type { Engine } from "../../storage/engine.ts";
@@ -6,8 +6,8 @@ import { ProjectStore } from "../projects/index.ts";
 import { readDays, totalOf } from "./days.ts";
 
 /** Opens one store at a time. If one cannot be read nothing is given, since a bill would be short unnoticed. */
-export async function usageOfProjects(home: Engine, range: Days): Promise<ProjectUsage[]> {
-  async function read(project: string, { reader }: Engine): Promise<ProjectUsage> {
+export async function usageOfProjects(home: Engine, range: Days): Promise<UsageOfProject[]> {
+  async function read(project: string, { reader }: Engine): Promise<UsageOfProject> {
     const days = await readDays(reader, range);
     return { project, ...totalOf(days), days };
   }

@@ -1,5 +1,5 @@
 import { type App, serve } from "../../api/server.ts";
-import { type Days, type ProjectUsage, usageApi } from "../../api/usage.ts";
+import { type Days, type UsageOfProject, usageApi } from "../../api/usage.ts";
 import { unlessChanged, withVersion } from "../../api/versions.ts";
 import { refuseBound } from "../../model/caller.ts";
 import { sendCsv } from "../csv.ts";
@@ -9,7 +9,7 @@ import type { UsageStore } from "./store.ts";
 
 export interface UsageStores {
   usage: UsageStore;
-  usageOfProjects(range: Days): Promise<ProjectUsage[]>;
+  usageOfProjects(range: Days): Promise<UsageOfProject[]>;
 }
 
 export function usageRoutes(app: App, { store: { usage, usageOfProjects } }: Context<UsageStores>): void {

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import type { Client } from "../../api/client.ts";
-import type { Days, ProjectUsage, Usage, Used } from "../../api/usage.ts";
+import type { Days, Usage, UsageOfProject, Used } from "../../api/usage.ts";
 import { print, table } from "../../lib/terminal/output.ts";
 import { MEASURES } from "../../model/usage.ts";
 import { type ApiOptions, withOperatorOptions } from "../command-options.ts";
@@ -21,7 +21,7 @@ function describeUsage(usage: Usage): string {
   return [used, ...reached.map(({ message }) => `Warning: ${message}`)].join("\n");
 }
 
-const describeProjects = ({ items }: { items: ProjectUsage[] }): string =>
+const describeProjects = ({ items }: { items: UsageOfProject[] }): string =>
   table(
     ["PROJECT", ...HEADER],
     items.map((item) => [item.project, ...cellsOf(item)]),

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { ProjectUsage } from "../../api/usage.ts";
+import type { UsageOfProject } from "../../api/usage.ts";
 import { projectPrefix } from "../../model/projects.ts";
 import { useMay, useRoute, useSession } from "../api/queries.ts";
 import { CsvLink } from "../components/csv-link.tsx";
@@ -14,7 +14,7 @@ const ROUTE = "GET /v1/usage/projects";
 const SHOWN_AT_ONCE = 10;
 
 function Totals({ month }: { month: Month }): ReactNode {
-  const name: Column<ProjectUsage> = {
+  const name: Column<UsageOfProject> = {
     header: "Project",
     kind: "fill",
     cell: ({ project }) => <a href={`${projectPrefix(project)}/usage?month=${month.id}`}>{project}</a>,
@@ -22,7 +22,7 @@ function Totals({ month }: { month: Month }): ReactNode {
   return (
     <Loaded query={useRoute(ROUTE, { query: month.range }, { staleTime: 60_000 })}>
       {({ items }) => (
-        <Table<ProjectUsage>
+        <Table<UsageOfProject>
           label="All projects"
           columns={[name, ...AMOUNT_COLUMNS]}
           rows={items}
