@@ -52,7 +52,7 @@ test("a store goes from ClickHouse to a file, a folder and ClickHouse again, als
   const [former] = await record(emptied.store, turn("former"));
   await inputsIn(emptied.store);
   await erase(emptied.store, { type: "trace", id: former.traceId });
-  await sql`truncate tombstones, settings, audit`.execute(emptied.engine.writer);
+  await sql`truncate tombstones, settings, audit, daily_usage`.execute(emptied.engine.writer);
   expect(await spanwheelJson(["migrate", ...flagsOf(target)], sqlite)).toMatchObject({ traces: 2 });
   await record(emptied.store);
   await emptied.engine.wipe();

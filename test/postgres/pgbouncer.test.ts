@@ -9,7 +9,7 @@ import { serveProcess, spanwheel, spanwheelJson } from "../support/cli.ts";
 import { databaseFor } from "../support/location.ts";
 import { freePort } from "../support/ports.ts";
 import { account } from "../support/postgres.ts";
-import { removeFolder, temporaryFolder } from "../support/service.ts";
+import { clientOf, removeFolder, temporaryFolder } from "../support/service.ts";
 import { OK, otlpJson, trace } from "../support/spans.ts";
 
 async function queryOnce(url: string, text: string) {
@@ -65,6 +65,11 @@ test.each(["transaction", "session"])("two replicas start, store and back up thr
   await Promise.all(Array.from({ length: 40 }, (_, index) => replicas[index % 2].send(turn())));
   expect((await replicas[0].get("/v1/stats/tools")).items).toMatchObject([{ calls: 40 }]);
   expect(await replicas[1].trajectories()).toHaveLength(40);
+  await spanwheelJson(["project", "create", "shop", "--database-url", databaseUrl]);
+  const keyFor = ["key", "create", "--project", "shop", "--scope", "ingest,read", "--database-url", databaseUrl];
+  const shop = clientOf(replicas[0].url, (await spanwheelJson(keyFor)).key);
+  await shop.send(turn());
+  await expect.poll(() => shop.trajectories()).toHaveLength(1);
   expect(await Promise.all(replicas.map((replica) => replica.stop()))).toEqual([0, 0]);
   await spanwheelJson(["backup", join(folder, "backup.db"), "--database-url", databaseUrl]);
   // The pool's next client finds its session as it expects it.

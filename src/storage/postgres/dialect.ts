@@ -2,7 +2,7 @@ import { type Dialect, PostgresAdapter, PostgresIntrospector, PostgresQueryCompi
 import pg from "pg";
 import { Slots } from "../../lib/slots.ts";
 import { PooledConnection, unavailable } from "./connection.ts";
-import { setUpSession, useSchema } from "./settings.ts";
+import { setUpSession, switchSchema } from "./settings.ts";
 
 const CONNECT_TIMEOUT_MS = 5000;
 
@@ -35,7 +35,7 @@ export function openPool(connectionString: string, max: number): pg.Pool {
 
 async function borrow(pool: pg.Pool, schema: string): Promise<PooledConnection> {
   const client = await pool.connect();
-  await useSchema(client, schema).catch((error) => {
+  await switchSchema(client, schema).catch((error) => {
     client.release(true);
     throw error;
   });

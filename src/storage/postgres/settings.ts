@@ -37,7 +37,7 @@ export async function setUpSession(client: pg.ClientBase, timeoutMs: number): Pr
 }
 
 /** Projects share connections, so each is pointed at its borrower's schema before any query. */
-export async function useSchema(client: pg.ClientBase, schema: string): Promise<void> {
+export async function switchSchema(client: pg.ClientBase, schema: string): Promise<void> {
   if (isBehindPooler(client) || (schemaInUse.get(client) ?? SCHEMA) === schema) return;
   await client.query(searchPath("session", schema));
   schemaInUse.set(client, schema);

@@ -48,14 +48,22 @@ async function openIfDue(stores: CycleStores, agent: string): Promise<void> {
 }
 
 export function cycleScheduler(stores: CycleStores, log: Log): Job {
+  const failing = new Set<string>();
   async function step(): Promise<number> {
+    failing.clear();
     for (const agent of await knownAgents(stores))
-      await openIfDue(stores, agent).catch((error) => log.error({ err: error, agent }, "could not open a cycle"));
+      await openIfDue(stores, agent).catch((error) => {
+        failing.add(agent);
+        log.error({ err: error, agent }, "could not open a cycle");
+      });
     return MINUTE;
   }
   async function dueAt(): Promise<number> {
-    const schedules = await Promise.all((await knownAgents(stores)).map((agent) => scheduleOf(stores, agent)));
-    return Math.min(...schedules.flatMap(({ next_at }) => (next_at ? Date.parse(next_at) : [])));
+    const agents = (await knownAgents(stores)).filter((agent) => !failing.has(agent));
+    const schedules = await Promise.all(agents.map((agent) => scheduleOf(stores, agent)));
+    const times = schedules.flatMap(({ next_at }) => (next_at ? Date.parse(next_at) : []));
+    // A cycle that cannot be opened stays due, and would keep its project open.
+    return Math.min(...times, ...(failing.size > 0 ? [Date.now() + 10 * MINUTE] : []));
   }
   return { task: "open the cycles that are due", step, retryMs: MINUTE, dueAt };
 }
