@@ -49,6 +49,7 @@ test("a closed project is opened for a silence alert, which links to its own pag
     .poll(() => receiver.received.map(({ body }) => JSON.parse(body).url))
     .toEqual(["http://spanwheel.test/projects/shop/trajectories?agent=support"]);
 
+  await expect.poll(isAsleep).toBe(true);
   const agents = () => peek(service, "shop", (store) => store.stats.agents());
   expect(await agents()).toEqual(["support"]);
   skipTo(Date.now() + 2 * DAY);
