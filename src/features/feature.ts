@@ -4,15 +4,23 @@ import type { Client } from "../api/client.ts";
 import type { App } from "../api/server.ts";
 import type { Job } from "../lib/jobs.ts";
 import type { Log } from "../lib/log.ts";
+import type { SingleSignOn } from "../model/single-sign-on.ts";
 import type { Engine } from "../storage/engine.ts";
 import type { ApiOptions, DataOptions } from "./command-options.ts";
 
 /** `Needs` are the stores that the feature works with: its own, those of `storage/` and other features' offers. */
 export interface Feature<Needs = unknown, Own = unknown> {
-  stores?(engine: Engine): Own;
+  stores?(engine: Engine, place: Place): Own;
   routes?: (app: App, context: Context<Needs>) => void | Promise<void>;
   commands?: ((cli: Cli<Needs>) => Command)[];
   jobs?: (context: Context<Needs>) => Job[];
+}
+
+/** Which project a store is of. */
+export interface Place {
+  project: string;
+  /** The store of `default`, which also keeps what is the whole service's: accounts, and the list of projects. */
+  home: Engine;
 }
 
 export interface Context<Needs> {
@@ -20,10 +28,13 @@ export interface Context<Needs> {
   log: Log;
   /** The origin that browsers use, when a proxy stands in front. */
   publicUrl?: string;
+  singleSignOn?: SingleSignOn;
   /** The service is bound to loopback, with no proxy in front, and was not told to require keys. */
   trustsLoopback: boolean;
   /** The agents are scripted, and the data is thrown away. */
   demo?: boolean;
+  /** Has the running service let go of the store with this id. */
+  closeProject?(id: string): Promise<void>;
 }
 
 export interface Use {

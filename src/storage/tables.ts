@@ -1,9 +1,11 @@
 import type { Generated } from "kysely";
+import type { Role } from "../model/caller.ts";
 import type { MemoryTables } from "./memory-tables.ts";
+import type { ReviewTables } from "./review-tables.ts";
 import type { TrainingTables } from "./training-tables.ts";
 
 /** Times are milliseconds since 1970 and flags are 0 or 1, so that every engine returns the same values. */
-export interface Tables extends MemoryTables, TrainingTables {
+export interface Tables extends MemoryTables, ReviewTables, TrainingTables {
   state: { name: string; value: number };
   traces: {
     key: Generated<number>;
@@ -25,7 +27,21 @@ export interface Tables extends MemoryTables, TrainingTables {
     redo_at: number | null;
     /** Set while a long turn runs, which new spans may extend for as long as this generation lasts. */
     open_generation: number | null;
+    /** Ids of the spans that it began with, 8 bytes each. With `later_spans`, those that usage has counted. */
+    first_spans: Uint8Array | null;
   };
+  later_spans: { trace_key: number; span_id: string };
+  /** A day, in UTC, is the sum of its shards. Nothing is ever taken from it. */
+  daily_usage: {
+    day: string;
+    shard: number;
+    spans: number;
+    bytes: number;
+    rollouts: number;
+    model_tokens: number;
+    refused_exports: number;
+  };
+  counted_rollouts: { id: string; at: number };
   /** The spans that an open trace's turns count, so that one which comes again is noticed. */
   open_spans: { trace_key: number; span_id: string };
   /** `parts` counts the chunks that the block still holds. */
@@ -108,7 +124,16 @@ export interface Tables extends MemoryTables, TrainingTables {
   content_policies: { agent: string; settings: string };
   mentions: { trace_key: number; type: "user" | "conversation"; id: string; channel: string | null; agent: string };
   tombstones: { digest: string; erased_at: number };
-  operators: { name: string; password_hash: string | null; created_at: number };
+  operators: {
+    name: string;
+    password_hash: string | null;
+    created_at: number;
+    /** The issuer and subject of one who comes by single sign-on. */
+    identity: string | null;
+    /** The project whose admin chose the password, and may still know it. */
+    confined_to: string | null;
+  };
+  operator_roles: { operator: string; project: string; role: Role };
   setup_links: { hash: string; expires_at: number };
   sessions: { hash: string; operator: string; csrf_hash: string; expires_at: number };
   sign_in_attempts: { subject: string; at: number };
@@ -209,8 +234,11 @@ export interface Tables extends MemoryTables, TrainingTables {
     hash: string;
     name: string | null;
     scopes: string;
+    created_by: string | null;
     agent: string | null;
     created_at: number;
     revoked_at: number | null;
+    project: string;
   };
+  projects: { id: string; name: string | null; created_at: number; wake_at: number };
 }

@@ -25,6 +25,7 @@ export const loop = {
 export type { Dispatch } from "./campaigns/bench.ts";
 export { costOf } from "./campaigns/budget.ts";
 export { armOf, runCampaign } from "./campaigns/campaign.ts";
+export { meteredRuns, meteredWorkerRuns } from "./campaigns/metered.ts";
 export type { ChatRequest } from "./chat-client.ts";
 export { providerAt } from "./chat-client.ts";
 export { followCycle } from "./commands/follow-cycle.ts";
@@ -40,6 +41,7 @@ export type { Judge } from "./judges/judge.ts";
 export { transcriptOf } from "./judges/transcript.ts";
 export { type ChatMessage, type ChatModel, jsonIn } from "./models.ts";
 export { paretoSets } from "./optimisers/pareto.ts";
+export { type JudgeStores, judgeTurn } from "./production-judge.ts";
 export { addJudged, asJudged, judgeableTurns, MAX_JUDGED_AGE_MS, pauseAfterAttempts } from "./production-turns.ts";
 export { replayDispatch, systemPromptOf } from "./replay/dispatch.ts";
 export { asTools, wireName } from "./replay/play.ts";

@@ -6,9 +6,11 @@ import type { ReleaseVerdict } from "../../api/verdicts.ts";
 import type { AuditEntry, AuditStore } from "../../model/audit.ts";
 import { requireVisible } from "../../model/caller.ts";
 import { maskSecrets } from "../../model/secrets.ts";
+import type { Metered } from "../../model/usage.ts";
 import { addActivation, type Pointer, readPointer } from "../../storage/activations.ts";
 import { writeAudit } from "../../storage/audit.ts";
 import { type Db, type Engine, upsert } from "../../storage/engine.ts";
+import type { SettingsStore } from "../../storage/settings.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { Tables } from "../../storage/tables.ts";
 
@@ -16,6 +18,8 @@ import type { Tables } from "../../storage/tables.ts";
 export interface StoredRelease
   extends Omit<ReleaseView, "status" | "verdict" | "baseline" | "concerns" | "generation"> {
   state: "candidate" | "approved" | "rejected";
+  /** Besides `created_by`: who started the cycle that found it, or sent its weights. */
+  also_by?: string[];
 }
 
 /** What releases need of the feature that keeps lessons. A set is named by its digest, and null is the empty one. */
@@ -28,8 +32,10 @@ export interface LessonSets {
   recalledIn(turnIds: string[]): Promise<Set<string>>;
 }
 
-export interface ReleaseStores extends TrajectoryStores {
+export interface ReleaseStores extends TrajectoryStores, Metered {
   audit: AuditStore;
+  settings: SettingsStore;
+  keys: { makerOf(id: string): Promise<string | null> };
   releases: ReleaseStore;
   lessonSets: LessonSets;
 }

@@ -1,14 +1,19 @@
-import { closeSync, mkdirSync, openSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { sql } from "kysely";
-import type { Engine } from "../engine.ts";
+import { Refusal } from "../../lib/errors.ts";
+import type { Engine, Neighbours } from "../engine.ts";
+import { migrated } from "../migrations/index.ts";
 import type { Syntax } from "../syntax.ts";
 import { openReader, openWriter } from "./dialect.ts";
 import { insertEach } from "./insert-each.ts";
 import { sqliteRankedIndex, sqliteTextIndex } from "./text-index.ts";
+import { type SharedThreads, ThreadPool } from "./threads.ts";
 import { sqliteWipe } from "./wipe.ts";
 
 export const databaseFile = (folder: string): string => join(folder, "spanwheel.db");
+export const projectFolder = (folder: string, id: string): string => join(folder, "projects", id);
 
 const SYNTAX: Syntax = {
   attribute: (key) => sql`(attributes ->> ${`$.${JSON.stringify(key)}`})`,
@@ -17,15 +22,32 @@ const SYNTAX: Syntax = {
   percentile: (column, share) => sql`percentile_cont(${sql.ref(column)}, ${sql.lit(share)})`,
 };
 
-export async function openSqlite(folder: string): Promise<Engine> {
+const SHARED_THREADS = 4;
+
+function neighboursIn(folder: string): Neighbours {
+  const threads = { writing: new ThreadPool(SHARED_THREADS), reading: new ThreadPool(SHARED_THREADS) };
+  const create = async (id: string): Promise<Engine> => migrated(await openSqlite(projectFolder(folder, id), threads));
+  return {
+    create,
+    async open(id) {
+      const path = databaseFile(projectFolder(folder, id));
+      if (!existsSync(path)) throw new Refusal("unavailable", `${path} is missing`);
+      return create(id);
+    },
+    drop: (id) => rm(projectFolder(folder, id), { recursive: true, force: true, maxRetries: 3 }),
+  };
+}
+
+export async function openSqlite(folder: string, threads?: SharedThreads): Promise<Engine> {
   const path = databaseFile(folder);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   createPrivately(path);
-  const { writer, pipeline } = openWriter(path);
-  const reader = openReader(path);
+  const { writer, pipeline } = openWriter(path, threads?.writing);
+  const reader = openReader(path, threads?.reading);
   const engine: Engine = {
     writer,
     reader,
+    neighbours: neighboursIn(folder),
     syntax: SYNTAX,
     blobType: "blob",
     withKey: (table) => table.addColumn("key", "integer", (column) => column.primaryKey()),

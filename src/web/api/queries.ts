@@ -26,8 +26,9 @@ export const queryClient: QueryClient = new QueryClient({
     mutations: { networkMode: "always" },
   },
   queryCache: new QueryCache({
-    onError(error) {
-      if (error instanceof ApiError && error.status === 401)
+    onError(error, { queryKey }) {
+      // The sign-in has ended, or the role has changed.
+      if (error instanceof ApiError && [401, 403].includes(error.status) && queryKey[0] !== SESSION)
         void queryClient.invalidateQueries({ queryKey: [SESSION] });
     },
   }),
@@ -60,6 +61,12 @@ export const useRoute = <Of extends Name>(
 ): UseQueryResult<AnswerOf<Of>> => useQuery(routeQuery(name, input, options));
 
 export const useSession = (): UseQueryResult<SessionView> => useRoute(SESSION, {}, { staleTime: 10_000 });
+
+/** Tells whether the role of whoever is signed in allows a route. The service works that out from the contracts. */
+export function useMay(): (route: Name) => boolean {
+  const refused = useSession().data?.refused;
+  return (route) => !refused?.includes(route);
+}
 
 export const useSettings = (): UiSettings | undefined => useRoute("GET /v1/settings", {}, { staleTime: 60_000 }).data;
 

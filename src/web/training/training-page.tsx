@@ -31,6 +31,7 @@ function Open({ id, agent, running, progress }: Training): ReactNode {
   const { stage = "setup", done = 0, total = 0, error } = progress ?? {};
   const stop = (
     <ConfirmButton
+      calls="POST /v1/trainings/:id/cancel"
       label="Stop it"
       title="Stop this training"
       action={() => api.call("POST /v1/trainings/:id/cancel", { params: { id } })}

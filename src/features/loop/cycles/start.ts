@@ -45,7 +45,11 @@ export async function requireReplayable(stores: CycleStores, plan: CyclePlan, ar
   if (!agent_model) return;
   const ceiling = await ceilingOf(stores.rules, settings);
   for (const arm of arms) {
-    const endpoint = endpointFor({ ...settings, agent_model, relayOf: relayIn(stores, plan) }, arm.model);
+    const endpoint = endpointFor(
+      { ...settings, agent_model, relayOf: relayIn(stores, plan) },
+      arm.model,
+      stores.project,
+    );
     if (typeof endpoint === "string") throw new Refusal("conflict", endpoint);
     const { model, baseUrl } = endpoint;
     const call = { model, provider: providerAt(baseUrl), usage: { input_tokens: 1, output_tokens: 1 } };
@@ -81,7 +85,7 @@ export async function planCycle(
   const same = contenders.find(({ digest }) => digest === active?.digest);
   if (same) throw new Refusal("conflict", `the content of ${same.id} is the active release, and so the baseline`);
   if (!first && goal === "cheaper") throw invalidField("goal", "cheaper needs a candidate to measure");
-  if (!first && !reflectorOf(settings))
+  if (!first && !reflectorOf(settings, stores.usage))
     throw new Refusal("conflict", `a search needs a model, such as the agent's own; ${HOW_TO_SET_AGENT_MODEL}`);
   let splits = await taskSplits(stores, agent);
   for (const contender of contenders) splits = await withoutTasksLearnedFrom(stores, contender, splits);

@@ -3,10 +3,11 @@ import type { LoopSettings } from "../../../api/loop-settings.ts";
 import { messageOf, truncate } from "../../../lib/text.ts";
 import type { Masker } from "../../../model/masks.ts";
 import { releaseBlock, releaseDigest } from "../../../model/release.ts";
+import type { Meter } from "../../../model/usage.ts";
 import { otherWeights } from "../../../model/weights.ts";
 import type { Recordings } from "../../tasks/index.ts";
 import type { Dispatch } from "../campaigns/bench.ts";
-import { CeilingReached } from "../campaigns/budget.ts";
+import { isOutOfMeans } from "../campaigns/budget.ts";
 import { type ChatEndpoint, complete, fetchWithKey } from "../chat-client.ts";
 import { type AgentModel, agentKey } from "../settings.ts";
 import { play } from "./play.ts";
@@ -25,7 +26,7 @@ const RELAY_TIMEOUT_MS = 2 ** 31 - 1;
 const originOf = (url: string): string => new URL(url).origin;
 
 /** Any key with `manage` can propose a model's address, so conversations go only where an operator has said. */
-export function endpointFor(options: ReplayOptions, model: Arm["model"]): ChatEndpoint | string {
+export function endpointFor(options: ReplayOptions, model: Arm["model"], project: string): ChatEndpoint | string {
   const { agent_model, model_origins } = options;
   const baseUrl = model && "base_url" in model ? model.base_url : agent_model.base_url;
   const relay = options.relayOf?.(model);
@@ -35,7 +36,7 @@ export function endpointFor(options: ReplayOptions, model: Arm["model"]): ChatEn
     return `replay may not call ${baseUrl}; an operator can add it to the setting model_origins`;
   if (model && "api" in model && model.api !== "openai-completions")
     return `replay speaks only openai-completions, and ${model.name} needs ${model.api}`;
-  return { baseUrl, model: model?.name ?? agent_model.name, apiKey: isOwn ? agentKey() : undefined };
+  return { baseUrl, model: model?.name ?? agent_model.name, apiKey: isOwn ? agentKey(project) : undefined };
 }
 
 /** As the plugins and SDKs would send it. */
@@ -56,12 +57,12 @@ async function requireWeights(
 }
 
 /** Runs each cell in this process. Nothing is called but the model. */
-export function replayDispatch(recordings: Recordings, options: ReplayOptions, masked: Masker): Dispatch {
+export function replayDispatch(recordings: Recordings, options: ReplayOptions, masked: Masker, meter: Meter): Dispatch {
   const { stageOf = stager(recordings) } = options;
   const { temperature } = options.agent_model;
   const timeoutMs = options.timeout_seconds * 1000;
   return async ({ task, arm, seed, signal, metered }) => {
-    const endpoint = endpointFor(options, arm.model);
+    const endpoint = endpointFor(options, arm.model, meter.project);
     if (typeof endpoint === "string") return { excluded: endpoint };
     const own = arm.model && "weights_digest" in arm.model ? arm.model : undefined;
     const { max_tokens } = own ?? options.agent_model;
@@ -70,12 +71,13 @@ export function replayDispatch(recordings: Recordings, options: ReplayOptions, m
       const stage = await stageOf(task);
       const startedAt = performance.now();
       const run = await play(task, stage, systemPromptOf(recordings.agent, stage.systemPrompt, arm), (request) => {
-        const call = () => complete({ timeoutMs, ...endpoint }, { ...request, seed, temperature, max_tokens }, signal);
+        const call = () =>
+          complete({ timeoutMs, ...endpoint, meter }, { ...request, seed, temperature, max_tokens }, signal);
         return metered ? metered(endpoint.model, call) : call();
       });
       return masked({ ...run, model: endpoint.model, duration_ms: performance.now() - startedAt });
     } catch (error) {
-      if (error instanceof CeilingReached) throw error;
+      if (isOutOfMeans(error)) throw error;
       return masked({ excluded: `replay on ${endpoint.model} failed: ${truncate(messageOf(error), 500)}` });
     }
   };

@@ -1,8 +1,7 @@
 // A try ends at its first call without a recording, since what would follow answers replay's own words.
-import type { LoopSettings } from "../../../api/loop-settings.ts";
 import type { Run } from "../../../api/rollouts.ts";
 import type { Task } from "../../../api/tasks.ts";
-import { type Judge, judgesOf } from "../../loop/index.ts";
+import type { Judge } from "../../loop/index.ts";
 
 const wasCut = ({ tool_calls }: Run): boolean => tool_calls?.some(({ unrecorded }) => unrecorded) ?? false;
 
@@ -14,8 +13,8 @@ function callChecksOf({ expect, ...task }: Task): Task {
 }
 
 /** A try that was cut has no answer, and is good only if it made all the calls that its task names. */
-export const tryJudges = (settings: LoopSettings): Judge[] =>
-  judgesOf(settings).map((judge) => ({
+export const tryJudges = (judges: Judge[]): Judge[] =>
+  judges.map((judge) => ({
     ...judge,
     judge(task, run, ask) {
       if (!wasCut(run)) return judge.judge(task, run, ask);
