@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { serveModel, urlOf } from "../../src/features/training/trainer/model-server.ts";
+import { serveModel, urlOf } from "../../src/features/training/index.ts";
 import { configure } from "../features/feedback/turns.ts";
 import { chatEndpoint } from "../features/loop/replay/shop.ts";
 import { CLI, spanwheel } from "../support/cli.ts";

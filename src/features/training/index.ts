@@ -14,3 +14,5 @@ export const training = {
 
 export { cancelTraining } from "./lifecycle.ts";
 export { trainingStore } from "./store.ts";
+export { TRAINER, trainingPython } from "./trainer/environment.ts";
+export { serveModel, urlOf } from "./trainer/model-server.ts";

@@ -2,11 +2,11 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Finding } from "../../api/findings.ts";
 import { useRoute } from "../api/queries.ts";
+import { ReviewButton } from "../components/review-button.tsx";
 import { Loaded } from "../components/states.tsx";
 import { ChatTurn } from "../conversations/chat-turn.tsx";
 import { plural, totalOf } from "../lib/format.ts";
 import type { Slice } from "../lib/slice.ts";
-import { ReviewButton } from "../review/review-button.tsx";
 
 const CALLS_SHOWN = 5;
 

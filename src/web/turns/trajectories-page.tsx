@@ -5,12 +5,12 @@ import { useRoute } from "../api/queries.ts";
 import { CsvLink } from "../components/csv-link.tsx";
 import { Page } from "../components/layout.tsx";
 import { Listing } from "../components/listing.tsx";
+import { ReviewButton } from "../components/review-button.tsx";
 import { TimeRange } from "../components/time-range.tsx";
 import { TrainingData } from "../datasets/training-data.tsx";
 import { useSlice } from "../lib/slice.ts";
 import { boundsOf } from "../lib/time.ts";
 import { useUrlState } from "../lib/url.ts";
-import { ReviewButton } from "../review/review-button.tsx";
 import { TurnFilters } from "./turn-filters.tsx";
 import { TurnTable } from "./turn-table.tsx";
 

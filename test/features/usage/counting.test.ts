@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { encodeProtobuf } from "../../../src/otlp/protobuf.ts";
+import { encodeProtobuf } from "../../../src/otlp/index.ts";
 import { makeKey, signedInOperator } from "../../support/operator.ts";
 import { clientOf } from "../../support/service.ts";
 import { attributes, decoded, messages, otlpJson, START_MS, spanId, trace } from "../../support/spans.ts";

@@ -2,7 +2,7 @@ import { execFile, execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { TRAINER, trainingPython } from "../../../src/features/training/trainer/environment.ts";
+import { TRAINER, trainingPython } from "../../../src/features/training/index.ts";
 import { cache } from "../../e2e/support/hosts.ts";
 
 export const QUIET_ENV = {

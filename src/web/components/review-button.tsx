@@ -4,9 +4,9 @@ import { DEFAULT_QUEUE_TURNS } from "../../model/review.ts";
 import { api } from "../api/client.ts";
 import { useMay } from "../api/queries.ts";
 import { useSubmit } from "../api/submit.ts";
-import { Failure } from "../components/states.tsx";
 import type { Slice } from "../lib/slice.ts";
 import { withParams } from "../lib/url.ts";
+import { Failure } from "./states.tsx";
 
 /** Makes a queue of these turns, and leads to its first. */
 export function ReviewButton({ slice: { query } }: { slice: Slice }): ReactNode {
