@@ -117,7 +117,7 @@ try {
   await asOwner("release", "approve", release.id, "--digest", release.digest);
   const after = await record(agent, requests(EVERYDAY, RECORDED_AFTER, seed + 3000));
   await agent.shutdown();
-  console.log(await spanwheel(["status", "shop", ...api]));
+  console.log(await spanwheel(["status", ...api]));
 
   step(`Failed turns went from ${Math.round(before * 100)}% to ${Math.round(after * 100)}%.`);
   if (after > before / 2) throw new Error("that is more than half as often");

@@ -106,8 +106,7 @@ test("a provider of the same id in the host's config would win, so nothing is ap
 test("a release with weights applies only while its endpoint lists them", async () => {
   const weights_digest = `sha256:${"ab".repeat(32)}`;
   const { host, endpoint } = await serving(undefined, { weights_digest });
-  await expect.poll(host.reasons).toContain("endpoint_other_weights");
-  expect(await host.turn()).toEqual({});
+  await expect.poll(async () => [await host.turn(), host.reasons()]).toEqual([{}, ["endpoint_other_weights"]]);
   endpoint.fault = answering(200, { data: [{ id: "tuned", aliases: [weights_digest] }] });
   await expect.poll(host.turn).toEqual(APPLIED);
   endpoint.fault = answering(404);
