@@ -22,3 +22,8 @@ export function splitProjectPath(path: string): { project?: string; rest: string
 /** An admin chooses where a model's key is sent, so each project has variables of its own. */
 export const projectVariable = (variable: string, project: string): string =>
   project === DEFAULT_PROJECT ? variable : `${variable}_${project.toUpperCase().replaceAll("-", "_")}`;
+
+/** A key ends in its project, so that its holder can keep projects apart without asking. Those of `default` do not. */
+export const keySuffix = (project: string): string => (project === DEFAULT_PROJECT ? "" : `.${project}`);
+
+export const projectInKey = (key: unknown): string | undefined => /\bswk_[\w-]+\.([\w-]+)$/.exec(String(key))?.[1];

@@ -3,6 +3,7 @@ import { devNull, homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { ifPossible } from "../../lib/files.ts";
 import { OTEL, SPANWHEEL } from "../../model/attributes.ts";
+import { projectInKey } from "../../model/projects.ts";
 import { resolveSettings, type Settings } from "../../model/recording/settings.ts";
 import { now } from "../../model/recording/steps.ts";
 import type { SpanwheelOptions } from "./types.ts";
@@ -38,6 +39,8 @@ function defaultSpoolDir({ url, resource, headers }: Settings, env: NodeJS.Proce
   const agent = resource[SPANWHEEL.agent];
   // A named agent keeps its spool when its key is replaced. An unnamed one may be known by its key alone.
   const owner = [url, resource[OTEL.environment], agent ?? [resource[OTEL.serviceName], headers]];
+  const project = Object.values(headers).map(projectInKey).find(Boolean);
+  if (project) owner.push(project);
   const label = (agent ?? "agent").replace(/[^\w-]/g, "_").slice(0, 40);
   // A container's user may have no home, which is one more case of no writable disk.
   const state = env.XDG_STATE_HOME || join(ifPossible(homedir) || devNull, ".local", "state");

@@ -14,7 +14,8 @@ import {
   requireRole,
   type Scope,
 } from "../../model/caller.ts";
-import { KEY_PREFIX, type KeyStore } from "./keys.ts";
+import { projectInKey } from "../../model/projects.ts";
+import type { KeyStore } from "./keys.ts";
 import { isLocalRequest } from "./loopback.ts";
 import type { OperatorStore } from "./operators.ts";
 import type { SessionStore } from "./sessions.ts";
@@ -82,8 +83,8 @@ export class Gate {
     }
 
     if (need === "operator") throw new Refusal("unauthenticated", NEEDS_OPERATOR);
-    // Some exporters always send a key, such as "Bearer undefined". One of our own form may be meant for a project.
-    if (!secret?.startsWith(`${KEY_PREFIX}_`) && (await this.isOpen(headers, need))) return LOCAL;
+    // Some exporters always send a key, such as "Bearer undefined". One that names a project is not meant for this.
+    if (!projectInKey(secret) && (await this.isOpen(headers, need))) return LOCAL;
     const problem = secret === undefined ? "sign in, or send a key as Authorization: Bearer" : "this key is not known";
     throw new Refusal("unauthenticated", `${problem}; make one with: spanwheel key create --scope ${need}`);
   }

@@ -5,6 +5,7 @@ import { localActor } from "../../lib/terminal/local-actor.ts";
 import { isoOf } from "../../lib/time.ts";
 import type { AuditEntry } from "../../model/audit.ts";
 import { SCOPES, type Scope } from "../../model/caller.ts";
+import { keySuffix } from "../../model/projects.ts";
 import { writeAudit } from "../../storage/audit.ts";
 import type { Db, Engine } from "../../storage/engine.ts";
 import type { Tables } from "../../storage/tables.ts";
@@ -18,7 +19,6 @@ const keyOf = ({ id, name, scopes, agent, created_at, revoked_at }: Tables["api_
   revoked_at: revoked_at === null ? null : isoOf(revoked_at),
 });
 
-export const KEY_PREFIX = "swk";
 const MAX_REMEMBERED = 10_000;
 
 /** One project's keys. All are kept together, since a key must be found before its project is known. */
@@ -44,7 +44,7 @@ export class KeyStore {
     actor = localActor(),
   ): Promise<ApiKey & { key: string }> {
     const [key, id, scopes] = [
-      newSecret(KEY_PREFIX),
+      newSecret("swk") + keySuffix(this.#project),
       newId("key"),
       SCOPES.filter((one) => request.scopes.includes(one)),
     ];

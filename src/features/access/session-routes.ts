@@ -32,7 +32,10 @@ export function sessionRoutes(app: App, context: Context<AccessStores>): void {
         operator: session?.operator ?? null,
         role: role ?? null,
         projects: roles ? (await store.projects.list()).flatMap(({ name }) => (roleIn(roles, name) ? name : [])) : [],
-        refused: [...refused.map(([name]) => name), ...(session?.identity ? ["POST /v1/session/password"] : [])],
+        refused: [
+          ...refused.map(([name]) => name),
+          ...(session?.identity ? ["POST /v1/session/password", "POST /v1/operators/:name/password"] : []),
+        ],
         expires_at: session ? isoOf(session.expires_at) : null,
         has_operator: await store.operators.any(),
         single_sign_on: context.singleSignOn !== undefined,

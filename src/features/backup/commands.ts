@@ -17,7 +17,7 @@ import type { ProjectStores } from "../projects/index.ts";
 import { deriveStale } from "../rules/index.ts";
 import { backUp } from "./backup.ts";
 import { moveToPostgres } from "./move.ts";
-import { restore } from "./restore.ts";
+import { type RestoreOptions, restore } from "./restore.ts";
 
 export type Needs = TrajectoryStores & ProjectStores;
 
@@ -51,7 +51,8 @@ export const restoreCommand = (cli: Cli<Needs>): Command =>
   withDataOptions(new Command("restore"))
     .description("fill a new data folder or an empty database from a backup; with --project, add that project to any")
     .argument("<file>", "a file that `backup` wrote")
-    .action(async (file: string, options: DataOptions) => {
+    .option("--from <project>", "with --project: which of the backup's projects to restore under that name")
+    .action(async (file: string, options: RestoreOptions) => {
       const projects = await restore(resolve(file), options);
       const traces = await deriveAll(cli, options, projects);
       const data = placeOf(options);

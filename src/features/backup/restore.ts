@@ -14,6 +14,8 @@ import { copyAsProject, moveToPostgres } from "./move.ts";
 import { dropParts, unpackFrom } from "./parts.ts";
 import { forgetOtherProjects, projectsIn, scratchIn } from "./scratch.ts";
 
+export type RestoreOptions = DataOptions & { from?: string };
+
 /** They are the service's, so a store that becomes another project must not bring them along. */
 const ACCOUNT_TABLES = ["sessions", "operator_roles", "operators", "api_keys", "setup_links", "projects"] as const;
 
@@ -50,15 +52,32 @@ async function moveInto(data: string, id: string, folder: string): Promise<void>
   await rename(databaseFile(folder), databaseFile(projectFolder(data, id)));
 }
 
-/** As a new project of a service, which may be running. */
-async function restoreProject(scratch: string, name: string, location: DataOptions): Promise<string[]> {
+/** A project's own backup holds no accounts. */
+function holdsAccounts(scratch: string): boolean {
+  using database = new DatabaseSync(databaseFile(scratch));
+  return database.prepare("select 1 from operators union all select 1 from api_keys").get() !== undefined;
+}
+
+/** The folder with the backup's project `from`. Unnamed, that is the one called `name`, or the only one. */
+async function sourceIn(scratch: string, name: string, from?: string): Promise<string> {
   const others = await projectsIn(scratch);
-  const packed = others.find((project) => project.name === name);
-  if (others.length > 0 && !packed) {
+  const packed = others.find((project) => project.name === (from ?? name));
+  if (packed) return unpack(scratch, packed);
+  const isOneProject = others.length === 0 && !holdsAccounts(scratch);
+  if (from !== DEFAULT_PROJECT && !isOneProject) {
     const names = [DEFAULT_PROJECT, ...others.map((project) => project.name)].join(", ");
-    throw new Refusal("not_found", `the backup has no project ${name}, but only ${names}`);
+    throw new Refusal(
+      "not_found",
+      `the backup has no project ${from ?? name}, but only ${names}; name one with --from`,
+    );
   }
-  const data = packed ? await unpack(scratch, packed) : scratch;
+  if (others.length > 0) dropParts(databaseFile(scratch));
+  return scratch;
+}
+
+/** As a new project of a service, which may be running. */
+async function restoreProject(scratch: string, name: string, location: RestoreOptions): Promise<string[]> {
+  const data = await sourceIn(scratch, name, location.from);
   await using home = await openEngine(location);
   await new ProjectStore(home).create(name, localActor(), async (id) => {
     {
@@ -90,9 +109,10 @@ async function restoreService(scratch: string, location: DataOptions): Promise<s
  * Fills a new data folder or an unused database from a backup, which is left as it is, or adds the named project to
  * any. Gives the names of the projects that it made.
  */
-export async function restore(file: string, location: DataOptions): Promise<string[]> {
+export async function restore(file: string, location: RestoreOptions): Promise<string[]> {
   const { data, databaseUrl } = location;
   const added = location.project !== DEFAULT_PROJECT && location.project;
+  if (location.from && !added) throw new Refusal("invalid", "--from needs --project, with the name of a new project");
   if (!existsSync(file)) throw new Refusal("not_found", `there is no file ${file}`);
   if (existsSync(`${file}-wal`))
     throw new Refusal("invalid", `${file} is a store in use, with more in its log; make a backup of it first`);

@@ -1,6 +1,7 @@
 import type { ApiKey } from "../../api/access.ts";
 import { Refusal } from "../../lib/errors.ts";
 import type { JsonObject } from "../../lib/json.ts";
+import { projectInKey, splitProjectUrl } from "../../model/projects.ts";
 import { isLoopbackName } from "../access/index.ts";
 import type { Change } from "./changes.ts";
 import { HOST_NAMES, type Home, type PluginConfig } from "./home.ts";
@@ -52,7 +53,11 @@ function chooseKey(connection: Delivery, present: JsonObject, known: ApiKey | un
       "invalid",
       `${url} is on another host. Make the key there and pass --key, or sign in with --operator.`,
     );
-  const isStale = known && (known.revoked_at !== null || (known.agent ?? choices.agent) !== choices.agent);
+  const { project } = splitProjectUrl(url);
+  // A project that was deleted or restored knows none of its former keys.
+  const isStale = known
+    ? known.revoked_at !== null || (known.agent ?? choices.agent) !== choices.agent
+    : canMake && project !== undefined && project === projectInKey(present.key);
   // A key is never sent to an address other than the one that it was given for.
   if (present.endpoint === url && present.key !== undefined && !isStale && !newKey) return present.key;
   return canMake ? NEW_KEY : undefined;

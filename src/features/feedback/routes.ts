@@ -1,6 +1,6 @@
 import { feedbackApi } from "../../api/feedback.ts";
 import { type App, serve } from "../../api/server.ts";
-import { agentFor, requireVisible } from "../../model/caller.ts";
+import { agentFor, requireRole, requireVisible } from "../../model/caller.ts";
 import type { TrajectoryStores } from "../../storage/span-store.ts";
 import type { Context } from "../feature.ts";
 import { giveFeedback } from "./give.ts";
@@ -9,6 +9,8 @@ import type { FeedbackStores } from "./store.ts";
 export function feedbackRoutes(app: App, { store }: Context<FeedbackStores & TrajectoryStores>): void {
   serve(app, feedbackApi, {
     "POST /v1/feedback": async ({ caller, body }, reply) => {
+      // The other sources outrank every person's rating.
+      if (caller.type === "operator" && body.source !== "user") requireRole(caller.role, "admin");
       const agent = agentFor(caller, body.agent ?? undefined);
       const { feedback, isNew } = await giveFeedback(store, { ...body, agent }, caller.name);
       if (!isNew) reply.code(200);

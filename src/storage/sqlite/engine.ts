@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { sql } from "kysely";
@@ -31,7 +31,9 @@ function neighboursIn(folder: string): Neighbours {
     create,
     async open(id) {
       const path = databaseFile(projectFolder(folder, id));
-      if (!existsSync(path)) throw new Refusal("unavailable", `${path} is missing`);
+      // An empty file would open as a new project, without its policies.
+      if (!statSync(path, { throwIfNoEntry: false })?.size)
+        throw new Refusal("unavailable", `${path} is missing or empty`);
       return create(id);
     },
     drop: (id) => rm(projectFolder(folder, id), { recursive: true, force: true, maxRetries: 3 }),

@@ -75,3 +75,10 @@ test("a project's admin can require a second approver there, and only an owner c
   await expect(lead.approve(await proposed.json())).rejects.toThrow(/second person/);
   expect(await set(inProject(owner, "shop"), false)).toBe(200);
 });
+
+test("a reviewer rates a turn, and cannot call that a verification", async () => {
+  await add(owner, "rater", "reviewer");
+  const rater = await signIn(service.url, "rater", PASSWORD);
+  const give = async (source: string) => (await rater.post("/v1/feedback", { run_id: "r", score: 1, source })).status;
+  expect([await give("user"), await give("verification")]).toEqual([201, 403]);
+});

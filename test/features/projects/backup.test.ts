@@ -29,10 +29,16 @@ test("a backup holds every project, and one of them can be backed up and restore
 
   await expect(restore(all, { ...here, project: "shop" })).rejects.toThrow("there is a project shop already");
   await expect(restore(all, { ...here, project: "bank" })).rejects.toThrow("no project bank, but only default, shop");
+  await restore(all, { ...here, project: "beside", from: "shop" });
+  await backUp({ ...here, project: "default" }, join(folder, "default.db"));
+  await expect(restore(join(folder, "default.db"), { ...here, project: "bank" })).rejects.toThrow("but only default;");
+  await restore(all, { ...here, project: "bank", from: "default" });
+  await expect.poll(() => inputs(inProject(owner, "bank"))).toEqual(["heron"]);
   await owner.request("/v1/projects/shop", { method: "DELETE" });
   await restore(all, { ...here, project: "shop" });
   await restore(alone, { ...here, project: "copy" });
-  for (const name of ["shop", "copy"]) await expect.poll(() => inputs(inProject(owner, name))).toEqual(["walrus"]);
+  for (const name of ["shop", "copy", "beside"])
+    await expect.poll(() => inputs(inProject(owner, name))).toEqual(["walrus"]);
 
   const lone = locationOf(join(folder, "lone"));
   expect(await restore(all, { ...lone, project: "default" })).toEqual(["default"]);

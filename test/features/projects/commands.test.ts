@@ -28,7 +28,7 @@ test("commands make a project, reach it by flag, variable or key, connect an age
   ]);
   expect([listed.items.length, mismatched.stderr]).toEqual([1, "spanwheel: this key belongs to the project shop\n"]);
   expect(connected).toMatchObject({ url: `${service.url}/projects/shop`, notes: [] });
-  const pluginKey = /swk_[\w-]+/.exec(readFileSync(join(home, "openclaw.json"), "utf8"))?.[0];
+  const pluginKey = /swk_[\w.-]+/.exec(readFileSync(join(home, "openclaw.json"), "utf8"))?.[0];
   expect((await clientOf(connected.url, pluginKey).post("/v1/traces", {})).status).toBe(200);
   const added = async (client) =>
     (await client.get("/v1/audit?action=operator.create")).items.map((one) => one.subject);
@@ -39,4 +39,9 @@ test("commands make a project, reach it by flag, variable or key, connect an age
   expect(unasked.stderr).toContain("pass --yes");
   await spanwheelJson(["project", "delete", "shop", "--yes", ...data]);
   expect((await owner.get("/v1/projects")).items).toEqual([{ name: "default", created_at: null }]);
+
+  await owner.call("/v1/projects", { name: "shop" });
+  await spanwheelJson([...connect, "--url", service.url], { env });
+  const renewed = /swk_[\w.-]+/.exec(readFileSync(join(home, "openclaw.json"), "utf8"))?.[0];
+  expect((await clientOf(connected.url, renewed).post("/v1/traces", {})).status).toBe(200);
 });

@@ -117,5 +117,11 @@ test.skipIf(process.env.TEST_POSTGRES)("a damaged store costs only its own proje
   writeFileSync(join(service.data, "projects", id, "spanwheel.db"), "no database ".repeat(1000));
   expect((await inProject(owner, "broken").post("/v1/traces", {})).status).toBe(503);
   expect((await owner.post("/v1/traces", {})).status).toBe(200);
+  await owner.call("/v1/projects", { name: "emptied" });
+  writeFileSync(
+    join(service.data, "projects", (await service.store.projects.require("emptied")).id, "spanwheel.db"),
+    "",
+  );
+  expect((await inProject(owner, "emptied").post("/v1/traces", {})).status).toBe(503);
   expect((await owner.request("/v1/projects/broken", { method: "DELETE" })).status).toBe(204);
 });

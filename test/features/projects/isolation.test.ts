@@ -111,7 +111,7 @@ test("a deleted project's keys are refused, and one made again under its name in
   const stray = trace();
   const sendWith = async (key: string) =>
     (await clientOf(service.url, key).post("/v1/traces", otlpJson([stray.agent(1, null)]))).status;
-  expect([await sendWith(old.key), await sendWith("swk_unknown")]).toEqual([401, 401]);
+  expect([await sendWith(old.key), await sendWith("swk_unknown.lab")]).toEqual([401, 401]);
 
   const fresh = await makeProject(owner, "lab");
   expect([await sendWith(old.key), await statusOf(lee, "/v1/agents"), await inputs(fresh)]).toEqual([401, 401, []]);
