@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { configure } from "../features/feedback/turns.ts";
 import { spansOf, turn } from "../support/turns.ts";
-import { accessibilityFindings, button, confirm, link, rows, serviceWithOperator, shows } from "./support.ts";
+import { accessibilityFindings, confirm, link, rows, serviceWithOperator, shows } from "./support.ts";
 
 const { service, op, signedInAt } = await serviceWithOperator();
 
@@ -27,7 +27,6 @@ test("a training shows its loss and sources as it runs, and can be stopped", asy
   await expect.poll(() => page.locator(".recharts-line-dot").count()).toBe(3);
   expect(await accessibilityFindings(page)).toEqual([]);
 
-  await button(page, "Stop it").click();
   await confirm(page, "Stop it");
   await shows(page, "Cancelled by ada.");
   await link(page, "What it learned from").click();

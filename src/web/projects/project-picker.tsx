@@ -5,10 +5,12 @@ import { useSession } from "../api/queries.ts";
 import { choicesOf, Select } from "../components/form.tsx";
 import { homeOf, PREFIX, PROJECT } from "../lib/project.ts";
 
-/** Someone who has only `default` is shown nothing. */
+/** Someone who has only `default` is shown nothing of projects. */
+export const useHasProjects = (): boolean => (useSession().data?.projects.length ?? 0) > 1 || Boolean(PREFIX);
+
 export function ProjectPicker(): ReactNode {
   const projects = useSession().data?.projects ?? [];
-  if (projects.length < 2 && !PREFIX) return null;
+  if (!useHasProjects()) return null;
   return (
     <Select
       label="Project"

@@ -34,7 +34,7 @@ import { choicesOf, Select } from "../components/form.tsx";
 import { IconButton } from "../components/icon-button.tsx";
 import { Failure } from "../components/states.tsx";
 import { useUrlState, withParams } from "../lib/url.ts";
-import { ProjectPicker } from "../projects/project-picker.tsx";
+import { ProjectPicker, useHasProjects } from "../projects/project-picker.tsx";
 import { ThemeSwitch } from "./theme.tsx";
 
 const SECTIONS = {
@@ -114,7 +114,7 @@ function Account(): ReactNode {
 export function Sidebar(): ReactNode {
   const { agent, range, from, to } = useUrlState().params;
   const version = useSettings()?.version;
-  const mayOpen = useMayOpen();
+  const [mayOpen, hasProjects] = [useMayOpen(), useHasProjects()];
   // On a phone the menu is folded, and folds again once it has led somewhere.
   const location = useLocation();
   const [openAt, setOpenAt] = useState<object>();
@@ -137,7 +137,7 @@ export function Sidebar(): ReactNode {
           <div key={section}>
             <span className="label">{section}</span>
             {links
-              .filter(({ path }) => mayOpen(path))
+              .filter(({ path }) => mayOpen(path) && (hasProjects || path !== "/usage"))
               .map(({ path, label, Icon }) => (
                 <NavLink key={path} to={withParams(path, { agent, range, from, to })}>
                   <Icon /> {label}
