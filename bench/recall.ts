@@ -82,7 +82,7 @@ async function seed(data: string, prose: Prose): Promise<{ key: string; situatio
     await store.lessons.change(AGENT, (writer) => writer.add(lessons));
     const { id, digest, concerns } = await propose(store, AGENT, { lessons: { add: "proposed" } }, "bench");
     const approval = Approval.parse({ digest, acknowledge: concerns, reason: "a benchmark" });
-    await approve(store, id, approval, { type: "operator", name: "bench", agent: null });
+    await approve(store, id, approval, { type: "operator", name: "bench", agent: null, role: "owner" });
     const { key } = await store.keys.create({ scopes: ["agent"], agent: AGENT });
     return { key, situations: lessons.map(({ situation }) => situation ?? "") };
   } finally {

@@ -154,7 +154,7 @@ export async function simulate(plans: Plan[]): Promise<Simulated[]> {
   using folder = mkdtempDisposableSync(join(tmpdir(), "spanwheel-learned-recall-"));
   await using engine = await openEngine({ data: folder.path });
   const store = storeOn(engine);
-  await using app = await buildLocalApp(store, { type: "operator", name: "simulation", agent: null });
+  await using app = await buildLocalApp(store, { type: "operator", name: "simulation", agent: null, role: "owner" });
   const api = createClient({ url: "http://localhost", fetch: injecting(app) });
   const results: Simulated[] = [];
   for (const plan of plans) results.push(await new Desk(api, store, `desk-${results.length}`, plan).run());

@@ -13,7 +13,8 @@ const apps = new WeakMap<Store, ReturnType<typeof buildLocalApp>>();
 
 /** Calls the routes as an operator, with no service and so no background work. */
 function apiOn(store: Store) {
-  if (!apps.has(store)) apps.set(store, buildLocalApp(store, { type: "operator", name: "ada", agent: null }));
+  if (!apps.has(store))
+    apps.set(store, buildLocalApp(store, { type: "operator", name: "ada", agent: null, role: "owner" }));
   return createClient({
     url: "http://localhost",
     async fetch(url, { method, headers, body }) {
