@@ -66,3 +66,10 @@ export function serve<Named extends Record<RouteName, Route>>(
     });
   }
 }
+
+/** Aborts when the answer has been sent, or the caller has gone. */
+export function whenGone(reply: FastifyReply): AbortSignal {
+  const gone = new AbortController();
+  reply.raw.once("close", () => gone.abort());
+  return gone.signal;
+}

@@ -3,7 +3,7 @@ import { finished } from "node:stream/promises";
 import multipart from "@fastify/multipart";
 import type { FastifyReply } from "fastify";
 import { datasetApi, type ExportFormat, type ExportQuery, uploadApi } from "../../api/datasets.ts";
-import { type App, serve } from "../../api/server.ts";
+import { type App, serve, whenGone } from "../../api/server.ts";
 import { agentFor, refuseBound } from "../../model/caller.ts";
 import type { Metered } from "../../model/usage.ts";
 import { Indexer } from "../../pipeline/index.ts";
@@ -24,17 +24,10 @@ export function datasetRoutes(app: App, { store, log }: Context<ExportStores & M
 
   async function start(format: ExportFormat, query: ExportQuery, reply: FastifyReply, actor?: string): Promise<Export> {
     // A long run of turns that are left out writes nothing, and so would not notice that the caller has gone.
-    const gone = new AbortController();
-    reply.raw.once("close", () => gone.abort());
+    const gone = whenGone(reply);
     // A stream of lines has no place to say that search is behind.
     if (query.q) await (await Indexer.open(store, log)).deriveUnsearched();
-    return startExport(
-      store,
-      format,
-      { ...query, agent: agentFor(reply.request.caller, query.agent) },
-      gone.signal,
-      actor,
-    );
+    return startExport(store, format, { ...query, agent: agentFor(reply.request.caller, query.agent) }, gone, actor);
   }
 
   serve(app, datasetApi, {

@@ -1,7 +1,7 @@
 import { cycleApi } from "../../api/cycles.ts";
 import { improveFindingApi } from "../../api/improve-finding.ts";
 import { loopSettingsApi } from "../../api/loop-settings.ts";
-import { type App, serve } from "../../api/server.ts";
+import { type App, serve, whenGone } from "../../api/server.ts";
 import { taskDraftApi } from "../../api/tasks.ts";
 import { tryTurnApi } from "../../api/try-turn.ts";
 import { unlessChanged, withVersion } from "../../api/versions.ts";
@@ -41,9 +41,8 @@ export function loopRoutes(app: App, { store }: Context<CycleStores>): void {
 
   serve(app, tryTurnApi, {
     "POST /v1/trajectories/:id/try": ({ caller, params, body }, reply) => {
-      const gone = new AbortController();
-      reply.raw.once("close", () => gone.abort());
-      return tryTurn(store, { id: params.id, agent: caller.agent }, body, gone.signal);
+      const gone = whenGone(reply);
+      return tryTurn(store, { id: params.id, agent: caller.agent }, body, gone);
     },
   });
 

@@ -1,6 +1,5 @@
 import { Readable } from "node:stream";
-import type { FastifyReply } from "fastify";
-import { type App, serve } from "../../api/server.ts";
+import { type App, serve, whenGone } from "../../api/server.ts";
 import { sendSlowly } from "../../api/slow-answer.ts";
 import { type Training, trainingApi } from "../../api/trainings.ts";
 import { Refusal } from "../../lib/errors.ts";
@@ -23,12 +22,6 @@ import type { TrainingStores } from "./stores.ts";
 const TRIER_KEPT_MS = 60_000;
 
 type About = { caller: Caller; params: { id: string } };
-
-function whenGone(reply: FastifyReply): AbortSignal {
-  const gone = new AbortController();
-  reply.raw.once("close", () => gone.abort());
-  return gone.signal;
-}
 
 export function trainingRoutes(app: App, { store }: Context<TrainingStores>): void {
   const any = ({ caller, params }: About): Promise<Training> => requireTraining(store, params.id, caller.agent);
